@@ -1,0 +1,163 @@
+use alloc::vec::Vec;
+use core::fmt;
+
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+use crate::ReadingError;
+
+/// A reading made of bits, such as an iris code, with an optional mask of the valid ones.
+///
+/// Bit 0 is the most significant bit of the first byte. Contents are wiped on drop and never
+/// printed.
+#[derive(Clone, PartialEq, Eq)]
+pub struct BitString {
+    len: usize,
+    /// The unused bits of the last byte are zero, here and in the mask.
+    bytes: Zeroizing<Vec<u8>>,
+    mask: Option<Zeroizing<Vec<u8>>>,
+}
+
+impl BitString {
+    /// The most bits in a reading.
+    pub const MAX_LEN: usize = 65_536;
+
+    /// A reading of eight bits for each of `bytes`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadingError> {
+        let len = bytes.len().saturating_mul(8);
+        Self::check_len(len)?;
+        Ok(Self {
+            len,
+            bytes: Zeroizing::new(bytes.to_vec()),
+            mask: None,
+        })
+    }
+
+    /// A reading of any number of bits.
+    pub fn from_bits(bits: &[bool]) -> Result<Self, ReadingError> {
+        Self::check_len(bits.len())?;
+        Ok(Self {
+            len: bits.len(),
+            bytes: pack(bits.len(), |index| bits[index]),
+            mask: None,
+        })
+    }
+
+    /// Marks as valid only the bits that are set in `mask`.
+    pub fn with_mask(mut self, mask: &Self) -> Result<Self, ReadingError> {
+        self.mask = Some(Zeroizing::new(mask.bytes_of(self.len)?.to_vec()));
+        Ok(self)
+    }
+
+    /// The number of bits: at least one.
+    pub fn bit_len(&self) -> usize {
+        self.len
+    }
+
+    /// The bits, eight to a byte.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The bytes, if this is a reading of `len` bits.
+    pub fn bytes_of(&self, len: usize) -> Result<&[u8], ReadingError> {
+        if self.len != len {
+            return Err(ReadingError::WrongLength {
+                expected: len,
+                found: self.len,
+                unit: "bits",
+            });
+        }
+        Ok(&self.bytes)
+    }
+
+    /// The mask, packed as the bits are, if there is one.
+    pub fn mask(&self) -> Option<&[u8]> {
+        self.mask.as_ref().map(|mask| mask.as_slice())
+    }
+
+    /// Bit `index`, or `false` past the end.
+    pub fn bit(&self, index: usize) -> bool {
+        bit(&self.bytes, index)
+    }
+
+    /// Whether bit `index` exists and is not masked.
+    pub fn is_valid(&self, index: usize) -> bool {
+        index < self.len && self.mask().is_none_or(|mask| bit(mask, index))
+    }
+
+    /// The bits in order, masked or not.
+    pub fn bits(&self) -> impl ExactSizeIterator<Item = bool> + '_ {
+        (0..self.len).map(|index| self.bit(index))
+    }
+
+    /// The same reading and mask, with the bits at `positions` flipped.
+    pub fn flipped(&self, positions: impl IntoIterator<Item = usize>) -> Self {
+        let mut flipped = self.clone();
+        for index in positions.into_iter().filter(|&index| index < self.len) {
+            flipped.bytes[index / 8] ^= 0x80 >> (index % 8);
+        }
+        flipped
+    }
+
+    fn check_len(len: usize) -> Result<(), ReadingError> {
+        match len {
+            0 => Err(ReadingError::Empty),
+            1..=Self::MAX_LEN => Ok(()),
+            _ => Err(ReadingError::TooLong {
+                limit: Self::MAX_LEN,
+                unit: "bits",
+            }),
+        }
+    }
+}
+
+impl ZeroizeOnDrop for BitString {}
+
+impl fmt::Debug for BitString {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "BitString({} bits)", self.len)
+    }
+}
+
+fn bit(bytes: &[u8], index: usize) -> bool {
+    bytes
+        .get(index / 8)
+        .is_some_and(|byte| byte & (0x80 >> (index % 8)) != 0)
+}
+
+fn pack(len: usize, bit: impl Fn(usize) -> bool) -> Zeroizing<Vec<u8>> {
+    let mut bytes = Zeroizing::new(alloc::vec![0; len.div_ceil(8)]);
+    for index in 0..len {
+        bytes[index / 8] |= u8::from(bit(index)) << (7 - index % 8);
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bit_zero_is_the_most_significant() {
+        let reading = BitString::from_bits(&[true, false, true]).unwrap();
+        assert_eq!(reading.bytes(), [0b1010_0000]);
+        assert_eq!(reading.flipped([1, 7]).bytes(), [0b1110_0000]);
+    }
+
+    #[test]
+    fn a_mask_marks_valid_bits_and_must_be_as_long() {
+        let reading = BitString::from_bytes(&[0xff]).unwrap();
+        let mask = BitString::from_bytes(&[0x40]).unwrap();
+        let masked = reading.clone().with_mask(&mask).unwrap();
+        assert!(reading.is_valid(0) && masked.is_valid(1) && !masked.is_valid(0));
+        let short = BitString::from_bits(&[true]).unwrap();
+        assert!(reading.with_mask(&short).is_err());
+    }
+
+    #[test]
+    fn refuses_no_bits_and_too_many() {
+        assert!(BitString::from_bytes(&[]).is_err());
+        assert!(BitString::from_bytes(&[0; 8192]).is_ok());
+        assert!(BitString::from_bytes(&[0; 8193]).is_err());
+    }
+}

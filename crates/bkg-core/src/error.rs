@@ -1,0 +1,151 @@
+use alloc::boxed::Box;
+use alloc::string::String;
+
+use thiserror::Error;
+
+/// A third party's own reason for failing.
+pub type Cause = Box<dyn core::error::Error + Send + Sync>;
+
+/// A reading that is malformed, or not of the kind that a scheme expects.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReadingError {
+    /// The reading has no features or no bits.
+    #[error("the reading is empty")]
+    Empty,
+    /// A feature is NaN or infinite.
+    #[error("feature {index} is not a finite number")]
+    NotFinite {
+        /// Counted from 0.
+        index: usize,
+    },
+    /// A feature is too large for the scheme's arithmetic to be exact.
+    #[error("feature {index} is too large for this scheme")]
+    OutOfRange {
+        /// Counted from 0.
+        index: usize,
+    },
+    /// The reading is past a size limit.
+    #[error("the reading has over {limit} {unit}, which is the limit")]
+    TooLong {
+        /// The most allowed.
+        limit: usize,
+        /// What is counted.
+        unit: &'static str,
+    },
+    /// The reading belongs to another feature set.
+    #[error("expected a reading of feature set {expected:?}, found one of {found:?}")]
+    WrongSet {
+        /// The scheme's or the template's.
+        expected: String,
+        /// The reading's.
+        found: String,
+    },
+    /// The reading, or its mask, has another length.
+    #[error("expected {expected} {unit}, found {found}")]
+    WrongLength {
+        /// The scheme's or the template's.
+        expected: usize,
+        /// The reading's.
+        found: usize,
+        /// What is counted.
+        unit: &'static str,
+    },
+}
+
+/// Why enrolment gave no key.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum EnrollError {
+    /// The scheme needs more readings.
+    #[error("enrolment needs at least {needed} readings, found {found}")]
+    TooFewReadings {
+        /// The least that the scheme takes.
+        needed: usize,
+        /// The number given.
+        found: usize,
+    },
+    /// A reading is of the wrong kind.
+    #[error(transparent)]
+    Reading(#[from] ReadingError),
+    /// The readings are well formed, but would give a weak or an unusable key.
+    #[error("enrolment refused: {0}")]
+    Refused(String),
+    /// The scheme's parameters give no valid template.
+    #[error(transparent)]
+    Template(#[from] TemplateError),
+    /// A cause of the scheme's own.
+    #[error(transparent)]
+    Other(Cause),
+}
+
+/// Why key generation gave no key.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum KeyGenError {
+    /// The reading or the second secret is wrong. It never says which, or by how much.
+    #[error("no match")]
+    Mismatch,
+    /// The reading is of the wrong kind.
+    #[error(transparent)]
+    Reading(#[from] ReadingError),
+    /// The template is damaged, or not one that this scheme may open.
+    #[error(transparent)]
+    Template(#[from] TemplateError),
+    /// The caller stopped the search.
+    #[error("cancelled")]
+    Cancelled,
+    /// A cause of the scheme's own.
+    #[error(transparent)]
+    Other(Cause),
+}
+
+/// Why a population gave no scheme.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum FitError {
+    /// A setting or the tolerance is out of range.
+    #[error("{0}")]
+    Settings(String),
+    /// The population is too small, or would give a weak scheme.
+    #[error("{0}")]
+    Refused(String),
+    /// A reading is of the wrong kind.
+    #[error(transparent)]
+    Reading(#[from] ReadingError),
+    /// The fitted parameters could not be stored.
+    #[error(transparent)]
+    Template(#[from] TemplateError),
+    /// A cause of the scheme's own.
+    #[error(transparent)]
+    Other(Cause),
+}
+
+/// A template or profile that cannot be used.
+#[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TemplateError {
+    /// The bytes do not start with the magic number.
+    #[error("not a bkg template or profile")]
+    NotATemplate,
+    /// The format is newer than this release.
+    #[error("format version {0} is unknown to this release; a newer one may read it")]
+    UnknownVersion(u16),
+    /// The checksum is wrong.
+    #[error("damaged: the checksum does not match, so it was cut short, extended or changed")]
+    Damaged,
+    /// The bytes belong to another scheme.
+    #[error("expected a file of kind {expected:?}, found one of kind {found:?}")]
+    WrongScheme {
+        /// The one asked for.
+        expected: &'static str,
+        /// The one named in the bytes.
+        found: String,
+    },
+    /// The encoding is past [`MAX_TEMPLATE_BYTES`](crate::MAX_TEMPLATE_BYTES).
+    #[error("over 64 MiB, which is the limit for a template")]
+    TooLarge,
+    /// The contents break a rule of the scheme.
+    #[error("invalid contents: {0}")]
+    Invalid(String),
+}

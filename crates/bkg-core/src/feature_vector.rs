@@ -1,0 +1,130 @@
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use num_traits::ToPrimitive;
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+use crate::ReadingError;
+
+/// A reading made of finite numbers, tagged with the feature set that gives them meaning.
+///
+/// The values are wiped on drop and never printed.
+#[derive(Clone, PartialEq)]
+pub struct FeatureVector {
+    set: String,
+    values: Zeroizing<Vec<f64>>,
+}
+
+impl FeatureVector {
+    /// The most features in a reading.
+    pub const MAX_LEN: usize = 4096;
+
+    /// Checks and stores `values`, which may be of any primitive number type.
+    ///
+    /// `set` is a name of your choice. Change it whenever the features change, so that an old
+    /// template refuses the new readings instead of giving a wrong key.
+    pub fn new(
+        set: impl Into<String>,
+        values: impl IntoIterator<Item = impl ToPrimitive>,
+    ) -> Result<Self, ReadingError> {
+        let values = values.into_iter();
+        let mut checked = Zeroizing::new(Vec::with_capacity(
+            values.size_hint().0.clamp(1, Self::MAX_LEN),
+        ));
+        for (index, value) in values.enumerate() {
+            if index == Self::MAX_LEN {
+                return Err(ReadingError::TooLong {
+                    limit: Self::MAX_LEN,
+                    unit: "features",
+                });
+            }
+            if index == checked.capacity() {
+                // A plain `push` would free the old buffer without wiping it.
+                let mut larger = Zeroizing::new(Vec::with_capacity(2 * index));
+                larger.extend_from_slice(&checked);
+                checked = larger;
+            }
+            let value = value.to_f64().filter(|value| value.is_finite());
+            checked.push(value.ok_or(ReadingError::NotFinite { index })?);
+        }
+        if checked.is_empty() {
+            return Err(ReadingError::Empty);
+        }
+        Ok(Self {
+            set: set.into(),
+            values: checked,
+        })
+    }
+
+    /// The name of the feature set.
+    pub fn set(&self) -> &str {
+        &self.set
+    }
+
+    /// The values: at least one, and all finite.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// The values, if this is a reading of `len` features of `set`.
+    pub fn values_of(&self, set: &str, len: usize) -> Result<&[f64], ReadingError> {
+        if self.set != set {
+            return Err(ReadingError::WrongSet {
+                expected: set.into(),
+                found: self.set.clone(),
+            });
+        }
+        if self.values.len() != len {
+            return Err(ReadingError::WrongLength {
+                expected: len,
+                found: self.values.len(),
+                unit: "features",
+            });
+        }
+        Ok(&self.values)
+    }
+}
+
+impl ZeroizeOnDrop for FeatureVector {}
+
+impl fmt::Debug for FeatureVector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let len = self.values.len();
+        write!(f, "FeatureVector({len} features of {:?})", self.set)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn refuses_empty_endless_and_non_finite_values() {
+        let nan = FeatureVector::new("s", [1.0, f32::NAN]);
+        assert_eq!(nan, Err(ReadingError::NotFinite { index: 1 }));
+        assert_eq!(FeatureVector::new("s", [0u8; 0]), Err(ReadingError::Empty));
+        let endless = FeatureVector::new("s", 0u64..);
+        assert!(matches!(endless, Err(ReadingError::TooLong { .. })));
+    }
+
+    #[test]
+    fn keeps_every_value_of_an_iterator_of_unknown_length() {
+        let reading = FeatureVector::new("s", (0..10).filter(|n| n % 2 == 1)).unwrap();
+        assert_eq!(reading.values(), [1.0, 3.0, 5.0, 7.0, 9.0]);
+    }
+
+    #[test]
+    fn another_set_or_length_is_an_error() {
+        let reading = FeatureVector::new("a", [1, 2]).unwrap();
+        assert_eq!(reading.values_of("a", 2).unwrap(), [1.0, 2.0]);
+        assert!(reading.values_of("b", 2).is_err());
+        assert!(reading.values_of("a", 3).is_err());
+    }
+
+    #[test]
+    fn debug_shows_no_value() {
+        let reading = FeatureVector::new("a", [777]).unwrap();
+        assert!(!std::format!("{reading:?}").contains("777"));
+    }
+}

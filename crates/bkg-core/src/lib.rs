@@ -1,0 +1,71 @@
+//! The vocabulary of biometric key generation: schemes, readings, templates and keys.
+//!
+//! A scheme [enrols](Enroll) a few noisy readings of one subject and returns a key with a public
+//! [`Template`]. Later it [generates](KeyGen) the same key from the template and a fresh reading.
+//!
+//! ```
+//! use bkg_core::{FeatureVector, Key, KeyGen, KeyGenError, Scheme, Template};
+//! use serde::{Deserialize, Serialize};
+//!
+//! /// Shifts each feature to the middle of a cell ten units wide. A toy: shifts leak.
+//! struct Rounding;
+//!
+//! #[derive(Serialize, Deserialize)]
+//! struct Shifts(Vec<f64>);
+//!
+//! impl Template for Shifts {
+//!     const SCHEME: &'static str = "example-rounding";
+//! }
+//!
+//! impl Scheme for Rounding {
+//!     type Reading = FeatureVector;
+//!     type Template = Shifts;
+//!     type Key = Key;
+//! }
+//!
+//! impl KeyGen for Rounding {
+//!     fn key_gen(&self, reading: &FeatureVector, shifts: &Shifts) -> Result<Key, KeyGenError> {
+//!         let values = reading.values_of("height-weight", shifts.0.len())?;
+//!         let cells = values.iter().zip(&shifts.0).map(|(v, s)| ((v + s) / 10.0).round() as u8);
+//!         Ok(Key::new(cells.collect::<Vec<_>>()))
+//!     }
+//! }
+//!
+//! let stored = Shifts(vec![3.0, -2.0]).to_bytes()?;
+//! let template = Shifts::from_bytes(&stored)?;
+//! let monday = FeatureVector::new("height-weight", [177, 72])?;
+//! let friday = FeatureVector::new("height-weight", [176.5, 74.0])?;
+//! assert_eq!(Rounding.key_gen(&monday, &template)?, Rounding.key_gen(&friday, &template)?);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Cargo features
+//!
+//! - `std` (default): without it the crate needs only `alloc`.
+//! - `proptest`: the `testing` module, with strategies for readings and the laws of a scheme.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod bit_string;
+mod error;
+mod feature_vector;
+mod fit;
+mod key;
+mod scheme;
+mod template;
+#[cfg(feature = "proptest")]
+pub mod testing;
+
+pub use bit_string::BitString;
+pub use error::{Cause, EnrollError, FitError, KeyGenError, ReadingError, TemplateError};
+pub use feature_vector::FeatureVector;
+pub use fit::{Fit, Subject, Tolerance};
+pub use key::Key;
+pub use rand_core::{self, CryptoRng};
+pub use scheme::{Enroll, Enrollment, KeyElements, KeyGen, Scheme};
+pub use subtle::{self, ConstantTimeEq};
+pub use template::*;

@@ -1,0 +1,146 @@
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Template, require};
+use crate::{FeatureVector, TemplateError};
+
+/// The template of the biometric hash: one [`Interval`] per feature, and no verifier.
+///
+/// It gives away each feature's spread, and its position modulo the interval's width.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(String, Vec<Interval>)", into = "(String, Vec<Interval>)")]
+pub struct IntervalMatrix {
+    set: String,
+    intervals: Vec<Interval>,
+}
+
+impl IntervalMatrix {
+    /// A matrix for readings of feature set `set`, with an interval for each feature.
+    pub fn new(set: String, intervals: Vec<Interval>) -> Result<Self, TemplateError> {
+        let fits = (1..=FeatureVector::MAX_LEN).contains(&intervals.len());
+        require(fits, "an interval matrix has 1 to 4,096 features")?;
+        Ok(Self { set, intervals })
+    }
+
+    /// The feature set of the readings that it takes.
+    pub fn set(&self) -> &str {
+        &self.set
+    }
+
+    /// One interval per feature.
+    pub fn intervals(&self) -> &[Interval] {
+        &self.intervals
+    }
+}
+
+impl Template for IntervalMatrix {
+    const SCHEME: &'static str = "biometric-hash";
+}
+
+impl TryFrom<(String, Vec<Interval>)> for IntervalMatrix {
+    type Error = TemplateError;
+
+    fn try_from((set, intervals): (String, Vec<Interval>)) -> Result<Self, TemplateError> {
+        Self::new(set, intervals)
+    }
+}
+
+impl From<IntervalMatrix> for (String, Vec<Interval>) {
+    fn from(matrix: IntervalMatrix) -> Self {
+        (matrix.set, matrix.intervals)
+    }
+}
+
+/// How one feature is cut into cells: in steps of `resolution`, cells are `width` (Δ) wide and
+/// cell 0 starts at `offset` (Γ).
+///
+/// Invariant: `resolution` is positive and finite, and `0 <= offset < width <= MAX_WIDTH`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(f64, i64, i64)", into = "(f64, i64, i64)")]
+pub struct Interval {
+    resolution: f64,
+    width: i64,
+    offset: i64,
+}
+
+impl Interval {
+    /// The widest cell, in steps.
+    pub const MAX_WIDTH: i64 = 1 << 60;
+
+    /// Checks the invariant.
+    pub fn new(resolution: f64, width: i64, offset: i64) -> Result<Self, TemplateError> {
+        let positive = resolution.is_finite() && resolution > 0.0;
+        require(positive, "a resolution is positive and finite")?;
+        let ordered = 0 <= offset && offset < width && width <= Self::MAX_WIDTH;
+        require(ordered, "an interval needs 0 <= offset < width <= 2^60")?;
+        Ok(Self {
+            resolution,
+            width,
+            offset,
+        })
+    }
+
+    /// The size of one step, in the feature's own unit.
+    pub fn resolution(self) -> f64 {
+        self.resolution
+    }
+
+    /// Δ, in steps.
+    pub fn width(self) -> i64 {
+        self.width
+    }
+
+    /// Γ, in steps.
+    pub fn offset(self) -> i64 {
+        self.offset
+    }
+
+    /// The key element for a value of `steps`: `floor((steps - offset) / width)`.
+    ///
+    /// Values below the offset fall in cell -1, so this must floor, not truncate.
+    pub fn cell(self, steps: i64) -> i64 {
+        steps.saturating_sub(self.offset).div_euclid(self.width)
+    }
+
+    /// The middle of `cell`, in the feature's own unit.
+    pub fn centre(self, cell: i64) -> f64 {
+        let width = self.width as f64;
+        (self.offset as f64 + cell as f64 * width + (width - 1.0) / 2.0) * self.resolution
+    }
+}
+
+impl TryFrom<(f64, i64, i64)> for Interval {
+    type Error = TemplateError;
+
+    fn try_from((resolution, width, offset): (f64, i64, i64)) -> Result<Self, TemplateError> {
+        Self::new(resolution, width, offset)
+    }
+}
+
+impl From<Interval> for (f64, i64, i64) {
+    fn from(interval: Interval) -> Self {
+        (interval.resolution, interval.width, interval.offset)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_below_the_offset_fall_in_cell_minus_one() {
+        let interval = Interval::new(1.0, 10, 3).unwrap();
+        assert_eq!([2, 3, 12, 13].map(|v| interval.cell(v)), [-1, 0, 0, 1]);
+        assert_eq!(interval.centre(1), 17.5);
+    }
+
+    #[test]
+    fn decoding_goes_through_the_constructor() {
+        let matrix = |width: i64| ("set", alloc::vec![(1.0, width, 0i64)]);
+        let bytes = |width| super::super::encoding::encode("biometric-hash", &matrix(width));
+        assert!(IntervalMatrix::from_bytes(&bytes(1).unwrap()).is_ok());
+        assert!(IntervalMatrix::from_bytes(&bytes(0).unwrap()).is_err());
+    }
+}

@@ -1,0 +1,51 @@
+//! The template trait, and the templates of the built-in schemes.
+
+mod encoding;
+mod interval_matrix;
+
+use alloc::vec::Vec;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::encoding::{FORMAT_VERSION, MAX_TEMPLATE_BYTES, scheme_of};
+pub use self::interval_matrix::{Interval, IntervalMatrix};
+use crate::TemplateError;
+
+/// The public data that enrolment leaves behind.
+///
+/// Any serde type that does not need a self-describing format becomes a template by naming its
+/// scheme. The bytes are:
+///
+/// | Field | Bytes |
+/// |---|---|
+/// | magic, `89 42 4b 47` | 4 |
+/// | [format version](FORMAT_VERSION), little-endian | 2 |
+/// | length of the scheme's name, then the name in UTF-8 | 1 + n |
+/// | parameters, then payload: the value in canonical postcard 1 | any |
+/// | checksum: the start of the BLAKE3 hash of all the above | 16 |
+///
+/// The checksum catches accidents, not tampering. A value must serialise the same way every
+/// time, so hold a `BTreeMap` where you would hold a `HashMap`.
+pub trait Template: Serialize + DeserializeOwned {
+    /// Names the scheme in the bytes. At most 255 bytes long.
+    const SCHEME: &'static str;
+
+    /// Encodes the template for storage.
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        encoding::encode(Self::SCHEME, self)
+    }
+
+    /// Decodes a stored template. Trailing bytes and unknown versions are errors.
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        encoding::decode(Self::SCHEME, bytes)
+    }
+}
+
+/// Fails with `rule` unless it `holds`.
+fn require(holds: bool, rule: &str) -> Result<(), TemplateError> {
+    match holds {
+        true => Ok(()),
+        false => Err(encoding::invalid(rule)),
+    }
+}

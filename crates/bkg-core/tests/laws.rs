@@ -1,0 +1,164 @@
+//! Each law catches a scheme built to break it.
+
+use std::sync::atomic::{AtomicU8, Ordering};
+
+use bkg_core::testing::{Law, Laws, Violation, bits, bits_near};
+use bkg_core::*;
+use serde::{Deserialize, Serialize};
+
+const SOUND: u8 = 0;
+const WRONG_KEY: u8 = 1;
+const INTOLERANT: u8 = 2;
+const OWN_RANDOMNESS: u8 = 3;
+const FORGETS_A_FIELD: u8 = 4;
+const IGNORES_TRAILING_BYTES: u8 = 5;
+const PANICS_ON_SHORT_READINGS: u8 = 6;
+const ENROLS_NOTHING: u8 = 7;
+const REFUSES_EVERYONE: u8 = 8;
+
+/// Stores 16 bits and a key in the clear, and releases the key within two flipped bits.
+struct Toy<const FAULT: u8>;
+
+#[derive(Serialize, Deserialize)]
+struct Stored<const FAULT: u8> {
+    bits: [u8; 2],
+    key: u8,
+    #[serde(skip)]
+    forgotten: u8,
+}
+
+impl<const FAULT: u8> Template for Stored<FAULT> {
+    const SCHEME: &'static str = "toy";
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        #[derive(Serialize, Deserialize)]
+        struct Plain([u8; 2], u8);
+        impl Template for Plain {
+            const SCHEME: &'static str = "toy";
+        }
+        let whole = Plain([0; 2], 0).to_bytes()?.len();
+        let Plain(bits, key) = match FAULT {
+            IGNORES_TRAILING_BYTES => Plain::from_bytes(&bytes[..whole.min(bytes.len())])?,
+            _ => Plain::from_bytes(bytes)?,
+        };
+        Ok(Self {
+            bits,
+            key,
+            forgotten: 0,
+        })
+    }
+}
+
+impl<const FAULT: u8> Scheme for Toy<FAULT> {
+    type Reading = BitString;
+    type Template = Stored<FAULT>;
+    type Key = Key;
+}
+
+impl<const FAULT: u8> Enroll for Toy<FAULT> {
+    fn enroll<R: CryptoRng + ?Sized>(
+        &self,
+        readings: &[BitString],
+        rng: &mut R,
+    ) -> Result<Enrollment<Stored<FAULT>, Key>, EnrollError> {
+        static COUNTER: AtomicU8 = AtomicU8::new(0);
+        let bits = match (readings.first(), FAULT) {
+            (_, REFUSES_EVERYONE) => return Err(EnrollError::Refused("always".into())),
+            (Some(reading), _) => reading.bytes_of(16)?.try_into().unwrap_or_default(),
+            (None, ENROLS_NOTHING) => [0; 2],
+            (None, _) => {
+                return Err(EnrollError::TooFewReadings {
+                    needed: 1,
+                    found: 0,
+                });
+            }
+        };
+        let key = match FAULT {
+            OWN_RANDOMNESS => COUNTER.fetch_add(1, Ordering::Relaxed),
+            _ => rng.next_u32() as u8,
+        };
+        let forgotten = u8::from(FAULT == FORGETS_A_FIELD);
+        Ok(Enrollment {
+            template: Stored {
+                bits,
+                key,
+                forgotten,
+            },
+            key: Key::new([key ^ u8::from(FAULT == WRONG_KEY), forgotten]),
+        })
+    }
+}
+
+impl<const FAULT: u8> KeyGen for Toy<FAULT> {
+    fn key_gen(&self, reading: &BitString, stored: &Stored<FAULT>) -> Result<Key, KeyGenError> {
+        let bytes = match FAULT {
+            PANICS_ON_SHORT_READINGS => reading.bytes(),
+            _ => reading.bytes_of(16)?,
+        };
+        let flips: u32 = (0..2)
+            .map(|i| (bytes[i] ^ stored.bits[i]).count_ones())
+            .sum();
+        match flips <= if FAULT == INTOLERANT { 1 } else { 2 } {
+            true => Ok(Key::new([stored.key, stored.forgotten])),
+            false => Err(KeyGenError::Mismatch),
+        }
+    }
+}
+
+fn check<const FAULT: u8>() -> Result<(), Violation> {
+    Laws::new(&Toy::<FAULT>, bits(16))
+        .tolerating(|reading| bits_near(reading, 2))
+        .check()
+}
+
+#[test]
+fn a_sound_scheme_obeys_every_law() {
+    check::<SOUND>().unwrap();
+}
+
+#[test]
+fn another_key_breaks_the_round_trip() {
+    assert_eq!(check::<WRONG_KEY>().unwrap_err().law, Law::RoundTrip);
+}
+
+#[test]
+fn refusing_every_reading_does_not_pass() {
+    assert_eq!(check::<REFUSES_EVERYONE>().unwrap_err().law, Law::RoundTrip);
+}
+
+#[test]
+fn an_overstated_tolerance_fails_with_a_shrunk_and_printed_counterexample() {
+    let violation = check::<INTOLERANT>().unwrap_err();
+    assert_eq!(violation.law, Law::Tolerance);
+    let printed = format!("{violation:?}");
+    assert!(printed.contains("enrolled: 16 bits: 0000"), "{printed}");
+}
+
+#[test]
+fn randomness_of_its_own_breaks_determinism() {
+    assert_eq!(check::<OWN_RANDOMNESS>().unwrap_err().law, Law::Determinism);
+}
+
+#[test]
+fn a_field_left_out_breaks_encoding() {
+    assert_eq!(check::<FORGETS_A_FIELD>().unwrap_err().law, Law::Encoding);
+}
+
+#[test]
+fn accepting_trailing_bytes_breaks_the_damage_law() {
+    assert_eq!(
+        check::<IGNORES_TRAILING_BYTES>().unwrap_err().law,
+        Law::Damage
+    );
+}
+
+#[test]
+fn a_panic_or_a_key_from_nothing_breaks_the_no_panic_law() {
+    let panicked = check::<PANICS_ON_SHORT_READINGS>().unwrap_err();
+    assert_eq!(panicked.law, Law::NoPanic);
+    assert!(
+        panicked.reason.contains("index out of bounds"),
+        "{panicked}"
+    );
+    assert_eq!(check::<ENROLS_NOTHING>().unwrap_err().law, Law::NoPanic);
+}
