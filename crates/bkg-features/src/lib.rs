@@ -1,0 +1,20 @@
+//! Pen samples, pen file readers and handwriting feature sets.
+
+mod channels;
+mod hull;
+mod ink;
+mod kinematics;
+#[cfg(feature = "readers")]
+mod read;
+mod sample;
+mod sets;
+mod statistics;
+
+pub use channels::Channels;
+#[cfg(feature = "readers")]
+pub use read::{
+    MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES, PointColumns, ReadError, Row,
+    SampleBuilder, Table, is_sample_file, parse_sample, read_numbers, read_sample, write_csv,
+};
+pub use sample::{InkPoint, PenSample, Point, SampleError};
+pub use sets::{Feature, FeatureSet, UnknownFeatureSet};

@@ -1,0 +1,100 @@
+//! Telling the pen formats apart.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::path::Path;
+
+use zeroize::Zeroizing;
+
+use super::text::{Limit, NOT_UNICODE, Text};
+use super::{ReadError, column_file, pen_table};
+use crate::PenSample;
+
+const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "svc", "inkml", "ink", "xml", "json"];
+/// Names of files that accompany a corpus.
+const NOTES: [&str; 11] = [
+    "readme",
+    "license",
+    "licence",
+    "copying",
+    "notice",
+    "notes",
+    "changelog",
+    "citation",
+    "authors",
+    "manifest",
+    "metadata",
+];
+
+/// Reads a pen file, whose format is told from its contents.
+///
+/// # Errors
+///
+/// If the file cannot be read, is over a limit or is not a valid sample.
+pub fn read_sample(path: impl AsRef<Path>) -> Result<PenSample, ReadError> {
+    let path = path.as_ref();
+    let (file, size) = Limit::SAMPLE.open(path)?;
+    parse(path, file, size)
+}
+
+/// Like [`read_sample`], for a file in memory.
+pub fn parse_sample(name: &str, bytes: &[u8]) -> Result<PenSample, ReadError> {
+    let size = bytes.len() as u64;
+    Limit::SAMPLE
+        .check(size)
+        .map_err(|cause| ReadError::new(name, None, cause))?;
+    parse(Path::new(name), bytes, size)
+}
+
+/// Whether a file's name is that of a sample, and not of a README, a licence or a hidden file.
+pub fn is_sample_file(path: impl AsRef<Path>) -> bool {
+    let path = path.as_ref();
+    let stem = lower_case(path.file_stem());
+    let first_word = stem
+        .split(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap_or_default();
+    EXTENSIONS.contains(&lower_case(path.extension()).as_str())
+        && !stem.starts_with(['.', '~'])
+        && !NOTES.contains(&first_word)
+}
+
+fn parse(path: &Path, source: impl Read, size: u64) -> Result<PenSample, ReadError> {
+    let error = |cause: &dyn std::fmt::Display| ReadError::new(path, None, cause);
+    // Room for the final line end, so that the buffer is not outgrown and left unwiped.
+    let mut text = Zeroizing::new(Vec::with_capacity(size as usize + 64));
+    Text::new(source, Limit::SAMPLE)
+        .read_to_end(&mut text)
+        .map_err(|cause| error(&cause))?;
+    match text.trim_ascii_start() {
+        [] => Err(error(&"the file is empty")),
+        [0, ..] | [_, 0, ..] => Err(error(&NOT_UNICODE)),
+        _ if is_table(path, &text) => pen_table::parse(path, &text),
+        _ => column_file::parse(path, &mut text),
+    }
+}
+
+/// A header decides: a table numbers its strokes, and a column file has a pen status.
+fn is_table(path: &Path, text: &[u8]) -> bool {
+    let verdict = |line: &[u8]| {
+        let line = String::from_utf8_lossy(line).to_lowercase();
+        let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let has = |name: &str| words.clone().any(|word| word == name);
+        let has_status = || {
+            words
+                .clone()
+                .any(|word| column_file::column_named(word) == Some(3))
+        };
+        (has("x") && has("y")).then(|| has("stroke") || !has_status())
+    };
+    let header = text
+        .split(|&byte| byte == b'\n')
+        .take(200)
+        .filter_map(verdict)
+        .last();
+    header.unwrap_or_else(|| matches!(lower_case(path.extension()).as_str(), "csv" | "tsv"))
+}
+
+fn lower_case(part: Option<&OsStr>) -> String {
+    part.unwrap_or_default().to_string_lossy().to_lowercase()
+}

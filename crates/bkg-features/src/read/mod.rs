@@ -1,0 +1,19 @@
+//! Pen files and tables.
+
+mod column_file;
+mod error;
+mod format;
+mod number;
+mod pen_table;
+mod records;
+mod scores;
+mod table;
+mod text;
+
+pub use error::ReadError;
+pub use format::{is_sample_file, parse_sample, read_sample};
+pub use pen_table::{PointColumns, SampleBuilder, write_csv};
+pub use records::MAX_ROW_BYTES;
+pub use scores::read_numbers;
+pub use table::{MAX_COLUMNS, Row, Table};
+pub use text::{MAX_SAMPLE_BYTES, MAX_TABLE_BYTES};

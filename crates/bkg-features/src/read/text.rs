@@ -1,0 +1,119 @@
+//! From a file's bytes to UTF-8 with Unix line ends, within a size limit.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+
+use super::ReadError;
+
+/// The size of the largest table: 1 GiB.
+pub const MAX_TABLE_BYTES: u64 = 1 << 30;
+/// The size of the largest sample file: 64 MiB.
+pub const MAX_SAMPLE_BYTES: u64 = 64 << 20;
+
+pub(super) const NOT_UNICODE: &str =
+    "the text is not valid UTF-8 or UTF-16; save the file as UTF-8";
+
+/// The most bytes that a kind of file may have.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    pub(super) bytes: u64,
+    name: &'static str,
+}
+
+impl Limit {
+    pub(super) const TABLE: Self = Self {
+        bytes: MAX_TABLE_BYTES,
+        name: "1 GiB for a table",
+    };
+    pub(super) const SAMPLE: Self = Self {
+        bytes: MAX_SAMPLE_BYTES,
+        name: "64 MiB for a sample",
+    };
+
+    pub(super) fn check(self, size: u64) -> io::Result<()> {
+        if size > self.bytes {
+            return Err(io::Error::other(format!(
+                "the file is over the limit of {}",
+                self.name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Opens a file and gives its size, which is within the limit. A pipe's size is 0.
+    pub(super) fn open(self, path: &Path) -> Result<(File, u64), ReadError> {
+        let open = || {
+            let file = File::open(path)?;
+            let size = file.metadata()?.len();
+            self.check(size).map(|()| (file, size))
+        };
+        open().map_err(|cause| ReadError::new(path, None, cause))
+    }
+}
+
+/// Decodes UTF-16 that has a byte-order mark, and ends every line, the last too, with `\n`.
+///
+/// Other bytes pass unchanged, so that invalid UTF-8 can be reported with its line.
+pub(super) struct Text<R> {
+    decoded: DecodeReaderBytes<Limited<R>, Vec<u8>>,
+    last: u8,
+}
+
+impl<R: Read> Text<R> {
+    pub(super) fn new(source: R, limit: Limit) -> Self {
+        let limited = Limited {
+            source,
+            limit,
+            read: 0,
+        };
+        let decoded = DecodeReaderBytesBuilder::new()
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(limited);
+        Self {
+            decoded,
+            last: b'\n',
+        }
+    }
+}
+
+impl<R: Read> Read for Text<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut kept = 0;
+        while kept == 0 && !buffer.is_empty() {
+            let count = self.decoded.read(buffer)?;
+            if count == 0 {
+                buffer[0] = b'\n';
+                let last = std::mem::replace(&mut self.last, b'\n');
+                return Ok(usize::from(!matches!(last, b'\n' | b'\r')));
+            }
+            for index in 0..count {
+                let byte = buffer[index];
+                if (self.last, byte) != (b'\r', b'\n') {
+                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
+                    kept += 1;
+                }
+                self.last = byte;
+            }
+        }
+        Ok(kept)
+    }
+}
+
+/// Holds a source of unknown size, such as a pipe, to the limit.
+struct Limited<R> {
+    source: R,
+    limit: Limit,
+    read: u64,
+}
+
+impl<R: Read> Read for Limited<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.read += count as u64;
+        self.limit.check(self.read).map(|()| count)
+    }
+}

@@ -1,0 +1,6 @@
+//! Samples and their features.
+#![cfg(test)]
+
+mod figures;
+mod laws;
+mod sample;

@@ -1,0 +1,106 @@
+//! The rules that fix a sample's units and clock.
+
+use bkg_features::{PenSample, Point, SampleError};
+
+fn times(given: &[f64]) -> Result<Vec<f64>, SampleError> {
+    let sample = PenSample::new([given.iter().map(|&t| Point::new(0.0, 0.0, t))])?;
+    Ok(sample.points().iter().map(|point| point.t).collect())
+}
+
+#[test]
+fn time_is_held_at_its_running_maximum() {
+    assert_eq!(
+        times(&[500., 510., 507., 520.]).unwrap(),
+        [0., 10., 10., 20.]
+    );
+}
+
+#[test]
+fn a_step_back_of_over_a_second_names_the_point() {
+    assert!(times(&[0., 10., 2000., 1000.]).is_ok());
+    assert_eq!(
+        times(&[0., 10., 2000., 999.]),
+        Err(SampleError::TimeStepsBack { point: 3 })
+    );
+    assert_eq!(
+        times(&[5., 5.01, 5.02, 4.]),
+        Err(SampleError::TimeStepsBack { point: 3 })
+    );
+}
+
+#[test]
+fn a_median_step_under_a_half_means_seconds() {
+    let epoch = [1_700_000_000.001, 1_700_000_000.008, 1_700_000_000.016];
+    assert_eq!(times(&epoch).unwrap(), [0., 7., 15.]);
+    assert_eq!(times(&[0., 0.5, 1.]).unwrap(), [0., 0.5, 1.]);
+}
+
+#[test]
+fn a_clock_that_mostly_repeats_is_not_in_seconds() {
+    assert_eq!(
+        times(&[0., 0., 0., 16., 16., 16.]).unwrap(),
+        [0., 0., 0., 16., 16., 16.]
+    );
+}
+
+#[test]
+fn points_with_no_time_get_a_nominal_step() {
+    let sample =
+        PenSample::new([vec![Point::default(); 2], vec![], vec![Point::default()]]).unwrap();
+    assert!(sample.has_nominal_time());
+    let strokes: Vec<Vec<f64>> = sample
+        .strokes()
+        .map(|s| s.iter().map(|p| p.t).collect())
+        .collect();
+    assert_eq!(strokes, [vec![0., 10.], vec![20.]]);
+}
+
+#[test]
+fn pressure_that_never_exceeds_one_is_scaled() {
+    let stored = |given: [f64; 2]| {
+        let points = given.map(|p| Point {
+            pressure: Some(p),
+            ..Point::default()
+        });
+        PenSample::new([points]).unwrap().points()[0].pressure
+    };
+    assert_eq!(stored([0.5, 1.0]), Some(511.5));
+    assert_eq!(stored([0.5, 2.0]), Some(0.5));
+}
+
+#[test]
+fn bad_points_are_refused() {
+    let plain = Point::default();
+    let error = |second| PenSample::new([[plain], [second]]).unwrap_err();
+    assert_eq!(
+        error(Point {
+            y: f64::NAN,
+            ..plain
+        }),
+        SampleError::NotFinite {
+            point: 1,
+            channel: "y"
+        }
+    );
+    assert_eq!(
+        error(Point {
+            azimuth: Some(1.0),
+            ..plain
+        }),
+        SampleError::MixedChannels {
+            point: 1,
+            channel: "azimuth"
+        }
+    );
+    assert_eq!(times(&[]), Err(SampleError::Empty));
+    assert_eq!(
+        PenSample::new([std::iter::repeat(plain)]),
+        Err(SampleError::TooManyPoints)
+    );
+}
+
+#[test]
+fn debug_prints_no_contents() {
+    let sample = PenSample::new([[Point::new(1234.0, 5678.0, 0.0)]]).unwrap();
+    assert_eq!(format!("{sample:?}"), "PenSample { .. }");
+}
