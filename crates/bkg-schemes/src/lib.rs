@@ -1,0 +1,3 @@
+//! Biometric key generators.
+
+pub mod published;

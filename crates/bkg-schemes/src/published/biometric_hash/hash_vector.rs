@@ -1,0 +1,72 @@
+use std::fmt;
+
+use bkg_core::subtle::Choice;
+use bkg_core::{ConstantTimeEq, FeatureVector, IntervalMatrix, Key, ReadingError};
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+use super::steps;
+
+/// The key of the [biometric hash](super::BiometricHash): one cell number per feature.
+///
+/// As bytes, each element is a big-endian `i64`. It is far from uniform.
+#[derive(Clone)]
+pub struct HashVector {
+    elements: Zeroizing<Vec<i64>>,
+    bytes: Key,
+}
+
+impl HashVector {
+    /// The hash of `reading` under `matrix`.
+    pub fn of(reading: &FeatureVector, matrix: &IntervalMatrix) -> Result<Self, ReadingError> {
+        let values = reading.values_of(matrix.set(), matrix.intervals().len())?;
+        let mut elements = Zeroizing::new(Vec::with_capacity(values.len()));
+        for (index, interval) in matrix.intervals().iter().enumerate() {
+            elements.push(interval.cell(steps(values, index, interval.resolution())?));
+        }
+        Ok(Self::new(elements))
+    }
+
+    /// The key elements. Any copy of them is the caller's to wipe.
+    pub fn expose_secret(&self) -> &[i64] {
+        &self.elements
+    }
+
+    fn new(elements: Zeroizing<Vec<i64>>) -> Self {
+        let mut bytes = Vec::with_capacity(8 * elements.len());
+        for element in elements.iter() {
+            bytes.extend(element.to_be_bytes());
+        }
+        Self {
+            elements,
+            bytes: Key::new(bytes),
+        }
+    }
+}
+
+impl AsRef<[u8]> for HashVector {
+    fn as_ref(&self) -> &[u8] {
+        self.bytes.as_ref()
+    }
+}
+
+impl ConstantTimeEq for HashVector {
+    fn ct_eq(&self, other: &Self) -> Choice {
+        self.elements.ct_eq(&other.elements)
+    }
+}
+
+impl PartialEq for HashVector {
+    fn eq(&self, other: &Self) -> bool {
+        self.ct_eq(other).into()
+    }
+}
+
+impl Eq for HashVector {}
+
+impl ZeroizeOnDrop for HashVector {}
+
+impl fmt::Debug for HashVector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "HashVector({} elements)", self.elements.len())
+    }
+}

@@ -1,0 +1,98 @@
+//! The biometric hash against its formula, the laws and a stored template.
+
+use bkg_core::testing::{Laws, features, features_near, seeded_rng};
+use bkg_core::{Enroll, FeatureVector, Fit, IntervalMatrix, KeyGen, Subject, Template};
+use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
+
+#[cfg(test)]
+fn readings(values: &[f64]) -> Vec<FeatureVector> {
+    let reading = |&value| FeatureVector::new("one", [value]).unwrap();
+    values.iter().map(reading).collect()
+}
+
+#[cfg(test)]
+fn width_and_offset(feature: FeatureTolerance, values: &[f64]) -> (i64, i64) {
+    let scheme = BiometricHash::new("one", vec![feature], 3.0).unwrap();
+    let interval = scheme
+        .interval_matrix(&readings(values))
+        .unwrap()
+        .intervals()[0];
+    (interval.width(), interval.offset())
+}
+
+/// pad = ceil(0.5 · 3 · 5) = 8, L = 92, Δ = 112 − 92 + 1 = 21, Γ = 92 mod 21 = 8.
+#[test]
+fn interval_follows_the_formula() {
+    assert_eq!(
+        width_and_offset(FeatureTolerance::whole(0.5), &[100.0, 104.0]),
+        (21, 8)
+    );
+}
+
+/// pad = 8 as above. Stopped at 0, Δ = 15; otherwise L = −6, Δ = 21 and Γ = 15.
+#[test]
+fn left_edge_stops_at_zero_only_for_a_feature_that_cannot_be_negative() {
+    let mut feature = FeatureTolerance::whole(0.5);
+    assert_eq!(width_and_offset(feature, &[2.0, 6.0]), (15, 0));
+    feature.non_negative = false;
+    assert_eq!(width_and_offset(feature, &[2.0, 6.0]), (21, 15));
+}
+
+/// Intervals [10, 13] and [50, 51] are overshot by 2 of 4 and by 3 of 2: the mean is 1.
+#[test]
+fn tolerance_vector_is_the_mean_furthest_overshoot() {
+    let a = Subject::new("a", readings(&[10.0, 13.0, 15.0, 9.0]));
+    let b = Subject::new("b", readings(&[50.0, 51.0, 47.0, 50.0]));
+    let scheme = BiometricHashSettings::default()
+        .fit(&[&a, &b], 3.0)
+        .unwrap();
+    assert_eq!(scheme.features(), [FeatureTolerance::whole(1.0)]);
+}
+
+#[test]
+fn fractions_are_not_rounded_away() {
+    let a = Subject::new("a", readings(&[0.149, 0.152, 0.147, 0.153]));
+    let b = Subject::new("b", readings(&[-0.310, -0.314, -0.309, -0.312]));
+    let scheme = BiometricHashSettings::default()
+        .fit(&[&a, &b], 3.0)
+        .unwrap();
+    let enrolled = scheme
+        .enroll(&readings(&[0.201, 0.205]), &mut seeded_rng(0))
+        .unwrap();
+    let gives_key = |r| scheme.key_gen(r, &enrolled.template).unwrap() == enrolled.key;
+    let probes = readings(&[0.206, 0.149, -0.203]);
+    assert_eq!(
+        probes.iter().map(gives_key).collect::<Vec<_>>(),
+        [true, false, false]
+    );
+}
+
+#[test]
+fn fitting_extreme_or_no_readings_does_not_panic() {
+    let settings = BiometricHashSettings::default();
+    assert!(settings.fit(&[], 3.0).is_err());
+    let extreme = Subject::new("a", readings(&[f64::MAX, f64::MIN, 0.5, 5e-324]));
+    assert!(settings.fit(&[&extreme], 3.0).is_ok());
+    assert!(settings.fit(&[&extreme], f64::NAN).is_err());
+}
+
+/// Copies of one reading get a pad of ceil(1 · 3 · 1) = 3 steps.
+#[test]
+fn obeys_the_laws() {
+    let scheme = BiometricHash::new("five", vec![FeatureTolerance::whole(1.0); 5], 3.0).unwrap();
+    Laws::new(&scheme, features("five", 5, 3.0..=1e6))
+        .tolerating(|reading| features_near(reading, 2.9))
+        .check()
+        .unwrap();
+}
+
+/// The file holds (resolution, Δ, Γ) = (1, 21, 8) and (0.001, 40, 7).
+#[test]
+fn golden_template_gives_its_key() {
+    let matrix = IntervalMatrix::from_bytes(include_bytes!("golden/biometric-hash.bkg")).unwrap();
+    let other_settings = BiometricHash::new("x", vec![FeatureTolerance::whole(9.0)], 1.0).unwrap();
+    let reading = FeatureVector::new("golden", [102.0, -0.05]).unwrap();
+    let key = other_settings.key_gen(&reading, &matrix).unwrap();
+    assert_eq!(key.expose_secret(), [4, -2]);
+    assert_eq!(key.as_ref()[7..10], [4, 0xff, 0xff]);
+}
