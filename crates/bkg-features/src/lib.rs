@@ -9,12 +9,15 @@ mod read;
 mod sample;
 mod sets;
 mod statistics;
+mod warp;
 
 pub use channels::Channels;
 #[cfg(feature = "readers")]
 pub use read::{
-    MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES, PointColumns, ReadError, Row,
-    SampleBuilder, Table, is_sample_file, parse_sample, read_numbers, read_sample, write_csv,
+    MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES, MAX_XML_DEPTH, PointColumns,
+    ReadError, Row, SampleBuilder, Table, is_sample_file, parse_sample, read_numbers, read_sample,
+    write_csv,
 };
 pub use sample::{InkPoint, PenSample, Point, SampleError};
 pub use sets::{Feature, FeatureSet, UnknownFeatureSet};
+pub use warp::{DistanceMatrix, Series, WarpError, warp_distance, warp_distances};

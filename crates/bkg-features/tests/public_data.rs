@@ -43,3 +43,25 @@ fn svc_recordings_keep_hover_points_out_of_the_ink() {
         assert!((7.0..=8.0).contains(&sample.points()[1].t));
     }
 }
+
+/// The counts are of `<trace>` elements.
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn office_inkml_has_a_stroke_for_each_trace() {
+    for (name, traces) in [("ink1.xml", 13), ("ink2.xml", 7)] {
+        let sample = read_sample(data("formats/inkml").join(name)).unwrap();
+        assert_eq!(
+            (sample.strokes().len(), sample.channels()),
+            (traces, Channels::PRESSURE)
+        );
+        assert!(sample.has_nominal_time());
+        // A wrongly decoded second difference would run far out of the declared range.
+        let in_range = |value: f64| (0.0..=32767.0).contains(&value);
+        assert!(
+            sample
+                .points()
+                .iter()
+                .all(|point| in_range(point.pressure.unwrap()))
+        );
+    }
+}

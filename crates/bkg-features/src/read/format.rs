@@ -7,7 +7,7 @@ use std::path::Path;
 use zeroize::Zeroizing;
 
 use super::text::{Limit, NOT_UNICODE, Text};
-use super::{ReadError, column_file, pen_table};
+use super::{ReadError, column_file, inkml, pen_table, signature_pad};
 use crate::PenSample;
 
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "svc", "inkml", "ink", "xml", "json"];
@@ -69,6 +69,8 @@ fn parse(path: &Path, source: impl Read, size: u64) -> Result<PenSample, ReadErr
     match text.trim_ascii_start() {
         [] => Err(error(&"the file is empty")),
         [0, ..] | [_, 0, ..] => Err(error(&NOT_UNICODE)),
+        [b'<', ..] if !named_as_table(path) => inkml::parse(path, &text),
+        [b'[' | b'{', ..] if !named_as_table(path) => signature_pad::parse(path, &text),
         _ if is_table(path, &text) => pen_table::parse(path, &text),
         _ => column_file::parse(path, &mut text),
     }
@@ -92,7 +94,11 @@ fn is_table(path: &Path, text: &[u8]) -> bool {
         .take(200)
         .filter_map(verdict)
         .last();
-    header.unwrap_or_else(|| matches!(lower_case(path.extension()).as_str(), "csv" | "tsv"))
+    header.unwrap_or_else(|| named_as_table(path))
+}
+
+fn named_as_table(path: &Path) -> bool {
+    matches!(lower_case(path.extension()).as_str(), "csv" | "tsv")
 }
 
 fn lower_case(part: Option<&OsStr>) -> String {

@@ -3,15 +3,18 @@
 mod column_file;
 mod error;
 mod format;
+mod inkml;
 mod number;
 mod pen_table;
 mod records;
 mod scores;
+mod signature_pad;
 mod table;
 mod text;
 
 pub use error::ReadError;
 pub use format::{is_sample_file, parse_sample, read_sample};
+pub use inkml::MAX_XML_DEPTH;
 pub use pen_table::{PointColumns, SampleBuilder, write_csv};
 pub use records::MAX_ROW_BYTES;
 pub use scores::read_numbers;

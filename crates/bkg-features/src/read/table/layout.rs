@@ -84,23 +84,17 @@ pub(super) fn unnamed(text: &[u8]) -> Option<(Head, usize)> {
     // One name may be missing, above a column of row labels.
     let fits = |row: &Record| row.width() >= width && row.filled().count() + 1 >= width;
     let above = &head.rows[..body];
-    let numbered = head
-        .rows
+    let plain_names = |row: &Record| !row.cells().any(holds_value);
+    let names = |row: &Record| !row.cells().any(is_value);
+    let mut down_to_body = head.rows.iter().take(body + 1);
+    let index = above
         .iter()
-        .take(body + 1)
-        .position(|row| fits(row) && is_numbering(row));
-    let index = (above
-        .iter()
-        .rposition(|row| fits(row) && !row.cells().any(holds_value)))
-    .filter(|&index| numbered.is_none() || head.rows[index].filled().count() >= width)
-    .or_else(|| {
-        above
-            .iter()
-            .position(|row| row.filled().count() >= width && !row.cells().any(is_value))
-    })
-    .or(numbered)
-    // A header of another width: its first row is then reported as ragged.
-    .or_else(|| above.iter().rposition(|row| !row.cells().any(holds_value)))?;
+        .rposition(|row| fits(row) && plain_names(row))
+        // A name such as `key 1` looks like a spoilt number, so take the first such row.
+        .or_else(|| above.iter().position(|row| fits(row) && names(row)))
+        .or_else(|| down_to_body.position(|row| fits(row) && is_numbering(row)))
+        // A header of another width: its first row is then reported as ragged.
+        .or_else(|| above.iter().rposition(plain_names))?;
     Some((head, index))
 }
 
