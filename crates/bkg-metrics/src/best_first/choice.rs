@@ -1,0 +1,78 @@
+use std::collections::BTreeMap;
+
+use super::{ChowLiuModel, GaussianModel, GuessOrder, IndependentModel};
+use crate::error::{Result, require_length};
+use crate::table::KeyTable;
+
+const FOLDS: usize = 4;
+/// With fewer subjects there is nothing to learn dependence from.
+const MIN_SUBJECTS: usize = 4;
+
+/// Fits whichever of the independent, Chow-Liu and Gaussian models best predicts unseen subjects.
+///
+/// `groups[row]` names the subject that the row came from; with `None`, each row is its own subject. The
+/// dependent models are regularised by the number of subjects, not rows. A model that cannot take this
+/// many columns is passed over. With under four subjects the model is the independent one.
+///
+/// # Formula
+///
+/// The model with the least `Σ -log2 P(row)` over four folds of subjects, each scored by a model that was
+/// fitted to the other three. A tie goes to the simpler model.
+///
+/// # Errors
+///
+/// If `groups` does not have one entry per row.
+pub fn best_model(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrder>> {
+    let rows = table.row_count();
+    require_length("the groups", rows, groups.map_or(rows, <[_]>::len))?;
+    let mut numbers = BTreeMap::new();
+    let folds: Vec<_> = (0..rows)
+        .map(|row| {
+            let next = numbers.len();
+            *numbers
+                .entry(groups.map_or(row, |groups| groups[row]))
+                .or_insert(next)
+                % FOLDS
+        })
+        .collect();
+    let subjects = numbers.len();
+    if subjects < MIN_SUBJECTS {
+        return Ok(Box::new(IndependentModel::fit(table)?));
+    }
+
+    let (mut independent, mut tree, mut gaussian) = (0.0, 0.0, 0.0);
+    for fold in 0..FOLDS {
+        let side = |held: bool| {
+            table
+                .rows()
+                .zip(&folds)
+                .filter_map(move |(row, &own)| ((own == fold) == held).then_some(row))
+        };
+        let training = KeyTable::from_rows(side(false))?;
+        let trained = subjects - (subjects - fold).div_ceil(FOLDS);
+        let score = |surprise: &dyn Fn(&[i64]) -> f64| side(true).map(surprise).sum::<f64>();
+
+        let model = IndependentModel::fit(&training)?;
+        let unlinked = score(&|row| model.surprise(row));
+        independent += unlinked;
+        tree += match ChowLiuModel::fit_subjects(&training, trained) {
+            Ok(model) if model.has_links() => score(&|row| model.surprise(row)),
+            Ok(_) => unlinked,
+            Err(_) => f64::INFINITY,
+        };
+        gaussian += GaussianModel::fit_subjects(&training, trained)
+            .map_or(f64::INFINITY, |model| score(&|row| model.surprise(row)));
+    }
+
+    if gaussian < independent.min(tree)
+        && let Ok(model) = GaussianModel::fit_subjects(table, subjects)
+    {
+        return Ok(Box::new(model));
+    }
+    if tree < independent
+        && let Ok(model) = ChowLiuModel::fit_subjects(table, subjects)
+    {
+        return Ok(Box::new(model));
+    }
+    Ok(Box::new(IndependentModel::fit(table)?))
+}

@@ -1,0 +1,178 @@
+//! Lists the keys of any model that picks elements one position at a time.
+//!
+//! A key is named by its *turns*: the positions where it does not take the best option. Its children add
+//! a turn after its last, or move its last turn to the next option, so every key has one parent. A key
+//! has only its best unvisited child in the queue, which keeps memory at a few words per guess.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::tie_tolerance;
+
+/// A model that only forecasts costs may visit this many keys, plus so many per guess, to sort them.
+const LOOK_AHEAD: usize = 4096;
+const VISITS_PER_GUESS: usize = 2;
+
+/// Option number `option` (0 is the best) at `position`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Turn {
+    pub(super) position: usize,
+    pub(super) option: usize,
+}
+
+pub(super) trait Walk {
+    /// Writes the key that takes `turns`, which ascend by position, and returns its cost.
+    ///
+    /// From the last turn's position on, `children[p]` becomes the cost of taking the next option at `p`
+    /// and the best after it, or infinity if there is none.
+    fn walk(&mut self, turns: &[Turn], key: &mut [i64], children: &mut [f64]) -> f64;
+
+    /// How far a descendant's cost may fall below what `walk` forecast. At 0 the order is exact.
+    fn margin(&self) -> f64 {
+        0.0
+    }
+}
+
+/// A float as an integer that sorts the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Cost(i64);
+
+impl Cost {
+    pub(super) fn new(cost: f64) -> Self {
+        Self(Self::flip((cost + 0.0).to_bits() as i64))
+    }
+
+    pub(super) fn get(self) -> f64 {
+        f64::from_bits(Self::flip(self.0) as u64)
+    }
+
+    fn flip(bits: i64) -> i64 {
+        if bits < 0 { bits ^ i64::MAX } else { bits }
+    }
+}
+
+/// A key's last turn, and the node that holds its earlier turns. Node 0 has no turns.
+#[derive(Clone, Copy, Default)]
+struct Node {
+    earlier: u32,
+    position: u32,
+    option: u32,
+}
+
+/// Yields `(key, cost)`.
+pub(super) struct Enumerator<W> {
+    walker: W,
+    nodes: Vec<Node>,
+    /// Unvisited children: forecast, parent and position.
+    frontier: BinaryHeap<Reverse<(Cost, u32, u32)>>,
+    /// Visited keys that are not yet yielded.
+    ready: BinaryHeap<Reverse<(Cost, u32)>>,
+    /// The node that `turns`, `key` and `children` describe.
+    current: u32,
+    turns: Vec<Turn>,
+    key: Vec<i64>,
+    children: Vec<f64>,
+}
+
+impl<W: Walk> Enumerator<W> {
+    pub(super) fn new(walker: W, length: usize) -> Self {
+        let mut enumerator = Self {
+            walker,
+            nodes: Vec::new(),
+            frontier: BinaryHeap::new(),
+            ready: BinaryHeap::new(),
+            current: 0,
+            turns: Vec::new(),
+            key: vec![0; length],
+            children: vec![0.0; length],
+        };
+        enumerator.visit(Node::default());
+        enumerator
+    }
+
+    fn visit(&mut self, node: Node) {
+        let Ok(id) = u32::try_from(self.nodes.len()) else {
+            return;
+        };
+        self.nodes.push(node);
+        let cost = self.load(id);
+        self.ready.push(Reverse((Cost::new(cost), id)));
+        self.queue_child_after(f64::NEG_INFINITY, 0);
+    }
+
+    fn load(&mut self, id: u32) -> f64 {
+        self.current = id;
+        self.turns.clear();
+        let mut node = self.nodes[id as usize];
+        while node.option > 0 {
+            self.turns.push(Turn {
+                position: node.position as usize,
+                option: node.option as usize,
+            });
+            node = self.nodes[node.earlier as usize];
+        }
+        self.turns.reverse();
+        self.walker
+            .walk(&self.turns, &mut self.key, &mut self.children)
+    }
+
+    /// Queues the current node's first child, by forecast and then position, after the given one.
+    fn queue_child_after(&mut self, forecast: f64, position: usize) {
+        let start = self.nodes[self.current as usize].position as usize;
+        let mut best = (f64::INFINITY, 0);
+        for (place, &child) in self.children.iter().enumerate().skip(start) {
+            if child < best.0 && (child, place) > (forecast, position) {
+                best = (child, place);
+            }
+        }
+        if best.0.is_finite() {
+            self.frontier
+                .push(Reverse((Cost::new(best.0), self.current, best.1 as u32)));
+        }
+    }
+
+    /// Whether the best ready key should go out before any more are visited.
+    fn is_settled(&self) -> bool {
+        let Some(Reverse((best, _))) = self.ready.peek() else {
+            return false;
+        };
+        let yielded = self.nodes.len() - self.ready.len();
+        self.nodes.len() >= LOOK_AHEAD + VISITS_PER_GUESS * yielded
+            || self.frontier.peek().is_none_or(|Reverse((forecast, ..))| {
+                best.get() + self.walker.margin()
+                    <= forecast.get() + tie_tolerance(best.get()) / 8.0
+            })
+    }
+}
+
+impl<W: Walk> Iterator for Enumerator<W> {
+    type Item = (Vec<i64>, f64);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while !self.is_settled() {
+            let Reverse((forecast, id, position)) = self.frontier.pop()?;
+            if id != self.current {
+                self.load(id);
+            }
+            self.queue_child_after(forecast.get(), position as usize);
+            let parent = self.nodes[id as usize];
+            self.visit(if id > 0 && parent.position == position {
+                Node {
+                    option: parent.option + 1,
+                    ..parent
+                }
+            } else {
+                Node {
+                    earlier: id,
+                    position,
+                    option: 1,
+                }
+            });
+        }
+        let Reverse((cost, id)) = self.ready.pop()?;
+        if id != self.current {
+            self.load(id);
+        }
+        Some((self.key.clone(), cost.get()))
+    }
+}
