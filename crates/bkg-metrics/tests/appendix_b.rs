@@ -1,4 +1,5 @@
 //! The Appendix B estimator against stored vectors and a real depth-first search.
+#![cfg(test)]
 
 use std::collections::BTreeSet;
 
@@ -135,7 +136,6 @@ struct Plain {
     target: Vec<i64>,
 }
 
-#[cfg(test)]
 impl Plain {
     fn new(rows: &[Vec<i64>], target: &[i64]) -> Self {
         let columns: Vec<Vec<_>> = (0..target.len())

@@ -6,6 +6,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
 use super::tie_tolerance;
 
@@ -119,15 +120,17 @@ impl<W: Walk> Enumerator<W> {
     /// Queues the current node's first child, by forecast and then position, after the given one.
     fn queue_child_after(&mut self, forecast: f64, position: usize) {
         let start = self.nodes[self.current as usize].position as usize;
-        let mut best = (f64::INFINITY, 0);
+        // As integers, the minimum takes no branch.
+        let after = (Cost::new(forecast), position);
+        let mut best = (Cost::new(f64::INFINITY), 0);
         for (place, &child) in self.children.iter().enumerate().skip(start) {
-            if child < best.0 && (child, place) > (forecast, position) {
-                best = (child, place);
-            }
+            let child = Cost::new(child);
+            let is_after = (child > after.0) | ((child == after.0) & (place > after.1));
+            best = select_unpredictable(is_after & (child < best.0), (child, place), best);
         }
-        if best.0.is_finite() {
+        if best.0.get().is_finite() {
             self.frontier
-                .push(Reverse((Cost::new(best.0), self.current, best.1 as u32)));
+                .push(Reverse((best.0, self.current, best.1 as u32)));
         }
     }
 

@@ -15,7 +15,8 @@ const TRIALS: usize = 24;
 const TRIAL_TURNS: usize = 20;
 /// Forecasts are lowered by this many standard errors, since an early visit does less harm than a late one.
 const OPTIMISM: f64 = 1.0;
-const MARGIN_ERRORS: f64 = 4.0;
+/// A mean closer than this to a value surely rounds to it.
+const SURELY_NEAREST: f64 = 0.4999;
 
 pub(super) struct GaussianWalk<'a> {
     axes: &'a [Axis],
@@ -26,8 +27,12 @@ pub(super) struct GaussianWalk<'a> {
     /// few places, and only those need their effects added.
     base: Vec<i64>,
     base_centres: Vec<f64>,
+    correlated: bool,
     forecasts: Vec<Forecast>,
+    /// The most that any forecast has allowed for later axes, which could cost nothing.
     margin: f64,
+    /// The base value is the best option while the centre is within this. It is 0 at a bound.
+    reaches: Vec<f64>,
     centres: Vec<f64>,
     /// The last walk's cost up to and including each position.
     spent: Vec<f64>,
@@ -59,7 +64,16 @@ impl<'a> GaussianWalk<'a> {
             }
             effects.push(effect);
         }
+        let reach = |(axis, &value): (&Axis, &i64)| {
+            if axis.low < value && value < axis.high {
+                SURELY_NEAREST
+            } else {
+                0.0
+            }
+        };
         let mut walk = Self {
+            reaches: axes.iter().zip(&base).map(reach).collect(),
+            correlated: effects.iter().flatten().any(|&effect| effect != 0.0),
             axes,
             weights: axes.iter().map(Axis::weight).collect(),
             effects,
@@ -115,57 +129,60 @@ impl<'a> GaussianWalk<'a> {
             }
         }
         for position in open {
-            let (forecast, error) = regress(&pairs[position]);
-            self.forecasts[position] = forecast;
-            self.margin = self.margin.max(MARGIN_ERRORS * error);
+            self.forecasts[position] = regress(&pairs[position]);
         }
     }
 }
 
 impl Walk for GaussianWalk<'_> {
-    fn walk(&mut self, mut turns: &[Turn], key: &mut [i64], children: &mut [f64]) -> f64 {
-        self.centres.copy_from_slice(&self.base_centres);
-        let last_turn = turns.last().map_or(0, |turn| turn.position);
+    fn walk(&mut self, turns: &[Turn], key: &mut [i64], children: &mut [f64]) -> f64 {
+        // Slices of one length let the compiler drop the bounds checks.
+        let size = self.axes.len();
+        let (centres, spent, children) = (
+            &mut self.centres[..size],
+            &mut self.spent[..size],
+            &mut children[..size],
+        );
+        let (weights, reaches, base) = (
+            &self.weights[..size],
+            &self.reaches[..size],
+            &self.base[..size],
+        );
+        centres.copy_from_slice(&self.base_centres);
+        let mut ahead = turns.iter();
+        let mut turn = ahead.next();
         let mut cost = 0.0;
         for (position, axis) in self.axes.iter().enumerate() {
-            let (base, centre) = (self.base[position], self.centres[position]);
-            let mut option = 0;
-            if let [turn, later @ ..] = turns
-                && turn.position == position
-            {
-                (option, turns) = (turn.option, later);
-            }
-            let (value, distance, next_distance) =
-                if option == 0 && centre.abs() <= 0.5 && axis.low < base && base < axis.high {
-                    (base, centre, 1.0 - centre.abs())
-                } else {
-                    choose(axis, base, centre, option)
-                };
-            if value != base {
-                add_scaled(
-                    &mut self.centres[position + 1..],
-                    difference(value, base),
-                    &self.effects[position],
-                );
+            let (mut value, mut distance) = (base[position], centres[position].abs());
+            let mut next_distance = 1.0 - distance;
+            let own = turn.filter(|turn| turn.position == position);
+            if own.is_some() || distance >= reaches[position] {
+                let option = own.map_or(0, |turn| turn.option);
+                (value, distance, next_distance) = choose(axis, value, centres[position], option);
+                let step = difference(value, base[position]);
+                add_scaled(&mut centres[position + 1..], step, &self.effects[position]);
+                if own.is_some() {
+                    turn = ahead.next();
+                }
             }
             key[axis.element] = value;
-            children[position] = cost + self.weights[position] * next_distance * next_distance;
-            cost += self.weights[position] * distance * distance;
-            self.spent[position] = cost;
+            children[position] = cost + weights[position] * next_distance * next_distance;
+            cost += weights[position] * distance * distance;
+            spent[position] = cost;
         }
-        for ((child, spent), forecast) in children
-            .iter_mut()
-            .zip(&self.spent)
-            .zip(&self.forecasts)
-            .skip(last_turn)
-        {
-            *child += forecast.intercept + forecast.slope * (cost - spent);
+        for position in turns.last().map_or(0, |turn| turn.position)..size {
+            let Forecast { intercept, slope } = self.forecasts[position];
+            let later = intercept + slope * (cost - spent[position]);
+            children[position] += later;
+            if later > self.margin {
+                self.margin = later;
+            }
         }
         cost
     }
 
     fn margin(&self) -> f64 {
-        self.margin
+        if self.correlated { self.margin } else { 0.0 }
     }
 }
 
@@ -205,8 +222,8 @@ fn choose(axis: &Axis, base: i64, centre: f64, option: usize) -> (i64, f64, f64)
     (first + own.unwrap_or(0), distance(own), distance(next))
 }
 
-/// The optimistic least-squares line through `(parent, child)` pairs, and its standard error.
-fn regress(pairs: &[(f64, f64)]) -> (Forecast, f64) {
+/// The optimistic least-squares line through `(parent, child)` pairs.
+fn regress(pairs: &[(f64, f64)]) -> Forecast {
     let mean = |of: &dyn Fn(f64, f64) -> f64| {
         pairs.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / pairs.len() as f64
     };
@@ -219,11 +236,8 @@ fn regress(pairs: &[(f64, f64)]) -> (Forecast, f64) {
         0.0
     };
     let error = mean(&|x, y| (y - mean_y - slope * (x - mean_x)).powi(2)).sqrt();
-    (
-        Forecast {
-            intercept: mean_y - slope * mean_x - OPTIMISM * error,
-            slope,
-        },
-        error,
-    )
+    Forecast {
+        intercept: mean_y - slope * mean_x - OPTIMISM * error,
+        slope,
+    }
 }

@@ -6,11 +6,19 @@ use super::marginal::{Ladder, Run};
 
 pub(super) struct TreeWalk<'a> {
     nodes: &'a [Node],
-    /// Where each node's rows start in `ladders` and `choices`.
-    starts: Vec<usize>,
+    places: Vec<Place>,
     ladders: Vec<Ladder>,
     choices: Vec<Choice>,
     classes: Vec<usize>,
+}
+
+/// What a walk needs of a node, packed together.
+struct Place {
+    column: usize,
+    /// An index into `classes`, whose last entry stays 0 and serves the roots.
+    parent: usize,
+    /// Where the node's rows start in `ladders` and `choices`.
+    start: usize,
 }
 
 /// A row's best option, and the regret of its second.
@@ -23,9 +31,13 @@ struct Choice {
 
 impl<'a> TreeWalk<'a> {
     pub(super) fn new(nodes: &'a [Node]) -> Self {
-        let (mut starts, mut ladders, mut choices) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut places, mut ladders, mut choices) = (Vec::new(), Vec::new(), Vec::new());
         for node in nodes {
-            starts.push(ladders.len());
+            places.push(Place {
+                column: node.column,
+                parent: node.parent.unwrap_or(nodes.len()),
+                start: ladders.len(),
+            });
             for row in &node.regrets {
                 // Seen values come first, so a run's index gives its class.
                 let seen = node
@@ -52,10 +64,10 @@ impl<'a> TreeWalk<'a> {
         }
         Self {
             nodes,
-            starts,
+            places,
             ladders,
             choices,
-            classes: vec![0; nodes.len()],
+            classes: vec![0; nodes.len() + 1],
         }
     }
 }
@@ -63,14 +75,14 @@ impl<'a> TreeWalk<'a> {
 impl Walk for TreeWalk<'_> {
     fn walk(&mut self, mut turns: &[Turn], key: &mut [i64], children: &mut [f64]) -> f64 {
         let mut cost = 0.0;
-        for (position, (node, start)) in self.nodes.iter().zip(&self.starts).enumerate() {
-            let row = start + node.row(&self.classes);
+        for (position, place) in self.places.iter().enumerate() {
+            let row = place.start + self.classes[place.parent];
             let (mut choice, before) = (self.choices[row], cost);
             if let [turn, later @ ..] = turns
                 && turn.position == position
             {
                 let [rung, next] = [0, 1].map(|step| self.ladders[row].rung(turn.option + step));
-                let class = rung.run.min(node.unseen_class());
+                let class = rung.run.min(self.nodes[position].unseen_class());
                 choice = Choice {
                     value: rung.value,
                     class,
@@ -79,7 +91,7 @@ impl Walk for TreeWalk<'_> {
                 cost += rung.cost;
                 turns = later;
             }
-            key[node.column] = choice.value;
+            key[place.column] = choice.value;
             self.classes[position] = choice.class;
             children[position] = before + choice.next_regret;
         }

@@ -1,0 +1,248 @@
+use serde::Serialize;
+
+use crate::error::{Result, require_finite, require_range};
+use crate::rate::Rate;
+
+/// Which way scores point. A score equal to the threshold is accepted either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Direction {
+    /// Accept when `score ≥ threshold`.
+    Similarity,
+    /// Accept when `score ≤ threshold`.
+    Distance,
+}
+
+/// The scores of genuine and impostor comparisons.
+///
+/// # Formula
+///
+/// `FMR = accepted impostor scores / impostor scores` and `FNMR = refused genuine scores / genuine scores`.
+#[derive(Clone, Debug)]
+pub struct Scores {
+    /// Both are held as distances: ascending, finite and not empty.
+    genuine: Vec<f64>,
+    impostor: Vec<f64>,
+    direction: Direction,
+}
+
+/// The error rates at one threshold. Their intervals take the scores as independent.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct OperatingPoint {
+    /// The threshold, in the scores' own units.
+    pub threshold: f64,
+    /// The false match rate.
+    pub fmr: Rate,
+    /// The false non-match rate.
+    pub fnmr: Rate,
+}
+
+/// The equal error rate, as the mean of the two rates where they are closest.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Eer {
+    /// `(fmr + fnmr) / 2`, so the two rates bracket it.
+    pub rate: f64,
+    /// The threshold at which [`Scores::at`] gives `fmr` and `fnmr`.
+    pub threshold: f64,
+    /// The false match rate at the threshold.
+    pub fmr: Rate,
+    /// The false non-match rate at the threshold.
+    pub fnmr: Rate,
+}
+
+/// A point of the detection error trade-off curve.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct DetPoint {
+    /// The threshold, in the scores' own units.
+    pub threshold: f64,
+    /// The false match rate.
+    pub fmr: f64,
+    /// The false non-match rate.
+    pub fnmr: f64,
+}
+
+impl Scores {
+    /// Sorts the scores.
+    ///
+    /// # Errors
+    ///
+    /// If either list is empty, or a score is not finite or is `±f64::MAX`. The last rule leaves room for
+    /// a finite threshold that refuses everything.
+    pub fn new(
+        mut genuine: Vec<f64>,
+        mut impostor: Vec<f64>,
+        direction: Direction,
+    ) -> Result<Self> {
+        for (what, scores) in [
+            ("genuine scores", &mut genuine),
+            ("impostor scores", &mut impostor),
+        ] {
+            require_finite(what, scores)?;
+            for score in scores.iter_mut() {
+                require_range(
+                    what,
+                    *score,
+                    "smaller in size than the largest f64",
+                    score.abs() < f64::MAX,
+                )?;
+                *score = direction.orient(*score);
+            }
+            scores.sort_unstable_by(f64::total_cmp);
+        }
+        Ok(Self {
+            genuine,
+            impostor,
+            direction,
+        })
+    }
+
+    /// The rates at `threshold`. A NaN threshold accepts nothing.
+    pub fn at(&self, threshold: f64) -> OperatingPoint {
+        let (matches, non_matches) = self.errors(self.direction.orient(threshold));
+        OperatingPoint {
+            threshold,
+            fmr: Rate::binomial(matches as u64, self.impostor.len() as u64),
+            fnmr: Rate::binomial(non_matches as u64, self.genuine.len() as u64),
+        }
+    }
+
+    /// The equal error rate. Separated classes give 0, and scores that are all equal give 0.5.
+    ///
+    /// # Formula
+    ///
+    /// `(FMR + FNMR) / 2` at the threshold with the least `|FMR - FNMR|`. A tie goes to the lower mean, and
+    /// then to the stricter threshold. Nothing is interpolated.
+    pub fn eer(&self) -> Eer {
+        // Both rates over one denominator, so that ties are exact.
+        let scaled = |limit: f64| {
+            let (matches, non_matches) = self.errors(limit);
+            (
+                matches as u128 * self.genuine.len() as u128,
+                non_matches as u128 * self.impostor.len() as u128,
+            )
+        };
+        let merit = |limit: f64| {
+            let (fmr, fnmr) = scaled(limit);
+            (fmr.abs_diff(fnmr), fmr + fnmr)
+        };
+        // FMR - FNMR rises at every score, so the best limit is next to its change of sign.
+        let (below, above) = self.boundary(|limit| {
+            let (fmr, fnmr) = scaled(limit);
+            fmr < fnmr
+        });
+        let limit = above
+            .filter(|&above| merit(above) < merit(below))
+            .unwrap_or(below);
+        let OperatingPoint {
+            threshold,
+            fmr,
+            fnmr,
+        } = self.at(self.direction.orient(limit));
+        Eer {
+            rate: (fmr.value + fnmr.value) / 2.0,
+            threshold,
+            fmr,
+            fnmr,
+        }
+    }
+
+    /// The most lenient score, taken as a threshold, whose FMR is at most `fmr`. If there is none, the
+    /// threshold lies just past every score and refuses them all.
+    ///
+    /// # Errors
+    ///
+    /// If `fmr` is not between 0 and 1.
+    pub fn fnmr_at_fmr(&self, fmr: f64) -> Result<OperatingPoint> {
+        require_range(
+            "the FMR",
+            fmr,
+            "between 0 and 1",
+            (0.0..=1.0).contains(&fmr),
+        )?;
+        let (limit, _) = self.boundary(|limit| self.point(limit).fmr <= fmr);
+        Ok(self.at(self.direction.orient(limit)))
+    }
+
+    /// The DET curve from refusing everything to accepting everything, in at most `max_points` points.
+    ///
+    /// If they fit, there is a point for each distinct score. If not, the points are spread evenly along
+    /// the curve on log-odds axes, which keeps its tails.
+    pub fn det(&self, max_points: usize) -> Vec<DetPoint> {
+        let mut limits: Vec<_> = self.limits().take(max_points.saturating_add(1)).collect();
+        if limits.len() > max_points {
+            let log_odds = |count: usize, of: &[f64]| {
+                ((count as f64 + 0.5) / ((of.len() - count) as f64 + 0.5)).ln()
+            };
+            let progress = |limit: f64| {
+                let (matches, non_matches) = self.errors(limit);
+                log_odds(matches, &self.impostor) - log_odds(non_matches, &self.genuine)
+            };
+            let end = progress(f64::MAX);
+            limits = (0..max_points)
+                .map(|step| {
+                    let goal = end * (2.0 * step as f64 / (max_points.max(2) - 1) as f64 - 1.0);
+                    self.boundary(|limit| step + 1 == max_points || progress(limit) <= goal)
+                        .0
+                })
+                .collect();
+            limits.dedup();
+        }
+        limits.into_iter().map(|limit| self.point(limit)).collect()
+    }
+
+    /// The false matches and false non-matches when distances up to `limit` are accepted.
+    fn errors(&self, limit: f64) -> (usize, usize) {
+        let accepted = |distances: &[f64]| distances.partition_point(|&distance| distance <= limit);
+        (
+            accepted(&self.impostor),
+            self.genuine.len() - accepted(&self.genuine),
+        )
+    }
+
+    fn point(&self, limit: f64) -> DetPoint {
+        let (matches, non_matches) = self.errors(limit);
+        DetPoint {
+            threshold: self.direction.orient(limit),
+            fmr: matches as f64 / self.impostor.len() as f64,
+            fnmr: non_matches as f64 / self.genuine.len() as f64,
+        }
+    }
+
+    /// The limit that refuses everything, then each distinct distance.
+    fn limits(&self) -> impl Iterator<Item = f64> {
+        std::iter::successors(Some(self.strictest()), |&last| {
+            self.boundary(|limit| limit <= last).1
+        })
+    }
+
+    fn strictest(&self) -> f64 {
+        self.genuine[0].min(self.impostor[0]).next_down()
+    }
+
+    /// The last limit for which `holds`, which must hold for a prefix of them, and the limit after it.
+    fn boundary(&self, holds: impl Fn(f64) -> bool) -> (f64, Option<f64>) {
+        let (mut below, mut above) = (self.strictest(), None);
+        for distances in [&self.genuine, &self.impostor] {
+            let (passing, failing) =
+                distances.split_at(distances.partition_point(|&distance| holds(distance)));
+            below = passing.last().map_or(below, |last| last.max(below));
+            above = failing
+                .first()
+                .copied()
+                .into_iter()
+                .chain(above)
+                .reduce(f64::min);
+        }
+        (below, above)
+    }
+}
+
+impl Direction {
+    /// Turns a score into a distance, or back, and -0 into 0.
+    fn orient(self, score: f64) -> f64 {
+        match self {
+            Self::Similarity => 0.0 - score,
+            Self::Distance => 0.0 + score,
+        }
+    }
+}
