@@ -1,5 +1,6 @@
 //! Real recordings, read from the folder that `BKG_DATA` names.
-#![cfg(all(test, feature = "readers"))]
+#![cfg(test)]
+#![cfg(feature = "readers")]
 
 use std::path::PathBuf;
 

@@ -7,6 +7,7 @@ use super::number::{Notation, holds_value, is_value};
 use super::pen_table::names_time;
 use super::records::{Record, Records};
 use super::table::Head;
+use super::text::first_lines;
 use super::{ReadError, SampleBuilder};
 use crate::{PenSample, Point};
 
@@ -148,10 +149,7 @@ fn delimiter(text: &[u8]) -> u8 {
                     .all(|cell| !cell.contains([' ', '\t']) && is_value(cell))
         })
     };
-    text.split(|&byte| byte == b'\n')
-        .take(200)
-        .find_map(of_line)
-        .unwrap_or(b' ')
+    first_lines(text).find_map(of_line).unwrap_or(b' ')
 }
 
 fn cells(record: &Record, delimiter: u8) -> Vec<&str> {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use zeroize::Zeroizing;
 
-use super::text::{Limit, NOT_UNICODE, Text};
+use super::text::{Limit, NOT_UNICODE, Text, first_lines};
 use super::{ReadError, column_file, inkml, pen_table, signature_pad};
 use crate::PenSample;
 
@@ -26,7 +26,7 @@ const NOTES: [&str; 11] = [
     "metadata",
 ];
 
-/// Reads a pen file, whose format is told from its contents.
+/// Reads a pen file, whose format is told from its contents and, failing that, its extension.
 ///
 /// # Errors
 ///
@@ -66,18 +66,22 @@ fn parse(path: &Path, source: impl Read, size: u64) -> Result<PenSample, ReadErr
     Text::new(source, Limit::SAMPLE)
         .read_to_end(&mut text)
         .map_err(|cause| error(&cause))?;
-    match text.trim_ascii_start() {
-        [] => Err(error(&"the file is empty")),
-        [0, ..] | [_, 0, ..] => Err(error(&NOT_UNICODE)),
-        [b'<', ..] if !named_as_table(path) => inkml::parse(path, &text),
-        [b'[' | b'{', ..] if !named_as_table(path) => signature_pad::parse(path, &text),
-        _ if is_table(path, &text) => pen_table::parse(path, &text),
+    let extension = lower_case(path.extension());
+    match (text.trim_ascii_start(), extension.as_str()) {
+        ([], _) => Err(error(&"the file is empty")),
+        ([0, ..] | [_, 0, ..], _) => Err(error(&NOT_UNICODE)),
+        // A title may start with a bracket too.
+        (_, "csv" | "tsv") if is_table(&text).unwrap_or(true) => pen_table::parse(path, &text),
+        ([b'<', ..], _) => inkml::parse(path, &text),
+        ([b'[' | b'{', ..], _) | (_, "json") => signature_pad::parse(path, &text),
+        (_, "inkml" | "xml") => inkml::parse(path, &text),
+        _ if is_table(&text).unwrap_or(false) => pen_table::parse(path, &text),
         _ => column_file::parse(path, &mut text),
     }
 }
 
-/// A header decides: a table numbers its strokes, and a column file has a pen status.
-fn is_table(path: &Path, text: &[u8]) -> bool {
+/// What the header says, if there is one: a table numbers its strokes, and a column file has a pen status.
+fn is_table(text: &[u8]) -> Option<bool> {
     let verdict = |line: &[u8]| {
         let line = String::from_utf8_lossy(line).to_lowercase();
         let words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
@@ -89,16 +93,7 @@ fn is_table(path: &Path, text: &[u8]) -> bool {
         };
         (has("x") && has("y")).then(|| has("stroke") || !has_status())
     };
-    let header = text
-        .split(|&byte| byte == b'\n')
-        .take(200)
-        .filter_map(verdict)
-        .last();
-    header.unwrap_or_else(|| named_as_table(path))
-}
-
-fn named_as_table(path: &Path) -> bool {
-    matches!(lower_case(path.extension()).as_str(), "csv" | "tsv")
+    first_lines(text).filter_map(verdict).last()
 }
 
 fn lower_case(part: Option<&OsStr>) -> String {

@@ -94,12 +94,15 @@ pub(super) fn is_value(cell: &str) -> bool {
         || cell.starts_with('#') && cell.ends_with(['!', '?'])
 }
 
-/// Whether the cell holds a value, perhaps a spoilt one such as `about 5` or `(5)`.
+/// Whether the cell holds a value, perhaps a spoilt one such as `about 5` or `5ms`.
 ///
 /// Such a cell must not be skipped as a title.
 pub(super) fn holds_value(cell: &str) -> bool {
-    let digits_only = cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic);
-    digits_only || is_value(cell) || cell.split_whitespace().any(|word| read(word).is_some())
+    let starts_with_digit = |word: &str| {
+        word.trim_start_matches(|c: char| !c.is_alphanumeric())
+            .starts_with(char::is_numeric)
+    };
+    is_value(cell) || cell.split_whitespace().any(starts_with_digit)
 }
 
 /// The value and its decimal mark, taking a lone point or comma for one.

@@ -13,7 +13,7 @@ use super::text::NOT_UNICODE;
 pub const MAX_ROW_BYTES: usize = 4 << 20;
 
 /// A row that is not blank.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Record {
     /// `None` only while the buffer is lent to the parser.
     cells: Option<StringRecord>,
@@ -67,6 +67,14 @@ impl Record {
             return Err(ReadError::new(path, Some(self.line), NOT_UNICODE));
         }
         Ok(())
+    }
+
+    /// A copy without the spare room that a long row has left in the buffer.
+    pub(super) fn compact(&self) -> Self {
+        Self {
+            cells: self.cells.as_ref().map(|cells| cells.iter().collect()),
+            ..*self
+        }
     }
 
     fn store(&mut self, bytes: ByteRecord) {

@@ -53,7 +53,11 @@ pub fn read_numbers(path: impl AsRef<Path>) -> Result<Vec<f64>, ReadError> {
         return Err(ReadError::new(path, Some(header.line), cause));
     }
     if numbers.is_empty() {
-        return Err(ReadError::new(path, None, "the file has no numbers"));
+        return Err(ReadError::new(
+            path,
+            None,
+            "found no line that is one number",
+        ));
     }
     Ok(numbers)
 }

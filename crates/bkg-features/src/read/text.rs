@@ -103,6 +103,13 @@ impl<R: Read> Read for Text<R> {
     }
 }
 
+/// The lines in which a sample file must show its format.
+pub(super) fn first_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text[..text.len().min(1 << 16)]
+        .split(|&byte| byte == b'\n')
+        .take(200)
+}
+
 /// Holds a source of unknown size, such as a pipe, to the limit.
 struct Limited<R> {
     source: R,

@@ -22,7 +22,7 @@ fn positions(body: &str) -> Vec<Vec<(f64, f64)>> {
 const XYT: &str =
     "<traceFormat><channel name='X'/><channel name='Y'/><channel name='T'/></traceFormat>";
 
-/// The example trace of the W3C Recommendation, and its decoded values.
+/// The example trace of the W3C Recommendation, Section 3.2.1, and its decoded values.
 #[test]
 fn the_recommendation_s_trace_decodes() {
     let body = r#"<traceFormat><channel name="X"/><channel name="Y"/><intermittentChannels>

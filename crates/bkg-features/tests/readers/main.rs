@@ -1,5 +1,6 @@
 //! Pen files and tables.
-#![cfg(all(test, feature = "readers"))]
+#![cfg(test)]
+#![cfg(feature = "readers")]
 
 mod inkml;
 mod limits;

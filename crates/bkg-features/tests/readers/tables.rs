@@ -189,6 +189,7 @@ fn score_files_have_an_optional_header() {
     for (text, line) in [
         ("nan\n1\n", Some(1)),
         ("score\nabout 1\n2\n", Some(2)),
+        ("1,checked\n2\n", Some(1)),
         ("1\nmore\n2\n", Some(2)),
         ("0,0.5\n1,0.7\n", Some(1)),
         ("label,score\n1,52\n", Some(1)),

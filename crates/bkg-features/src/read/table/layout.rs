@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use crate::read::number::{holds_value, is_value};
-use crate::read::records::{Record, Records};
+use crate::read::records::{MAX_ROW_BYTES, Record, Records};
 
 /// How many rows are looked at, titles included.
 const HEAD_ROWS: usize = 200;
@@ -20,9 +20,11 @@ pub(in crate::read) struct Head {
 impl Head {
     /// Stops at a faulty row: reading the table reports it when it gets there.
     pub(in crate::read) fn new(text: &[u8], delimiter: u8) -> Self {
-        let mut records = Records::new(Path::new(""), text, delimiter);
-        let rows =
-            std::iter::from_fn(|| (records.advance() == Ok(true)).then(|| records.current.clone()));
+        let start = &text[..text.len().min(MAX_ROW_BYTES)];
+        let mut records = Records::new(Path::new(""), start, delimiter);
+        let rows = std::iter::from_fn(|| {
+            (records.advance() == Ok(true)).then(|| records.current.compact())
+        });
         Self {
             delimiter,
             rows: rows.take(HEAD_ROWS).collect(),
