@@ -1,4 +1,4 @@
-//! Pen samples, pen file readers and handwriting feature sets.
+#![doc = include_str!("../README.md")]
 
 mod channels;
 mod hull;
