@@ -1,4 +1,4 @@
-//! Comparisons of biometric hashes, after Scheidat, Vielhauer and Dittmann (2008).
+//! Comparisons of biometric hashes, after Scheidat and Vielhauer (2008).
 
 use serde::Serialize;
 

@@ -1,4 +1,36 @@
-//! Measures of what a biometric key is worth.
+//! Measures of what a biometric key is worth, on plain slices and tables of integers.
+//!
+//! Summed entropy is the figure that published schemes claim. What a key costs an adversary who knows the
+//! population differs by subject, and is often far less:
+//!
+//! ```
+//! use bkg_metrics::{AppendixB, KeyTable, best_model, search};
+//!
+//! // Twelve elements that all follow one trait, such as how large a subject writes.
+//! let population = KeyTable::from_rows((0..200).map(|subject| [subject % 4; 12]))?;
+//! assert_eq!(population.standard_entropy(), 24.0);
+//!
+//! let target = [2; 12];
+//! let model = best_model(&population, None)?;
+//! assert!(model.estimate_rank(&target)?.bits <= 2.0);
+//! assert!(search(&*model, &target, 4).is_some());
+//!
+//! // A depth-first search pays for a wrong first element with every key under it.
+//! assert!(AppendixB::fit(&population)?.estimate(&target, 0.0)? > 22.0);
+//! # Ok::<(), bkg_metrics::MetricsError>(())
+//! ```
+//!
+//! | Question | Start at |
+//! |---|---|
+//! | How much do key elements vary, and together? | [`KeyTable`], [`entropy`], [`mutual_information`] |
+//! | What does one value cost to guess? | [`guessing_distance`], [`guessing_entropy`], [`alpha_guesswork_bits`] |
+//! | What does a subject's key cost to guess? | [`AppendixB`], [`best_model`], [`GuessOrder`], [`search`] |
+//! | How often does a scheme err? | [`Rate`], [`Scores`] |
+//! | Do hashes repeat, or collide? | [`HammingHistograms`], [`select_by_entropy`] |
+//! | Can two templates be linked? | [`Linkability`] |
+//!
+//! Logarithms are base 2. Empty or non-finite input is a [`MetricsError`], never a number. Nothing here
+//! runs in constant time or wipes its memory: it is for study data, not live keys.
 
 mod appendix_b;
 mod best_first;

@@ -4,10 +4,7 @@
 //! a turn after its last, or move its last turn to the next option, so every key has one parent. A key
 //! has only its best unvisited child in the queue, which keeps memory at a few words per guess.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::hint::select_unpredictable;
-
+use super::queue::Queue;
 use super::tie_tolerance;
 
 /// A model that only forecasts costs may visit this many keys, plus so many per guess, to sort them.
@@ -34,24 +31,6 @@ pub(super) trait Walk {
     }
 }
 
-/// A float as an integer that sorts the same way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Cost(i64);
-
-impl Cost {
-    pub(super) fn new(cost: f64) -> Self {
-        Self(Self::flip((cost + 0.0).to_bits() as i64))
-    }
-
-    pub(super) fn get(self) -> f64 {
-        f64::from_bits(Self::flip(self.0) as u64)
-    }
-
-    fn flip(bits: i64) -> i64 {
-        if bits < 0 { bits ^ i64::MAX } else { bits }
-    }
-}
-
 /// A key's last turn, and the node that holds its earlier turns. Node 0 has no turns.
 #[derive(Clone, Copy, Default)]
 struct Node {
@@ -65,9 +44,10 @@ pub(super) struct Enumerator<W> {
     walker: W,
     nodes: Vec<Node>,
     /// Unvisited children: forecast, parent and position.
-    frontier: BinaryHeap<Reverse<(Cost, u32, u32)>>,
+    frontier: Queue,
     /// Visited keys that are not yet yielded.
-    ready: BinaryHeap<Reverse<(Cost, u32)>>,
+    ready: Queue,
+    yielded: usize,
     /// The node that `turns`, `key` and `children` describe.
     current: u32,
     turns: Vec<Turn>,
@@ -80,8 +60,9 @@ impl<W: Walk> Enumerator<W> {
         let mut enumerator = Self {
             walker,
             nodes: Vec::new(),
-            frontier: BinaryHeap::new(),
-            ready: BinaryHeap::new(),
+            frontier: Queue::default(),
+            ready: Queue::default(),
+            yielded: 0,
             current: 0,
             turns: Vec::new(),
             key: vec![0; length],
@@ -97,7 +78,7 @@ impl<W: Walk> Enumerator<W> {
         };
         self.nodes.push(node);
         let cost = self.load(id);
-        self.ready.push(Reverse((Cost::new(cost), id)));
+        self.ready.push(cost, id, 0);
         self.queue_child_after(f64::NEG_INFINITY, 0);
     }
 
@@ -120,30 +101,25 @@ impl<W: Walk> Enumerator<W> {
     /// Queues the current node's first child, by forecast and then position, after the given one.
     fn queue_child_after(&mut self, forecast: f64, position: usize) {
         let start = self.nodes[self.current as usize].position as usize;
-        // As integers, the minimum takes no branch.
-        let after = (Cost::new(forecast), position);
-        let mut best = (Cost::new(f64::INFINITY), 0);
+        let mut best = (f64::INFINITY, 0);
         for (place, &child) in self.children.iter().enumerate().skip(start) {
-            let child = Cost::new(child);
-            let is_after = (child > after.0) | ((child == after.0) & (place > after.1));
-            best = select_unpredictable(is_after & (child < best.0), (child, place), best);
+            if child < best.0 && (child, place) > (forecast, position) {
+                best = (child, place);
+            }
         }
-        if best.0.get().is_finite() {
-            self.frontier
-                .push(Reverse((best.0, self.current, best.1 as u32)));
+        if best.0.is_finite() {
+            self.frontier.push(best.0, self.current, best.1 as u32);
         }
     }
 
     /// Whether the best ready key should go out before any more are visited.
     fn is_settled(&self) -> bool {
-        let Some(Reverse((best, _))) = self.ready.peek() else {
+        let Some((best, ..)) = self.ready.peek() else {
             return false;
         };
-        let yielded = self.nodes.len() - self.ready.len();
-        self.nodes.len() >= LOOK_AHEAD + VISITS_PER_GUESS * yielded
-            || self.frontier.peek().is_none_or(|Reverse((forecast, ..))| {
-                best.get() + self.walker.margin()
-                    <= forecast.get() + tie_tolerance(best.get()) / 8.0
+        self.nodes.len() >= LOOK_AHEAD + VISITS_PER_GUESS * self.yielded
+            || self.frontier.peek().is_none_or(|(forecast, ..)| {
+                best + self.walker.margin() <= forecast + tie_tolerance(best) / 8.0
             })
     }
 }
@@ -153,11 +129,11 @@ impl<W: Walk> Iterator for Enumerator<W> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while !self.is_settled() {
-            let Reverse((forecast, id, position)) = self.frontier.pop()?;
+            let (forecast, id, position) = self.frontier.pop()?;
             if id != self.current {
                 self.load(id);
             }
-            self.queue_child_after(forecast.get(), position as usize);
+            self.queue_child_after(forecast, position as usize);
             let parent = self.nodes[id as usize];
             self.visit(if id > 0 && parent.position == position {
                 Node {
@@ -172,10 +148,11 @@ impl<W: Walk> Iterator for Enumerator<W> {
                 }
             });
         }
-        let Reverse((cost, id)) = self.ready.pop()?;
+        let (cost, id, _) = self.ready.pop()?;
+        self.yielded += 1;
         if id != self.current {
             self.load(id);
         }
-        Some((self.key.clone(), cost.get()))
+        Some((self.key.clone(), cost))
     }
 }

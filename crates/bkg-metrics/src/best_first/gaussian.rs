@@ -19,7 +19,7 @@ const MIN_SHRINKAGE: f64 = 1e-6;
 ///
 /// Listing lattice points by exact distance is NP-hard, so [`guesses`](GuessOrder::guesses) looks a
 /// bounded way ahead. It never repeats or loses a key. Its order is exact for a diagonal covariance and
-/// close otherwise; with dozens of strongly correlated elements, some keys come later than their rank.
+/// close otherwise; with dozens of strongly correlated elements, a key can come a few bits early or late.
 ///
 /// # Formula
 ///

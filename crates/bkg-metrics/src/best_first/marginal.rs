@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::LN_2;
 
-use super::enumerator::Cost;
+use super::queue::Cost;
 use crate::column::Column;
 use crate::log_space::log_sum;
 

@@ -12,6 +12,7 @@ mod gaussian_walk;
 mod independent;
 mod marginal;
 mod monte_carlo;
+mod queue;
 mod tree_draws;
 mod tree_walk;
 
