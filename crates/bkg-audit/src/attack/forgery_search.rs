@@ -1,0 +1,116 @@
+use std::sync::Arc;
+
+use bkg_core::KeyElements;
+use bkg_metrics::{GuessOrder, IndependentModel, KeyTable, MetricsError, Rank};
+
+use super::in_turn::InTurn;
+use super::{Adversary, Attack, Guesses, inapplicable};
+use crate::{AuditError, Auditable, Population};
+
+/// Searches outwards from each skilled forgery in turn (Ballard et al., Section 4).
+///
+/// It learns on the population how far each key element lies from a forgery's. Every other guess
+/// goes to a search from the forgeries' element-wise median, which is usually nearer than any one.
+pub(crate) struct ForgerySearch;
+
+impl<S: Auditable + KeyElements> Adversary<S> for ForgerySearch {
+    fn name(&self) -> &'static str {
+        "forgery-search"
+    }
+
+    fn uses_forgeries(&self) -> bool {
+        true
+    }
+
+    fn prepare<'a>(&self, population: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
+        let scheme = population.scheme();
+        let forged = move |forgeries: &[S::Reading], template: &S::Template| -> Vec<Vec<i64>> {
+            let elements = |forgery| scheme.elements(forgery, template).ok();
+            forgeries.iter().filter_map(elements).collect()
+        };
+        let (mut single_misses, mut median_misses) = (Vec::new(), Vec::new());
+        for member in population.members() {
+            let keys = forged(&member.subject.forgeries, &member.enrolled.template);
+            let own = scheme.enrolled_elements(member.enrolment, member.enrolled);
+            if let (Ok(own), Some(median)) = (own, median(&keys)) {
+                single_misses.extend(keys.iter().map(|key| difference(&own, key)));
+                median_misses.push(difference(&own, &median));
+            }
+        }
+        if median_misses.is_empty() {
+            return Ok(inapplicable("no training subject has forgeries"));
+        }
+        let fit = |misses| IndependentModel::fit(&KeyTable::from_rows(misses)?).map(Arc::new);
+        let (from_single, from_median) = (fit(single_misses)?, fit(median_misses)?);
+
+        Ok(Box::new(move |clues| {
+            let mut keys = forged(clues.forgeries, clues.template);
+            let Some(median) = median(&keys) else {
+                return Ok(Guesses::Inapplicable(
+                    "no forgery gives any key elements".into(),
+                ));
+            };
+            // Typical forgeries first, and none twice.
+            keys.sort_by_cached_key(|key| {
+                let differing = key.iter().zip(&median).filter(|(a, b)| a != b).count();
+                (differing, key.clone())
+            });
+            keys.dedup();
+            let singles = keys.into_iter().map(|key| Around::boxed(key, &from_single));
+            let singles = Box::new(InTurn(singles.collect()));
+            let both = InTurn(vec![Around::boxed(median, &from_median), singles]);
+            Ok(Guesses::Elements(Arc::new(both)))
+        }))
+    }
+}
+
+/// Guesses `origin` plus each miss, most likely miss first.
+struct Around {
+    origin: Vec<i64>,
+    misses: Arc<IndependentModel>,
+}
+
+impl Around {
+    fn boxed(origin: Vec<i64>, misses: &Arc<IndependentModel>) -> Box<dyn GuessOrder> {
+        let misses = Arc::clone(misses);
+        Box::new(Self { origin, misses })
+    }
+}
+
+impl GuessOrder for Around {
+    fn name(&self) -> &'static str {
+        self.misses.name()
+    }
+
+    fn estimate_rank(&self, key: &[i64]) -> Result<Rank, MetricsError> {
+        self.misses.estimate_rank(&difference(key, &self.origin))
+    }
+
+    fn guesses(&self) -> Box<dyn Iterator<Item = Vec<i64>> + '_> {
+        Box::new(self.misses.guesses().map(|mut guess| {
+            for (element, origin) in guess.iter_mut().zip(&self.origin) {
+                *element = element.wrapping_add(*origin);
+            }
+            guess
+        }))
+    }
+}
+
+fn difference(key: &[i64], origin: &[i64]) -> Vec<i64> {
+    key.iter()
+        .zip(origin)
+        .map(|(a, b)| a.wrapping_sub(*b))
+        .collect()
+}
+
+fn median(keys: &[Vec<i64>]) -> Option<Vec<i64>> {
+    let column_median = |index| {
+        let mut column: Vec<i64> = keys.iter().map(|key| key[index]).collect();
+        *column.select_nth_unstable(keys.len() / 2).1
+    };
+    Some(
+        (0..keys.iter().map(Vec::len).min()?)
+            .map(column_median)
+            .collect(),
+    )
+}

@@ -1,0 +1,159 @@
+use std::sync::Arc;
+
+use bkg_core::{
+    Enroll, Enrollment, Fit, FitError, KeyElements, KeyGen, KeyGenError, Scheme, Subject, Tolerance,
+};
+
+use crate::attack::{
+    Adversary, BestFirst, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
+};
+use crate::privacy::{ByteSimilarity, PrivacyAttack, ReadingInTemplate};
+use crate::{AuditError, Numeric, Progress, Protocol, SchemeReport};
+
+/// A scheme that can be audited: any that enrols and generates keys, on types that threads can
+/// share. It is implemented for all of them.
+pub trait Auditable:
+    Scheme<Reading: Numeric + Clone + Send + Sync, Template: Send + Sync, Key: Send + Sync>
+    + Enroll
+    + KeyGen
+    + Send
+    + Sync
+    + 'static
+{
+}
+
+impl<S> Auditable for S where
+    S: Scheme<Reading: Numeric + Clone + Send + Sync, Template: Send + Sync, Key: Send + Sync>
+        + Enroll
+        + KeyGen
+        + Send
+        + Sync
+        + 'static
+{
+}
+
+/// What enrolment under scheme `S` returns.
+pub type Enrolled<S> = Enrollment<<S as Scheme>::Template, <S as Scheme>::Key>;
+
+/// A scheme, and the attacks that it is to face. The built-in schemes are set up this way too.
+///
+/// Every audit starts with error rates, `replay`, `small-keys` and the generic privacy attacks.
+#[must_use = "nothing happens until `run` is called"]
+pub struct Audit<S: Auditable> {
+    pub(crate) name: String,
+    pub(crate) fit: Box<Fitter<S>>,
+    pub(crate) tolerance: Tolerance,
+    pub(crate) enrolment_size: Option<usize>,
+    pub(crate) adversaries: Vec<Box<dyn Adversary<S>>>,
+    pub(crate) privacy_attacks: Vec<Box<dyn PrivacyAttack<S>>>,
+    pub(crate) enrolled_elements: Option<EnrolledElements<S>>,
+    pub(crate) claimed_bits: Option<Figure<S>>,
+    pub(crate) honest_work: Option<Figure<S>>,
+}
+
+type Fitter<S> =
+    dyn Fn(&[&Subject<<S as Scheme>::Reading>], f64) -> Result<Arc<S>, FitError> + Send + Sync;
+type EnrolledElements<S> =
+    fn(&S, &[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<i64>, KeyGenError>;
+type Figure<S> = fn(&S, &<S as Scheme>::Template) -> f64;
+
+impl<S: Auditable> Audit<S> {
+    /// An audit of a scheme that has nothing to fit.
+    pub fn new(name: impl Into<String>, scheme: S) -> Self {
+        let scheme = Arc::new(scheme);
+        let fit: Box<Fitter<S>> = Box::new(move |_, _| Ok(Arc::clone(&scheme)));
+        Self::with_fitter(name.into(), fit, Tolerance::Fixed)
+    }
+
+    /// An audit of a scheme that is fitted afresh for each fold, on the other folds.
+    pub fn fitted(
+        name: impl Into<String>,
+        settings: impl Fit<Scheme = S> + Send + Sync + 'static,
+    ) -> Self {
+        let tolerance = settings.tolerance();
+        let fit: Box<Fitter<S>> = Box::new(move |on, at| settings.fit(on, at).map(Arc::new));
+        Self::with_fitter(name.into(), fit, tolerance)
+    }
+
+    /// Adds `gd-population`, `gd-template`, `best-first` and `forgery-search`.
+    pub fn guessing_elements(self) -> Self
+    where
+        S: KeyElements,
+    {
+        self.scoring_elements()
+            .adversary(GdPopulation)
+            .adversary(GdTemplate)
+            .adversary(BestFirst)
+            .adversary(ForgerySearch)
+    }
+
+    /// Lets the referee score guesses at key elements, and adds no adversary.
+    pub fn scoring_elements(mut self) -> Self
+    where
+        S: KeyElements,
+    {
+        self.enrolled_elements = Some(S::enrolled_elements);
+        self
+    }
+
+    /// Adds an attack on the key, in place of any with the same name.
+    pub fn adversary(mut self, adversary: impl Adversary<S> + 'static) -> Self {
+        let name = adversary.name();
+        match self.adversaries.iter_mut().find(|old| old.name() == name) {
+            Some(old) => *old = Box::new(adversary),
+            None => self.adversaries.push(Box::new(adversary)),
+        }
+        self
+    }
+
+    /// Adds an attack on privacy, in place of any with the same name.
+    pub fn privacy_attack(mut self, attack: impl PrivacyAttack<S> + 'static) -> Self {
+        self.privacy_attacks
+            .retain(|old| old.name() != attack.name());
+        self.privacy_attacks.push(Box::new(attack));
+        self
+    }
+
+    /// Enrols `count` samples unless the [`Protocol`] asks for another number.
+    pub fn enrolling(mut self, count: usize) -> Self {
+        self.enrolment_size = Some(count.max(1));
+        self
+    }
+
+    /// Sets the strength in bits that the scheme claims for a template; the report has the mean.
+    /// Without this, a scheme that shows its key elements claims their standard entropy.
+    pub fn claiming(mut self, bits: fn(&S, &S::Template) -> f64) -> Self {
+        self.claimed_bits = Some(bits);
+        self
+    }
+
+    /// Sets the most guesses that key generation itself makes on a template.
+    pub fn honest_work(mut self, guesses: fn(&S, &S::Template) -> f64) -> Self {
+        self.honest_work = Some(guesses);
+        self
+    }
+
+    /// Runs the audit on `subjects`.
+    pub fn run(
+        &self,
+        subjects: &[Subject<S::Reading>],
+        protocol: &Protocol,
+        progress: Progress<'_>,
+    ) -> Result<SchemeReport, AuditError> {
+        crate::run::audit(self, subjects, protocol, progress)
+    }
+
+    fn with_fitter(name: String, fit: Box<Fitter<S>>, tolerance: Tolerance) -> Self {
+        Self {
+            name,
+            fit,
+            tolerance,
+            enrolment_size: None,
+            adversaries: vec![Box::new(Replay), Box::new(SmallKeys)],
+            privacy_attacks: vec![Box::new(ReadingInTemplate), Box::new(ByteSimilarity)],
+            enrolled_elements: None,
+            claimed_bits: None,
+            honest_work: None,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! How figures are put into words.
+
+use bkg_metrics::Rate;
+
+use crate::CorpusSummary;
+
+/// Stands for a figure that does not apply.
+pub(crate) const NO_FIGURE: &str = "-";
+
+pub(crate) fn bits(bits: Option<f64>) -> String {
+    bits.map_or(NO_FIGURE.into(), |bits| format!("{bits:.1}"))
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub(crate) fn rate(rate: Option<Rate>) -> String {
+    rate.map_or(NO_FIGURE.into(), |rate| rate.to_string())
+}
+
+/// `names`, cut short if there are many.
+pub(crate) fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const SHOWN: usize = 8;
+    let hidden = names.len().saturating_sub(SHOWN);
+    let shown = names.take(SHOWN).collect::<Vec<_>>().join(", ");
+    match hidden {
+        0 => shown,
+        _ => format!("{shown} and {hidden} more"),
+    }
+}
+
+impl CorpusSummary {
+    /// The source, marked if it is simulated.
+    pub(crate) fn label(&self) -> String {
+        match self.simulated {
+            true => format!("{} (simulated data)", self.source),
+            false => self.source.clone(),
+        }
+    }
+
+    /// What was read and what was left out, a sentence or two to an item.
+    pub(crate) fn sentences(&self) -> Vec<String> {
+        let semantic = self.semantic.as_ref().map(|name| format!(" of {name:?}"));
+        let columns = some_of(self.columns.iter().map(String::as_str));
+        let mut sentences = vec![format!(
+            "Read {} subjects, {} genuine samples and {} forgeries{}{}{columns}.",
+            self.subjects,
+            self.genuine,
+            self.forgeries,
+            semantic.unwrap_or_default(),
+            if columns.is_empty() { "" } else { ", using " },
+        )];
+        if self.simulated {
+            sentences.push("The data is simulated: no figure here is a figure on people.".into());
+        }
+        let mut by_reason = indexmap::IndexMap::<&str, Vec<&str>>::new();
+        for item in &self.left_out {
+            by_reason.entry(&item.reason).or_default().push(&item.name);
+        }
+        let left_out = by_reason.into_iter();
+        sentences.extend(
+            left_out.map(|(why, names)| format!("Left out {}: {why}.", some_of(names.into_iter()))),
+        );
+        sentences.extend(self.notes.iter().cloned());
+        sentences
+    }
+}

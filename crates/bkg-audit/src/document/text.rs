@@ -1,0 +1,69 @@
+use std::fmt;
+
+use comfy_table::{CellAlignment, ContentArrangement, Table, TableComponent, presets};
+
+use super::{Block, Document, Grid};
+
+const WIDTH: usize = 100;
+
+impl fmt::Display for Document {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, block) in self.blocks.iter().enumerate() {
+            if index > 0 {
+                writeln!(f)?;
+            }
+            match block {
+                Block::Title(text) => underlined(f, text, "=")?,
+                Block::Heading(text) => underlined(f, text, "-")?,
+                Block::Paragraph(text) => writeln!(f, "{}", wrapped(text, "", ""))?,
+                Block::List(items) => {
+                    items
+                        .iter()
+                        .try_for_each(|item| writeln!(f, "{}", wrapped(item, "- ", "  ")))?;
+                }
+                Block::Table(grid) => writeln!(f, "{}", table(grid).trim_fmt())?,
+            }
+        }
+        Ok(())
+    }
+}
+
+fn underlined(f: &mut fmt::Formatter<'_>, text: &str, rule: &str) -> fmt::Result {
+    let text = printable(text);
+    writeln!(
+        f,
+        "{text}\n{}",
+        rule.repeat(text.chars().count().min(WIDTH))
+    )
+}
+
+fn wrapped(text: &str, first: &str, rest: &str) -> String {
+    let options = textwrap::Options::new(WIDTH)
+        .initial_indent(first)
+        .subsequent_indent(rest);
+    textwrap::fill(
+        &printable(text),
+        options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+    )
+}
+
+fn table(grid: &Grid) -> Table {
+    let cells = |row: &Vec<String>| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>();
+    let mut table = Table::new();
+    table
+        .load_preset(presets::NOTHING)
+        .set_style(TableComponent::HeaderLines, '-')
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_width(WIDTH as u16)
+        .set_header(cells(&grid.header))
+        .add_rows(grid.rows.iter().map(cells));
+    for column in table.column_iter_mut().skip(grid.first_figure) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+    table
+}
+
+/// A name from a file must not reach the terminal as a control sequence.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}

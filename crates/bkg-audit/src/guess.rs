@@ -1,0 +1,155 @@
+//! What each of some keys costs, given a table of other people's keys.
+
+use std::path::Path;
+
+use bkg_features::{ReadError, Table};
+use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::document::phrases::bits;
+use crate::run::{in_order, price};
+use crate::{AuditError, Document};
+
+/// The guessing cost of each target key.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct GuessReport {
+    /// The population's standard entropy: the figure that would usually be claimed.
+    pub entropy_bits: f64,
+    /// The entropy of each column.
+    pub element_entropies: Vec<f64>,
+    /// The model behind the best-first ranks, chosen by held-out likelihood.
+    pub model: &'static str,
+    /// One per target, in order.
+    pub targets: Vec<TargetCost>,
+    /// What a reader must know to weigh the figures.
+    pub notes: Vec<String>,
+}
+
+/// What one key costs, in log2 guesses.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TargetCost {
+    /// The estimate of Ballard et al.'s Appendix B; `None` past 256 varying columns.
+    pub guessing_distance: Option<f64>,
+    /// The key's place when guessing in order of joint probability.
+    pub best_first: f64,
+    /// Whether that search really reached the key. If not, the place is an estimate.
+    pub executed: bool,
+}
+
+impl GuessReport {
+    /// Prices each row of `targets`. Probabilities within `delta` of each other tie in Appendix B.
+    pub fn new(population: &KeyTable, targets: &KeyTable, delta: f64) -> Result<Self, AuditError> {
+        if !(0.0..=1.0).contains(&delta) {
+            return Err(AuditError::Settings(
+                "delta is a probability, from 0 to 1".into(),
+            ));
+        }
+        let mut notes = Vec::new();
+        let depth_first = match AppendixB::fit(population) {
+            Err(limit @ MetricsError::TooManyFeatures { .. }) => {
+                notes.push(format!("There is no Guessing Distance: {limit}."));
+                None
+            }
+            fitted => Some(fitted?),
+        };
+        let (rows, columns) = (population.row_count(), population.column_count());
+        if rows < columns {
+            notes.push(format!(
+                "The population has {rows} rows for {columns} columns. An attacker with more \
+                 would guess better, so the real costs are likely lower."
+            ));
+        }
+        let model = best_model(population, None)?;
+        let targets: Vec<_> = targets.rows().collect();
+        let targets = in_order(targets.par_iter().map(|key| {
+            let found = price(&*model, key)?;
+            let distance = depth_first.as_ref().map(|order| order.estimate(key, delta));
+            Ok(TargetCost {
+                guessing_distance: distance.transpose()?,
+                best_first: found.bits,
+                executed: found.executed,
+            })
+        }))?;
+        Ok(Self {
+            entropy_bits: population.standard_entropy(),
+            element_entropies: population.column_entropies(),
+            model: model.name(),
+            targets,
+            notes,
+        })
+    }
+
+    /// The same from two tables of integers with the same column names, in any order.
+    pub fn from_files(population: &Path, targets: &Path, delta: f64) -> Result<Self, AuditError> {
+        let (population, targets) = (Table::open(population, &[])?, Table::open(targets, &[])?);
+        let names = population.headers().to_vec();
+        if let Some(extra) = targets
+            .headers()
+            .iter()
+            .find(|n| population.column(n).is_none())
+        {
+            let cause = format!("column {extra:?} is not in {}", population.path().display());
+            return Err(targets.header_error(cause).into());
+        }
+        Self::new(
+            &read_keys(population, &names)?,
+            &read_keys(targets, &names)?,
+            delta,
+        )
+    }
+
+    /// The report for people to read.
+    pub fn document(&self) -> Document {
+        let mut page = Document::new("Guessing cost");
+        page.paragraph(format!(
+            "The population's standard entropy is {:.1} bits. The costs below are log2 of the \
+             guesses that each key takes, so 0 is the first guess. Guessing Distance is Ballard \
+             et al.'s depth-first estimate. Best-first guesses in order of joint probability, \
+             under the {} model.",
+            self.entropy_bits, self.model
+        ));
+        let rows = self.targets.iter().zip(1..).map(|(cost, number)| {
+            vec![
+                format!("{number}"),
+                bits(cost.guessing_distance),
+                bits(Some(cost.best_first)),
+                if cost.executed {
+                    "executed"
+                } else {
+                    "estimated"
+                }
+                .into(),
+            ]
+        });
+        page.table(
+            &[
+                "Target",
+                "Guessing Distance (bits)",
+                "Best-first (bits)",
+                "Search",
+            ],
+            1,
+            rows,
+        );
+        page.list(self.notes.iter().cloned());
+        page
+    }
+}
+
+fn read_keys(mut table: Table, names: &[String]) -> Result<KeyTable, ReadError> {
+    let columns = names.iter().map(|name| table.require(name));
+    let columns = columns.collect::<Result<Vec<_>, _>>()?;
+    let mut rows = Vec::new();
+    while let Some(row) = table.next_row()? {
+        rows.push(
+            columns
+                .iter()
+                .map(|&c| row.integer(c))
+                .collect::<Result<Vec<_>, _>>()?,
+        );
+    }
+    KeyTable::from_rows(rows).map_err(|cause| ReadError::new(table.path(), None, cause))
+}

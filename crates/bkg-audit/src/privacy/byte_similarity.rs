@@ -1,0 +1,47 @@
+use super::{Inference, Privacy, PrivacyAttack};
+use crate::{AuditError, Auditable, Population};
+
+/// Links two enrolments by the similarity of their bytes: the share of bits that agree in place,
+/// plus the share of four-byte runs in common, which survives fields of varying length.
+pub(crate) struct ByteSimilarity;
+
+impl<S: Auditable> PrivacyAttack<S> for ByteSimilarity {
+    fn name(&self) -> &'static str {
+        "byte-similarity"
+    }
+
+    fn requirement(&self) -> Privacy {
+        Privacy::Weak
+    }
+
+    fn prepare<'a>(&self, _: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
+        Ok(Inference::Link(Box::new(|a, b| {
+            agreeing_bits(a.bytes, b.bytes) + shared_runs(a.bytes, b.bytes)
+        })))
+    }
+}
+
+fn agreeing_bits(a: &[u8], b: &[u8]) -> f64 {
+    let agreeing = a
+        .iter()
+        .zip(b)
+        .map(|(a, b)| u64::from((a ^ b).count_zeros()));
+    agreeing.sum::<u64>() as f64 / (8 * a.len().max(b.len()).max(1)) as f64
+}
+
+fn shared_runs(a: &[u8], b: &[u8]) -> f64 {
+    let (a, b) = (runs(a), runs(b));
+    let shared = a.iter().filter(|run| b.binary_search(run).is_ok()).count();
+    shared as f64 / (a.len() + b.len() - shared).max(1) as f64
+}
+
+/// The distinct runs in the first and last 4 KiB: sorting megabytes for every pair would be slow.
+fn runs(bytes: &[u8]) -> Vec<u32> {
+    let (head, rest) = bytes.split_at(bytes.len().min(4096));
+    let tail = &rest[rest.len().saturating_sub(4096)..];
+    let windows = head.array_windows().chain(tail.array_windows());
+    let mut runs: Vec<u32> = windows.map(|&run| u32::from_le_bytes(run)).collect();
+    runs.sort_unstable();
+    runs.dedup();
+    runs
+}

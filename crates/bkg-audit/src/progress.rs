@@ -1,0 +1,54 @@
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::AuditError;
+
+/// Hears how far a long job is, from any thread, and cancels it by returning `Break`.
+pub type Progress<'a> = &'a (dyn Fn(Step<'_>) -> ControlFlow<()> + Sync);
+
+/// How far a job is.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    /// What is being worked on, such as a scheme's name.
+    pub stage: &'a str,
+    /// Units finished.
+    pub done: usize,
+    /// Units in this stage.
+    pub total: usize,
+}
+
+/// A [`Progress`] that shows nothing and never cancels.
+pub fn quiet(_: Step<'_>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
+}
+
+/// Counts one stage's units across threads.
+pub(crate) struct Stage<'a> {
+    name: &'a str,
+    total: usize,
+    done: AtomicUsize,
+    progress: Progress<'a>,
+}
+
+impl<'a> Stage<'a> {
+    pub(crate) fn new(name: &'a str, total: usize, progress: Progress<'a>) -> Self {
+        Self {
+            name,
+            total,
+            done: AtomicUsize::new(0),
+            progress,
+        }
+    }
+
+    pub(crate) fn advance(&self, units: usize) -> Result<(), AuditError> {
+        let step = Step {
+            stage: self.name,
+            done: self.done.fetch_add(units, Ordering::Relaxed) + units,
+            total: self.total,
+        };
+        match (self.progress)(step) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(AuditError::Cancelled),
+        }
+    }
+}

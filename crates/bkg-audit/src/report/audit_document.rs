@@ -1,0 +1,271 @@
+//! An audit in words, for a reader who has not met the papers.
+
+use super::{AuditReport, Cost, Finding, SchemeReport, Verdict};
+use crate::document::phrases::{NO_FIGURE, bits, percent, rate, some_of};
+use crate::{Document, EnrollFrom, Privacy};
+
+impl AuditReport {
+    /// The report for people to read.
+    pub fn document(&self) -> Document {
+        let mut page = Document::new(format!("Audit of {}", self.corpus.label()));
+        page.list(self.corpus.sentences());
+        page.heading("Finding");
+        for scheme in &self.schemes {
+            page.paragraph(scheme.headline());
+        }
+        page.table(
+            &[
+                "Scheme",
+                "Claimed bits",
+                "Real bits: weakest",
+                "Real bits: median",
+                "Key",
+                "Privacy",
+                "With key",
+            ],
+            1,
+            self.schemes.iter().map(SchemeReport::summary_row),
+        );
+        page.paragraph(
+            "Real bits are log2 of the guesses that the cheapest attack needs, when the attacker \
+             holds a person's template, any second secret, and other people's samples. 0 bits is \
+             the first guess. The last three columns are the verdicts on REQ-KR, REQ-WBP and REQ-SBP.",
+        );
+        page.list(
+            self.skipped
+                .iter()
+                .map(|(name, why)| format!("{name} was skipped: {why}.")),
+        );
+        for scheme in &self.schemes {
+            page.heading(match self.corpus.simulated {
+                true => format!("{}, on simulated data", scheme.name),
+                false => scheme.name.clone(),
+            });
+            self.describe_setting(scheme, &mut page);
+            scheme.describe(&mut page);
+        }
+        page
+    }
+
+    fn describe_setting(&self, scheme: &SchemeReport, page: &mut Document) {
+        let all = scheme.enrolled + scheme.failed_to_enroll;
+        let mut text = format!("{} of {all} subjects enrolled", scheme.enrolled);
+        if let Some(count) = scheme.enrolment_samples {
+            text += &match self.protocol.enroll_from {
+                EnrollFrom::First => format!(" on the first {count} of their samples"),
+                EnrollFrom::Spread => format!(
+                    " on {count} of their samples, spread over the sessions (which flatters the error rates)"
+                ),
+            };
+            let folds = self.protocol.folds.min(all);
+            text += &format!(", in {folds} folds, each scored with what was fitted on the others");
+        }
+        if let Some(tolerance) = scheme.tolerance {
+            text += &format!(". Median tolerance: {tolerance:.2}");
+        }
+        if let Some(bytes) = scheme.template_bytes {
+            text += &format!(". Largest template: {bytes} bytes");
+        }
+        let trials = scheme.trials;
+        page.paragraph(format!(
+            "{text}. Trials: {} executed, {} predicted.",
+            trials.executed, trials.predicted
+        ));
+    }
+}
+
+impl SchemeReport {
+    /// The finding in a sentence.
+    fn headline(&self) -> String {
+        let (name, strength) = (&self.name, &self.strength);
+        if self.enrolled == 0 {
+            return format!("{name} enrolled nobody, so there is nothing to attack.");
+        }
+        let claim = match self.claimed_bits {
+            Some(claimed) => format!("{name} claims {claimed:.0} bits."),
+            None => format!("{name}:"),
+        };
+        let found = match (strength.min_bits, strength.median_bits) {
+            (Some(least), Some(median)) => format!(
+                "The median person's key costs an attacker {median:.1} bits, and the weakest {least:.1}"
+            ),
+            (Some(least), None) => format!(
+                "Attacks found {} of {} keys, the weakest for {least:.1} bits",
+                strength.within(f64::INFINITY),
+                self.enrolled
+            ),
+            (None, _) => "No attack found a key".into(),
+        };
+        let first = (strength.first_guess > 0.0).then(|| {
+            format!(
+                "; {} of keys fall at the first guess",
+                percent(strength.first_guess)
+            )
+        });
+        let broken = self
+            .findings()
+            .into_iter()
+            .filter(|(.., f)| f.verdict == Verdict::Broken);
+        let broken = broken.map(|(code, ..)| code).collect::<Vec<_>>().join(", ");
+        let broken = (!broken.is_empty()).then(|| format!(" It fails {broken}."));
+        format!(
+            "{claim} {found}{}.{}",
+            first.unwrap_or_default(),
+            broken.unwrap_or_default()
+        )
+    }
+
+    fn summary_row(&self) -> Vec<String> {
+        let figures = [
+            self.claimed_bits,
+            self.strength.min_bits,
+            self.strength.median_bits,
+        ];
+        let verdicts = self
+            .findings()
+            .map(|(.., finding)| finding.verdict.to_string());
+        [self.name.clone()]
+            .into_iter()
+            .chain(figures.map(bits))
+            .chain(verdicts)
+            .collect()
+    }
+
+    fn findings(&self) -> [(&'static str, &'static str, &Finding); 3] {
+        let requirements = &self.requirements;
+        [
+            ("REQ-KR", "the key cannot be guessed", &requirements.kr),
+            (
+                "REQ-WBP",
+                "the template hides the reading",
+                &requirements.wbp,
+            ),
+            (
+                "REQ-SBP",
+                "it does so even if the key leaks",
+                &requirements.sbp,
+            ),
+        ]
+    }
+
+    fn describe(&self, page: &mut Document) {
+        page.list(self.findings().map(|(code, meaning, finding)| {
+            let verdict = finding.verdict.to_string().to_uppercase();
+            format!("{code} ({meaning}): {verdict}. {}", finding.evidence)
+        }));
+        let rates = [
+            ("Owners rejected (FRR)", self.rates.frr),
+            ("Other people accepted (random FAR)", self.rates.far_random),
+            ("Forgers accepted (skilled FAR)", self.rates.far_skilled),
+        ];
+        page.table(
+            &["Error", "Rate (95% interval)", "Trials"],
+            1,
+            rates.into_iter().filter_map(|(name, figure)| {
+                Some(vec![name.into(), rate(figure), figure?.trials.to_string()])
+            }),
+        );
+        self.describe_costs(page);
+        self.describe_privacy(page);
+        let mut by_reason = indexmap::IndexMap::<&str, Vec<&str>>::new();
+        for (id, reason) in &self.enrolment_failures {
+            by_reason.entry(reason).or_default().push(id);
+        }
+        let failures = by_reason.into_iter();
+        let failures = failures
+            .map(|(why, ids)| format!("Not enrolled, {}: {why}.", some_of(ids.into_iter())));
+        page.list(failures.chain(self.notes.iter().cloned()));
+    }
+
+    fn describe_costs(&self, page: &mut Document) {
+        let row = |name: &str, cost: &Cost| {
+            vec![
+                name.into(),
+                format!("{} of {}", cost.within(f64::INFINITY), self.enrolled),
+                bits(cost.min_bits),
+                bits(cost.median_bits),
+                percent(cost.first_guess),
+                percent(cost.executed),
+            ]
+        };
+        let attacks = self.attacks.iter().map(|(name, cost)| row(name, cost));
+        let with_forgeries = self.strength_with_forgeries.iter();
+        let cheapest = [row("cheapest without forgeries", &self.strength)];
+        page.table(
+            &[
+                "Attack on the key",
+                "Keys priced",
+                "Weakest (bits)",
+                "Median (bits)",
+                "First guess",
+                "Executed",
+            ],
+            1,
+            attacks
+                .chain(cheapest)
+                .chain(with_forgeries.map(|c| row("cheapest with forgeries", c))),
+        );
+        let mut text =
+            String::from("Executed: the search really reached the key. Other costs are estimates.");
+        for (name, cost) in self
+            .attacks
+            .iter()
+            .filter(|(_, cost)| !cost.models.is_empty())
+        {
+            let models = cost
+                .models
+                .iter()
+                .map(|(model, count)| format!("{model} for {count}"));
+            text += &format!(
+                " Model of {name}: {}.",
+                models.collect::<Vec<_>>().join(", ")
+            );
+        }
+        if let (Some(work), Some(median)) = (self.honest_work_bits, self.strength.median_bits)
+            && work > 0.0
+        {
+            text += &format!(
+                " The owner makes up to 2^{work:.1} guesses too, so the median margin over the \
+                 owner's own work is {:.1} bits.",
+                median - work
+            );
+        }
+        page.paragraph(text);
+    }
+
+    fn describe_privacy(&self, page: &mut Document) {
+        let rows = self.privacy.iter().map(|(name, result)| {
+            let holds = match result.requirement {
+                Privacy::Weak => "template",
+                Privacy::Strong => "template, key",
+            };
+            let outcome = match (result.p_value, result.succeeded) {
+                (None, _) => "too few subjects",
+                (_, true) => "succeeded",
+                (_, false) => "failed",
+            };
+            vec![
+                name.clone(),
+                holds.into(),
+                outcome.into(),
+                result
+                    .effect
+                    .map_or(NO_FIGURE.into(), |effect| format!("{effect:.2}")),
+                result
+                    .p_value
+                    .map_or(NO_FIGURE.into(), |p| format!("{p:.4}")),
+            ]
+        });
+        page.table(
+            &[
+                "Attack on privacy",
+                "Holds",
+                "Outcome",
+                "Effect (0 is chance, 1 always)",
+                "p",
+            ],
+            3,
+            rows,
+        );
+    }
+}

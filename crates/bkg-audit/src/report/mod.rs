@@ -1,0 +1,46 @@
+//! Report values. They serialise to the documented JSON, and describe themselves as documents.
+
+mod audit_document;
+mod cost;
+mod privacy_result;
+mod rates;
+mod scheme_report;
+mod verdict;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+pub use self::cost::Cost;
+pub(crate) use self::cost::{AttackScores, Found, Score};
+pub use self::privacy_result::PrivacyResult;
+pub(crate) use self::rates::{Count, Trials};
+pub use self::rates::{ErrorRates, TrialCounts};
+pub use self::scheme_report::SchemeReport;
+pub use self::verdict::{Finding, Requirements, Verdict};
+use crate::{CorpusSummary, Protocol};
+
+/// The audit of one corpus.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct AuditReport {
+    /// What was read.
+    pub corpus: CorpusSummary,
+    /// How it was split and judged.
+    pub protocol: Protocol,
+    /// One report per scheme.
+    pub schemes: Vec<SchemeReport>,
+    /// Schemes for this kind of corpus that could not be audited on it, and why.
+    pub skipped: IndexMap<String, String>,
+}
+
+impl AuditReport {
+    /// Gathers the reports of schemes that ran on one corpus.
+    pub fn new(corpus: CorpusSummary, protocol: Protocol, schemes: Vec<SchemeReport>) -> Self {
+        Self {
+            corpus,
+            protocol,
+            schemes,
+            skipped: IndexMap::new(),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use super::verdict::Evidence;
+use super::{AttackScores, Cost, ErrorRates, PrivacyResult, Requirements, Score, TrialCounts};
+use crate::AuditError;
+
+/// What an audit found of one scheme. A figure that does not apply is `None`.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SchemeReport {
+    /// The scheme's name.
+    pub name: String,
+    /// Subjects who enrolled. Rates and costs cover these alone.
+    pub enrolled: usize,
+    /// Subjects who could not.
+    pub failed_to_enroll: usize,
+    /// Who they are, and why.
+    pub enrolment_failures: IndexMap<String, String>,
+    /// Samples per enrolment.
+    pub enrolment_samples: Option<usize>,
+    /// The median tolerance over the folds.
+    pub tolerance: Option<f64>,
+    /// How often owners are rejected, and others accepted.
+    pub rates: ErrorRates,
+    /// How the trials were decided.
+    pub trials: TrialCounts,
+    /// The scheme's customary figure for its own strength.
+    pub claimed_bits: Option<f64>,
+    /// log2 of the most guesses that key generation itself makes.
+    pub honest_work_bits: Option<f64>,
+    /// The size of the largest encoded template.
+    pub template_bytes: Option<usize>,
+    /// The entropy of each element of the enrolled keys.
+    pub element_entropies: Option<Vec<f64>>,
+    /// What keys cost each attack that applies.
+    pub attacks: IndexMap<String, Cost>,
+    /// Per subject, the cheapest attack that needs no forgeries.
+    pub strength: Cost,
+    /// Per subject, the cheapest of all, where there are forgeries.
+    pub strength_with_forgeries: Option<Cost>,
+    /// The privacy attacks that need no search.
+    pub privacy: IndexMap<String, PrivacyResult>,
+    /// The three verdicts.
+    pub requirements: Requirements,
+    /// What a reader must know to weigh the figures.
+    pub notes: Vec<String>,
+}
+
+impl SchemeReport {
+    /// Costs and verdicts for the enrolled subjects `ids`. The caller fills in what else it knows.
+    pub(crate) fn judge(
+        name: &str,
+        ids: &[String],
+        rates: ErrorRates,
+        mut attacks: Vec<AttackScores>,
+        privacy: IndexMap<String, PrivacyResult>,
+        floor_bits: f64,
+    ) -> Result<Self, AuditError> {
+        let forged = rates.far_skilled.is_some();
+        attacks.retain(|attack| forged || !attack.uses_forgeries);
+        let evidence = Evidence {
+            ids,
+            attacks: &attacks,
+            privacy: &privacy,
+            floor_bits,
+        };
+        let cost = |attack: &AttackScores| (attack.name.into(), Cost::new(ids, &attack.hits()));
+        Ok(Self {
+            name: name.into(),
+            enrolled: ids.len(),
+            failed_to_enroll: 0,
+            enrolment_failures: IndexMap::new(),
+            enrolment_samples: None,
+            tolerance: None,
+            rates,
+            trials: TrialCounts::default(),
+            claimed_bits: None,
+            honest_work_bits: None,
+            template_bytes: None,
+            element_entropies: None,
+            attacks: attacks.iter().map(cost).collect(),
+            strength: Cost::cheapest(ids, attacks.iter().filter(|a| !a.uses_forgeries)),
+            strength_with_forgeries: forged.then(|| Cost::cheapest(ids, attacks.iter())),
+            requirements: evidence.requirements()?,
+            privacy,
+            notes: attacks.iter().filter_map(why_inapplicable).collect(),
+        })
+    }
+}
+
+fn why_inapplicable(attack: &AttackScores) -> Option<String> {
+    let mut reasons = attack.scores.iter().filter_map(|score| match score {
+        Score::Inapplicable(reason) => Some(reason),
+        Score::Found(_) | Score::Miss => None,
+    });
+    let first = reasons.next()?;
+    let (name, count, all) = (attack.name, reasons.count() + 1, attack.scores.len());
+    Some(format!(
+        "{name} has no figure for {count} of {all} subjects: {first}."
+    ))
+}

@@ -1,0 +1,87 @@
+//! The fold protocol: fit on the others, enrol, probe, attack, and score.
+
+mod fold;
+mod inference;
+mod referee;
+mod summary;
+mod tuning;
+
+use bkg_core::Subject;
+use rayon::prelude::*;
+
+pub(crate) use self::referee::price;
+use crate::progress::Stage;
+use crate::protocol::split;
+use crate::seed::Seed;
+use crate::{Audit, AuditError, Auditable, Progress, Protocol, SchemeReport};
+
+/// Each template meets at most this many of the other subjects' probes.
+const MAX_IMPOSTORS: usize = 1000;
+
+/// What every fold of one audit shares.
+struct Run<'a, S: Auditable> {
+    audit: &'a Audit<S>,
+    protocol: &'a Protocol,
+    /// Arranged, so that each one's genuine readings start with those that enrol.
+    subjects: &'a [Subject<S::Reading>],
+    /// Every probe with its owner's index, in order of owner.
+    probes: Vec<(usize, &'a S::Reading)>,
+    enrolment_size: usize,
+    folds: usize,
+    seed: Seed,
+    stage: Stage<'a>,
+}
+
+pub(crate) fn audit<S: Auditable>(
+    audit: &Audit<S>,
+    subjects: &[Subject<S::Reading>],
+    protocol: &Protocol,
+    progress: Progress<'_>,
+) -> Result<SchemeReport, AuditError> {
+    protocol.check()?;
+    check_subjects(subjects)?;
+    let enrolment_size = protocol.enrolment_size(subjects, audit.enrolment_size);
+    let arranged = subjects.iter().map(|s| protocol.arrange(s, enrolment_size));
+    let subjects: Vec<_> = arranged.collect();
+    let probes = subjects.iter().enumerate().flat_map(|(owner, subject)| {
+        let (_, probes) = split(subject, enrolment_size);
+        probes.iter().map(move |probe| (owner, probe))
+    });
+    let folds = protocol.folds.min(subjects.len());
+    let run = Run {
+        audit,
+        protocol,
+        subjects: &subjects,
+        probes: probes.collect(),
+        enrolment_size,
+        folds,
+        seed: Seed::new(protocol.seed),
+        stage: Stage::new(&audit.name, subjects.len() + folds, progress),
+    };
+    if run.probes.is_empty() {
+        return Err(AuditError::Settings(format!(
+            "no subject has a sample left to probe with once {enrolment_size} have enrolled"
+        )));
+    }
+    run.stage.advance(0)?;
+    let outcomes = in_order((0..folds).into_par_iter().map(|index| run.fold(index)))?;
+    run.summarise(outcomes)
+}
+
+/// Collects parallel results. The error is the first in order, not the first in time.
+pub(crate) fn in_order<T: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, AuditError>>,
+) -> Result<Vec<T>, AuditError> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}
+
+fn check_subjects<R>(subjects: &[Subject<R>]) -> Result<(), AuditError> {
+    let mut ids: Vec<&str> = subjects.iter().map(|subject| subject.id.as_str()).collect();
+    ids.sort_unstable();
+    let fault = match ids.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => format!("two subjects are named {:?}", pair[0]),
+        None if ids.len() < 2 => format!("an audit needs at least 2 subjects, found {}", ids.len()),
+        None => return Ok(()),
+    };
+    Err(AuditError::Settings(fault))
+}

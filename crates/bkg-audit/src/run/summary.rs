@@ -1,0 +1,124 @@
+//! Turns the folds' outcomes into a report.
+
+use bkg_core::Tolerance;
+use bkg_metrics::KeyTable;
+use indexmap::IndexMap;
+
+use super::fold::{FoldOutcome, SubjectOutcome};
+use super::inference::MAX_PAIRED_SUBJECTS;
+use super::{MAX_IMPOSTORS, Run};
+use crate::population::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
+use crate::privacy::{Losses, holm, shuffle_test};
+use crate::report::{AttackScores, ErrorRates, PrivacyResult, TrialCounts};
+use crate::statistics::{mean, median};
+use crate::{AuditError, Auditable, SchemeReport};
+
+impl<S: Auditable> Run<'_, S> {
+    pub(super) fn summarise(&self, folds: Vec<FoldOutcome>) -> Result<SchemeReport, AuditError> {
+        let mut subjects: Vec<_> = folds.iter().flat_map(|fold| &fold.subjects).collect();
+        subjects.sort_by_key(|subject| subject.index);
+        let mut failures: Vec<_> = folds.iter().flat_map(|f| f.failures.clone()).collect();
+        failures.sort();
+        let id = |index: usize| self.subjects[index].id.clone();
+        let ids: Vec<String> = subjects.iter().map(|subject| id(subject.index)).collect();
+
+        let attacks = self.audit.adversaries.iter().enumerate();
+        let attacks = attacks.map(|(number, adversary)| AttackScores {
+            name: adversary.name(),
+            uses_forgeries: adversary.uses_forgeries(),
+            scores: subjects.iter().map(|s| s.scores[number].clone()).collect(),
+        });
+        let trials: Vec<_> = subjects.iter().map(|subject| subject.trials).collect();
+        let mut report = SchemeReport::judge(
+            &self.audit.name,
+            &ids,
+            ErrorRates::over_subjects(&trials, self.seed)?,
+            attacks.collect(),
+            self.privacy(&folds)?,
+            self.protocol.floor_bits,
+        )?;
+
+        let figures = |of: fn(&SubjectOutcome) -> Option<f64>| {
+            let figures: Option<Vec<f64>> = subjects.iter().map(|subject| of(subject)).collect();
+            figures.filter(|figures| !figures.is_empty())
+        };
+        let keys = subjects
+            .iter()
+            .filter_map(|subject| subject.elements.as_ref());
+        let keys = KeyTable::from_rows(keys).ok();
+        report.element_entropies = keys.as_ref().map(KeyTable::column_entropies);
+        report.claimed_bits = match self.audit.claimed_bits {
+            Some(_) => figures(|subject| subject.claimed_bits).map(mean),
+            None => keys.as_ref().map(KeyTable::standard_entropy),
+        };
+        report.honest_work_bits = figures(|subject| subject.honest_work)
+            .map(|work| work.into_iter().fold(1.0, f64::max).log2());
+        report.template_bytes = subjects.iter().map(|s| s.template_bytes).max();
+        report.enrolment_samples = Some(self.enrolment_size);
+        report.tolerance = (self.audit.tolerance != Tolerance::Fixed)
+            .then(|| median(folds.iter().map(|fold| fold.tolerance)));
+        report.failed_to_enroll = failures.len();
+        report.enrolment_failures = failures.into_iter().map(|(i, why)| (id(i), why)).collect();
+        report.trials = TrialCounts {
+            executed: subjects.iter().map(|subject| subject.executed).sum(),
+            predicted: 0,
+        };
+        report.notes.extend(self.notes(&report));
+        Ok(report)
+    }
+
+    fn privacy(
+        &self,
+        folds: &[FoldOutcome],
+    ) -> Result<IndexMap<String, PrivacyResult>, AuditError> {
+        let attacks = &self.audit.privacy_attacks;
+        let of_attack = |number: usize| folds.iter().map(|f| f.losses[number].clone()).collect();
+        let losses: Vec<Vec<Losses>> = (0..attacks.len()).map(of_attack).collect();
+        let seed = self.seed.child("shuffles", 0);
+        let p_values: Vec<_> = losses.iter().map(|l| shuffle_test(l, seed)).collect();
+        let results = attacks.iter().zip(&losses).zip(holm(&p_values));
+        results
+            .map(|((attack, losses), p_value)| {
+                let result = PrivacyResult::new(attack.requirement(), losses, p_value)?;
+                Ok((attack.name().into(), result))
+            })
+            .collect()
+    }
+
+    /// What a reader must know to weigh the figures.
+    fn notes(&self, report: &SchemeReport) -> Vec<String> {
+        let subjects = self.subjects.len();
+        let training = subjects - subjects / self.folds;
+        let readings: usize = self.subjects.iter().map(|s| s.genuine.len()).sum();
+        let columns = report.element_entropies.as_ref().map_or(0, Vec::len);
+        let missed_target = self
+            .protocol
+            .target_frr
+            .filter(|_| report.tolerance.is_none());
+        let notes = [
+            (training > MAX_SAMPLED_SUBJECTS).then(|| {
+                format!(
+                    "Tuning, and attacks that run samples under each template, use a seeded sample \
+                     of {MAX_SAMPLED_SUBJECTS} of the {training} training subjects."
+                )
+            }),
+            (readings * training.min(MAX_SAMPLED_SUBJECTS) / subjects > MAX_SAMPLED_READINGS).then(|| {
+                format!("Attacks run a seeded sample of {MAX_SAMPLED_READINGS} readings under each template.")
+            }),
+            (self.probes.len() - self.probes.len() / subjects > MAX_IMPOSTORS).then(|| {
+                format!("Each template meets a seeded sample of {MAX_IMPOSTORS} random impostors.")
+            }),
+            (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {
+                format!("Privacy attacks face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")
+            }),
+            (training < columns).then(|| {
+                format!(
+                    "The attacker learns {columns} key elements from only {training} subjects. \
+                     With more it would guess better, so the real strength is likely lower."
+                )
+            }),
+            missed_target.map(|_| "This scheme has no tolerance, so the target FRR is ignored.".into()),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! The built-in schemes. Each is one file that sets up an [`Audit`](crate::Audit) through the
+//! public traits, and one name in the list below.
+
+use bkg_features::FeatureSet;
+
+use crate::{
+    AuditError, AuditReport, Corpus, Progress, Protocol, Samples, SchemeReport, Simulation,
+    simulate_pen,
+};
+
+mod biometric_hash;
+
+const BUILT_IN: &[BuiltIn] = &[biometric_hash::SCHEME];
+
+struct BuiltIn {
+    name: &'static str,
+    /// The kinds of corpus that it takes, in words, and the test for them.
+    takes: (&'static str, fn(&Samples) -> bool),
+    audit: fn(&Job<'_>) -> Result<SchemeReport, AuditError>,
+}
+
+const FEATURE_VECTORS: (&str, fn(&Samples) -> bool) =
+    ("pen samples or a feature table", |samples| {
+        matches!(samples, Samples::Pen(_) | Samples::Features(_))
+    });
+
+struct Job<'a> {
+    samples: &'a Samples,
+    set: Option<FeatureSet>,
+    protocol: &'a Protocol,
+    progress: Progress<'a>,
+}
+
+/// Which built-in schemes to audit, on what, and how.
+#[derive(Clone, Debug, Default)]
+pub struct AuditOptions {
+    /// Names from [`scheme_names`]. With none, every scheme that suits the corpus is audited.
+    pub schemes: Vec<String>,
+    /// The features of pen samples, in place of each scheme's own set.
+    pub set: Option<FeatureSet>,
+    /// The semantic, in place of the first.
+    pub semantic: Option<String>,
+    /// How the corpus is split and judged.
+    pub protocol: Protocol,
+}
+
+/// The names of the built-in schemes.
+pub fn scheme_names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|scheme| scheme.name)
+}
+
+impl AuditOptions {
+    /// Audits on the built-in simulated corpora that suit the schemes.
+    pub fn audit_simulated(&self, progress: Progress<'_>) -> Result<Vec<AuditReport>, AuditError> {
+        let simulation = Simulation {
+            seed: self.protocol.seed,
+            ..Simulation::default()
+        };
+        Ok(vec![simulate_pen(simulation)?.audit(self, progress)?])
+    }
+}
+
+impl Corpus {
+    /// Audits built-in schemes. One that was named and does not suit the corpus is an error.
+    pub fn audit(
+        &self,
+        options: &AuditOptions,
+        progress: Progress<'_>,
+    ) -> Result<AuditReport, AuditError> {
+        let is_unknown = |name: &&String| scheme_names().all(|known| known != *name);
+        if let Some(name) = options.schemes.iter().find(is_unknown) {
+            let known = scheme_names().collect::<Vec<_>>().join(", ");
+            return Err(AuditError::Settings(format!(
+                "there is no scheme {name:?}; there are {known}"
+            )));
+        }
+        let semantic = options.semantic.as_deref();
+        let job = Job {
+            samples: self.samples(semantic)?,
+            set: options.set,
+            protocol: &options.protocol,
+            progress,
+        };
+        if options.set.is_some() && !matches!(job.samples, Samples::Pen(_)) {
+            return Err(AuditError::Settings(
+                "a feature set applies only to pen samples".into(),
+            ));
+        }
+        let summary = self.summary(semantic)?;
+        let mut report = AuditReport::new(summary, options.protocol.clone(), Vec::new());
+        for scheme in BUILT_IN {
+            let named = options.schemes.iter().any(|name| name == scheme.name);
+            let (kinds, takes) = scheme.takes;
+            let outcome = match (takes(job.samples), named) {
+                (true, _) if named || options.schemes.is_empty() => (scheme.audit)(&job),
+                (false, true) => Err(AuditError::Unsuited {
+                    scheme: scheme.name.into(),
+                    cause: format!("it takes {kinds}"),
+                }),
+                _ => continue,
+            };
+            match outcome {
+                Err(AuditError::Unsuited { scheme, cause }) if !named => {
+                    report.skipped.insert(scheme, cause);
+                }
+                outcome => report.schemes.push(outcome?),
+            }
+        }
+        match report.skipped.first().filter(|_| report.schemes.is_empty()) {
+            Some((scheme, cause)) => Err(AuditError::Unsuited {
+                scheme: scheme.clone(),
+                cause: cause.clone(),
+            }),
+            None => Ok(report),
+        }
+    }
+}

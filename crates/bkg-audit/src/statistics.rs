@@ -1,0 +1,63 @@
+//! Summaries of plain numbers.
+
+/// NaN for no values.
+pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let add = |(sum, count): (f64, f64), value| (sum + value, count + 1.0);
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
+    sum / count
+}
+
+/// NaN for no values. Infinite values sort last.
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    match values.len() {
+        0 => f64::NAN,
+        len => values[(len - 1) / 2].midpoint(values[len / 2]),
+    }
+}
+
+/// The mean of each column of `rows`, as far as the shortest row goes.
+pub(crate) fn column_means(rows: &[impl AsRef<[f64]>]) -> Vec<f64> {
+    let width = rows.iter().map(|row| row.as_ref().len()).min().unwrap_or(0);
+    let column_mean = |column| mean(rows.iter().map(|row| row.as_ref()[column]));
+    (0..width).map(column_mean).collect()
+}
+
+/// Turns each column into z-scores.
+pub(crate) struct Standardiser {
+    means: Vec<f64>,
+    deviations: Vec<f64>,
+}
+
+impl Standardiser {
+    pub(crate) fn fit(rows: &[impl AsRef<[f64]>]) -> Self {
+        let means = column_means(rows);
+        let deviation = |(column, centre): (usize, &f64)| {
+            mean(
+                rows.iter()
+                    .map(|row| (row.as_ref()[column] - centre).powi(2)),
+            )
+            .sqrt()
+        };
+        let deviations = means.iter().enumerate().map(deviation).collect();
+        Self { means, deviations }
+    }
+
+    pub(crate) fn mean(&self, column: usize) -> f64 {
+        self.means[column]
+    }
+
+    /// The z-score of `value`, or 0 in a constant column.
+    pub(crate) fn score(&self, column: usize, value: f64) -> f64 {
+        match self.deviations[column] {
+            deviation if deviation > 0.0 => (value - self.means[column]) / deviation,
+            _ => 0.0,
+        }
+    }
+
+    pub(crate) fn scores(&self, row: &[f64]) -> Vec<f64> {
+        let columns = (0..self.means.len()).zip(row);
+        columns.map(|(column, &v)| self.score(column, v)).collect()
+    }
+}

@@ -1,0 +1,123 @@
+use std::path::PathBuf;
+
+use bkg_audit::{AuditOptions, AuditReport, Corpus, Document, EnrollFrom, Protocol, scheme_names};
+use bkg_features::FeatureSet;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::output::Output;
+use crate::progress::with_bar;
+
+/// Measure what each scheme's keys really cost an attacker, beside what it claims
+///
+/// Enrols each subject with a scheme fitted on the other subjects, measures the error rates, and
+/// attacks each template. Then it gives a verdict on three requirements: the key cannot be guessed
+/// (REQ-KR), the template hides the reading (REQ-WBP), and it does so even if the key leaks
+/// (REQ-SBP).
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  bkg audit\n  \
+    bkg audit signatures/ --scheme biometric-hash --target-frr 0.25")]
+pub(crate) struct Audit {
+    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject`
+    /// column [default: built-in simulated corpora]
+    corpus: Option<PathBuf>,
+
+    /// A scheme to audit; repeat for several [default: all that suit the corpus]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(scheme_names()))]
+    scheme: Vec<String>,
+
+    /// The features of pen samples [default: each scheme's own]
+    #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
+    set: Option<FeatureSet>,
+
+    /// Which of the things written to audit [default: the first]
+    #[arg(long, value_name = "NAME")]
+    semantic: Option<String>,
+
+    /// Table columns to leave out
+    #[arg(
+        long,
+        value_name = "COLUMN,...",
+        value_delimiter = ',',
+        requires = "corpus"
+    )]
+    ignore: Vec<String>,
+
+    /// Label the corpus as simulated, as happens anyway if its name or its subjects' names say so
+    #[arg(long, requires = "corpus")]
+    simulated: bool,
+
+    /// Genuine samples that enrol; the rest probe [default: half, at most 10]
+    #[arg(long, value_name = "N", help_heading = "Protocol")]
+    enroll: Option<usize>,
+
+    /// Enrol on the first samples, or on samples spread over all sessions, which flatters
+    #[arg(
+        long,
+        value_name = "WHERE",
+        default_value = "first",
+        help_heading = "Protocol"
+    )]
+    #[arg(value_parser = PossibleValuesParser::new(["first", "spread"]).map(enroll_from))]
+    enroll_from: EnrollFrom,
+
+    /// Each subject is scored by a scheme fitted on the other folds
+    #[arg(long, value_name = "N", default_value_t = Protocol::default().folds, help_heading = "Protocol")]
+    folds: usize,
+
+    /// Tune each scheme on the training folds to reject this share of owners, such as 0.25
+    #[arg(long, value_name = "F", help_heading = "Protocol")]
+    target_frr: Option<f64>,
+
+    /// A requirement is broken when an attack wins within 2^BITS guesses
+    #[arg(long, value_name = "BITS", default_value_t = Protocol::default().floor_bits, help_heading = "Protocol")]
+    floor: f64,
+
+    /// Run every trial, even those that can be predicted exactly (hours, for a lock)
+    #[arg(long, help_heading = "Protocol")]
+    exhaustive: bool,
+
+    /// One seed gives one report, on any number of threads
+    #[arg(long, value_name = "N", default_value_t = 0, help_heading = "Protocol")]
+    seed: u64,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Audit {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let options = AuditOptions {
+            schemes: self.scheme,
+            set: self.set,
+            semantic: self.semantic,
+            protocol: Protocol {
+                enroll: self.enroll,
+                enroll_from: self.enroll_from,
+                folds: self.folds,
+                target_frr: self.target_frr,
+                floor_bits: self.floor,
+                exhaustive: self.exhaustive,
+                seed: self.seed,
+            },
+        };
+        let Some(path) = self.corpus else {
+            crate::tell("No corpus was given, so this audits built-in simulated ones.");
+            let reports = with_bar(|progress| options.audit_simulated(progress))?;
+            let document: Document = reports.iter().map(AuditReport::document).collect();
+            return self.output.show(&reports, &document);
+        };
+        let mut corpus = Corpus::read(path, &self.ignore)?;
+        if self.simulated {
+            corpus.mark_simulated();
+        }
+        let report = with_bar(|progress| corpus.audit(&options, progress))?;
+        self.output.show(&report, &report.document())
+    }
+}
+
+fn enroll_from(name: String) -> EnrollFrom {
+    match name.as_str() {
+        "spread" => EnrollFrom::Spread,
+        _ => EnrollFrom::First,
+    }
+}

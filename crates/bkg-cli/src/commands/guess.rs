@@ -1,0 +1,31 @@
+use std::path::PathBuf;
+
+use bkg_audit::GuessReport;
+
+use crate::output::Output;
+
+/// Price each key in a table, for an attacker who knows a population of other keys
+///
+/// Both tables have a header, a row per key and a column per integer key element.
+#[derive(clap::Args)]
+pub(crate) struct Guess {
+    /// The keys that the attacker knows. Leave the targets' own out
+    population: PathBuf,
+
+    /// The keys to price, with the same column names
+    targets: PathBuf,
+
+    /// In Guessing Distance, probabilities within this of each other tie
+    #[arg(long, value_name = "D", default_value_t = 0.0)]
+    delta: f64,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Guess {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let report = GuessReport::from_files(&self.population, &self.targets, self.delta)?;
+        self.output.show(&report, &report.document())
+    }
+}

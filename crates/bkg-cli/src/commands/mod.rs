@@ -1,0 +1,33 @@
+//! One module per subcommand.
+
+mod audit;
+mod features;
+mod guess;
+mod simulate;
+
+use bkg_features::FeatureSet;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Audit(audit::Audit),
+    Features(features::Features),
+    Guess(guess::Guess),
+    Simulate(simulate::Simulate),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Audit(command) => command.run(),
+            Self::Features(command) => command.run(),
+            Self::Guess(command) => command.run(),
+            Self::Simulate(command) => command.run(),
+        }
+    }
+}
+
+fn feature_set() -> impl TypedValueParser<Value = FeatureSet> {
+    PossibleValuesParser::new(FeatureSet::ALL.iter().map(|set| set.name()))
+        .try_map(|name| name.parse::<FeatureSet>())
+}

@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+use bkg_audit::{Simulation, simulate_pen};
+
+/// Write a simulated corpus
+#[derive(clap::Args)]
+pub(crate) struct Simulate {
+    /// What to simulate
+    kind: Kind,
+
+    /// Where to write it. Nothing is overwritten
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+
+    /// The number of subjects
+    #[arg(long, value_name = "N", default_value_t = Simulation::default().subjects)]
+    subjects: usize,
+
+    /// Genuine samples of each subject
+    #[arg(long, value_name = "M", default_value_t = Simulation::default().samples)]
+    samples: usize,
+
+    /// One seed gives one corpus
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// Handwriting of three words, with forgeries: a folder of SUBJECT/SEMANTIC/SAMPLE.csv
+    Pen,
+}
+
+impl Simulate {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let simulation = Simulation {
+            subjects: self.subjects,
+            samples: self.samples,
+            seed: self.seed,
+        };
+        let corpus = match self.kind {
+            Kind::Pen => simulate_pen(simulation)?,
+        };
+        let path = self.output.display();
+        corpus
+            .write(&self.output)
+            .with_context(|| path.to_string())?;
+        crate::tell(format_args!(
+            "Wrote {} simulated subjects to {path}.",
+            self.subjects
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! The `bkg` command: arguments, progress and printing over the bkg libraries.
+
+mod commands;
+mod output;
+mod progress;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Derives keys from noisy biometric readings, and measures what they are worth to an attacker
+/// who holds the template and knows the population.
+#[derive(Parser)]
+#[command(name = "bkg", version, max_term_width = 100)]
+#[command(after_help = "Start with `bkg audit`, which needs no data.\n\n\
+    Exit status: 0 on success, 2 on bad input or usage.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = Arguments::parse().command.run() else {
+        return ExitCode::SUCCESS;
+    };
+    // A reader such as `head` has all that it wants.
+    let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    if error.downcast_ref().is_some_and(closed) {
+        return ExitCode::SUCCESS;
+    }
+    tell(format_args!("bkg: {error:#}"));
+    ExitCode::from(2)
+}
+
+/// Writes a line to stderr. If that is closed, there is nobody to tell.
+fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
