@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::document::phrases::bits;
+use crate::document::plot::Plot;
 use crate::run::{in_order, price};
 use crate::{AuditError, Document};
 
@@ -134,6 +135,13 @@ impl GuessReport {
             1,
             rows,
         );
+        let costs = |of: fn(&TargetCost) -> Option<f64>| self.targets.iter().map(of).collect();
+        let curves = [
+            ("Guessing Distance", costs(|cost| cost.guessing_distance)),
+            ("best-first", costs(|cost| Some(cost.best_first))),
+        ];
+        page.plot(Plot::guessing("targets", Some(self.entropy_bits), curves));
+        page.plot(Plot::entropies("population", &self.element_entropies));
         page.list(self.notes.iter().cloned());
         page
     }

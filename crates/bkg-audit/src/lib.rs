@@ -14,7 +14,7 @@
 //! let subjects = corpus.samples(None)?.feature_vectors(FeatureSet::Vielhauer69)?;
 //!
 //! // Any type that implements `Fit` goes here. `Audit::new` takes a scheme with nothing to fit.
-//! let report = Audit::fitted("mine", BiometricHashSettings::default())
+//! let report = Audit::fitted("mine", BiometricHashSettings)
 //!     .guessing_elements()
 //!     .run(&subjects, &Protocol { target_frr: Some(0.1), ..Protocol::default() }, &quiet)?;
 //!
@@ -36,12 +36,14 @@ mod population;
 mod privacy;
 mod progress;
 mod protocol;
+mod rates;
 mod report;
 mod run;
 mod schemes;
 mod seed;
 mod simulate;
 mod statistics;
+mod study;
 
 pub use attack::{Adversary, Attack, Clues, Guesses};
 pub use audit::{Audit, Auditable, Enrolled};
@@ -54,9 +56,11 @@ pub use population::{Member, Population};
 pub use privacy::{Exposed, Inference, Privacy, PrivacyAttack};
 pub use progress::{Progress, Step, quiet};
 pub use protocol::{EnrollFrom, Protocol};
+pub use rates::RatesReport;
 pub use report::{
     AuditReport, Cost, ErrorRates, Finding, PrivacyResult, Requirements, SchemeReport, TrialCounts,
     Verdict,
 };
 pub use schemes::{AuditOptions, scheme_names};
 pub use simulate::{Simulation, simulate_pen};
+pub use study::{Figures, Fusion, SemanticStudy, StudyOptions, StudyReport, SweepPoint};

@@ -3,6 +3,7 @@
 mod commands;
 mod output;
 mod progress;
+mod source;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

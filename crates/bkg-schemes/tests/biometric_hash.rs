@@ -2,7 +2,9 @@
 
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
 use bkg_core::{Enroll, FeatureVector, Fit, IntervalMatrix, KeyGen, Subject, Template};
-use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
+use bkg_schemes::published::{
+    BiometricHash, BiometricHashSettings, FeatureTolerance, HashVector, ReferenceHash,
+};
 
 #[cfg(test)]
 fn readings(values: &[f64]) -> Vec<FeatureVector> {
@@ -38,24 +40,21 @@ fn left_edge_stops_at_zero_only_for_a_feature_that_cannot_be_negative() {
     assert_eq!(width_and_offset(feature, &[2.0, 6.0]), (21, 15));
 }
 
-/// Intervals [10, 13] and [50, 51] are overshot by 2 of 4 and by 3 of 2: the mean is 1.
+/// In 10, 13, 17, 10 the runs of two are overshot by 4/4, 3/5, 0/8 and 7/1: the mean is 2.15.
+/// A subject who never varies halves that.
 #[test]
 fn tolerance_vector_is_the_mean_furthest_overshoot() {
-    let a = Subject::new("a", readings(&[10.0, 13.0, 15.0, 9.0]));
-    let b = Subject::new("b", readings(&[50.0, 51.0, 47.0, 50.0]));
-    let scheme = BiometricHashSettings::default()
-        .fit(&[&a, &b], 3.0)
-        .unwrap();
-    assert_eq!(scheme.features(), [FeatureTolerance::whole(1.0)]);
+    let a = Subject::new("a", readings(&[10.0, 13.0, 17.0, 10.0]));
+    let b = Subject::new("b", readings(&[50.0; 4]));
+    let scheme = BiometricHashSettings.fit(&[&a, &b], 3.0).unwrap();
+    assert_eq!(scheme.features(), [FeatureTolerance::whole(1.075)]);
 }
 
 #[test]
 fn fractions_are_not_rounded_away() {
     let a = Subject::new("a", readings(&[0.149, 0.152, 0.147, 0.153]));
     let b = Subject::new("b", readings(&[-0.310, -0.314, -0.309, -0.312]));
-    let scheme = BiometricHashSettings::default()
-        .fit(&[&a, &b], 3.0)
-        .unwrap();
+    let scheme = BiometricHashSettings.fit(&[&a, &b], 3.0).unwrap();
     let enrolled = scheme
         .enroll(&readings(&[0.201, 0.205]), &mut seeded_rng(0))
         .unwrap();
@@ -69,7 +68,7 @@ fn fractions_are_not_rounded_away() {
 
 #[test]
 fn fitting_extreme_or_no_readings_does_not_panic() {
-    let settings = BiometricHashSettings::default();
+    let settings = BiometricHashSettings;
     assert!(settings.fit(&[], 3.0).is_err());
     let extreme = Subject::new("a", readings(&[f64::MAX, f64::MIN, 0.5, 5e-324]));
     assert!(settings.fit(&[&extreme], 3.0).is_ok());
@@ -95,4 +94,41 @@ fn golden_template_gives_its_key() {
     let key = other_settings.key_gen(&reading, &matrix).unwrap();
     assert_eq!(key.expose_secret(), [4, -2]);
     assert_eq!(key.as_ref()[7..10], [4, 0xff, 0xff]);
+}
+
+/// Under cells one step wide, a hash is its reading. Canberra: 0/0 + 2/4 + 0/10.
+#[test]
+fn verification_reduction_and_fusion_work_on_components() {
+    let scheme = BiometricHash::new("three", vec![FeatureTolerance::whole(0.0); 3], 0.0).unwrap();
+    let reading = |values: [i32; 3]| FeatureVector::new("three", values).unwrap();
+    let matrix = scheme.interval_matrix(&[reading([0, 1, 5])]).unwrap();
+    let [own, other] =
+        [[0, 1, 5], [0, 3, 5]].map(|v| HashVector::of(&reading(v), &matrix).unwrap());
+
+    let reference = ReferenceHash::new(own.clone());
+    assert_eq!(reference.distance(&other), Ok(0.5));
+    assert_eq!(
+        [0.4, 0.5].map(|t| reference.accepts(&other, t).unwrap()),
+        [false, true]
+    );
+    assert_eq!(own.reduced(&[0, 2]), other.reduced(&[0, 2]));
+    assert_eq!(
+        own.reduced(&[2]).fused(&other).expose_secret(),
+        [5, 0, 3, 5]
+    );
+    assert!(reference.distance(&own.reduced(&[1])).is_err());
+}
+
+/// Each member's own Δ is 9, and the first offset, 7, cuts nobody's range.
+#[test]
+fn a_shared_matrix_gives_each_member_a_steady_key_of_their_own() {
+    let scheme = BiometricHash::new("one", vec![FeatureTolerance::whole(1.0)], 1.0).unwrap();
+    let members = [[10.0, 12.0], [27.0, 29.0], [47.0, 49.0]].map(|own| readings(&own));
+    let matrix = scheme.shared_interval_matrix(&members).unwrap();
+    let keys = members
+        .iter()
+        .flatten()
+        .map(|r| HashVector::of(r, &matrix).unwrap().expose_secret()[0]);
+    assert_eq!(keys.collect::<Vec<_>>(), [0, 0, 2, 2, 4, 4]);
+    assert_eq!(matrix.intervals()[0].width(), 9);
 }

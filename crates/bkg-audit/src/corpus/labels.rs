@@ -9,6 +9,17 @@ use super::{Semantics, UNNAMED, natural};
 /// In order of significance.
 const ORDER_COLUMNS: [&str; 4] = ["session", "sessionIndex", "sample", "rep"];
 
+/// What spreadsheets put under a table.
+const SUMMARY_ROWS: [&str; 7] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "average",
+    "mean",
+];
+
 pub(super) struct LabelColumns {
     subject: usize,
     semantic: Option<usize>,
@@ -46,9 +57,15 @@ impl LabelColumns {
             "" => Err(row.error(column, "the cell is empty")),
             text => Ok(text.to_owned()),
         };
+        let subject = name(self.subject)?;
+        if SUMMARY_ROWS.contains(&subject.trim_end_matches(':').to_lowercase().as_str()) {
+            let cause =
+                format!("{subject:?} looks like a summary row; delete it, or rename the subject");
+            return Err(row.error(self.subject, cause));
+        }
         Ok(Label {
             semantic: self.semantic.map_or(Ok(UNNAMED.into()), name)?,
-            subject: name(self.subject)?,
+            subject,
             order: self
                 .order
                 .iter()

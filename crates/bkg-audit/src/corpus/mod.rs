@@ -46,7 +46,7 @@ pub enum Samples {
 pub(crate) type Semantics<T> = IndexMap<String, Vec<Subject<T>>>;
 
 /// The semantic of samples that name none.
-const UNNAMED: &str = "unnamed";
+const UNNAMED: &str = "samples";
 
 impl Corpus {
     /// Reads an SVC2004 folder, a folder tree, or a table, leaving out the columns in `ignore`.
@@ -98,6 +98,15 @@ impl Corpus {
     /// Labels the corpus as simulated, whatever its names say.
     pub fn mark_simulated(&mut self) {
         self.simulated = true;
+    }
+
+    pub(crate) fn check_set(&self, set: Option<FeatureSet>) -> Result<(), AuditError> {
+        match (set, self.samples(None)?) {
+            (None, _) | (_, Samples::Pen(_)) => Ok(()),
+            _ => Err(AuditError::Settings(
+                "a feature set applies only to pen samples".into(),
+            )),
+        }
     }
 
     fn semantic(&self, name: Option<&str>) -> Result<(&String, &Samples), AuditError> {

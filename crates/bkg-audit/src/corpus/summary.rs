@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use super::{Corpus, Samples, UNNAMED};
@@ -64,6 +66,20 @@ impl CorpusSummary {
 }
 
 impl Corpus {
+    /// Describes all the semantics together.
+    pub(crate) fn summary_of_all(&self) -> Result<CorpusSummary, AuditError> {
+        let counts: Vec<_> = self.semantics.values().flat_map(Samples::counts).collect();
+        let ids: HashSet<&str> = counts.iter().map(|count| count.0).collect();
+        Ok(CorpusSummary {
+            subjects: ids.len(),
+            genuine: counts.iter().map(|count| count.1).sum(),
+            forgeries: counts.iter().map(|count| count.2).sum(),
+            semantic: None,
+            notes: self.notes.clone(),
+            ..self.summary(None)?
+        })
+    }
+
     /// Describes `semantic`, or the first one.
     pub fn summary(&self, semantic: Option<&str>) -> Result<CorpusSummary, AuditError> {
         let (name, samples) = self.semantic(semantic)?;

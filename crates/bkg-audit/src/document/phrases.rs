@@ -12,11 +12,28 @@ pub(crate) fn bits(bits: Option<f64>) -> String {
 }
 
 pub(crate) fn percent(share: f64) -> String {
-    format!("{:.1}%", 100.0 * share)
+    // A small rate keeps two significant digits.
+    let decimals = if share > 0.0 {
+        (-1.0 - share.log10().floor()).clamp(1.0, 6.0) as usize
+    } else {
+        1
+    };
+    format!("{:.decimals$}%", 100.0 * share)
 }
 
-pub(crate) fn rate(rate: Option<Rate>) -> String {
-    rate.map_or(NO_FIGURE.into(), |rate| rate.to_string())
+/// No errors in some trials is a bound, not "0%".
+pub(crate) fn measured(share: f64) -> String {
+    match share > 0.0 {
+        true => percent(share),
+        false => "none seen".into(),
+    }
+}
+
+pub(crate) fn interval(rate: Rate) -> String {
+    match rate.count {
+        0 => format!("under {}", percent(rate.high)),
+        _ => format!("{} to {}", percent(rate.low), percent(rate.high)),
+    }
 }
 
 /// `names`, cut short if there are many.

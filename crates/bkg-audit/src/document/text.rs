@@ -2,13 +2,17 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, TableComponent, presets};
 
-use super::{Block, Document, Grid};
+use super::{Block, Document, Grid, printable};
 
 const WIDTH: usize = 100;
 
 impl fmt::Display for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, block) in self.blocks.iter().enumerate() {
+        let blocks = self
+            .blocks
+            .iter()
+            .filter(|block| !matches!(block, Block::Plot(_)));
+        for (index, block) in blocks.enumerate() {
             if index > 0 {
                 writeln!(f)?;
             }
@@ -16,12 +20,16 @@ impl fmt::Display for Document {
                 Block::Title(text) => underlined(f, text, "=")?,
                 Block::Heading(text) => underlined(f, text, "-")?,
                 Block::Paragraph(text) => writeln!(f, "{}", wrapped(text, "", ""))?,
-                Block::List(items) => {
+                Block::List(items) | Block::Provenance(items) => {
                     items
                         .iter()
                         .try_for_each(|item| writeln!(f, "{}", wrapped(item, "- ", "  ")))?;
                 }
                 Block::Table(grid) => writeln!(f, "{}", table(grid).trim_fmt())?,
+                Block::LongTable(caption, grid) => {
+                    writeln!(f, "{caption}:\n\n{}", table(grid).trim_fmt())?
+                }
+                Block::Plot(_) => {}
             }
         }
         Ok(())
@@ -61,9 +69,4 @@ fn table(grid: &Grid) -> Table {
         column.set_cell_alignment(CellAlignment::Right);
     }
     table
-}
-
-/// A name from a file must not reach the terminal as a control sequence.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

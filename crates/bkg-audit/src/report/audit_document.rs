@@ -1,15 +1,14 @@
 //! An audit in words, for a reader who has not met the papers.
 
 use super::{AuditReport, Cost, Finding, SchemeReport, Verdict};
-use crate::document::phrases::{NO_FIGURE, bits, percent, rate, some_of};
+use crate::document::phrases::{NO_FIGURE, bits, interval, measured, percent, some_of};
+use crate::document::plot::{Axis, Plot, Style};
 use crate::{Document, EnrollFrom, Privacy};
 
 impl AuditReport {
     /// The report for people to read.
     pub fn document(&self) -> Document {
-        let mut page = Document::new(format!("Audit of {}", self.corpus.label()));
-        page.list(self.corpus.sentences());
-        page.heading("Finding");
+        let mut page = Document::on_corpus("Audit", &self.corpus);
         for scheme in &self.schemes {
             page.paragraph(scheme.headline());
         }
@@ -36,15 +35,39 @@ impl AuditReport {
                 .iter()
                 .map(|(name, why)| format!("{name} was skipped: {why}.")),
         );
+        page.plot(self.claims_plot());
         for scheme in &self.schemes {
-            page.heading(match self.corpus.simulated {
-                true => format!("{}, on simulated data", scheme.name),
-                false => scheme.name.clone(),
-            });
+            page.heading(&scheme.name);
             self.describe_setting(scheme, &mut page);
             scheme.describe(&mut page);
         }
         page
+    }
+
+    fn claims_plot(&self) -> Plot {
+        let mut plot = Plot::new(
+            "claimed-and-measured".into(),
+            "Claimed and measured strength".into(),
+            "What each scheme claims, beside what the cheapest attack pays without forgeries. A \
+             bar with no number is a figure that does not apply.",
+            Style::Bars,
+            Axis::categories(
+                "Scheme",
+                self.schemes.iter().map(|s| s.name.clone()).collect(),
+            ),
+            Axis::linear("Strength (bits)"),
+        );
+        let mut bars = |name, of: fn(&SchemeReport) -> Option<f64>| {
+            let places = (0..).map(f64::from).zip(&self.schemes);
+            plot.series(
+                name,
+                places.filter_map(|(place, scheme)| Some((place, of(scheme)?))),
+            );
+        };
+        bars("claimed", |scheme| scheme.claimed_bits);
+        bars("median person", |scheme| scheme.strength.median_bits);
+        bars("weakest person", |scheme| scheme.strength.min_bits);
+        plot
     }
 
     fn describe_setting(&self, scheme: &SchemeReport, page: &mut Document) {
@@ -159,13 +182,27 @@ impl SchemeReport {
             ("Forgers accepted (skilled FAR)", self.rates.far_skilled),
         ];
         page.table(
-            &["Error", "Rate (95% interval)", "Trials"],
+            &["Error", "Trials", "Rate", "95% interval over subjects"],
             1,
             rates.into_iter().filter_map(|(name, figure)| {
-                Some(vec![name.into(), rate(figure), figure?.trials.to_string()])
+                let rate = figure?;
+                let count = format!("{} of {}", rate.count, rate.trials);
+                Some(vec![
+                    name.into(),
+                    count,
+                    measured(rate.value),
+                    interval(rate),
+                ])
             }),
         );
         self.describe_costs(page);
+        let curves = self.attacks.iter();
+        let curves =
+            curves.map(|(name, cost)| (name.as_str(), cost.subjects.values().copied().collect()));
+        page.plot(Plot::guessing(&self.name, self.claimed_bits, curves));
+        if let Some(entropies) = &self.element_entropies {
+            page.plot(Plot::entropies(&self.name, entropies));
+        }
         self.describe_privacy(page);
         let mut by_reason = indexmap::IndexMap::<&str, Vec<&str>>::new();
         for (id, reason) in &self.enrolment_failures {

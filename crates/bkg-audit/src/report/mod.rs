@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use self::cost::Cost;
 pub(crate) use self::cost::{AttackScores, Found, Score};
 pub use self::privacy_result::PrivacyResult;
-pub(crate) use self::rates::{Count, Trials};
+pub(crate) use self::rates::{Count, Trials, rate};
 pub use self::rates::{ErrorRates, TrialCounts};
 pub use self::scheme_report::SchemeReport;
 pub use self::verdict::{Finding, Requirements, Verdict};

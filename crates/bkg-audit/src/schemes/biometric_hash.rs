@@ -18,9 +18,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     let subjects = job
         .samples
         .feature_vectors(job.set.unwrap_or(FeatureSet::Vielhauer69))?;
-    let enrolment_size = job.protocol.enrolment_size(&subjects, None);
-    let settings = BiometricHashSettings::default().interval_readings(enrolment_size);
-    Audit::fitted(SCHEME.name, settings)
+    Audit::fitted(SCHEME.name, BiometricHashSettings)
         .guessing_elements()
         .honest_work(|_, _| 1.0)
         .privacy_attack(Spread)

@@ -81,11 +81,7 @@ impl Corpus {
             protocol: &options.protocol,
             progress,
         };
-        if options.set.is_some() && !matches!(job.samples, Samples::Pen(_)) {
-            return Err(AuditError::Settings(
-                "a feature set applies only to pen samples".into(),
-            ));
-        }
+        self.check_set(options.set)?;
         let summary = self.summary(semantic)?;
         let mut report = AuditReport::new(summary, options.protocol.clone(), Vec::new());
         for scheme in BUILT_IN {

@@ -1,11 +1,12 @@
 use std::path::PathBuf;
 
-use bkg_audit::{AuditOptions, AuditReport, Corpus, Document, EnrollFrom, Protocol, scheme_names};
+use bkg_audit::{AuditOptions, AuditReport, Document, EnrollFrom, Protocol, scheme_names};
 use bkg_features::FeatureSet;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::output::Output;
 use crate::progress::with_bar;
+use crate::source::Source;
 
 /// Measure what each scheme's keys really cost an attacker, beside what it claims
 ///
@@ -33,18 +34,8 @@ pub(crate) struct Audit {
     #[arg(long, value_name = "NAME")]
     semantic: Option<String>,
 
-    /// Table columns to leave out
-    #[arg(
-        long,
-        value_name = "COLUMN,...",
-        value_delimiter = ',',
-        requires = "corpus"
-    )]
-    ignore: Vec<String>,
-
-    /// Label the corpus as simulated, as happens anyway if its name or its subjects' names say so
-    #[arg(long, requires = "corpus")]
-    simulated: bool,
+    #[command(flatten)]
+    source: Source,
 
     /// Genuine samples that enrol; the rest probe [default: half, at most 10]
     #[arg(long, value_name = "N", help_heading = "Protocol")]
@@ -106,10 +97,7 @@ impl Audit {
             let document: Document = reports.iter().map(AuditReport::document).collect();
             return self.output.show(&reports, &document);
         };
-        let mut corpus = Corpus::read(path, &self.ignore)?;
-        if self.simulated {
-            corpus.mark_simulated();
-        }
+        let corpus = self.source.read(&path)?;
         let report = with_bar(|progress| corpus.audit(&options, progress))?;
         self.output.show(&report, &report.document())
     }

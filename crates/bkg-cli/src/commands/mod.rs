@@ -3,7 +3,9 @@
 mod audit;
 mod features;
 mod guess;
+mod rates;
 mod simulate;
+mod study;
 
 use bkg_features::FeatureSet;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -11,8 +13,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Audit(audit::Audit),
+    Study(study::Study),
     Features(features::Features),
     Guess(guess::Guess),
+    Rates(rates::Rates),
     Simulate(simulate::Simulate),
 }
 
@@ -20,8 +24,10 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Audit(command) => command.run(),
+            Self::Study(command) => command.run(),
             Self::Features(command) => command.run(),
             Self::Guess(command) => command.run(),
+            Self::Rates(command) => command.run(),
             Self::Simulate(command) => command.run(),
         }
     }

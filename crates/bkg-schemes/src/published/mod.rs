@@ -4,4 +4,6 @@
 
 mod biometric_hash;
 
-pub use biometric_hash::{BiometricHash, BiometricHashSettings, FeatureTolerance, HashVector};
+pub use biometric_hash::{
+    BiometricHash, BiometricHashSettings, FeatureTolerance, HashVector, ReferenceHash,
+};

@@ -6,41 +6,15 @@ use super::{BiometricHash, FeatureTolerance};
 ///
 /// The rules are this project's own:
 ///
-/// - **Tolerance vector.** Per subject, take the interval of the first few readings, find the
-///   furthest overshoot of the others in units of `hi − lo + 1`, and average over subjects.
+/// - **Tolerance vector.** Per subject, take the interval of a run of four readings, and
+///   find the furthest overshoot of the others in units of `hi − lo + 1`. Average over up to 20
+///   starts of the run, which wraps around, and then over subjects. A subject with under eight
+///   readings has runs of half of them.
 /// - **Resolution.** 1 for whole numbers. Otherwise the smallest gap between two values, but no
 ///   finer than about 1/256 of a typical subject's range.
 /// - A feature cannot be negative if no reading in the population is.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct BiometricHashSettings {
-    interval_readings: Option<usize>,
-}
-
-impl BiometricHashSettings {
-    /// Takes each training subject's interval from `count` readings: as many as will enrol.
-    /// The default is half of them, at most 10.
-    pub fn interval_readings(mut self, count: usize) -> Self {
-        self.interval_readings = Some(count);
-        self
-    }
-
-    /// `columns` holds one feature's values, subject by subject; each has at least two.
-    fn fit_feature(&self, columns: &[Vec<f64>]) -> FeatureTolerance {
-        let resolution = resolution(columns);
-        let overshoot = |column: &Vec<f64>| {
-            let count = self.interval_readings.unwrap_or(10.min(column.len() / 2));
-            let (first, others) = column.split_at(count.clamp(1, column.len() - 1));
-            let in_steps = |values| span(values).map(|value| libm::round(value / resolution));
-            let ([lo, hi], [least, most]) = (in_steps(first), in_steps(others));
-            (lo - least).max(most - hi).max(0.0) / (hi - lo + 1.0)
-        };
-        FeatureTolerance {
-            tolerance: columns.iter().map(overshoot).sum::<f64>() / columns.len() as f64,
-            resolution,
-            non_negative: columns.iter().flatten().all(|&value| value >= 0.0),
-        }
-    }
-}
+pub struct BiometricHashSettings;
 
 impl Fit for BiometricHashSettings {
     type Scheme = BiometricHash;
@@ -72,10 +46,41 @@ impl Fit for BiometricHashSettings {
             let column = |readings: &&Vec<FeatureVector>| {
                 readings.iter().map(|r| r.values()[index]).collect()
             };
-            self.fit_feature(&subjects.iter().map(column).collect::<Vec<_>>())
+            fit_feature(&subjects.iter().map(column).collect::<Vec<_>>())
         });
         BiometricHash::new(set, features.collect(), tolerance)
     }
+}
+
+/// As many as make a reference in Scheidat and Vielhauer's experiment.
+const RUN_READINGS: usize = 4;
+/// One run alone gives a noisy tolerance vector, which accepts more impostors at the same FRR.
+const MAX_RUNS: usize = 20;
+
+/// `columns` holds one feature's values, subject by subject; each has at least two.
+fn fit_feature(columns: &[Vec<f64>]) -> FeatureTolerance {
+    let resolution = resolution(columns);
+    let overshoots = columns
+        .iter()
+        .map(|column| mean_overshoot(column, resolution));
+    FeatureTolerance {
+        tolerance: overshoots.sum::<f64>() / columns.len() as f64,
+        resolution,
+        non_negative: columns.iter().flatten().all(|&value| value >= 0.0),
+    }
+}
+
+fn mean_overshoot(values: &[f64], resolution: f64) -> f64 {
+    let run = RUN_READINGS.min(values.len() / 2);
+    let mut steps: Vec<f64> = values.iter().map(|v| libm::round(v / resolution)).collect();
+    let stride = steps.len().div_ceil(MAX_RUNS);
+    let runs = steps.len() / stride;
+    let overshoots = (0..runs).map(|_| {
+        let ([lo, hi], [least, most]) = (span(&steps[..run]), span(&steps[run..]));
+        steps.rotate_left(stride);
+        (lo - least).max(most - hi).max(0.0) / (hi - lo + 1.0)
+    });
+    overshoots.sum::<f64>() / runs as f64
 }
 
 fn resolution(columns: &[Vec<f64>]) -> f64 {

@@ -31,6 +31,25 @@ impl HashVector {
         &self.elements
     }
 
+    /// The reduced hash: only the `selected` components, in that order. Indices past the end
+    /// select nothing.
+    pub fn reduced(&self, selected: &[usize]) -> Self {
+        let mut elements = Zeroizing::new(Vec::with_capacity(selected.len()));
+        elements.extend(
+            selected
+                .iter()
+                .filter_map(|&index| self.elements.get(index)),
+        );
+        Self::new(elements)
+    }
+
+    /// The fused hash of two semantics: this one's components, then `other`'s.
+    pub fn fused(&self, other: &Self) -> Self {
+        Self::new(Zeroizing::new(
+            [&self.elements[..], &other.elements[..]].concat(),
+        ))
+    }
+
     fn new(elements: Zeroizing<Vec<i64>>) -> Self {
         let mut bytes = Vec::with_capacity(8 * elements.len());
         for element in elements.iter() {

@@ -1,5 +1,7 @@
 mod fitting;
 mod hash_vector;
+mod reference;
+mod shared;
 
 use bkg_core::{
     CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, Interval, IntervalMatrix,
@@ -9,6 +11,7 @@ use zeroize::Zeroizing;
 
 pub use self::fitting::BiometricHashSettings;
 pub use self::hash_vector::HashVector;
+pub use self::reference::ReferenceHash;
 
 /// The biometric hash of Vielhauer and Steinmetz.
 ///

@@ -1,0 +1,65 @@
+use std::path::PathBuf;
+
+use bkg_audit::{Simulation, StudyOptions, simulate_pen};
+use bkg_features::FeatureSet;
+
+use crate::output::Output;
+use crate::progress::with_bar;
+use crate::source::Source;
+
+/// Run Scheidat and Vielhauer's experiment on the biometric hash
+///
+/// Reports entropy-based feature selection, reproducibility, collisions and the equal error rate,
+/// for each semantic and each fused pair, and sweeps the tolerance factor from 1 to 40. The first
+/// fifth of the subjects train. Each subject needs ten genuine samples.
+#[derive(clap::Args)]
+pub(crate) struct Study {
+    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject`
+    /// column [default: built-in simulated handwriting]
+    corpus: Option<PathBuf>,
+
+    /// The features of pen samples [default: vielhauer69]
+    #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
+    set: Option<FeatureSet>,
+
+    /// The tolerance factor for all but the sweep
+    #[arg(long, value_name = "TF", default_value_t = StudyOptions::default().tolerance_factor)]
+    tolerance_factor: f64,
+
+    /// Select the features whose entropy exceeds this
+    #[arg(long, value_name = "BITS", default_value_t = StudyOptions::default().entropy_threshold)]
+    entropy_threshold: f64,
+
+    /// One seed gives one report
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+
+    #[command(flatten)]
+    source: Source,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+impl Study {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let corpus = match &self.corpus {
+            Some(path) => self.source.read(path)?,
+            None => {
+                crate::tell("No corpus was given, so this studies built-in simulated handwriting.");
+                simulate_pen(Simulation {
+                    seed: self.seed,
+                    ..Simulation::default()
+                })?
+            }
+        };
+        let options = StudyOptions {
+            set: self.set,
+            tolerance_factor: self.tolerance_factor,
+            entropy_threshold: self.entropy_threshold,
+            seed: self.seed,
+        };
+        let report = with_bar(|progress| corpus.study(&options, progress))?;
+        self.output.show(&report, &report.document())
+    }
+}

@@ -1,0 +1,30 @@
+use std::path::Path;
+
+use bkg_audit::{AuditError, Corpus};
+
+/// How a corpus is read.
+#[derive(clap::Args)]
+pub(crate) struct Source {
+    /// Table columns to leave out
+    #[arg(
+        long,
+        value_name = "COLUMN,...",
+        value_delimiter = ',',
+        requires = "corpus"
+    )]
+    ignore: Vec<String>,
+
+    /// Label the corpus as simulated, as happens anyway if its name or its subjects' names say so
+    #[arg(long, requires = "corpus")]
+    simulated: bool,
+}
+
+impl Source {
+    pub(crate) fn read(&self, path: &Path) -> Result<Corpus, AuditError> {
+        let mut corpus = Corpus::read(path, &self.ignore)?;
+        if self.simulated {
+            corpus.mark_simulated();
+        }
+        Ok(corpus)
+    }
+}

@@ -1,0 +1,65 @@
+use crate::sandbox::Sandbox;
+
+#[test]
+fn bad_corpora_exit_2_naming_the_place_and_the_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.fails("audit nowhere", 2, &["nowhere"]);
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
+    sandbox.fails("audit empty", 2, &["empty", "no samples"]);
+    sandbox.write("pens/U1S1.TXT", "2\n0 0 0 0\n9 9 10 1\n");
+    sandbox.fails("audit pens", 2, &["pens", "at least 2 subjects, found 1"]);
+    sandbox.write("pens/U2S1.TXT", "90\n0 0 0 0\n9 9 10 1\n");
+    sandbox.fails("audit pens", 2, &["U2S1.TXT", "truncated"]);
+    sandbox.write("nan.csv", "subject,hold\na,1\nb,NaN\n");
+    sandbox.fails("audit nan.csv", 2, &["nan.csv", "line 3", "hold"]);
+}
+
+#[test]
+fn bad_options_exit_2() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.csv", "subject,f\na,1\na,2\nb,5\nb,7\n");
+    sandbox.fails("audit t.csv --target-frr 25", 2, &["fraction"]);
+    sandbox.fails("audit t.csv --folds 1", 2, &["at least 2 folds"]);
+    sandbox.fails(
+        "audit t.csv --enroll 2",
+        2,
+        &["no subject has a sample left"],
+    );
+    sandbox.fails("audit t.csv --set vielhauer69", 2, &["only to pen samples"]);
+}
+
+#[test]
+fn one_seed_gives_the_same_json_on_one_thread_and_on_two() {
+    let sandbox = Sandbox::new();
+    sandbox.run("simulate pen -o pens --subjects 24 --samples 8");
+    let report = |threads: &str, seed: u8| {
+        let line = format!(
+            "audit pens --scheme biometric-hash --folds 3 --target-frr 0.1 --json --seed {seed}"
+        );
+        sandbox
+            .command(&line)
+            .env("RAYON_NUM_THREADS", threads)
+            .output()
+            .unwrap()
+            .stdout
+    };
+    let on_one = report("1", 3);
+    assert!(on_one == report("2", 3) && on_one != report("2", 4));
+    let json: serde_json::Value = serde_json::from_slice(&on_one).unwrap();
+    assert_eq!(json["corpus"]["simulated"], true);
+    assert_eq!(
+        json["schemes"][0]["requirements"]["wbp"]["verdict"],
+        "broken"
+    );
+}
+
+#[test]
+fn with_no_corpus_it_audits_simulated_ones_and_says_so() {
+    let reports = Sandbox::new().json("audit --scheme biometric-hash");
+    assert_eq!(reports.as_array().unwrap().len(), 1);
+    assert_eq!(reports[0]["corpus"]["simulated"], true);
+    assert_eq!(
+        reports[0]["schemes"][0]["requirements"]["kr"]["verdict"],
+        "broken"
+    );
+}

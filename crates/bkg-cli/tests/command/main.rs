@@ -1,0 +1,8 @@
+//! The command, run as users run it.
+#![cfg(test)]
+
+mod audit;
+mod public_data;
+mod sandbox;
+mod study;
+mod tables;
