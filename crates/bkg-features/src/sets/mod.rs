@@ -11,12 +11,16 @@ use crate::{Channels, PenSample};
 /// Defines `SET` from one table, so that a feature's description and code cannot part.
 ///
 /// The `let` lines are computed once per sample, and `finish` is applied to every value.
-/// A row is `name, unit, channels needed, formula => value;`.
+/// A row is `name, unit, channels needed, formula => value;`. A row under `families` is
+/// `name [indices], unit, formula => array;`, and gives a feature `name_i` for each index `i`.
 macro_rules! define_set {
     (
         name: $set:literal, version: $version:literal, finish: $finish:expr,
         |$sample:ident| { $(let $binding:pat = $shared:expr;)* }
         $($name:literal, $unit:literal, $needs:ident, $formula:literal => $value:expr;)+
+        $(families {
+            $($family:literal [$($index:literal)+], $units:literal, $rule:literal => $array:expr;)+
+        })?
     ) => {
         pub(super) static SET: super::Definition = super::Definition {
             name: $set,
@@ -26,16 +30,22 @@ macro_rules! define_set {
                 unit: $unit,
                 formula: $formula,
                 needs: crate::Channels::$needs,
-            }),+],
+            }),+ $($($(, super::Feature {
+                name: concat!($family, "_", $index),
+                unit: $units,
+                formula: concat!($rule, ", for i = ", $index),
+                needs: crate::Channels::NONE,
+            })+)+)?],
             compute: |$sample| {
                 $(let $binding = $shared;)*
-                [$($value),+].into_iter().map($finish).collect()
+                [$($value),+ $($($(, $array[$index])+)+)?].into_iter().map($finish).collect()
             },
         };
     };
 }
 
 mod dynamic43;
+mod motion;
 mod vielhauer50;
 mod vielhauer69;
 
@@ -71,6 +81,9 @@ register! {
     /// 43 real features of timing, velocity, pressure and tilt, and none of shape. They are
     /// of the kind that Hao and Wah use, but the list is this project's.
     Dynamic43 => dynamic43,
+    /// 264 smooth, real features of position and time, which barely depend on a device's
+    /// unit or rate. This project's own list, for the grid lock.
+    Motion => motion,
 }
 
 impl FeatureSet {

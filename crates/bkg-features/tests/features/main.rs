@@ -3,4 +3,5 @@
 
 mod figures;
 mod laws;
+mod motion;
 mod sample;
