@@ -8,7 +8,7 @@ use crate::attack::{
     Adversary, BestFirst, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
 };
 use crate::privacy::{ByteSimilarity, PrivacyAttack, ReadingInTemplate};
-use crate::{AuditError, Numeric, Progress, Protocol, SchemeReport};
+use crate::{AuditError, Numeric, Predictor, Progress, Protocol, SchemeReport};
 
 /// A scheme that can be audited: any that enrols and generates keys, on types that threads can
 /// share. It is implemented for all of them.
@@ -47,6 +47,11 @@ pub struct Audit<S: Auditable> {
     pub(crate) adversaries: Vec<Box<dyn Adversary<S>>>,
     pub(crate) privacy_attacks: Vec<Box<dyn PrivacyAttack<S>>>,
     pub(crate) enrolled_elements: Option<EnrolledElements<S>>,
+    pub(crate) confirm: Option<Confirm<S>>,
+    /// The name of the rates by key elements alone, and how a reading gives its elements.
+    pub(crate) element_rates: Option<(&'static str, Elements<S>)>,
+    pub(crate) predict: Option<Predict<S>>,
+    pub(crate) max_impostors: usize,
     pub(crate) claimed_bits: Option<Figure<S>>,
     pub(crate) honest_work: Option<Figure<S>>,
 }
@@ -55,6 +60,14 @@ type Fitter<S> =
     dyn Fn(&[&Subject<<S as Scheme>::Reading>], f64) -> Result<Arc<S>, FitError> + Send + Sync;
 type EnrolledElements<S> =
     fn(&S, &[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<i64>, KeyGenError>;
+type Elements<S> =
+    fn(&S, &<S as Scheme>::Reading, &<S as Scheme>::Template) -> Result<Vec<i64>, KeyGenError>;
+pub(crate) type Confirm<S> = fn(&S, &<S as Scheme>::Template, &[i64]) -> bool;
+type Predict<S> = for<'a> fn(
+    &'a S,
+    &'a [<S as Scheme>::Reading],
+    &'a Enrolled<S>,
+) -> Result<Predictor<'a, <S as Scheme>::Reading>, AuditError>;
 type Figure<S> = fn(&S, &<S as Scheme>::Template) -> f64;
 
 impl<S: Auditable> Audit<S> {
@@ -93,6 +106,39 @@ impl<S: Auditable> Audit<S> {
         S: KeyElements,
     {
         self.enrolled_elements = Some(S::enrolled_elements);
+        self
+    }
+
+    /// Sets how an attacker would check key elements against the template alone. Every search that
+    /// reaches the enrolled elements must then pass this check, or the audit fails.
+    pub fn confirming(mut self, opens: fn(&S, &S::Template, &[i64]) -> bool) -> Self {
+        self.confirm = Some(opens);
+        self
+    }
+
+    /// Also reports, under `name`, the error rates if equal key elements were enough: those of the
+    /// scheme without any further check that key generation makes.
+    pub fn rating_elements(mut self, name: &'static str) -> Self
+    where
+        S: KeyElements,
+    {
+        self.element_rates = Some((name, S::elements));
+        self.scoring_elements()
+    }
+
+    /// Lets the referee predict trials, for a scheme too slow to run thousands of times. `predict`
+    /// gets the scheme, the enrolment readings and their enrolment.
+    ///
+    /// Predictions must be exact. The audit runs 24 of them, and fails if one disagrees.
+    pub fn predicting(mut self, predict: Predict<S>) -> Self {
+        self.predict = Some(predict);
+        self
+    }
+
+    /// Tries a seeded sample of at most `count` random impostors on each template. The default is
+    /// 1,000.
+    pub fn sampling_impostors(mut self, count: usize) -> Self {
+        self.max_impostors = count;
         self
     }
 
@@ -152,6 +198,10 @@ impl<S: Auditable> Audit<S> {
             adversaries: vec![Box::new(Replay), Box::new(SmallKeys)],
             privacy_attacks: vec![Box::new(ReadingInTemplate), Box::new(ByteSimilarity)],
             enrolled_elements: None,
+            confirm: None,
+            element_rates: None,
+            predict: None,
+            max_impostors: 1000,
             claimed_bits: None,
             honest_work: None,
         }

@@ -1,5 +1,7 @@
 //! Summaries of plain numbers.
 
+use nalgebra::DMatrix;
+
 /// NaN for no values.
 pub(crate) fn mean(values: impl IntoIterator<Item = f64>) -> f64 {
     let add = |(sum, count): (f64, f64), value| (sum + value, count + 1.0);
@@ -24,7 +26,18 @@ pub(crate) fn column_means(rows: &[impl AsRef<[f64]>]) -> Vec<f64> {
     (0..width).map(column_mean).collect()
 }
 
+/// The covariance of the columns of `rows`, with each correlation cut by the share `shrinkage`.
+pub(crate) fn shrunk_covariance(rows: &[Vec<f64>], shrinkage: f64) -> DMatrix<f64> {
+    let means = column_means(rows);
+    let centred = DMatrix::from_fn(rows.len(), means.len(), |row, column| {
+        rows[row][column] - means[column]
+    });
+    let covariance = centred.tr_mul(&centred) / rows.len() as f64;
+    &covariance * (1.0 - shrinkage) + DMatrix::from_diagonal(&covariance.diagonal()) * shrinkage
+}
+
 /// Turns each column into z-scores.
+#[derive(Clone)]
 pub(crate) struct Standardiser {
     means: Vec<f64>,
     deviations: Vec<f64>,
@@ -46,6 +59,10 @@ impl Standardiser {
 
     pub(crate) fn mean(&self, column: usize) -> f64 {
         self.means[column]
+    }
+
+    pub(crate) fn deviations(&self) -> &[f64] {
+        &self.deviations
     }
 
     /// The z-score of `value`, or 0 in a constant column.

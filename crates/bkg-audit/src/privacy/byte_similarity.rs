@@ -15,9 +15,9 @@ impl<S: Auditable> PrivacyAttack<S> for ByteSimilarity {
     }
 
     fn prepare<'a>(&self, _: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
-        Ok(Inference::Link(Box::new(|a, b| {
+        Ok(Inference::link(|a, b| {
             agreeing_bits(a.bytes, b.bytes) + shared_runs(a.bytes, b.bytes)
-        })))
+        }))
     }
 }
 

@@ -30,6 +30,23 @@ pub trait PrivacyAttack<S: Auditable>: Send + Sync {
     ) -> Result<Inference<'a, S>, AuditError>;
 }
 
+/// One attack's losses on one fold, and what they mean.
+#[derive(Clone)]
+pub(crate) struct Pairings {
+    pub(crate) losses: Losses,
+    pub(crate) kind: LossKind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LossKind {
+    /// 0 is an exact estimate.
+    Error,
+    /// Minus a linking score, with the score that is proof.
+    Link(Option<f64>),
+    /// The share of the readings' fragments that were not found.
+    Missing,
+}
+
 /// The two privacy requirements of Ballard et al.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub enum Privacy {
@@ -68,7 +85,23 @@ pub enum Inference<'a, S: Scheme> {
     },
     /// Scores how likely two enrolments are to share an owner. The second, which is made from
     /// other samples, comes without its key.
-    Link(Box<dyn Fn(&Exposed<'_, S>, &Exposed<'_, S>) -> f64 + Sync + 'a>),
+    Link {
+        /// Higher for a likelier link.
+        score: Box<dyn Fn(&Exposed<'_, S>, &Exposed<'_, S>) -> f64 + Sync + 'a>,
+        /// A score that the attack takes as proof, if it has one. Reports count the pairs that
+        /// reach it, with one owner and with two.
+        proof: Option<f64>,
+    },
     /// Offers bytes, in which the referee looks for the readings in the usual encodings.
     Bytes(Box<dyn Fn(&Exposed<'_, S>) -> Vec<u8> + Sync + 'a>),
+}
+
+impl<'a, S: Scheme> Inference<'a, S> {
+    /// A [`Link`](Self::Link) by a score that never amounts to proof.
+    pub fn link(score: impl Fn(&Exposed<'_, S>, &Exposed<'_, S>) -> f64 + Sync + 'a) -> Self {
+        Self::Link {
+            score: Box::new(score),
+            proof: None,
+        }
+    }
 }

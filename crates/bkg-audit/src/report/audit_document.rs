@@ -176,23 +176,33 @@ impl SchemeReport {
             let verdict = finding.verdict.to_string().to_uppercase();
             format!("{code} ({meaning}): {verdict}. {}", finding.evidence)
         }));
-        let rates = [
-            ("Owners rejected (FRR)", self.rates.frr),
-            ("Other people accepted (random FAR)", self.rates.far_random),
-            ("Forgers accepted (skilled FAR)", self.rates.far_skilled),
-        ];
+        let others = self
+            .other_rates
+            .iter()
+            .map(|(name, rates)| (format!(", {name}"), rates));
+        let rates = [(String::new(), &self.rates)]
+            .into_iter()
+            .chain(others)
+            .flat_map(|(variant, rates)| {
+                [
+                    (format!("Owners rejected (FRR){variant}"), rates.frr),
+                    (
+                        format!("Others accepted (random FAR){variant}"),
+                        rates.far_random,
+                    ),
+                    (
+                        format!("Forgers accepted (skilled FAR){variant}"),
+                        rates.far_skilled,
+                    ),
+                ]
+            });
         page.table(
             &["Error", "Trials", "Rate", "95% interval over subjects"],
             1,
-            rates.into_iter().filter_map(|(name, figure)| {
+            rates.filter_map(|(name, figure)| {
                 let rate = figure?;
                 let count = format!("{} of {}", rate.count, rate.trials);
-                Some(vec![
-                    name.into(),
-                    count,
-                    measured(rate.value),
-                    interval(rate),
-                ])
+                Some(vec![name, count, measured(rate.value), interval(rate)])
             }),
         );
         self.describe_costs(page);
@@ -304,5 +314,18 @@ impl SchemeReport {
             3,
             rows,
         );
+        page.list(self.privacy.iter().filter(|(_, result)| result.succeeded).filter_map(|(name, result)| {
+            let (d_sys, shuffled) = (result.d_sys?, result.shuffled_d_sys?);
+            let linked = result.mated_linked.zip(result.non_mated_linked).map(|(mated, others)| {
+                format!(
+                    " It links {} of {} pairs of templates with one owner, and {} of {} with two.",
+                    mated.count, mated.trials, others.count, others.trials
+                )
+            });
+            Some(format!(
+                "{name} has linkability D_sys {d_sys:.2}, against {shuffled:.2} with shuffled labels.{}",
+                linked.unwrap_or_default()
+            ))
+        }));
     }
 }

@@ -1,7 +1,7 @@
-use bkg_metrics::Rate;
+use bkg_metrics::{Linkability, Rate};
 use serde::Serialize;
 
-use crate::privacy::Losses;
+use crate::privacy::{LossKind, Pairings};
 use crate::statistics::mean;
 use crate::{AuditError, Privacy};
 
@@ -22,6 +22,16 @@ pub struct PrivacyResult {
     pub singled_out: Option<Rate>,
     /// The share that blind guessing would single out.
     pub chance: Option<f64>,
+    /// For an estimate, the subjects for whom it is exact.
+    pub exact: Option<Rate>,
+    /// For linking, the linkability D_sys of Gomez-Barrero et al., from 0 to 1.
+    pub d_sys: Option<f64>,
+    /// D_sys with shuffled labels, which shows how far a small sample biases it upwards.
+    pub shuffled_d_sys: Option<f64>,
+    /// For linking that can give proof, the pairs with one owner that it links.
+    pub mated_linked: Option<Rate>,
+    /// The pairs within a fold with two owners that it links.
+    pub non_mated_linked: Option<Rate>,
 }
 
 impl PrivacyResult {
@@ -29,26 +39,71 @@ impl PrivacyResult {
 
     pub(crate) fn new(
         requirement: Privacy,
-        folds: &[Losses],
+        folds: &[Pairings],
         p_value: Option<f64>,
+        seed: u64,
     ) -> Result<Self, AuditError> {
-        let rows = folds.iter().filter(|fold| fold.len() > 1);
+        let rows = folds
+            .iter()
+            .map(|fold| &fold.losses)
+            .filter(|fold| fold.len() > 1);
         let rows: Vec<_> = rows.flat_map(|fold| fold.iter().enumerate()).collect();
         // Per subject: wins minus defeats against the others, as a share of the comparisons.
         let leads = rows.iter().map(|&(own, row)| {
             let lead = |&other: &f64| f64::from(row[own] < other) - f64::from(row[own] > other);
             row.iter().map(lead).sum::<f64>() / (row.len() - 1) as f64
         });
-        let singled_out = leads.clone().filter(|&lead| lead == 1.0).count();
         let compared = !rows.is_empty();
-        let singled_out = compared.then(|| Rate::new(singled_out as u64, rows.len() as u64));
-        Ok(Self {
+        let mut result = Self {
             requirement,
-            effect: compared.then(|| mean(leads)),
+            effect: compared.then(|| mean(leads.clone())),
             p_value,
             succeeded: p_value.is_some_and(|p| p < Self::SIGNIFICANCE),
-            singled_out: singled_out.transpose()?,
+            singled_out: share(leads.map(|lead| lead == 1.0)),
             chance: compared.then(|| mean(rows.iter().map(|(_, row)| 1.0 / row.len() as f64))),
-        })
+            exact: None,
+            d_sys: None,
+            shuffled_d_sys: None,
+            mated_linked: None,
+            non_mated_linked: None,
+        };
+        let scores = |mated: bool| -> Vec<f64> {
+            let rows = folds.iter().flat_map(|fold| fold.losses.iter().enumerate());
+            let cells = rows.flat_map(|(own, row)| {
+                row.iter()
+                    .enumerate()
+                    .map(move |(j, loss)| (j == own, loss))
+            });
+            cells
+                .filter(|cell| cell.0 == mated)
+                .map(|(_, loss)| -loss)
+                .collect()
+        };
+        match folds.first().map(|fold| fold.kind) {
+            Some(LossKind::Error) => {
+                result.exact = share(scores(true).into_iter().map(|score| score == 0.0))
+            }
+            Some(LossKind::Link(proof)) if compared => {
+                let linkability = Linkability::measure(&scores(true), &scores(false), seed)?;
+                result.d_sys = Some(linkability.d_sys);
+                result.shuffled_d_sys = Some(linkability.shuffled_d_sys);
+                let linked = |mated| {
+                    proof.and_then(|proof| {
+                        share(scores(mated).into_iter().map(|score| score >= proof))
+                    })
+                };
+                (result.mated_linked, result.non_mated_linked) = (linked(true), linked(false));
+            }
+            _ => {}
+        }
+        Ok(result)
     }
+}
+
+/// How many of `outcomes` hold, if there are any.
+fn share(outcomes: impl Iterator<Item = bool>) -> Option<Rate> {
+    let (count, trials) = outcomes.fold((0, 0), |(count, trials), holds| {
+        (count + u64::from(holds), trials + 1)
+    });
+    Rate::new(count, trials).ok()
 }

@@ -23,6 +23,8 @@ pub struct SchemeReport {
     pub tolerance: Option<f64>,
     /// How often owners are rejected, and others accepted.
     pub rates: ErrorRates,
+    /// The same with a named part of the scheme left out.
+    pub other_rates: IndexMap<String, ErrorRates>,
     /// How the trials were decided.
     pub trials: TrialCounts,
     /// The scheme's customary figure for its own strength.
@@ -74,6 +76,7 @@ impl SchemeReport {
             enrolment_samples: None,
             tolerance: None,
             rates,
+            other_rates: IndexMap::new(),
             trials: TrialCounts::default(),
             claimed_bits: None,
             honest_work_bits: None,

@@ -176,13 +176,16 @@ fn leak(name: &str, result: &PrivacyResult) -> Finding {
             100.0 * chance
         )
     });
+    let exact = result.exact.filter(|exact| exact.count > 0);
+    let exact = exact.map(|exact| format!(" Its answer is exact for {}.", exact.count));
     Finding {
         verdict: Verdict::Broken,
         evidence: format!(
-            "{name} learns about the reading from {holding}, with no search (effect {:.2}, p = {:.4}).{}",
+            "{name} learns about the reading from {holding}, with no search (effect {:.2}, p = {:.4}).{}{}",
             result.effect.unwrap_or(0.0),
             result.p_value.unwrap_or(1.0),
             singled_out.unwrap_or_default(),
+            exact.unwrap_or_default(),
         ),
     }
 }
@@ -211,7 +214,7 @@ mod tests {
             uses_forgeries: false,
             scores: vec![Score::Inapplicable("why".into()), score],
         };
-        let result = |requirement, p| PrivacyResult::new(requirement, &[], Some(p)).unwrap();
+        let result = |requirement, p| PrivacyResult::new(requirement, &[], Some(p), 0).unwrap();
         let mut privacy = IndexMap::from([("blind".into(), result(Privacy::Weak, 0.01))]);
         privacy.extend(leaks.map(|requirement| ("leak".into(), result(requirement, 0.009))));
         let evidence = Evidence {

@@ -4,24 +4,31 @@ use bkg_core::{Subject, Template};
 use rayon::prelude::*;
 
 use super::referee::Target;
-use super::{MAX_IMPOSTORS, Run, in_order};
-use crate::privacy::Losses;
-use crate::report::{Score, Trials};
-use crate::{Attack, AuditError, Auditable, Clues, Population};
+use super::{Run, in_order};
+use crate::privacy::Pairings;
+use crate::protocol::split;
+use crate::report::{Score, TrialCounts, Trials};
+use crate::seed::Seed;
+use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction};
 
-pub(super) struct FoldOutcome {
+pub(super) struct FoldOutcome<'a, S: Auditable> {
+    pub(super) scheme: Arc<S>,
     pub(super) tolerance: f64,
-    pub(super) subjects: Vec<SubjectOutcome>,
+    pub(super) subjects: Vec<SubjectOutcome<'a, S::Reading>>,
     /// The index of each subject who could not be enrolled, and why.
     pub(super) failures: Vec<(usize, String)>,
     /// One per privacy attack.
-    pub(super) losses: Vec<Losses>,
+    pub(super) pairings: Vec<Pairings>,
 }
 
-pub(super) struct SubjectOutcome {
+pub(super) struct SubjectOutcome<'a, R> {
     pub(super) index: usize,
     pub(super) trials: Trials,
-    pub(super) executed: u64,
+    /// The same trials, decided by key elements alone.
+    pub(super) element_trials: Option<Trials>,
+    pub(super) counts: TrialCounts,
+    /// The trials behind the error rates, if they were predicted.
+    pub(super) predicted: Vec<(&'a R, Prediction)>,
     /// One per adversary.
     pub(super) scores: Vec<Score>,
     pub(super) elements: Option<Vec<i64>>,
@@ -30,8 +37,8 @@ pub(super) struct SubjectOutcome {
     pub(super) template_bytes: usize,
 }
 
-impl<S: Auditable> Run<'_, S> {
-    pub(super) fn fold(&self, fold: usize) -> Result<FoldOutcome, AuditError> {
+impl<'a, S: Auditable> Run<'a, S> {
+    pub(super) fn fold(&self, fold: usize) -> Result<FoldOutcome<'a, S>, AuditError> {
         let seed = self.seed.child("fold", fold);
         let (held_out, training): (Vec<_>, Vec<_>) =
             (0..self.subjects.len()).partition(|index| index % self.folds == fold);
@@ -49,7 +56,7 @@ impl<S: Auditable> Run<'_, S> {
 
         let (mut indices, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
         for index in held_out {
-            let seed = self.seed.child("enrol", index);
+            let seed = self.enrolment_seed(index);
             match Target::enrol(self, &*scheme, &self.subjects[index], seed) {
                 Ok(target) => {
                     indices.push(index);
@@ -62,11 +69,16 @@ impl<S: Auditable> Run<'_, S> {
         let faced = indices.par_iter().zip(&targets);
         let subjects = in_order(faced.map(|(&index, target)| self.face(index, target, &attacks)))?;
         Ok(FoldOutcome {
+            scheme: Arc::clone(&scheme),
             tolerance,
             subjects,
             failures,
-            losses: self.infer(&population, &targets, seed)?,
+            pairings: self.infer(&population, &targets, seed)?,
         })
+    }
+
+    pub(super) fn enrolment_seed(&self, subject: usize) -> Seed {
+        self.seed.child("enrol", subject)
     }
 
     pub(super) fn fit(
@@ -86,14 +98,46 @@ impl<S: Auditable> Run<'_, S> {
         index: usize,
         target: &Target<'_, S>,
         attacks: &[Attack<'_, S>],
-    ) -> Result<SubjectOutcome, AuditError> {
+    ) -> Result<SubjectOutcome<'a, S::Reading>, AuditError> {
         let (template, forgeries) = (&target.enrolled.template, &target.subject.forgeries[..]);
         let mut referee = target.referee(self)?;
+        let subject = &self.subjects[index];
+        let readings: [Vec<&'a S::Reading>; 3] = [
+            split(subject, self.enrolment_size).1.iter().collect(),
+            self.impostors(index).collect(),
+            subject.forgeries.iter().collect(),
+        ];
+        let [genuine, random, skilled] = readings
+            .each_ref()
+            .map(|kind| referee.try_all(kind.iter().copied()));
         let trials = Trials {
-            genuine: referee.try_all(target.probes)?,
-            random: referee.try_all(self.impostors(index))?,
-            skilled: referee.try_all(forgeries)?,
+            genuine: genuine?,
+            random: random?,
+            skilled: skilled?,
         };
+        let predicted = readings
+            .iter()
+            .flatten()
+            .copied()
+            .zip(referee.predicted.clone())
+            .collect();
+        let element_trials = self.audit.element_rates.map(|(_, elements_of)| {
+            let matches = |reading: &&&S::Reading| {
+                elements_of(target.scheme, reading, template).ok() == referee.elements
+            };
+            let [genuine, random, skilled] = readings.each_ref().map(|kind| {
+                (
+                    kind.iter().filter(matches).count() as u64,
+                    kind.len() as u64,
+                )
+            });
+            Trials {
+                genuine,
+                random,
+                skilled,
+            }
+        });
+
         let mut scores = Vec::new();
         for (adversary, attack) in self.audit.adversaries.iter().zip(attacks) {
             let guesses = match (adversary.uses_forgeries(), forgeries) {
@@ -101,7 +145,7 @@ impl<S: Auditable> Run<'_, S> {
                     template,
                     forgeries: &[],
                 })?,
-                (true, []) => crate::Guesses::Inapplicable("there are no forgeries".into()),
+                (true, []) => Guesses::Inapplicable("there are no forgeries".into()),
                 (true, _) => attack(Clues {
                     template,
                     forgeries,
@@ -113,7 +157,12 @@ impl<S: Auditable> Run<'_, S> {
         Ok(SubjectOutcome {
             index,
             trials,
-            executed: referee.executed,
+            element_trials,
+            counts: TrialCounts {
+                executed: referee.executed,
+                predicted: referee.predicted.len() as u64,
+            },
+            predicted,
             scores,
             elements: referee.elements,
             claimed_bits: self
@@ -126,12 +175,12 @@ impl<S: Auditable> Run<'_, S> {
     }
 
     /// The other subjects' probes, or a seeded sample of them.
-    fn impostors(&self, index: usize) -> impl Iterator<Item = &S::Reading> {
+    fn impostors(&self, index: usize) -> impl Iterator<Item = &'a S::Reading> {
         let start = self.probes.partition_point(|&(owner, _)| owner < index);
         let own = self.probes[start..].partition_point(|&(owner, _)| owner == index);
         let others = self.probes.len() - own;
         let rng = &mut self.seed.child("impostors", index).rng();
-        let chosen = rand::seq::index::sample(rng, others, others.min(MAX_IMPOSTORS));
+        let chosen = rand::seq::index::sample(rng, others, others.min(self.audit.max_impostors));
         let skip_own = move |place| if place < start { place } else { place + own };
         chosen
             .into_iter()

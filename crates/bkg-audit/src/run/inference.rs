@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Run;
 use super::referee::Target;
-use crate::privacy::{Losses, shares_found};
+use crate::privacy::{LossKind, Losses, Pairings, shares_found};
 use crate::seed::Seed;
 use crate::statistics::mean;
 use crate::{AuditError, Auditable, Exposed, Inference, Population, Privacy};
@@ -19,7 +19,7 @@ impl<S: Auditable> Run<'_, S> {
         population: &Population<'_, S>,
         targets: &[Target<'_, S>],
         seed: Seed,
-    ) -> Result<Vec<Losses>, AuditError> {
+    ) -> Result<Vec<Pairings>, AuditError> {
         let targets = &targets[..targets.len().min(MAX_PAIRED_SUBJECTS)];
         let encoded = targets.iter().map(|t| t.enrolled.template.to_bytes());
         let encoded = encoded.collect::<Result<Vec<_>, _>>()?;
@@ -34,7 +34,13 @@ impl<S: Auditable> Run<'_, S> {
                 bytes: &encoded[index],
                 key: with_key.then_some(&targets[index].enrolled.key),
             };
-            let losses: Losses = match attack.prepare(population)? {
+            let inference = attack.prepare(population)?;
+            let kind = match inference {
+                Inference::Estimate { .. } => LossKind::Error,
+                Inference::Link { proof, .. } => LossKind::Link(proof),
+                Inference::Bytes(_) => LossKind::Missing,
+            };
+            let losses: Losses = match inference {
                 Inference::Estimate { estimate, truth } => {
                     let truths: Vec<_> = enrolments.iter().map(|own| truth(own)).collect();
                     let row = |index| {
@@ -43,7 +49,7 @@ impl<S: Auditable> Run<'_, S> {
                     };
                     (0..targets.len()).into_par_iter().map(row).collect()
                 }
-                Inference::Link(score) => {
+                Inference::Link { score, .. } => {
                     let row = |first: &Second<S>| {
                         let first = exposed(first.owner);
                         seconds
@@ -68,7 +74,7 @@ impl<S: Auditable> Run<'_, S> {
                     format!("{} {fault}", attack.name()).into(),
                 ));
             }
-            all.push(losses);
+            all.push(Pairings { losses, kind });
         }
         Ok(all)
     }
@@ -115,6 +121,7 @@ impl<S: Auditable> Second<S> {
 /// The mean absolute error, or NaN if the lengths differ.
 fn error(estimate: &[f64], truth: &[f64]) -> f64 {
     match estimate.len() == truth.len() {
+        true if truth.is_empty() => 0.0,
         true => mean(estimate.iter().zip(truth).map(|(a, b)| (a - b).abs())),
         false => f64::NAN,
     }

@@ -3,6 +3,7 @@
 mod fold;
 mod inference;
 mod referee;
+mod spot_check;
 mod summary;
 mod tuning;
 
@@ -14,9 +15,6 @@ use crate::progress::Stage;
 use crate::protocol::split;
 use crate::seed::Seed;
 use crate::{Audit, AuditError, Auditable, Progress, Protocol, SchemeReport};
-
-/// Each template meets at most this many of the other subjects' probes.
-const MAX_IMPOSTORS: usize = 1000;
 
 /// What every fold of one audit shares.
 struct Run<'a, S: Auditable> {
@@ -65,7 +63,8 @@ pub(crate) fn audit<S: Auditable>(
     }
     run.stage.advance(0)?;
     let outcomes = in_order((0..folds).into_par_iter().map(|index| run.fold(index)))?;
-    run.summarise(outcomes)
+    let checks = run.spot_check(&outcomes)?;
+    run.summarise(&outcomes, checks)
 }
 
 /// Collects parallel results. The error is the first in order, not the first in time.

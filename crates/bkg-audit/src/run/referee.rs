@@ -4,10 +4,11 @@ use bkg_core::{ConstantTimeEq, EnrollError, KeyGenError, Subject};
 use bkg_metrics::{GuessOrder, search};
 
 use super::Run;
+use crate::audit::Confirm;
 use crate::protocol::split;
 use crate::report::{Count, Found, Score};
 use crate::seed::Seed;
-use crate::{AuditError, Auditable, Enrolled, Guesses, Protocol};
+use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Protocol};
 
 /// An enrolled subject, secrets and all.
 pub(super) struct Target<'a, S: Auditable> {
@@ -41,10 +42,11 @@ impl<'a, S: Auditable> Target<'a, S> {
         })
     }
 
-    pub(super) fn referee(&self, run: &Run<'_, S>) -> Result<Referee<'_, S>, AuditError> {
+    pub(super) fn referee(&self, run: &Run<'_, S>) -> Result<Referee<'_, 'a, S>, AuditError> {
         let (scheme, template) = (self.scheme, &self.enrolled.template);
         let elements = run.audit.enrolled_elements;
         let elements = elements.map(|of| of(scheme, self.enrolment, &self.enrolled));
+        let predict = run.audit.predict.filter(|_| !run.protocol.exhaustive);
         Ok(Referee {
             target: self,
             elements: elements.transpose()?,
@@ -52,7 +54,12 @@ impl<'a, S: Auditable> Target<'a, S> {
                 .audit
                 .honest_work
                 .map(|of| of(scheme, template).max(1.0)),
+            confirm: run.audit.confirm,
+            predictor: predict
+                .map(|of| of(scheme, self.enrolment, &self.enrolled))
+                .transpose()?,
             executed: 0,
+            predicted: Vec::new(),
         })
     }
 
@@ -67,14 +74,17 @@ impl<'a, S: Auditable> Target<'a, S> {
 }
 
 /// Runs trials against one target, and prices guesses at its key.
-pub(super) struct Referee<'a, S: Auditable> {
-    target: &'a Target<'a, S>,
+pub(super) struct Referee<'t, 'a, S: Auditable> {
+    target: &'t Target<'a, S>,
+    confirm: Option<Confirm<S>>,
+    predictor: Option<Predictor<'t, S::Reading>>,
     pub(super) elements: Option<Vec<i64>>,
     pub(super) honest_work: Option<f64>,
     pub(super) executed: u64,
+    pub(super) predicted: Vec<Prediction>,
 }
 
-impl<S: Auditable> Referee<'_, S> {
+impl<S: Auditable> Referee<'_, '_, S> {
     /// How many of `readings` give the key.
     pub(super) fn try_all<'r>(
         &mut self,
@@ -82,10 +92,19 @@ impl<S: Auditable> Referee<'_, S> {
     ) -> Result<Count, AuditError> {
         let (mut accepts, mut trials) = (0, 0);
         for reading in readings {
-            accepts += u64::from(self.target.opens(reading)?);
+            let accepted = match self.predictor.as_ref().map(|predict| predict(reading)) {
+                Some(prediction) => {
+                    self.predicted.push(prediction);
+                    prediction.accepted
+                }
+                None => {
+                    self.executed += 1;
+                    self.target.opens(reading)?
+                }
+            };
+            accepts += u64::from(accepted);
             trials += 1;
         }
-        self.executed += trials;
         Ok((accepts, trials))
     }
 
@@ -96,7 +115,10 @@ impl<S: Auditable> Referee<'_, S> {
                 (0, _) => Score::Miss,
                 (hits, tries) => {
                     let calls = (tries + 1) as f64 / (hits + 1) as f64;
-                    Score::found((calls * self.honest_work.unwrap_or(1.0)).log2(), true)
+                    Score::found(
+                        (calls * self.honest_work.unwrap_or(1.0)).log2(),
+                        self.predictor.is_none(),
+                    )
                 }
             },
             Guesses::Keys(keys) => {
@@ -106,7 +128,19 @@ impl<S: Auditable> Referee<'_, S> {
                 place.map_or(Score::Miss, |p| Score::found((p as f64 + 1.0).log2(), true))
             }
             Guesses::Integers => count_up_to(key),
-            Guesses::Elements(order) => Score::Found(price(&*order, self.elements()?)?),
+            Guesses::Elements(order) => {
+                let (elements, template) = (self.elements()?, &self.target.enrolled.template);
+                let found = price(&*order, elements)?;
+                if found.executed
+                    && self
+                        .confirm
+                        .is_some_and(|opens| !opens(self.target.scheme, template, elements))
+                {
+                    let fault = "a search reached the enrolled key elements, and they do not open the template";
+                    return Err(AuditError::Other(fault.into()));
+                }
+                Score::Found(found)
+            }
             Guesses::DepthFirst(order) => {
                 Score::found(order.estimate(self.elements()?, 0.0)?, false).revealing()
             }

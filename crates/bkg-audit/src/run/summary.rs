@@ -4,17 +4,21 @@ use bkg_core::Tolerance;
 use bkg_metrics::KeyTable;
 use indexmap::IndexMap;
 
+use super::Run;
 use super::fold::{FoldOutcome, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
-use super::{MAX_IMPOSTORS, Run};
 use crate::population::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
-use crate::privacy::{Losses, holm, shuffle_test};
+use crate::privacy::{Pairings, holm, shuffle_test};
 use crate::report::{AttackScores, ErrorRates, PrivacyResult, TrialCounts};
 use crate::statistics::{mean, median};
 use crate::{AuditError, Auditable, SchemeReport};
 
 impl<S: Auditable> Run<'_, S> {
-    pub(super) fn summarise(&self, folds: Vec<FoldOutcome>) -> Result<SchemeReport, AuditError> {
+    pub(super) fn summarise(
+        &self,
+        folds: &[FoldOutcome<'_, S>],
+        spot_checks: u64,
+    ) -> Result<SchemeReport, AuditError> {
         let mut subjects: Vec<_> = folds.iter().flat_map(|fold| &fold.subjects).collect();
         subjects.sort_by_key(|subject| subject.index);
         let mut failures: Vec<_> = folds.iter().flat_map(|f| f.failures.clone()).collect();
@@ -34,11 +38,11 @@ impl<S: Auditable> Run<'_, S> {
             &ids,
             ErrorRates::over_subjects(&trials, self.seed)?,
             attacks.collect(),
-            self.privacy(&folds)?,
+            self.privacy(folds)?,
             self.protocol.floor_bits,
         )?;
 
-        let figures = |of: fn(&SubjectOutcome) -> Option<f64>| {
+        let figures = |of: fn(&SubjectOutcome<'_, S::Reading>) -> Option<f64>| {
             let figures: Option<Vec<f64>> = subjects.iter().map(|subject| of(subject)).collect();
             figures.filter(|figures| !figures.is_empty())
         };
@@ -60,26 +64,39 @@ impl<S: Auditable> Run<'_, S> {
         report.failed_to_enroll = failures.len();
         report.enrolment_failures = failures.into_iter().map(|(i, why)| (id(i), why)).collect();
         report.trials = TrialCounts {
-            executed: subjects.iter().map(|subject| subject.executed).sum(),
-            predicted: 0,
+            executed: spot_checks + subjects.iter().map(|s| s.counts.executed).sum::<u64>(),
+            predicted: subjects.iter().map(|s| s.counts.predicted).sum::<u64>() - spot_checks,
         };
+        if let Some((name, _)) = self.audit.element_rates {
+            let trials: Vec<_> = subjects.iter().filter_map(|s| s.element_trials).collect();
+            report
+                .other_rates
+                .insert(name.into(), ErrorRates::over_subjects(&trials, self.seed)?);
+        }
         report.notes.extend(self.notes(&report));
         Ok(report)
     }
 
     fn privacy(
         &self,
-        folds: &[FoldOutcome],
+        folds: &[FoldOutcome<'_, S>],
     ) -> Result<IndexMap<String, PrivacyResult>, AuditError> {
         let attacks = &self.audit.privacy_attacks;
-        let of_attack = |number: usize| folds.iter().map(|f| f.losses[number].clone()).collect();
-        let losses: Vec<Vec<Losses>> = (0..attacks.len()).map(of_attack).collect();
+        let of_attack = |number: usize| folds.iter().map(|f| f.pairings[number].clone()).collect();
+        let losses: Vec<Vec<Pairings>> = (0..attacks.len()).map(of_attack).collect();
         let seed = self.seed.child("shuffles", 0);
-        let p_values: Vec<_> = losses.iter().map(|l| shuffle_test(l, seed)).collect();
+        let test = |folds: &Vec<Pairings>| {
+            shuffle_test(
+                &folds.iter().map(|f| f.losses.clone()).collect::<Vec<_>>(),
+                seed,
+            )
+        };
+        let p_values: Vec<_> = losses.iter().map(test).collect();
         let results = attacks.iter().zip(&losses).zip(holm(&p_values));
         results
             .map(|((attack, losses), p_value)| {
-                let result = PrivacyResult::new(attack.requirement(), losses, p_value)?;
+                let result =
+                    PrivacyResult::new(attack.requirement(), losses, p_value, seed.number())?;
                 Ok((attack.name().into(), result))
             })
             .collect()
@@ -87,7 +104,7 @@ impl<S: Auditable> Run<'_, S> {
 
     /// What a reader must know to weigh the figures.
     fn notes(&self, report: &SchemeReport) -> Vec<String> {
-        let subjects = self.subjects.len();
+        let (subjects, impostors) = (self.subjects.len(), self.audit.max_impostors);
         let training = subjects - subjects / self.folds;
         let readings: usize = self.subjects.iter().map(|s| s.genuine.len()).sum();
         let columns = report.element_entropies.as_ref().map_or(0, Vec::len);
@@ -105,8 +122,8 @@ impl<S: Auditable> Run<'_, S> {
             (readings * training.min(MAX_SAMPLED_SUBJECTS) / subjects > MAX_SAMPLED_READINGS).then(|| {
                 format!("Attacks run a seeded sample of {MAX_SAMPLED_READINGS} readings under each template.")
             }),
-            (self.probes.len() - self.probes.len() / subjects > MAX_IMPOSTORS).then(|| {
-                format!("Each template meets a seeded sample of {MAX_IMPOSTORS} random impostors.")
+            (self.probes.len() - self.probes.len() / subjects > impostors).then(|| {
+                format!("Each template meets a seeded sample of {impostors} random impostors.")
             }),
             (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {
                 format!("Privacy attacks face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")

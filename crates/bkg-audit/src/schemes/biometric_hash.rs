@@ -6,7 +6,9 @@ use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolera
 
 use super::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::statistics::{Standardiser, column_means, mean};
-use crate::{Audit, AuditError, Inference, Population, Privacy, PrivacyAttack, SchemeReport};
+use crate::{
+    Audit, AuditError, Exposed, Inference, Population, Privacy, PrivacyAttack, SchemeReport,
+};
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
     name: "biometric-hash",
@@ -94,8 +96,8 @@ impl PrivacyAttack<BiometricHash> for Position {
 
     fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
         let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
-        let (for_estimate, for_truth) =
-            (Standardiser::fit(&readings), Standardiser::fit(&readings));
+        let for_estimate = Standardiser::fit(&readings);
+        let for_truth = for_estimate.clone();
         Ok(Inference::Estimate {
             estimate: Box::new(move |exposed| {
                 let position = |(index, &interval): (usize, &Interval)| match exposed.key {
@@ -143,10 +145,10 @@ impl PrivacyAttack<BiometricHash> for WidthLinking {
     }
 
     fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
-        Ok(Inference::Link(Box::new(|a, b| {
+        Ok(Inference::link(|a: &Exposed<'_, BiometricHash>, b| {
             let pairs = log_widths(a.template).zip(log_widths(b.template));
             -mean(pairs.map(|(a, b)| (a - b).abs()))
-        })))
+        }))
     }
 }
 

@@ -9,20 +9,32 @@ use crate::{
 };
 
 mod biometric_hash;
+mod hao_wah;
 
-const BUILT_IN: &[BuiltIn] = &[biometric_hash::SCHEME];
+const BUILT_IN: &[BuiltIn] = &[biometric_hash::SCHEME, hao_wah::SCHEME];
 
 struct BuiltIn {
     name: &'static str,
-    /// The kinds of corpus that it takes, in words, and the test for them.
-    takes: (&'static str, fn(&Samples) -> bool),
+    takes: Takes,
     audit: fn(&Job<'_>) -> Result<SchemeReport, AuditError>,
 }
 
-const FEATURE_VECTORS: (&str, fn(&Samples) -> bool) =
-    ("pen samples or a feature table", |samples| {
-        matches!(samples, Samples::Pen(_) | Samples::Features(_))
-    });
+impl BuiltIn {
+    fn unsuited(&self) -> AuditError {
+        AuditError::Unsuited {
+            scheme: self.name.into(),
+            cause: format!("it takes {}", self.takes.0),
+        }
+    }
+}
+
+/// Some kinds of corpus in words, and the test for them.
+type Takes = (&'static str, fn(&Samples) -> bool);
+
+const PEN_SAMPLES: Takes = ("pen samples", |samples| matches!(samples, Samples::Pen(_)));
+const FEATURE_VECTORS: Takes = ("pen samples or a feature table", |samples| {
+    matches!(samples, Samples::Pen(_) | Samples::Features(_))
+});
 
 struct Job<'a> {
     samples: &'a Samples,
@@ -86,13 +98,10 @@ impl Corpus {
         let mut report = AuditReport::new(summary, options.protocol.clone(), Vec::new());
         for scheme in BUILT_IN {
             let named = options.schemes.iter().any(|name| name == scheme.name);
-            let (kinds, takes) = scheme.takes;
+            let (_, takes) = scheme.takes;
             let outcome = match (takes(job.samples), named) {
                 (true, _) if named || options.schemes.is_empty() => (scheme.audit)(&job),
-                (false, true) => Err(AuditError::Unsuited {
-                    scheme: scheme.name.into(),
-                    cause: format!("it takes {kinds}"),
-                }),
+                (false, true) => Err(scheme.unsuited()),
                 _ => continue,
             };
             match outcome {

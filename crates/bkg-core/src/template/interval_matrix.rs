@@ -39,19 +39,7 @@ impl Template for IntervalMatrix {
     const SCHEME: &'static str = "biometric-hash";
 }
 
-impl TryFrom<(String, Vec<Interval>)> for IntervalMatrix {
-    type Error = TemplateError;
-
-    fn try_from((set, intervals): (String, Vec<Interval>)) -> Result<Self, TemplateError> {
-        Self::new(set, intervals)
-    }
-}
-
-impl From<IntervalMatrix> for (String, Vec<Interval>) {
-    fn from(matrix: IntervalMatrix) -> Self {
-        (matrix.set, matrix.intervals)
-    }
-}
+stored_as!(IntervalMatrix, (String, Vec<Interval>), set, intervals);
 
 /// How one feature is cut into cells: in steps of `resolution`, cells are `width` (Δ) wide and
 /// cell 0 starts at `offset` (Γ).
@@ -111,19 +99,7 @@ impl Interval {
     }
 }
 
-impl TryFrom<(f64, i64, i64)> for Interval {
-    type Error = TemplateError;
-
-    fn try_from((resolution, width, offset): (f64, i64, i64)) -> Result<Self, TemplateError> {
-        Self::new(resolution, width, offset)
-    }
-}
-
-impl From<Interval> for (f64, i64, i64) {
-    fn from(interval: Interval) -> Self {
-        (interval.resolution, interval.width, interval.offset)
-    }
-}
+stored_as!(Interval, (f64, i64, i64), resolution, width, offset);
 
 #[cfg(test)]
 mod tests {

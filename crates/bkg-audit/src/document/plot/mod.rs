@@ -137,7 +137,9 @@ impl Plot {
         );
         for (name, points) in curves {
             // A line to "reject everything" would show trade-offs that no threshold gives.
-            let useful = points.iter().filter(|point| point.fmr < 1.0 && point.fnmr < 1.0);
+            let useful = points
+                .iter()
+                .filter(|point| point.fmr < 1.0 && point.fnmr < 1.0);
             plot.series(name, useful.map(|point| (point.fmr, point.fnmr)));
         }
         plot

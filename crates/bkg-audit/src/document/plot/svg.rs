@@ -151,18 +151,22 @@ impl Plot {
     ) -> Drawn {
         let width = 0.8 / self.series.len() as f64;
         series.points.iter().try_for_each(|&(x, y)| {
-                let left = x - 0.4 + width * number as f64;
-                let (top_left, (right, bottom)) = (pixel((left, y)), pixel((left + width, 0.0)));
-                if self.x.category(x).is_some() {
+            let left = x - 0.4 + width * number as f64;
+            let (top_left, (right, bottom)) = (pixel((left, y)), pixel((left + width, 0.0)));
+            if self.x.category(x).is_some() {
                 let centred = TextStyle::from(FONT).pos(Pos::new(HPos::Center, VPos::Bottom));
-                area.draw(&Text::new(format!("{y:.0}"), (top_left.0.midpoint(right), top_left.1 - 3), centred))?;
+                area.draw(&Text::new(
+                    format!("{y:.0}"),
+                    (top_left.0.midpoint(right), top_left.1 - 3),
+                    centred,
+                ))?;
             }
             let corners = [top_left, (right.max(top_left.0 + 1), bottom)];
-                area.draw(&Rectangle::new(
-                    corners,
-                    BAR_COLOURS[number % BAR_COLOURS.len()].filled(),
-                ))
-            })
+            area.draw(&Rectangle::new(
+                corners,
+                BAR_COLOURS[number % BAR_COLOURS.len()].filled(),
+            ))
+        })
     }
 
     fn draw_legend(&self, area: &Area<'_>, top: i32) -> Drawn {

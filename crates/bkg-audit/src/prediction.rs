@@ -1,0 +1,14 @@
+//! Deciding a trial without running key generation.
+
+/// Predicts whether a reading opens one template. It belongs to the referee, so it may know the
+/// enrolment readings and the key.
+pub type Predictor<'a, R> = Box<dyn Fn(&R) -> Prediction + Sync + 'a>;
+
+/// The exact outcome of a trial that was not run.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prediction {
+    /// Whether key generation would give the key.
+    pub accepted: bool,
+    /// Larger for a closer call, in any unit. The closest calls are checked by running them.
+    pub closeness: f64,
+}
