@@ -27,6 +27,7 @@
 
 mod attack;
 mod audit;
+mod bit_statistics;
 mod corpus;
 mod document;
 mod error;
@@ -64,5 +65,5 @@ pub use report::{
     Verdict,
 };
 pub use schemes::{AuditOptions, scheme_names};
-pub use simulate::{Simulation, simulate_pen};
+pub use simulate::{Simulation, simulate_iris, simulate_pen};
 pub use study::{Figures, Fusion, SemanticStudy, StudyOptions, StudyReport, SweepPoint};

@@ -3,7 +3,7 @@ use core::fmt;
 
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
-use crate::ReadingError;
+use crate::{ReadingError, Rings};
 
 /// A reading made of bits, such as an iris code, with an optional mask of the valid ones.
 ///
@@ -99,6 +99,33 @@ impl BitString {
         flipped
     }
 
+    /// The same reading and mask, turned by `steps`.
+    pub fn rotated(&self, rings: Rings, steps: i32) -> Self {
+        let turn = |bytes: &[u8]| {
+            let mut bits = Zeroizing::new((0..self.len).map(|i| bit(bytes, i)).collect::<Vec<_>>());
+            rings.rotate(&mut bits, steps);
+            pack(self.len, |index| bits[index])
+        };
+        Self {
+            len: self.len,
+            bytes: turn(&self.bytes),
+            mask: self.mask().map(turn),
+        }
+    }
+
+    /// Each bit as +1 for 0 and −1 for 1, or as 0 if it is masked.
+    pub fn signs(&self) -> Zeroizing<Vec<i8>> {
+        let mut signs = Zeroizing::new(alloc::vec![0; 8 * self.bytes.len()]);
+        for (index, (eight, byte)) in signs.chunks_exact_mut(8).zip(self.bytes.iter()).enumerate() {
+            let valid = self.mask().map_or(0xff, |mask| mask[index]);
+            for (sign, shift) in eight.iter_mut().zip((0..8).rev()) {
+                *sign = (valid >> shift & 1) as i8 * (1 - 2 * (byte >> shift & 1) as i8);
+            }
+        }
+        signs.truncate(self.len);
+        signs
+    }
+
     fn check_len(len: usize) -> Result<(), ReadingError> {
         match len {
             0 => Err(ReadingError::Empty),
@@ -150,6 +177,7 @@ mod tests {
         let mask = BitString::from_bytes(&[0x40]).unwrap();
         let masked = reading.clone().with_mask(&mask).unwrap();
         assert!(reading.is_valid(0) && masked.is_valid(1) && !masked.is_valid(0));
+        assert_eq!(masked.signs()[..3], [0, -1, 0]);
         let short = BitString::from_bits(&[true]).unwrap();
         assert!(reading.with_mask(&short).is_err());
     }

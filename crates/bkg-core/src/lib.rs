@@ -50,11 +50,31 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+/// Stores a type as the tuple of its fields, and decodes it through its `new`.
+macro_rules! stored_as {
+    ($type:ty, $fields:ty, $($field:ident),+) => {
+        impl TryFrom<$fields> for $type {
+            type Error = TemplateError;
+
+            fn try_from(($($field,)+): $fields) -> Result<Self, TemplateError> {
+                Self::new($($field),+)
+            }
+        }
+
+        impl From<$type> for $fields {
+            fn from(value: $type) -> Self {
+                ($(value.$field,)+)
+            }
+        }
+    };
+}
+
 mod bit_string;
 mod error;
 mod feature_vector;
 mod fit;
 mod key;
+mod rings;
 mod scheme;
 mod template;
 #[cfg(feature = "proptest")]
@@ -66,6 +86,7 @@ pub use feature_vector::FeatureVector;
 pub use fit::{Fit, Subject, Tolerance};
 pub use key::Key;
 pub use rand_core::{self, CryptoRng};
+pub use rings::Rings;
 pub use scheme::{Enroll, Enrollment, KeyElements, KeyGen, Scheme};
 pub use subtle::{self, ConstantTimeEq};
 pub use template::*;

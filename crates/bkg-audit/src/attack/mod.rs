@@ -67,6 +67,8 @@ pub enum Guesses<'a, S: Scheme> {
     Elements(Arc<dyn GuessOrder + 'a>),
     /// Key elements, in the depth-first order of Ballard et al.'s Appendix B.
     DepthFirst(Arc<AppendixB>),
+    /// No guesses, but an estimate in bits of a search for the reading, the same for any target.
+    Estimate(f64),
     /// Nothing: the attack does not apply, for this reason.
     Inapplicable(String),
 }

@@ -1,5 +1,6 @@
 //! Subjects and their samples, from folders and tables.
 
+mod bit_table;
 mod feature_table;
 mod folder;
 mod labels;
@@ -9,7 +10,7 @@ mod writing;
 
 use std::path::Path;
 
-use bkg_core::{FeatureVector, Subject};
+use bkg_core::{BitString, FeatureVector, Subject};
 use bkg_features::{Channels, FeatureSet, PenSample, ReadError, Table};
 use indexmap::IndexMap;
 use rayon::prelude::*;
@@ -40,6 +41,8 @@ pub enum Samples {
     Pen(Vec<Subject<PenSample>>),
     /// Rows of a feature table.
     Features(Vec<Subject<FeatureVector>>),
+    /// Rows of a bit table, such as iris codes. All have the same length.
+    Bits(Vec<Subject<BitString>>),
 }
 
 /// Subjects by semantic.
@@ -71,9 +74,12 @@ impl Corpus {
                 .filter_map(|name| table.column(name))
                 .collect();
             let has = |name| table.column(name).is_some_and(|c| !ignored.contains(&c));
-            match has("stroke") && (has("x") || has("y")) {
-                true => pen_table::read(table, &ignored)?,
-                false => feature_table::read(table, &ignored)?,
+            if has("stroke") && (has("x") || has("y")) {
+                pen_table::read(table, &ignored)?
+            } else if has("code") {
+                bit_table::read(table, &ignored)?
+            } else {
+                feature_table::read(table, &ignored)?
             }
         };
         let says_so = |name: &str| name.to_lowercase().contains("simulated");
@@ -159,6 +165,18 @@ impl Corpus {
         })
     }
 
+    pub(crate) fn of_simulated_bits(
+        source: &Path,
+        subjects: Vec<Subject<BitString>>,
+    ) -> Result<Self, ReadError> {
+        let semantics = Semantics::from([(UNNAMED.into(), subjects)]);
+        Ok(Self {
+            simulated: true,
+            columns: vec!["code".into(), "mask".into()],
+            ..Self::new(source, semantics, Samples::Bits, Vec::new())?
+        })
+    }
+
     /// Keeps the channels that are `wanted` and that every sample has.
     pub(crate) fn of_pen_samples(
         source: &Path,
@@ -218,6 +236,9 @@ impl Samples {
                 (subjects.par_iter()).map(|subject| Ok(subject.try_map(|pen| set.reading(pen))?)),
             ),
             Self::Features(subjects) => Ok(subjects.clone()),
+            Self::Bits(_) => Err(AuditError::Settings(
+                "this takes pen samples or a feature table, not a bit table".into(),
+            )),
         }
     }
 
@@ -229,6 +250,7 @@ impl Samples {
         match self {
             Self::Pen(subjects) => subjects.iter().map(of).collect(),
             Self::Features(subjects) => subjects.iter().map(of).collect(),
+            Self::Bits(subjects) => subjects.iter().map(of).collect(),
         }
     }
 }

@@ -144,6 +144,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
             Guesses::DepthFirst(order) => {
                 Score::found(order.estimate(self.elements()?, 0.0)?, false).revealing()
             }
+            Guesses::Estimate(bits) => Score::found(bits, false).revealing(),
             Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
         })
     }

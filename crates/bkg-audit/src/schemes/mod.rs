@@ -5,13 +5,19 @@ use bkg_features::FeatureSet;
 
 use crate::{
     AuditError, AuditReport, Corpus, Progress, Protocol, Samples, SchemeReport, Simulation,
-    simulate_pen,
+    simulate_iris, simulate_pen,
 };
 
 mod biometric_hash;
+mod fuzzy_commitment;
 mod hao_wah;
 
-const BUILT_IN: &[BuiltIn] = &[biometric_hash::SCHEME, hao_wah::SCHEME];
+const BUILT_IN: &[BuiltIn] = &[
+    biometric_hash::SCHEME,
+    hao_wah::SCHEME,
+    fuzzy_commitment::PUBLISHED,
+    fuzzy_commitment::SOFT,
+];
 
 struct BuiltIn {
     name: &'static str,
@@ -64,11 +70,48 @@ pub fn scheme_names() -> impl Iterator<Item = &'static str> {
 impl AuditOptions {
     /// Audits on the built-in simulated corpora that suit the schemes.
     pub fn audit_simulated(&self, progress: Progress<'_>) -> Result<Vec<AuditReport>, AuditError> {
-        let simulation = Simulation {
-            seed: self.protocol.seed,
-            ..Simulation::default()
+        self.check_names()?;
+        let seed = self.protocol.seed;
+        let pens = simulate_pen(Simulation {
+            subjects: 30,
+            samples: 16,
+            seed,
+        })?;
+        let eyes = simulate_iris(Simulation {
+            subjects: 30,
+            samples: 6,
+            seed,
+        })?;
+        // A feature set and a semantic mean something for handwriting alone.
+        let for_eyes = Self {
+            set: None,
+            semantic: None,
+            ..self.clone()
         };
-        Ok(vec![simulate_pen(simulation)?.audit(self, progress)?])
+        let mut reports = Vec::new();
+        for (corpus, mut options) in [(pens, self.clone()), (eyes, for_eyes)] {
+            let samples = corpus.samples(None)?;
+            let suits = |name: &String| {
+                BUILT_IN
+                    .iter()
+                    .any(|s| s.name == name && (s.takes.1)(samples))
+            };
+            options.schemes.retain(suits);
+            if self.schemes.is_empty() || !options.schemes.is_empty() {
+                reports.push(corpus.audit(&options, progress)?);
+            }
+        }
+        Ok(reports)
+    }
+
+    fn check_names(&self) -> Result<(), AuditError> {
+        let is_unknown = |name: &&String| scheme_names().all(|known| known != *name);
+        self.schemes.iter().find(is_unknown).map_or(Ok(()), |name| {
+            let known = scheme_names().collect::<Vec<_>>().join(", ");
+            Err(AuditError::Settings(format!(
+                "there is no scheme {name:?}; there are {known}"
+            )))
+        })
     }
 }
 
@@ -79,13 +122,7 @@ impl Corpus {
         options: &AuditOptions,
         progress: Progress<'_>,
     ) -> Result<AuditReport, AuditError> {
-        let is_unknown = |name: &&String| scheme_names().all(|known| known != *name);
-        if let Some(name) = options.schemes.iter().find(is_unknown) {
-            let known = scheme_names().collect::<Vec<_>>().join(", ");
-            return Err(AuditError::Settings(format!(
-                "there is no scheme {name:?}; there are {known}"
-            )));
-        }
+        options.check_names()?;
         let semantic = options.semantic.as_deref();
         let job = Job {
             samples: self.samples(semantic)?,

@@ -1,9 +1,11 @@
 //! Simulated corpora. They are this project's own, and their subjects' names say what they are.
 
 mod hand;
+mod iris;
 mod pen;
 mod script;
 
+pub use self::iris::simulate_iris;
 pub use self::pen::simulate_pen;
 use crate::AuditError;
 

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use bkg_audit::{Simulation, simulate_pen};
+use bkg_audit::{Simulation, simulate_iris, simulate_pen};
 
 /// Write a simulated corpus
 #[derive(clap::Args)]
@@ -30,6 +30,8 @@ pub(crate) struct Simulate {
 enum Kind {
     /// Handwriting of three words, with forgeries: a folder of SUBJECT/SEMANTIC/SAMPLE.csv
     Pen,
+    /// 2,048-bit iris codes with masks: one table of subject, sample, code and mask
+    Iris,
 }
 
 impl Simulate {
@@ -41,6 +43,7 @@ impl Simulate {
         };
         let corpus = match self.kind {
             Kind::Pen => simulate_pen(simulation)?,
+            Kind::Iris => simulate_iris(simulation)?,
         };
         let path = self.output.display();
         corpus

@@ -1,25 +1,7 @@
 //! The template trait, and the templates of the built-in schemes.
 
-/// Stores a type as the tuple of its fields, and decodes it through its `new`.
-macro_rules! stored_as {
-    ($type:ty, $fields:ty, $($field:ident),+) => {
-        impl TryFrom<$fields> for $type {
-            type Error = TemplateError;
-
-            fn try_from(($($field,)+): $fields) -> Result<Self, TemplateError> {
-                Self::new($($field),+)
-            }
-        }
-
-        impl From<$type> for $fields {
-            fn from(value: $type) -> Self {
-                ($(value.$field,)+)
-            }
-        }
-    };
-}
-
 mod encoding;
+mod fuzzy_commitment;
 mod hao_wah;
 mod interval_matrix;
 
@@ -29,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::encoding::{FORMAT_VERSION, MAX_TEMPLATE_BYTES, scheme_of};
+pub use self::fuzzy_commitment::{Commitment, Decoding};
 pub use self::hao_wah::{HaoWahTemplate, Partition, Shape};
 pub use self::interval_matrix::{Interval, IntervalMatrix};
 use crate::TemplateError;

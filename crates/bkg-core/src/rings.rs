@@ -1,0 +1,84 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{BitString, TemplateError};
+
+/// How a bit string turns: it is a row of rings, and one step shifts each ring cyclically.
+///
+/// Invariant: `0 < step_bits <= ring_bits <= 65,536`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "(u32, u32)", into = "(u32, u32)")]
+pub struct Rings {
+    ring_bits: u32,
+    step_bits: u32,
+}
+
+impl Rings {
+    /// The usual iris code: 8 rings of 128 angles, with 2 bits at each angle.
+    pub const IRIS: Self = Self {
+        ring_bits: 256,
+        step_bits: 2,
+    };
+    /// The length of such a code.
+    pub const IRIS_BITS: usize = 2048;
+
+    /// Checks the invariant.
+    pub fn new(ring_bits: u32, step_bits: u32) -> Result<Self, TemplateError> {
+        match 0 < step_bits && step_bits <= ring_bits && ring_bits as usize <= BitString::MAX_LEN {
+            true => Ok(Self {
+                ring_bits,
+                step_bits,
+            }),
+            false => Err(TemplateError::Invalid(
+                "rings need 0 < step <= ring <= 65,536 bits".into(),
+            )),
+        }
+    }
+
+    /// The bits in one ring.
+    pub fn ring_bits(self) -> usize {
+        self.ring_bits as usize
+    }
+
+    /// The bits by which one step shifts a ring.
+    pub fn step_bits(self) -> usize {
+        self.step_bits as usize
+    }
+
+    /// Turns `bits`, one element to a bit, by `steps` towards higher indices. A last ring that is
+    /// short turns within its own length.
+    pub fn rotate<T>(self, bits: &mut [T], steps: i32) {
+        let shift = i64::from(steps) * i64::from(self.step_bits);
+        for ring in bits.chunks_mut(self.ring_bits()) {
+            ring.rotate_right(shift.rem_euclid(ring.len() as i64) as usize);
+        }
+    }
+
+    /// The steps from `-most` to `most`, smallest first: 0, 1, −1, 2, −2 and so on.
+    pub fn steps(most: u8) -> impl Iterator<Item = i32> + Clone {
+        let turned = (1..=i32::from(most)).flat_map(|steps| [steps, -steps]);
+        [0].into_iter().chain(turned)
+    }
+}
+
+stored_as!(Rings, (u32, u32), ring_bits, step_bits);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_ring_turns_on_its_own_and_takes_its_mask_along() {
+        let (bits, mask) = ([0b1000_0001, 0b0000_0011], [0b1100_0000, 0xff]);
+        let mask = BitString::from_bytes(&mask).unwrap();
+        let reading = BitString::from_bytes(&bits)
+            .unwrap()
+            .with_mask(&mask)
+            .unwrap();
+        let rings = Rings::new(8, 2).unwrap();
+        let turned = reading.rotated(rings, 1);
+        assert_eq!(turned.bytes(), [0b0110_0000, 0b1100_0000]);
+        assert_eq!(turned.mask().unwrap(), [0b0011_0000, 0xff]);
+        assert_eq!(turned.rotated(rings, -1), reading);
+        assert_eq!(reading.rotated(rings, i32::MIN), reading);
+    }
+}
