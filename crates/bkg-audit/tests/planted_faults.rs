@@ -259,3 +259,39 @@ fn the_progress_callback_cancels() {
     let outcome = audit.run(&subjects(6), &Protocol::default(), &stop_midway);
     assert!(matches!(outcome, Err(AuditError::Cancelled)));
 }
+
+#[test]
+fn predictions_spare_trials_and_a_wrong_one_fails_the_audit() {
+    let audit = || Audit::new("exact", Exact(Fault::None));
+    let exact = audit().predicting(|_, own, _| {
+        Ok(Box::new(|reading| Prediction {
+            accepted: *reading == own[0],
+            closeness: 0.0,
+        }))
+    });
+    let run = |audit: &Audit<Exact>, exhaustive| {
+        audit.run(
+            &subjects(12),
+            &Protocol {
+                exhaustive,
+                ..Protocol::default()
+            },
+            &quiet,
+        )
+    };
+    let [predicted, executed] =
+        [false, true].map(|exhaustive| run(&exact, exhaustive).unwrap().trials);
+    assert_eq!((predicted.executed, executed.predicted), (24, 0));
+    assert_eq!(predicted.executed + predicted.predicted, executed.executed);
+
+    let flattering = audit().predicting(|_, _, _| {
+        Ok(Box::new(|_| Prediction {
+            accepted: true,
+            closeness: 0.0,
+        }))
+    });
+    assert!(matches!(
+        run(&flattering, false),
+        Err(AuditError::WrongPrediction { .. })
+    ));
+}

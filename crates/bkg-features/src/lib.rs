@@ -8,6 +8,8 @@ mod kinematics;
 mod read;
 mod sample;
 mod sets;
+#[cfg(feature = "proptest")]
+mod specimen;
 mod statistics;
 mod warp;
 

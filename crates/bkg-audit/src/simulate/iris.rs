@@ -17,7 +17,7 @@ const ANGLES: usize = 128;
 const WAVELENGTH: f64 = 12.0;
 const ENVELOPE: f64 = 3.4;
 /// The correlation of texture between neighbouring rings.
-const RING_CORRELATION: f64 = 0.62;
+const RING_CORRELATION: f64 = 0.53;
 /// The median deviation of a sample's noise over the texture's, and the deviation of its log.
 const NOISE: (f64, f64) = (0.2, 0.35);
 /// How far an eyelid may reach each way on the outermost ring, in angles.

@@ -15,11 +15,11 @@ use crate::seed::Seed;
 use crate::{AuditError, Corpus};
 
 // As shares of the difference between writers.
-const SAMPLE_NOISE: f64 = 0.22;
+const SAMPLE_NOISE: f64 = 0.28;
 const SESSION_DRIFT: f64 = 0.2;
 const COPYING_ERROR: f64 = 0.35;
 /// The deviation of log noise: some writers are steadier than others, and some samples sloppier.
-const STEADINESS: f64 = 0.45;
+const STEADINESS: f64 = 0.15;
 
 /// Simulates handwriting: every writer writes the same three words in a style of their own.
 ///

@@ -1,4 +1,4 @@
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_within};
 
 #[test]
 fn bad_corpora_exit_2_naming_the_place_and_the_cause() {
@@ -62,4 +62,53 @@ fn with_no_corpus_it_audits_simulated_ones_and_says_so() {
         reports[0]["schemes"][0]["requirements"]["kr"]["verdict"],
         "broken"
     );
+}
+
+#[test]
+fn correlation_search_needs_correlated_bits() {
+    let sandbox = Sandbox::new();
+    sandbox.run("simulate iris -o eyes.csv --subjects 20 --samples 3");
+    let mut independent = String::from("subject,sample,code\n");
+    for eye in 0..20u8 {
+        let mut code = [0; 256];
+        blake3::Hasher::new()
+            .update(&[eye])
+            .finalize_xof()
+            .fill(&mut code);
+        let code: String = code.iter().map(|byte| format!("{byte:02x}")).collect();
+        independent += &format!("{eye},1,{code}\n{eye},2,{code}\n");
+    }
+    sandbox.write("independent.csv", independent);
+    let schemes = "--scheme fuzzy-commitment --scheme fuzzy-commitment-soft --folds 2";
+    let [eyes, independent] =
+        ["eyes", "independent"].map(|name| sandbox.json(&format!("audit {name}.csv {schemes}")));
+    assert_eq!(
+        [&eyes, &independent].map(|report| &report["corpus"]["simulated"]),
+        [true, false]
+    );
+    for index in 0..2 {
+        let found = format!("/schemes/{index}/attacks/correlation-search/executed");
+        assert_within(&eyes, &found, 0.25..=1.0);
+        assert_within(&independent, &found, 0.0..=0.0);
+    }
+}
+
+#[test]
+fn a_bad_code_and_an_unsuited_scheme_exit_2() {
+    let sandbox = Sandbox::new();
+    sandbox.write("bad.csv", "subject,sample,code\na,1,00ff\nb,1,00fg\n");
+    sandbox.fails("audit bad.csv", 2, &["bad.csv", "line 3", "hex"]);
+    sandbox.write("ragged.csv", "subject,sample,code\na,1,00ff\nb,1,0ff\n");
+    sandbox.fails(
+        "audit ragged.csv",
+        2,
+        &["line 3", "expected 16 bits, found 12"],
+    );
+    sandbox.write("short.csv", "subject,sample,code\na,1,00ff\nb,1,f0ff\n");
+    sandbox.fails(
+        "audit short.csv --scheme fuzzy-commitment",
+        2,
+        &["2,048-bit"],
+    );
+    sandbox.fails("audit short.csv --scheme hao-wah", 2, &["pen samples"]);
 }

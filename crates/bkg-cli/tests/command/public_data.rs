@@ -59,3 +59,74 @@ fn the_study_lands_in_the_expected_region() {
         .iter()
         .for_each(crate::study::assert_selection_and_fusion_behave);
 }
+
+/// The share of subjects whose key `attack` finds within `bits`.
+fn share_within(scheme: &Value, attack: &str, bits: f64) -> f64 {
+    let costs = scheme["attacks"][attack]["subjects"].as_object().unwrap();
+    costs
+        .values()
+        .filter(|cost| cost.as_f64().is_some_and(|cost| cost <= bits))
+        .count() as f64
+        / costs.len() as f64
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn hao_wah_falls_to_its_own_shapes() {
+    let line = "DATA/svc2004-task2 --scheme hao-wah --target-frr 0.28 --enroll-from";
+    let [first, spread] = ["first", "spread"].map(|from| scheme(&format!("{line} {from}")));
+    let median =
+        |scheme: &Value, attack: &str| figure(scheme, &format!("/attacks/{attack}/median_bits"));
+    for hao_wah in [&first, &spread] {
+        assert_within(hao_wah, "/rates/frr", 0.2..=0.36);
+        assert_within(hao_wah, "/rates/far_random", 0.0..=0.005);
+        let gated = figure(hao_wah, "/rates/far_skilled");
+        assert_within(
+            hao_wah,
+            "/other_rates/without the shape gate/far_skilled",
+            gated..=1.0,
+        );
+        assert_eq!(verdicts(hao_wah), ["broken"; 3]);
+        assert!(median(hao_wah, "shape-forgery-control") > median(hao_wah, "shape-forgery") + 8.0);
+    }
+    assert_within(&first, "/attacks/shape-forgery/first_guess", 0.3..=1.0);
+    assert_within(&spread, "/attacks/shape-forgery/first_guess", 0.15..=1.0);
+    assert!(share_within(&spread, "shape-forgery", 15.0) >= 0.75);
+    assert!(median(&spread, "shape-forgery") < median(&spread, "best-first").min(8.0));
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn the_fuzzy_commitment_gives_up_simulated_irises_and_keys() {
+    let audit = |file: &str| {
+        let line = format!(
+            "audit DATA/iris-simulated/{file} --scheme fuzzy-commitment --scheme fuzzy-commitment-soft"
+        );
+        Sandbox::new().json(&line)
+    };
+    let (clean, hard) = (audit("clean.tsv"), audit("hard.tsv"));
+    assert_eq!(clean["corpus"]["simulated"], true);
+    assert_within(&clean, "/schemes/0/rates/frr", 0.0..=0.02);
+    assert_within(&clean, "/schemes/1/rates/frr", 0.0..=0.005);
+    assert_within(&hard, "/schemes/0/rates/frr", 0.6..=0.78);
+    assert_within(&hard, "/schemes/1/rates/frr", 0.0..=0.28);
+    for (index, keys) in [(0, 20.0), (1, 55.0)] {
+        let (clean, hard) = (&clean["schemes"][index], &hard["schemes"][index]);
+        assert_eq!(
+            [clean, hard].map(|scheme| figure(scheme, "/rates/far_random")),
+            [0.0; 2]
+        );
+        assert_eq!(clean["privacy"]["code-recovery"]["exact"]["count"], 70);
+        assert_within(clean, "/privacy/xor-linking/mated_linked/value", 0.25..=1.0);
+        assert_eq!(
+            clean["privacy"]["xor-linking"]["non_mated_linked"]["count"],
+            0
+        );
+        assert_within(
+            clean,
+            "/attacks/correlation-search/executed",
+            keys / 70.0..=1.0,
+        );
+        assert_eq!(verdicts(clean), ["broken"; 3]);
+    }
+}

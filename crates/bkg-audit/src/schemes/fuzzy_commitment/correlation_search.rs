@@ -17,7 +17,7 @@ pub(super) struct CorrelationSearch;
 const RESTARTS: usize = 4;
 const SWEEPS: usize = 30;
 /// The inverse temperature rises geometrically between these.
-const COLDNESS: (f32, f32) = (0.08, 1.0);
+const COLDNESS: (f32, f32) = (0.7, 2.0);
 
 impl Adversary<FuzzyCommitment> for CorrelationSearch {
     fn name(&self) -> &'static str {

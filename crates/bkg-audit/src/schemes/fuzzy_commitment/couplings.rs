@@ -11,7 +11,7 @@ const ANGLES: usize = 128;
 /// One per ring and kind of bit.
 const CHANNELS: usize = BITS / ANGLES;
 /// Added to the unit variances before inverting.
-const RIDGE: f64 = 0.1;
+const RIDGE: f64 = 0.2;
 /// More codes than this barely change 32,768 pooled correlations.
 const MAX_CODES: usize = 1000;
 

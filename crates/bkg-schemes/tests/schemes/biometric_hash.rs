@@ -6,13 +6,11 @@ use bkg_schemes::published::{
     BiometricHash, BiometricHashSettings, FeatureTolerance, HashVector, ReferenceHash,
 };
 
-#[cfg(test)]
 fn readings(values: &[f64]) -> Vec<FeatureVector> {
     let reading = |&value| FeatureVector::new("one", [value]).unwrap();
     values.iter().map(reading).collect()
 }
 
-#[cfg(test)]
 fn width_and_offset(feature: FeatureTolerance, values: &[f64]) -> (i64, i64) {
     let scheme = BiometricHash::new("one", vec![feature], 3.0).unwrap();
     let interval = scheme
