@@ -7,7 +7,7 @@ use bkg_core::{
 use crate::attack::{
     Adversary, BestFirst, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
 };
-use crate::privacy::{ByteSimilarity, PrivacyAttack, ReadingInTemplate};
+use crate::privacy::{ByteSimilarity, KeyUnmasking, PrivacyAttack, ReadingInTemplate};
 use crate::{AuditError, Numeric, Predictor, Progress, Protocol, SchemeReport};
 
 /// A scheme that can be audited: any that enrols and generates keys, on types that threads can
@@ -47,6 +47,8 @@ pub struct Audit<S: Auditable> {
     pub(crate) adversaries: Vec<Box<dyn Adversary<S>>>,
     pub(crate) privacy_attacks: Vec<Box<dyn PrivacyAttack<S>>>,
     pub(crate) enrolled_elements: Option<EnrolledElements<S>>,
+    /// The key is made of the elements, so their entropy is what the scheme claims.
+    pub(crate) elements_make_key: bool,
     pub(crate) confirm: Option<Confirm<S>>,
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(crate) element_rates: Option<(&'static str, Elements<S>)>,
@@ -60,7 +62,7 @@ type Fitter<S> =
     dyn Fn(&[&Subject<<S as Scheme>::Reading>], f64) -> Result<Arc<S>, FitError> + Send + Sync;
 type EnrolledElements<S> =
     fn(&S, &[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<i64>, KeyGenError>;
-type Elements<S> =
+pub(crate) type Elements<S> =
     fn(&S, &<S as Scheme>::Reading, &<S as Scheme>::Template) -> Result<Vec<i64>, KeyGenError>;
 pub(crate) type Confirm<S> = fn(&S, &<S as Scheme>::Template, &[i64]) -> bool;
 type Predict<S> = for<'a> fn(
@@ -89,10 +91,11 @@ impl<S: Auditable> Audit<S> {
     }
 
     /// Adds `gd-population`, `gd-template`, `best-first` and `forgery-search`.
-    pub fn guessing_elements(self) -> Self
+    pub fn guessing_elements(mut self) -> Self
     where
         S: KeyElements,
     {
+        self.elements_make_key = true;
         self.scoring_elements()
             .adversary(GdPopulation)
             .adversary(GdTemplate)
@@ -117,7 +120,8 @@ impl<S: Auditable> Audit<S> {
     }
 
     /// Also reports, under `name`, the error rates if equal key elements were enough: those of the
-    /// scheme without any further check that key generation makes.
+    /// scheme without any further check that key generation makes. An attacker can skip such a
+    /// check, so `replay` then does.
     pub fn rating_elements(mut self, name: &'static str) -> Self
     where
         S: KeyElements,
@@ -167,7 +171,7 @@ impl<S: Auditable> Audit<S> {
     }
 
     /// Sets the strength in bits that the scheme claims for a template; the report has the mean.
-    /// Without this, a scheme that shows its key elements claims their standard entropy.
+    /// Without this, a scheme that faces the guessing attacks claims their standard entropy.
     pub fn claiming(mut self, bits: fn(&S, &S::Template) -> f64) -> Self {
         self.claimed_bits = Some(bits);
         self
@@ -196,8 +200,13 @@ impl<S: Auditable> Audit<S> {
             tolerance,
             enrolment_size: None,
             adversaries: vec![Box::new(Replay), Box::new(SmallKeys)],
-            privacy_attacks: vec![Box::new(ReadingInTemplate), Box::new(ByteSimilarity)],
+            privacy_attacks: vec![
+                Box::new(ReadingInTemplate),
+                Box::new(ByteSimilarity),
+                Box::new(KeyUnmasking),
+            ],
             enrolled_elements: None,
+            elements_make_key: false,
             confirm: None,
             element_rates: None,
             predict: None,

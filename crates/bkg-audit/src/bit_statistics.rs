@@ -31,5 +31,7 @@ pub(crate) fn degrees_of_freedom(subjects: &[&Subject<BitString>]) -> Option<f64
             .iter()
             .map(|distance| (distance - typical).powi(2)),
     );
-    Some(typical * (1.0 - typical) / variance).filter(|freedom| freedom.is_finite())
+    Some(typical * (1.0 - typical) / variance)
+        .filter(|freedom| freedom.is_finite())
+        .map(|freedom| freedom.min(subjects[0].genuine[0].bit_len() as f64))
 }

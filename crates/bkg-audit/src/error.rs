@@ -21,6 +21,9 @@ pub enum AuditError {
         /// Why.
         cause: String,
     },
+    /// Calibration would give a weak or an unusable lock.
+    #[error("calibration refused for {0}")]
+    Refused(String),
     /// A predicted trial came out differently when it was run, so no prediction can be trusted.
     #[error("{scheme}, subject {subject}: key generation disagrees with the predicted trial")]
     WrongPrediction {

@@ -9,6 +9,8 @@ use serde::Serialize;
 
 use crate::document::phrases::bits;
 use crate::document::plot::Plot;
+use crate::key_trials::{element_columns, key};
+use crate::report::few_subjects_note;
 use crate::run::{in_order, price};
 use crate::{AuditError, Document};
 
@@ -57,12 +59,7 @@ impl GuessReport {
             fitted => Some(fitted?),
         };
         let (rows, columns) = (population.row_count(), population.column_count());
-        if rows < columns {
-            notes.push(format!(
-                "The population has {rows} rows for {columns} columns. An attacker with more \
-                 would guess better, so the real costs are likely lower."
-            ));
-        }
+        notes.extend(few_subjects_note(rows, columns));
         let model = best_model(population, None)?;
         let targets: Vec<_> = targets.rows().collect();
         let targets = in_order(targets.par_iter().map(|key| {
@@ -86,7 +83,11 @@ impl GuessReport {
     /// The same from two tables of integers with the same column names, in any order.
     pub fn from_files(population: &Path, targets: &Path, delta: f64) -> Result<Self, AuditError> {
         let (population, targets) = (Table::open(population, &[])?, Table::open(targets, &[])?);
-        let names = population.headers().to_vec();
+        let columns = element_columns(&population, |_| true)?;
+        let names: Vec<String> = columns
+            .iter()
+            .map(|&c| population.headers()[c].clone())
+            .collect();
         if let Some(extra) = targets
             .headers()
             .iter()
@@ -152,12 +153,7 @@ fn read_keys(mut table: Table, names: &[String]) -> Result<KeyTable, ReadError> 
     let columns = columns.collect::<Result<Vec<_>, _>>()?;
     let mut rows = Vec::new();
     while let Some(row) = table.next_row()? {
-        rows.push(
-            columns
-                .iter()
-                .map(|&c| row.integer(c))
-                .collect::<Result<Vec<_>, _>>()?,
-        );
+        rows.push(key(&row, &columns)?);
     }
     KeyTable::from_rows(rows).map_err(|cause| ReadError::new(table.path(), None, cause))
 }

@@ -28,10 +28,13 @@
 mod attack;
 mod audit;
 mod bit_statistics;
+mod calibration;
 mod corpus;
 mod document;
 mod error;
 mod guess;
+mod inspection;
+mod key_trials;
 mod numeric;
 mod population;
 mod prediction;
@@ -49,10 +52,13 @@ mod study;
 
 pub use attack::{Adversary, Attack, Clues, Guesses};
 pub use audit::{Audit, Auditable, Enrolled};
-pub use corpus::{Corpus, CorpusSummary, LeftOut, Samples};
+pub use calibration::{CalibrationOptions, Profile};
+pub use corpus::{Corpus, CorpusSummary, LeftOut, Samples, read_bit_strings, read_feature_vectors};
 pub use document::{CsvWriter, Document};
 pub use error::AuditError;
 pub use guess::{GuessReport, TargetCost};
+pub use inspection::inspect;
+pub use key_trials::KeyTrials;
 pub use numeric::Numeric;
 pub use population::{Member, Population};
 pub use prediction::{Prediction, Predictor};
@@ -61,8 +67,8 @@ pub use progress::{Progress, Step, quiet};
 pub use protocol::{EnrollFrom, Protocol};
 pub use rates::RatesReport;
 pub use report::{
-    AuditReport, Cost, ErrorRates, Finding, PrivacyResult, Requirements, SchemeReport, TrialCounts,
-    Verdict,
+    AuditReport, Cost, ErrorRates, Finding, PasswordGain, PrivacyResult, Requirements,
+    SchemeReport, TrialCounts, Verdict,
 };
 pub use schemes::{AuditOptions, scheme_names};
 pub use simulate::{Simulation, simulate_iris, simulate_pen};

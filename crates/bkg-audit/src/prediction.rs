@@ -1,8 +1,9 @@
 //! Deciding a trial without running key generation.
 
-/// Predicts whether a reading opens one template. It belongs to the referee, so it may know the
+/// Predicts whether each of some readings opens one template. It belongs to the referee, so it may know the
 /// enrolment readings and the key.
-pub type Predictor<'a, R> = Box<dyn Fn(&R) -> Prediction + Sync + 'a>;
+pub type Predictor<'a, R> =
+    Box<dyn Fn(&[&R]) -> Result<Vec<Prediction>, crate::AuditError> + Sync + 'a>;
 
 /// The exact outcome of a trial that was not run.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -17,6 +17,7 @@ enum Fault {
     CounterKey,
     ReadingInTemplate,
     IgnoresReading,
+    ReadingUnderKey,
 }
 
 /// Readings must match exactly. The template is a salted hash of the reading.
@@ -66,16 +67,21 @@ impl Enroll for Exact {
         if self.0 == Fault::CounterKey {
             key[..31].fill(0);
         }
-        let keeps_copy = self.0 == Fault::ReadingInTemplate;
+        let copy = match self.0 {
+            Fault::ReadingInTemplate => reading.bytes().to_vec(),
+            Fault::ReadingUnderKey => reading
+                .bytes()
+                .iter()
+                .zip(key)
+                .map(|(a, b)| a ^ b)
+                .collect(),
+            _ => Vec::new(),
+        };
         let template = Salted {
             salt,
             verifier: self.hash(&salt, 1, reading),
             wrapped: xor(key, self.hash(&salt, 2, reading)),
-            copy: if keeps_copy {
-                reading.bytes().to_vec()
-            } else {
-                Vec::new()
-            },
+            copy,
         };
         Ok(Enrollment {
             template,
@@ -148,6 +154,14 @@ fn a_template_that_holds_the_reading_is_broken() {
 }
 
 #[test]
+fn a_reading_masked_by_the_key_breaks_strong_privacy_alone() {
+    assert_eq!(
+        verdicts(&audit(Fault::ReadingUnderKey, 40)),
+        [NoAttackFound, NoAttackFound, Broken]
+    );
+}
+
+#[test]
 fn a_scheme_that_ignores_the_reading_is_broken() {
     let report = audit(Fault::IgnoresReading, 40);
     assert_eq!(verdicts(&report), [Broken, NoAttackFound, NoAttackFound]);
@@ -183,9 +197,10 @@ impl Adversary<Exact> for OpenWithCopy {
                     .all(|other| other.genuine[0] != copy)
             );
             let key = known.scheme().key_gen(&copy, clues.template)?;
-            Ok(Guesses::Keys(Box::new(
-                [vec![0], key.expose_secret().to_vec()].into_iter(),
-            )))
+            Ok(Guesses::Keys {
+                keys: Box::new([vec![0], key.expose_secret().to_vec()].into_iter()),
+                reveal_reading: false,
+            })
         }))
     }
 }
@@ -264,9 +279,14 @@ fn the_progress_callback_cancels() {
 fn predictions_spare_trials_and_a_wrong_one_fails_the_audit() {
     let audit = || Audit::new("exact", Exact(Fault::None));
     let exact = audit().predicting(|_, own, _| {
-        Ok(Box::new(|reading| Prediction {
-            accepted: *reading == own[0],
-            closeness: 0.0,
+        Ok(Box::new(|probes| {
+            Ok(probes
+                .iter()
+                .map(|&probe| Prediction {
+                    accepted: *probe == own[0],
+                    closeness: 0.0,
+                })
+                .collect())
         }))
     });
     let run = |audit: &Audit<Exact>, exhaustive| {
@@ -285,9 +305,14 @@ fn predictions_spare_trials_and_a_wrong_one_fails_the_audit() {
     assert_eq!(predicted.executed + predicted.predicted, executed.executed);
 
     let flattering = audit().predicting(|_, _, _| {
-        Ok(Box::new(|_| Prediction {
-            accepted: true,
-            closeness: 0.0,
+        Ok(Box::new(|probes| {
+            Ok(vec![
+                Prediction {
+                    accepted: true,
+                    closeness: 0.0
+                };
+                probes.len()
+            ])
         }))
     });
     assert!(matches!(

@@ -3,11 +3,15 @@
 mod commands;
 mod output;
 mod progress;
+mod secret_source;
 mod source;
+mod storage;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use bkg_audit::AuditError;
+use bkg_core::{EnrollError, KeyGenError};
 use clap::Parser;
 
 /// Derives keys from noisy biometric readings, and measures what they are worth to an attacker
@@ -15,7 +19,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "bkg", version, max_term_width = 100)]
 #[command(after_help = "Start with `bkg audit`, which needs no data.\n\n\
-    Exit status: 0 on success, 2 on bad input or usage.")]
+    Exit status: 0 on success; 1 when a reading does not match, or an enrolment or a calibration is refused; 2 on bad input or usage.")]
 struct Arguments {
     #[command(subcommand)]
     command: commands::Command,
@@ -31,7 +35,13 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     tell(format_args!("bkg: {error:#}"));
-    ExitCode::from(2)
+    let declined = matches!(error.downcast_ref(), Some(KeyGenError::Mismatch))
+        || matches!(
+            error.downcast_ref(),
+            Some(EnrollError::Refused(_) | EnrollError::TooFewReadings { .. })
+        )
+        || matches!(error.downcast_ref(), Some(AuditError::Refused(_)));
+    ExitCode::from(if declined { 1 } else { 2 })
 }
 
 /// Writes a line to stderr. If that is closed, there is nobody to tell.

@@ -1,10 +1,12 @@
 use std::fs;
-use std::io::{self, Write};
-use std::path::PathBuf;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use bkg_audit::Document;
+use bkg_core::Key;
 use serde::Serialize;
+use zeroize::Zeroizing;
 
 /// Where a report goes.
 #[derive(clap::Args)]
@@ -42,8 +44,29 @@ impl Output {
             ));
         }
         if let Some(file) = &self.html {
-            fs::write(file, document.html()?).with_context(|| file.display().to_string())?;
+            let page = document.html()?;
+            ensure!(
+                holds_no_data(file),
+                "{}: it exists and is not a web page, so it was left alone",
+                file.display()
+            );
+            fs::write(file, page).with_context(|| file.display().to_string())?;
         }
         Ok(printed?)
     }
+}
+
+/// An earlier page may be replaced, but not a corpus that was named by a slip.
+fn holds_no_data(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = path
+        .is_file()
+        .then(|| fs::File::open(path)?.take(1).read_to_end(&mut start));
+    path.extension().is_some_and(|e| e == "html" || e == "htm") || matches!(start[..], [] | [b'<'])
+}
+
+/// The key alone, as one line of lower-case hex.
+pub(crate) fn print_key(key: &Key) -> anyhow::Result<()> {
+    let hex = Zeroizing::new(hex::encode(key));
+    Ok(writeln!(io::stdout(), "{}", *hex)?)
 }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use bkg_audit::{AuditError, Corpus};
+use bkg_audit::{AuditError, Corpus, KeyTrials};
 
 /// How a corpus is read.
 #[derive(clap::Args)]
@@ -10,12 +10,12 @@ pub(crate) struct Source {
         long,
         value_name = "COLUMN,...",
         value_delimiter = ',',
-        requires = "corpus"
+        requires = "input"
     )]
     ignore: Vec<String>,
 
     /// Label the corpus as simulated, as happens anyway if its name or its subjects' names say so
-    #[arg(long, requires = "corpus")]
+    #[arg(long, requires = "input")]
     simulated: bool,
 }
 
@@ -26,5 +26,13 @@ impl Source {
             corpus.mark_simulated();
         }
         Ok(corpus)
+    }
+
+    pub(crate) fn read_keys(&self, path: &Path) -> Result<KeyTrials, AuditError> {
+        let mut trials = KeyTrials::read(path, &self.ignore)?;
+        if self.simulated {
+            trials.mark_simulated();
+        }
+        Ok(trials)
     }
 }

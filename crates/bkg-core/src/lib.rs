@@ -88,5 +88,6 @@ pub use key::Key;
 pub use rand_core::{self, CryptoRng};
 pub use rings::Rings;
 pub use scheme::{Enroll, Enrollment, KeyElements, KeyGen, Scheme};
+pub use serde;
 pub use subtle::{self, ConstantTimeEq};
 pub use template::*;

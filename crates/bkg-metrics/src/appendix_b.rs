@@ -117,6 +117,24 @@ impl AppendixB {
         Ok(log_sum(terms))
     }
 
+    /// The bits that [`estimate`](Self::estimate) gives away: it lists each of the target's values
+    /// among the candidates, even one that the population never shows and nobody would try.
+    ///
+    /// # Formula
+    ///
+    /// `Σ log2(max(1, distance from the target's value to the column's nearest))`
+    pub fn unpriced_bits(&self, target: &[i64]) -> f64 {
+        let constants = self.constants.iter().map(std::slice::from_ref);
+        let columns = constants.chain(self.varying.iter().map(|column| &column.values[..]));
+        let distances = columns.zip(&self.order).filter_map(|(values, &index)| {
+            let own = *target.get(index)?;
+            values.iter().map(|value| value.abs_diff(own)).min()
+        });
+        distances
+            .map(|distance| (distance.max(1) as f64).log2())
+            .sum()
+    }
+
     /// The normalised `d_i` of each varying feature.
     fn distributions(&self, codes: &[Option<usize>], matched_constants: usize) -> Vec<Vec<f64>> {
         let columns: Vec<_> = self.varying.iter().collect();

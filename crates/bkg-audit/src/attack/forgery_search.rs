@@ -28,39 +28,76 @@ impl<S: Auditable + KeyElements> Adversary<S> for ForgerySearch {
             let elements = |forgery| scheme.elements(forgery, template).ok();
             forgeries.iter().filter_map(elements).collect()
         };
+        let practice = population.members().filter_map(|member| {
+            let own = scheme
+                .enrolled_elements(member.enrolment, member.enrolled)
+                .ok()?;
+            Some((
+                own,
+                forged(&member.subject.forgeries, &member.enrolled.template),
+            ))
+        });
+        let practice: Vec<_> = practice.collect();
+        let Some(misses) =
+            Misses::learn(practice.iter().map(|(own, forged)| (&own[..], &forged[..])))?
+        else {
+            return Ok(inapplicable("no training subject has forgeries"));
+        };
+        Ok(Box::new(move |clues| {
+            Ok(
+                match misses.search(forged(clues.forgeries, clues.template)) {
+                    Some(order) => Guesses::Elements(Arc::new(order)),
+                    None => Guesses::Inapplicable("no forgery gives any key elements".into()),
+                },
+            )
+        }))
+    }
+}
+
+/// How far a key lies from one forgery's elements, and from the median of all its forgeries'.
+pub(crate) struct Misses {
+    from_single: Arc<IndependentModel>,
+    from_median: Arc<IndependentModel>,
+}
+
+impl Misses {
+    /// Learns from each subject's key and forged keys. `None` if nobody has a forgery.
+    pub(crate) fn learn<'a>(
+        subjects: impl Iterator<Item = (&'a [i64], &'a [Vec<i64>])>,
+    ) -> Result<Option<Self>, MetricsError> {
         let (mut single_misses, mut median_misses) = (Vec::new(), Vec::new());
-        for member in population.members() {
-            let keys = forged(&member.subject.forgeries, &member.enrolled.template);
-            let own = scheme.enrolled_elements(member.enrolment, member.enrolled);
-            if let (Ok(own), Some(median)) = (own, median(&keys)) {
-                single_misses.extend(keys.iter().map(|key| difference(&own, key)));
-                median_misses.push(difference(&own, &median));
-            }
+        for (own, forged) in subjects {
+            single_misses.extend(forged.iter().map(|key| difference(own, key)));
+            median_misses.extend(median(forged).map(|median| difference(own, &median)));
         }
         if median_misses.is_empty() {
-            return Ok(inapplicable("no training subject has forgeries"));
+            return Ok(None);
         }
         let fit = |misses| IndependentModel::fit(&KeyTable::from_rows(misses)?).map(Arc::new);
-        let (from_single, from_median) = (fit(single_misses)?, fit(median_misses)?);
-
-        Ok(Box::new(move |clues| {
-            let mut keys = forged(clues.forgeries, clues.template);
-            let Some(median) = median(&keys) else {
-                return Ok(Guesses::Inapplicable(
-                    "no forgery gives any key elements".into(),
-                ));
-            };
-            // Typical forgeries first, and none twice.
-            keys.sort_by_cached_key(|key| {
-                let differing = key.iter().zip(&median).filter(|(a, b)| a != b).count();
-                (differing, key.clone())
-            });
-            keys.dedup();
-            let singles = keys.into_iter().map(|key| Around::boxed(key, &from_single));
-            let singles = Box::new(InTurn(singles.collect()));
-            let both = InTurn(vec![Around::boxed(median, &from_median), singles]);
-            Ok(Guesses::Elements(Arc::new(both)))
+        Ok(Some(Self {
+            from_single: fit(single_misses)?,
+            from_median: fit(median_misses)?,
         }))
+    }
+
+    /// The search around a target's `forged` keys, if there are any.
+    pub(crate) fn search(&self, mut forged: Vec<Vec<i64>>) -> Option<InTurn<'static>> {
+        let median = median(&forged)?;
+        // Typical forgeries first, and none twice.
+        forged.sort_by_cached_key(|key| {
+            (
+                key.iter().zip(&median).filter(|(a, b)| a != b).count(),
+                key.clone(),
+            )
+        });
+        forged.dedup();
+        let singles = forged
+            .into_iter()
+            .map(|key| Around::boxed(key, &self.from_single));
+        Some(InTurn(vec![
+            Around::boxed(median, &self.from_median),
+            Box::new(InTurn(singles.collect())),
+        ]))
     }
 }
 

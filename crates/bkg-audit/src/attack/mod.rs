@@ -6,6 +6,7 @@ mod guessing_distance;
 mod in_turn;
 mod replay;
 mod small_keys;
+mod sphere_packing;
 
 use std::sync::Arc;
 
@@ -13,10 +14,12 @@ use bkg_core::Scheme;
 use bkg_metrics::{AppendixB, GuessOrder};
 
 pub(crate) use self::best_first::BestFirst;
-pub(crate) use self::forgery_search::ForgerySearch;
+pub(crate) use self::forgery_search::{ForgerySearch, Misses};
 pub(crate) use self::guessing_distance::{GdPopulation, GdTemplate};
+pub(crate) use self::in_turn::InTurn;
 pub(crate) use self::replay::Replay;
 pub(crate) use self::small_keys::SmallKeys;
+pub(crate) use self::sphere_packing::SpherePacking;
 use crate::{AuditError, Auditable, Population};
 
 /// Someone who tries to find keys.
@@ -60,18 +63,30 @@ pub enum Guesses<'a, S: Scheme> {
     /// calls, times the scheme's honest work.
     Readings(Vec<&'a S::Reading>),
     /// These keys, in order. The referee stops after [`SEARCH_LIMIT`](crate::Protocol::SEARCH_LIMIT).
-    Keys(Box<dyn Iterator<Item = Vec<u8>> + 'a>),
+    Keys {
+        /// The guesses.
+        keys: Box<dyn Iterator<Item = Vec<u8>> + 'a>,
+        /// Whether the right one also gives the reading, so that a hit counts against privacy.
+        reveal_reading: bool,
+    },
     /// 0, 1, 2 and so on, each as a big-endian and then a little-endian key.
     Integers,
     /// Key elements, in this order.
     Elements(Arc<dyn GuessOrder + 'a>),
     /// Key elements, in the depth-first order of Ballard et al.'s Appendix B.
     DepthFirst(Arc<AppendixB>),
+    /// An order of guesses at the reading that is too long to list, as the function that estimates
+    /// log2 of a place in it. The referee applies that to the template and the enrolment readings.
+    Ranked(Ranking<'a, S>),
     /// No guesses, but an estimate in bits of a search for the reading, the same for any target.
     Estimate(f64),
     /// Nothing: the attack does not apply, for this reason.
     Inapplicable(String),
 }
+
+type Ranking<'a, S> = Box<
+    dyn Fn(&<S as Scheme>::Template, &[<S as Scheme>::Reading]) -> Result<f64, AuditError> + 'a,
+>;
 
 /// An attack that gives `reason` for every target.
 pub(crate) fn inapplicable<'a, S: Auditable>(reason: impl ToString) -> Attack<'a, S> {

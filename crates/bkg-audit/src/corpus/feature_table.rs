@@ -31,7 +31,7 @@ pub(super) fn read(mut table: Table, ignored: &[usize]) -> Result<Corpus, ReadEr
 
 /// A table's feature columns in natural order of their names, so that the order in the file
 /// changes nothing. The names make the tag of the feature set.
-struct FeatureColumns {
+pub(super) struct FeatureColumns {
     columns: Vec<usize>,
     set: String,
 }
@@ -39,7 +39,12 @@ struct FeatureColumns {
 impl FeatureColumns {
     const SET_PREFIX: &str = "table.v1:";
 
-    fn new(table: &Table, mut columns: Vec<usize>) -> Result<Self, ReadError> {
+    /// The columns that a tag names, if it is a table's.
+    pub(super) fn names_in(tag: &str) -> Option<Vec<&str>> {
+        Some(tag.strip_prefix(Self::SET_PREFIX)?.split('\t').collect())
+    }
+
+    pub(super) fn new(table: &Table, mut columns: Vec<usize>) -> Result<Self, ReadError> {
         if !(1..=FeatureVector::MAX_LEN).contains(&columns.len()) {
             let count = columns.len();
             return Err(table.header_error(format!(
@@ -53,7 +58,7 @@ impl FeatureColumns {
         Ok(Self { columns, set })
     }
 
-    fn reading(&self, row: &Row<'_>) -> Result<FeatureVector, ReadError> {
+    pub(super) fn reading(&self, row: &Row<'_>) -> Result<FeatureVector, ReadError> {
         let values = self.columns.iter().map(|&column| row.number(column));
         FeatureVector::new(&self.set, values.collect::<Result<Vec<_>, _>>()?)
             .map_err(|cause| row.error(self.columns[0], cause))

@@ -5,6 +5,7 @@ mod feature_table;
 mod folder;
 mod labels;
 mod pen_table;
+mod sample_files;
 mod summary;
 mod writing;
 
@@ -15,6 +16,7 @@ use bkg_features::{Channels, FeatureSet, PenSample, ReadError, Table};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+pub use self::sample_files::{read_bit_strings, read_feature_vectors};
 pub use self::summary::{CorpusSummary, LeftOut};
 use crate::AuditError;
 use crate::run::in_order;
@@ -74,7 +76,11 @@ impl Corpus {
                 .filter_map(|name| table.column(name))
                 .collect();
             let has = |name| table.column(name).is_some_and(|c| !ignored.contains(&c));
-            if has("stroke") && (has("x") || has("y")) {
+            if has("template") && has("kind") {
+                return Err(table
+                    .header_error("this is a table of key elements; audit it as such, with --keys")
+                    .into());
+            } else if has("stroke") && (has("x") || has("y")) {
                 pen_table::read(table, &ignored)?
             } else if has("code") {
                 bit_table::read(table, &ignored)?
@@ -82,12 +88,8 @@ impl Corpus {
                 feature_table::read(table, &ignored)?
             }
         };
-        let says_so = |name: &str| name.to_lowercase().contains("simulated");
-        let absolute = std::path::absolute(path).unwrap_or_default();
-        let mut names = absolute.iter().rev().take(2);
-        let mut ids = corpus.semantics.values().flat_map(Samples::counts);
-        corpus.simulated =
-            names.any(|name| says_so(&name.to_string_lossy())) || ids.all(|(id, ..)| says_so(id));
+        let ids = corpus.semantics.values().flat_map(Samples::counts);
+        corpus.simulated = is_called_simulated(path, ids.map(|(id, ..)| id));
         Ok(corpus)
     }
 
@@ -253,6 +255,18 @@ impl Samples {
             Self::Bits(subjects) => subjects.iter().map(of).collect(),
         }
     }
+}
+
+/// Whether the name of `path`, of its folder or of every subject has "simulated" in it.
+pub(crate) fn is_called_simulated<'a>(path: &Path, mut ids: impl Iterator<Item = &'a str>) -> bool {
+    let says_so = |name: &str| name.to_lowercase().contains("simulated");
+    let absolute = std::path::absolute(path).unwrap_or_default();
+    absolute
+        .iter()
+        .rev()
+        .take(2)
+        .any(|name| says_so(&name.to_string_lossy()))
+        || ids.all(says_so)
 }
 
 /// S2 comes before S10.

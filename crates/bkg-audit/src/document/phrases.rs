@@ -12,6 +12,9 @@ pub(crate) fn bits(bits: Option<f64>) -> String {
 }
 
 pub(crate) fn percent(share: f64) -> String {
+    if share > 0.0 && share < 1e-6 {
+        return "under 0.0001%".into();
+    }
     // A small rate keeps two significant digits.
     let decimals = if share > 0.0 {
         (-1.0 - share.log10().floor()).clamp(1.0, 6.0) as usize
@@ -57,7 +60,7 @@ impl CorpusSummary {
     }
 
     /// What was read and what was left out, a sentence or two to an item.
-    pub(crate) fn sentences(&self) -> Vec<String> {
+    pub fn sentences(&self) -> Vec<String> {
         let semantic = self.semantic.as_ref().map(|name| format!(" of {name:?}"));
         let columns = some_of(self.columns.iter().map(String::as_str));
         let mut sentences = vec![format!(
@@ -81,5 +84,8 @@ impl CorpusSummary {
         );
         sentences.extend(self.notes.iter().cloned());
         sentences
+            .iter()
+            .map(|sentence| super::printable(sentence))
+            .collect()
     }
 }

@@ -1,6 +1,8 @@
 use std::fmt;
 
-use comfy_table::{CellAlignment, ContentArrangement, Table, TableComponent, presets};
+use comfy_table::{
+    CellAlignment, ColumnConstraint, ContentArrangement, Table, TableComponent, presets,
+};
 
 use super::{Block, Document, Grid, printable};
 
@@ -65,6 +67,10 @@ fn table(grid: &Grid) -> Table {
         .set_width(WIDTH as u16)
         .set_header(cells(&grid.header))
         .add_rows(grid.rows.iter().map(cells));
+    // A name in the first column stays whole.
+    if let Some(column) = table.column_mut(0) {
+        column.set_constraint(ColumnConstraint::ContentWidth);
+    }
     for column in table.column_iter_mut().skip(grid.first_figure) {
         column.set_cell_alignment(CellAlignment::Right);
     }

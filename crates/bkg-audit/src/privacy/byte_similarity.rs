@@ -37,8 +37,7 @@ fn shared_runs(a: &[u8], b: &[u8]) -> f64 {
 
 /// The distinct runs in the first and last 4 KiB: sorting megabytes for every pair would be slow.
 fn runs(bytes: &[u8]) -> Vec<u32> {
-    let (head, rest) = bytes.split_at(bytes.len().min(4096));
-    let tail = &rest[rest.len().saturating_sub(4096)..];
+    let (head, tail) = super::ends(bytes, 4096);
     let windows = head.array_windows().chain(tail.array_windows());
     let mut runs: Vec<u32> = windows.map(|&run| u32::from_le_bytes(run)).collect();
     runs.sort_unstable();

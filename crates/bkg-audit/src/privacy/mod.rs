@@ -1,6 +1,7 @@
 //! Attacks on privacy that need no search, and the test that decides whether one succeeded.
 
 mod byte_similarity;
+mod key_unmasking;
 mod reading_in_template;
 mod shuffle_test;
 
@@ -8,6 +9,7 @@ use bkg_core::Scheme;
 use serde::Serialize;
 
 pub(crate) use self::byte_similarity::ByteSimilarity;
+pub(crate) use self::key_unmasking::KeyUnmasking;
 pub(crate) use self::reading_in_template::{ReadingInTemplate, shares_found};
 pub(crate) use self::shuffle_test::{Losses, holm, shuffle_test};
 use crate::{AuditError, Auditable, Population};
@@ -104,4 +106,10 @@ impl<'a, S: Scheme> Inference<'a, S> {
             proof: None,
         }
     }
+}
+
+/// The first and the last `len` of `bytes`, with none twice.
+fn ends(bytes: &[u8], len: usize) -> (&[u8], &[u8]) {
+    let (head, rest) = bytes.split_at(bytes.len().min(len));
+    (head, &rest[rest.len().saturating_sub(len)..])
 }

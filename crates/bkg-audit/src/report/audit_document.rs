@@ -1,6 +1,6 @@
 //! An audit in words, for a reader who has not met the papers.
 
-use super::{AuditReport, Cost, Finding, SchemeReport, Verdict};
+use super::{AuditReport, Cost, Finding, SchemeReport};
 use crate::document::phrases::{NO_FIGURE, bits, interval, measured, percent, some_of};
 use crate::document::plot::{Axis, Plot, Style};
 use crate::{Document, EnrollFrom, Privacy};
@@ -10,7 +10,17 @@ impl AuditReport {
     pub fn document(&self) -> Document {
         let mut page = Document::on_corpus("Audit", &self.corpus);
         for scheme in &self.schemes {
-            page.paragraph(scheme.headline());
+            let addenda = scheme
+                .password_gain()
+                .into_iter()
+                .chain(scheme.warning.clone());
+            page.paragraph(
+                [scheme.headline()]
+                    .into_iter()
+                    .chain(addenda)
+                    .collect::<Vec<_>>()
+                    .join(" "),
+            );
         }
         page.table(
             &[
@@ -18,17 +28,31 @@ impl AuditReport {
                 "Claimed bits",
                 "Real bits: weakest",
                 "Real bits: median",
-                "Key",
-                "Privacy",
-                "With key",
+                "FRR",
+                "Random FAR",
             ],
             1,
-            self.schemes.iter().map(SchemeReport::summary_row),
+            self.schemes.iter().map(SchemeReport::figures_row),
         );
         page.paragraph(
-            "Real bits are log2 of the guesses that the cheapest attack needs, when the attacker \
-             holds a person's template, any second secret, and other people's samples. 0 bits is \
-             the first guess. The last three columns are the verdicts on REQ-KR, REQ-WBP and REQ-SBP.",
+            "Real bits are log2 of the guesses that the cheapest attack on a person needs, when the \
+             attacker holds their template, any second secret, and other people's samples. 0 bits is \
+             the first guess. FRR is how often the owner is rejected, and FAR how often others get in.",
+        );
+        page.table(
+            &[
+                "Scheme",
+                "Key cannot be guessed (REQ-KR)",
+                "Template hides the reading (REQ-WBP)",
+                "Even with the key (REQ-SBP)",
+            ],
+            4,
+            self.schemes.iter().map(|scheme| {
+                let verdicts = scheme
+                    .findings()
+                    .map(|(.., finding)| finding.verdict.to_string());
+                [scheme.name.clone()].into_iter().chain(verdicts).collect()
+            }),
         );
         page.list(
             self.skipped
@@ -106,7 +130,7 @@ impl SchemeReport {
         }
         let claim = match self.claimed_bits {
             Some(claimed) => format!("{name} claims {claimed:.0} bits."),
-            None => format!("{name}:"),
+            None => format!("{name} makes no claim."),
         };
         let found = match (strength.min_bits, strength.median_bits) {
             (Some(least), Some(median)) => format!(
@@ -119,38 +143,54 @@ impl SchemeReport {
             ),
             (None, _) => "No attack found a key".into(),
         };
-        let first = (strength.first_guess > 0.0).then(|| {
+        // `strength.first_guess` unites all the attacks' first guesses, which no one attacker makes.
+        let first = self.best_first_guess;
+        let first = (first > 0.0).then(|| {
             format!(
-                "; {} of keys fall at the first guess",
-                percent(strength.first_guess)
+                "; one attack finds {} of keys at the first guess",
+                percent(first)
             )
         });
-        let broken = self
-            .findings()
-            .into_iter()
-            .filter(|(.., f)| f.verdict == Verdict::Broken);
-        let broken = broken.map(|(code, ..)| code).collect::<Vec<_>>().join(", ");
-        let broken = (!broken.is_empty()).then(|| format!(" It fails {broken}."));
+        let frr = self
+            .rates
+            .frr
+            .map(|frr| format!(" It rejects {} of owners' attempts.", percent(frr.value)));
         format!(
             "{claim} {found}{}.{}",
             first.unwrap_or_default(),
-            broken.unwrap_or_default()
+            frr.unwrap_or_default()
         )
     }
 
-    fn summary_row(&self) -> Vec<String> {
-        let figures = [
+    fn password_gain(&self) -> Option<String> {
+        let gain = self.bits_added_to_password?;
+        let forged = gain
+            .median_bits_with_forgeries
+            .zip(gain.min_bits_with_forgeries);
+        let forged = forged
+            .map(|(median, least)| format!(", or {median:.1} and {least:.1} against a forger"));
+        Some(format!(
+            "That is with the second secret known. Beside an unknown password, the lock adds an \
+             estimated {:.1} bits for the median person and {:.1} for the weakest{}; fewer against a GPU.",
+            gain.median_bits?,
+            gain.min_bits?,
+            forged.unwrap_or_default()
+        ))
+    }
+
+    fn figures_row(&self) -> Vec<String> {
+        let costs = [
             self.claimed_bits,
             self.strength.min_bits,
             self.strength.median_bits,
-        ];
-        let verdicts = self
-            .findings()
-            .map(|(.., finding)| finding.verdict.to_string());
+        ]
+        .map(bits);
+        let rates = [self.rates.frr, self.rates.far_random]
+            .map(|rate| rate.map_or(NO_FIGURE.into(), |r| measured(r.value)));
         [self.name.clone()]
             .into_iter()
-            .chain(figures.map(bits))
-            .chain(verdicts)
+            .chain(costs)
+            .chain(rates)
             .collect()
     }
 
@@ -287,7 +327,7 @@ impl SchemeReport {
                 Privacy::Strong => "template, key",
             };
             let outcome = match (result.p_value, result.succeeded) {
-                (None, _) => "too few subjects",
+                (None, _) => "too few to test",
                 (_, true) => "succeeded",
                 (_, false) => "failed",
             };

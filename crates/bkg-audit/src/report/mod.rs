@@ -15,7 +15,8 @@ pub(crate) use self::cost::{AttackScores, Found, Score};
 pub use self::privacy_result::PrivacyResult;
 pub(crate) use self::rates::{Count, Trials, rate};
 pub use self::rates::{ErrorRates, TrialCounts};
-pub use self::scheme_report::SchemeReport;
+pub(crate) use self::scheme_report::few_subjects_note;
+pub use self::scheme_report::{PasswordGain, SchemeReport};
 pub use self::verdict::{Finding, Requirements, Verdict};
 use crate::{CorpusSummary, Protocol};
 

@@ -39,14 +39,36 @@ pub struct SchemeReport {
     pub attacks: IndexMap<String, Cost>,
     /// Per subject, the cheapest attack that needs no forgeries.
     pub strength: Cost,
+    /// The most keys that any one of those attacks finds at its first guess, as a share.
+    pub best_first_guess: f64,
     /// Per subject, the cheapest of all, where there are forgeries.
     pub strength_with_forgeries: Option<Cost>,
+    /// For a lock, what its strength is worth beside a password.
+    pub bits_added_to_password: Option<PasswordGain>,
+    /// For the sample lock, an estimate of its weakest subset's min-entropy.
+    pub weakest_subset_bits: Option<f64>,
     /// The privacy attacks that need no search.
     pub privacy: IndexMap<String, PrivacyResult>,
     /// The three verdicts.
     pub requirements: Requirements,
+    /// Why the scheme must not be used on such readings, if the verdicts do not say it all.
+    pub warning: Option<String>,
     /// What a reader must know to weigh the figures.
     pub notes: Vec<String>,
+}
+
+/// Estimates of the bits that a lock adds to a password at the default Argon2 cost, on a CPU.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PasswordGain {
+    /// For the weakest subject.
+    pub min_bits: Option<f64>,
+    /// For the median subject.
+    pub median_bits: Option<f64>,
+    /// For the weakest, against an attacker with skilled forgeries.
+    pub min_bits_with_forgeries: Option<f64>,
+    /// For the median, against that attacker.
+    pub median_bits_with_forgeries: Option<f64>,
 }
 
 impl SchemeReport {
@@ -67,7 +89,7 @@ impl SchemeReport {
             privacy: &privacy,
             floor_bits,
         };
-        let cost = |attack: &AttackScores| (attack.name.into(), Cost::new(ids, &attack.hits()));
+        let cost = |attack: &AttackScores| (attack.name.to_owned(), Cost::new(ids, &attack.hits()));
         Ok(Self {
             name: name.into(),
             enrolled: ids.len(),
@@ -84,9 +106,17 @@ impl SchemeReport {
             element_entropies: None,
             attacks: attacks.iter().map(cost).collect(),
             strength: Cost::cheapest(ids, attacks.iter().filter(|a| !a.uses_forgeries)),
+            best_first_guess: attacks
+                .iter()
+                .filter(|a| !a.uses_forgeries)
+                .map(|a| cost(a).1.first_guess)
+                .fold(0.0, f64::max),
             strength_with_forgeries: forged.then(|| Cost::cheapest(ids, attacks.iter())),
             requirements: evidence.requirements()?,
             privacy,
+            bits_added_to_password: None,
+            weakest_subset_bits: None,
+            warning: None,
             notes: attacks.iter().filter_map(why_inapplicable).collect(),
         })
     }
@@ -102,4 +132,13 @@ fn why_inapplicable(attack: &AttackScores) -> Option<String> {
     Some(format!(
         "{name} has no figure for {count} of {all} subjects: {first}."
     ))
+}
+
+pub(crate) fn few_subjects_note(subjects: usize, elements: usize) -> Option<String> {
+    (subjects < elements).then(|| {
+        format!(
+            "The attacker learns {elements} key elements from only {subjects} other subjects. With \
+             more it would guess better, so the real strength is likely lower."
+        )
+    })
 }

@@ -101,7 +101,7 @@ impl Evidence<'_> {
         let free = no_win(
             tested().map(|(name, _)| name.as_str()),
             "Attacks that need no search take at least 20 enrolled subjects, and folds that \
-             allow 10,000 distinct shuffles; fewer folds allow more.",
+             allow 10,000 distinct shuffles; with 20 to 23 subjects, use 5 folds.",
         );
         Ok(
             match self.search("locates the reading", |hit| hit.reveals_reading)? {
@@ -137,7 +137,12 @@ impl Evidence<'_> {
         for (verdict, limit) in limits {
             let merit = |(attack, cost): &(&AttackScores, Cost)| {
                 let median = cost.median_bits.unwrap_or(f64::INFINITY);
-                (!attack.uses_forgeries, cost.within(limit), -median)
+                (
+                    !attack.uses_forgeries,
+                    cost.within(limit),
+                    cost.executed,
+                    -median,
+                )
             };
             let winners = costs.iter().filter(|(_, cost)| cost.within(limit) > 0);
             let best = winners.reduce(|a, b| if merit(b) > merit(a) { b } else { a });

@@ -121,22 +121,14 @@ impl<'a, S: Auditable> Run<'a, S> {
             .copied()
             .zip(referee.predicted.clone())
             .collect();
-        let element_trials = self.audit.element_rates.map(|(_, elements_of)| {
-            let matches = |reading: &&&S::Reading| {
-                elements_of(target.scheme, reading, template).ok() == referee.elements
-            };
-            let [genuine, random, skilled] = readings.each_ref().map(|kind| {
-                (
-                    kind.iter().filter(matches).count() as u64,
-                    kind.len() as u64,
-                )
-            });
-            Trials {
+        let element_trials = match readings.each_ref().map(|kind| referee.match_elements(kind)) {
+            [Some(genuine), Some(random), Some(skilled)] => Some(Trials {
                 genuine,
                 random,
                 skilled,
-            }
-        });
+            }),
+            _ => None,
+        };
 
         let mut scores = Vec::new();
         for (adversary, attack) in self.audit.adversaries.iter().zip(attacks) {

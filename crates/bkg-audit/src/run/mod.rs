@@ -10,7 +10,7 @@ mod tuning;
 use bkg_core::Subject;
 use rayon::prelude::*;
 
-pub(crate) use self::referee::price;
+pub(crate) use self::referee::{depth_first, price, replayed};
 use crate::progress::Stage;
 use crate::protocol::split;
 use crate::seed::Seed;

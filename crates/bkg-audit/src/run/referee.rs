@@ -1,10 +1,10 @@
 //! The only code that holds both a target's secrets and an adversary's guesses.
 
 use bkg_core::{ConstantTimeEq, EnrollError, KeyGenError, Subject};
-use bkg_metrics::{GuessOrder, search};
+use bkg_metrics::{AppendixB, GuessOrder, search};
 
 use super::Run;
-use crate::audit::Confirm;
+use crate::audit::{Confirm, Elements};
 use crate::protocol::split;
 use crate::report::{Count, Found, Score};
 use crate::seed::Seed;
@@ -55,6 +55,7 @@ impl<'a, S: Auditable> Target<'a, S> {
                 .honest_work
                 .map(|of| of(scheme, template).max(1.0)),
             confirm: run.audit.confirm,
+            elements_of: run.audit.element_rates.map(|(_, of)| of),
             predictor: predict
                 .map(|of| of(scheme, self.enrolment, &self.enrolled))
                 .transpose()?,
@@ -77,6 +78,7 @@ impl<'a, S: Auditable> Target<'a, S> {
 pub(super) struct Referee<'t, 'a, S: Auditable> {
     target: &'t Target<'a, S>,
     confirm: Option<Confirm<S>>,
+    elements_of: Option<Elements<S>>,
     predictor: Option<Predictor<'t, S::Reading>>,
     pub(super) elements: Option<Vec<i64>>,
     pub(super) honest_work: Option<f64>,
@@ -90,42 +92,71 @@ impl<S: Auditable> Referee<'_, '_, S> {
         &mut self,
         readings: impl IntoIterator<Item = &'r S::Reading>,
     ) -> Result<Count, AuditError> {
-        let (mut accepts, mut trials) = (0, 0);
-        for reading in readings {
-            let accepted = match self.predictor.as_ref().map(|predict| predict(reading)) {
-                Some(prediction) => {
-                    self.predicted.push(prediction);
-                    prediction.accepted
-                }
-                None => {
-                    self.executed += 1;
-                    self.target.opens(reading)?
-                }
-            };
-            accepts += u64::from(accepted);
-            trials += 1;
+        let readings: Vec<_> = readings.into_iter().collect();
+        let outcomes: Vec<bool> = match &self.predictor {
+            Some(predict) => {
+                let predictions = predict(&readings)?;
+                self.predicted.extend(&predictions);
+                predictions
+                    .iter()
+                    .map(|prediction| prediction.accepted)
+                    .collect()
+            }
+            None => {
+                self.executed += readings.len() as u64;
+                readings
+                    .iter()
+                    .map(|reading| self.target.opens(reading))
+                    .collect::<Result<_, _>>()?
+            }
+        };
+        if outcomes.len() != readings.len() {
+            return Err(AuditError::Settings(
+                "a predictor must give one prediction per reading".into(),
+            ));
         }
-        Ok((accepts, trials))
+        Ok((
+            outcomes.iter().filter(|&&accepted| accepted).count() as u64,
+            readings.len() as u64,
+        ))
+    }
+
+    /// How many of `readings` give the key's elements, if the audit rates those.
+    pub(super) fn match_elements(&self, readings: &[&S::Reading]) -> Option<Count> {
+        let (elements_of, target) = (self.elements_of?, self.target);
+        let elements =
+            |reading| elements_of(target.scheme, reading, &target.enrolled.template).ok();
+        let matches = readings
+            .iter()
+            .filter(|reading| elements(reading) == self.elements);
+        Some((matches.count() as u64, readings.len() as u64))
     }
 
     pub(super) fn score(&mut self, guesses: Guesses<'_, S>) -> Result<Score, AuditError> {
         let key = self.target.enrolled.key.as_ref();
         Ok(match guesses {
-            Guesses::Readings(readings) => match self.try_all(readings)? {
-                (0, _) => Score::Miss,
-                (hits, tries) => {
-                    let calls = (tries + 1) as f64 / (hits + 1) as f64;
-                    Score::found(
-                        (calls * self.honest_work.unwrap_or(1.0)).log2(),
-                        self.predictor.is_none(),
-                    )
-                }
-            },
-            Guesses::Keys(keys) => {
+            Guesses::Readings(readings) => {
+                // An attacker skips any further check, such as a shape gate.
+                let (count, executed) = match self.match_elements(&readings) {
+                    Some(count) => (count, true),
+                    None => (self.try_all(readings)?, self.predictor.is_none()),
+                };
+                replayed(count, self.honest_work.unwrap_or(1.0), executed)
+            }
+            Guesses::Keys {
+                keys,
+                reveal_reading,
+            } => {
                 let place = keys
                     .take(Protocol::SEARCH_LIMIT as usize)
                     .position(|k| k == key);
-                place.map_or(Score::Miss, |p| Score::found((p as f64 + 1.0).log2(), true))
+                let score =
+                    place.map_or(Score::Miss, |p| Score::found((p as f64 + 1.0).log2(), true));
+                if reveal_reading {
+                    score.revealing()
+                } else {
+                    score
+                }
             }
             Guesses::Integers => count_up_to(key),
             Guesses::Elements(order) => {
@@ -141,9 +172,12 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 }
                 Score::Found(found)
             }
-            Guesses::DepthFirst(order) => {
-                Score::found(order.estimate(self.elements()?, 0.0)?, false).revealing()
-            }
+            Guesses::DepthFirst(order) => depth_first(&order, self.elements()?)?,
+            Guesses::Ranked(rank) => Score::found(
+                rank(&self.target.enrolled.template, self.target.enrolment)?,
+                false,
+            )
+            .revealing(),
             Guesses::Estimate(bits) => Score::found(bits, false).revealing(),
             Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
         })
@@ -160,7 +194,8 @@ impl<S: Auditable> Referee<'_, '_, S> {
 pub(crate) fn price(order: &dyn GuessOrder, key: &[i64]) -> Result<Found, AuditError> {
     let rank = order.estimate_rank(key)?;
     let limit_bits = (Protocol::SEARCH_LIMIT as f64).log2();
-    let within_reach = rank.lower_bits <= limit_bits;
+    // A search that is estimated at over twice the limit is not started.
+    let within_reach = rank.bits <= limit_bits + 1.0;
     let place = within_reach
         .then(|| search(order, key, Protocol::SEARCH_LIMIT))
         .flatten();
@@ -169,6 +204,30 @@ pub(crate) fn price(order: &dyn GuessOrder, key: &[i64]) -> Result<Found, AuditE
         executed: place.is_some(),
         reveals_reading: true,
         model: Some(order.name()),
+    })
+}
+
+/// If m of n readings give the key, trying them in random order takes (n + 1) / (m + 1) calls.
+pub(crate) fn replayed((hits, tries): Count, work_per_call: f64, executed: bool) -> Score {
+    match hits {
+        0 => Score::Miss,
+        _ => Score::found(
+            ((tries + 1) as f64 / (hits + 1) as f64 * work_per_call).log2(),
+            executed,
+        ),
+    }
+}
+
+/// Guessing Distance is told the target's values. Where that is worth more than this, as with
+/// random 32-bit elements, no attacker could make its search.
+const MAX_UNPRICED_BITS: f64 = 16.0;
+
+pub(crate) fn depth_first(order: &AppendixB, key: &[i64]) -> Result<Score, AuditError> {
+    Ok(match order.unpriced_bits(key) <= MAX_UNPRICED_BITS {
+        true => Score::found(order.estimate(key, 0.0)?, false).revealing(),
+        false => Score::Inapplicable(
+            "the key has values far from any in the population, which it would get for free".into(),
+        ),
     })
 }
 

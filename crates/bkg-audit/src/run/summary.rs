@@ -9,7 +9,7 @@ use super::fold::{FoldOutcome, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
 use crate::population::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
 use crate::privacy::{Pairings, holm, shuffle_test};
-use crate::report::{AttackScores, ErrorRates, PrivacyResult, TrialCounts};
+use crate::report::{AttackScores, ErrorRates, PrivacyResult, TrialCounts, few_subjects_note};
 use crate::statistics::{mean, median};
 use crate::{AuditError, Auditable, SchemeReport};
 
@@ -49,7 +49,9 @@ impl<S: Auditable> Run<'_, S> {
         let keys = subjects
             .iter()
             .filter_map(|subject| subject.elements.as_ref());
-        let keys = KeyTable::from_rows(keys).ok();
+        let keys = KeyTable::from_rows(keys)
+            .ok()
+            .filter(|_| self.audit.elements_make_key);
         report.element_entropies = keys.as_ref().map(KeyTable::column_entropies);
         report.claimed_bits = match self.audit.claimed_bits {
             Some(_) => figures(|subject| subject.claimed_bits).map(mean),
@@ -59,7 +61,7 @@ impl<S: Auditable> Run<'_, S> {
             .map(|work| work.into_iter().fold(1.0, f64::max).log2());
         report.template_bytes = subjects.iter().map(|s| s.template_bytes).max();
         report.enrolment_samples = Some(self.enrolment_size);
-        report.tolerance = (self.audit.tolerance != Tolerance::Fixed)
+        report.tolerance = (matches!(self.audit.tolerance, Tolerance::Range { .. }))
             .then(|| median(folds.iter().map(|fold| fold.tolerance)));
         report.failed_to_enroll = failures.len();
         report.enrolment_failures = failures.into_iter().map(|(i, why)| (id(i), why)).collect();
@@ -111,7 +113,7 @@ impl<S: Auditable> Run<'_, S> {
         let missed_target = self
             .protocol
             .target_frr
-            .filter(|_| report.tolerance.is_none());
+            .filter(|_| self.audit.tolerance == Tolerance::Fixed);
         let notes = [
             (training > MAX_SAMPLED_SUBJECTS).then(|| {
                 format!(
@@ -128,12 +130,7 @@ impl<S: Auditable> Run<'_, S> {
             (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {
                 format!("Privacy attacks face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")
             }),
-            (training < columns).then(|| {
-                format!(
-                    "The attacker learns {columns} key elements from only {training} subjects. \
-                     With more it would guess better, so the real strength is likely lower."
-                )
-            }),
+            few_subjects_note(training, columns),
             missed_target.map(|_| "This scheme has no tolerance, so the target FRR is ignored.".into()),
         ];
         notes.into_iter().flatten().collect()

@@ -11,12 +11,15 @@ use crate::{
 mod biometric_hash;
 mod fuzzy_commitment;
 mod hao_wah;
+mod locks;
 
 const BUILT_IN: &[BuiltIn] = &[
     biometric_hash::SCHEME,
     hao_wah::SCHEME,
     fuzzy_commitment::PUBLISHED,
     fuzzy_commitment::SOFT,
+    locks::GRID_LOCK,
+    locks::SAMPLE_LOCK,
 ];
 
 struct BuiltIn {

@@ -20,7 +20,14 @@ use crate::source::Source;
 pub(crate) struct Audit {
     /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject`
     /// column [default: built-in simulated corpora]
+    #[arg(group = "input")]
     corpus: Option<PathBuf>,
+
+    /// Audit a scheme written elsewhere, from a table with a row per trial: template, subject, kind
+    /// (enroll, genuine, random, skilled or population), and the integer key elements
+    #[arg(long, value_name = "TABLE", group = "input")]
+    #[arg(conflicts_with_all = ["scheme", "set", "semantic", "enroll", "enroll_from", "folds", "target_frr", "exhaustive"])]
+    keys: Option<PathBuf>,
 
     /// A scheme to audit; repeat for several [default: all that suit the corpus]
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(scheme_names()))]
@@ -37,7 +44,7 @@ pub(crate) struct Audit {
     #[command(flatten)]
     source: Source,
 
-    /// Genuine samples that enrol; the rest probe [default: half, at most 10]
+    /// Genuine samples that enrol; the rest probe [default: half, at most 10; 1 for the fuzzy commitment, 3 for the sample lock]
     #[arg(long, value_name = "N", help_heading = "Protocol")]
     enroll: Option<usize>,
 
@@ -91,6 +98,11 @@ impl Audit {
                 seed: self.seed,
             },
         };
+        if let Some(path) = &self.keys {
+            let trials = self.source.read_keys(path)?;
+            let report = with_bar(|progress| trials.audit(&options.protocol, progress))?;
+            return self.output.show(&report, &report.document());
+        }
         let Some(path) = self.corpus else {
             crate::tell("No corpus was given, so this audits built-in simulated ones.");
             let reports = with_bar(|progress| options.audit_simulated(progress))?;

@@ -1,8 +1,12 @@
 //! One module per subcommand.
 
 mod audit;
+mod calibrate;
+mod enroll;
 mod features;
 mod guess;
+mod inspect;
+mod keygen;
 mod rates;
 mod simulate;
 mod study;
@@ -18,6 +22,10 @@ pub(crate) enum Command {
     Guess(guess::Guess),
     Rates(rates::Rates),
     Simulate(simulate::Simulate),
+    Calibrate(calibrate::Calibrate),
+    Enroll(enroll::Enroll),
+    Keygen(keygen::Keygen),
+    Inspect(inspect::Inspect),
 }
 
 impl Command {
@@ -29,6 +37,10 @@ impl Command {
             Self::Guess(command) => command.run(),
             Self::Rates(command) => command.run(),
             Self::Simulate(command) => command.run(),
+            Self::Calibrate(command) => command.run(),
+            Self::Enroll(command) => command.run(),
+            Self::Keygen(command) => command.run(),
+            Self::Inspect(command) => command.run(),
         }
     }
 }

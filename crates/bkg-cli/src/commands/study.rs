@@ -16,6 +16,7 @@ use crate::source::Source;
 pub(crate) struct Study {
     /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject`
     /// column [default: built-in simulated handwriting]
+    #[arg(group = "input")]
     corpus: Option<PathBuf>,
 
     /// The features of pen samples [default: vielhauer69]

@@ -112,3 +112,40 @@ fn a_bad_code_and_an_unsuited_scheme_exit_2() {
     );
     sandbox.fails("audit short.csv --scheme hao-wah", 2, &["pen samples"]);
 }
+
+/// Six repeatable random 32-bit features have 192 bits. Guessing Distance would say about 31.
+#[test]
+fn guessing_distance_is_not_handed_values_that_nobody_would_try() {
+    let sandbox = Sandbox::new();
+    let mut table = String::from("subject,a,b,c,d,e,f\n");
+    for subject in 0..30u8 {
+        let hash = blake3::hash(&[subject]);
+        let values = hash.as_bytes().as_chunks().0[..6]
+            .iter()
+            .map(|&b| format!(",{}", u32::from_le_bytes(b)));
+        table += &format!("{subject}{}\n", values.collect::<String>()).repeat(4);
+    }
+    sandbox.write("strong.csv", table);
+    let report = sandbox.json("audit strong.csv --scheme biometric-hash");
+    assert_within(&report, "/schemes/0/strength/min_bits", 150.0..=200.0);
+}
+
+#[test]
+fn a_page_never_replaces_the_corpus() {
+    let (sandbox, table) = (Sandbox::new(), "subject,f\na,1\na,2\nb,5\nb,7\n");
+    sandbox.write("t.csv", table);
+    let status = sandbox
+        .command("audit t.csv --html t.csv")
+        .output()
+        .unwrap()
+        .status;
+    assert_eq!(
+        (
+            status.code(),
+            std::fs::read_to_string(sandbox.path("t.csv"))
+                .unwrap()
+                .as_str()
+        ),
+        (Some(2), table)
+    );
+}

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod audit;
+mod key_tables;
+mod locks;
 mod public_data;
 mod sandbox;
 mod study;

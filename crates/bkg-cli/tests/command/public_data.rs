@@ -84,7 +84,7 @@ fn hao_wah_falls_to_its_own_shapes() {
         assert_within(
             hao_wah,
             "/other_rates/without the shape gate/far_skilled",
-            gated..=1.0,
+            gated + 0.01..=1.0,
         );
         assert_eq!(verdicts(hao_wah), ["broken"; 3]);
         assert!(median(hao_wah, "shape-forgery-control") > median(hao_wah, "shape-forgery") + 8.0);
@@ -129,4 +129,70 @@ fn the_fuzzy_commitment_gives_up_simulated_irises_and_keys() {
         );
         assert_eq!(verdicts(clean), ["broken"; 3]);
     }
+}
+
+fn assert_nothing_leaks_for_free(lock: &Value) {
+    let attacks = lock["privacy"].as_object().unwrap();
+    assert!(
+        attacks
+            .values()
+            .all(|attack| attack["p_value"].is_f64() && attack["succeeded"] == false)
+    );
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn the_grid_lock_meets_its_targets_on_svc2004() {
+    let lock = scheme("DATA/svc2004-task2 --scheme grid-lock");
+    assert_within(&lock, "/rates/frr", 0.0..=0.12);
+    assert_within(&lock, "/failed_to_enroll", 0.0..=3.0);
+    assert_within(&lock, "/rates/far_random", 0.0..=0.002);
+    assert_within(&lock, "/rates/far_skilled", 0.0..=0.45);
+    assert_within(&lock, "/honest_work_bits", 0.0..=22.0);
+    assert_within(
+        &lock,
+        "/strength/median_bits",
+        figure(&lock, "/honest_work_bits") + 15.0..=60.0,
+    );
+    assert_eq!(lock["trials"]["executed"], 24);
+    assert_nothing_leaks_for_free(&lock);
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn the_sample_lock_meets_its_targets_on_clean_simulated_irises() {
+    let lock = scheme("DATA/iris-simulated/clean.tsv --scheme sample-lock");
+    assert_within(&lock, "/rates/frr", 0.0..=0.025);
+    assert_within(&lock, "/rates/far_random", 0.0..=0.0);
+    assert_within(
+        &lock,
+        "/strength/median_bits",
+        55.0..=figure(&lock, "/claimed_bits"),
+    );
+    assert_within(&lock, "/template_bytes", 0.0..=6e6);
+    assert_nothing_leaks_for_free(&lock);
+    assert!(lock["warning"].is_null());
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn keystrokes_and_hard_simulated_irises_give_no_sound_lock() {
+    let sandbox = Sandbox::new();
+    sandbox.fails(
+        "calibrate DATA/cmu-keystroke/DSL-StrongPasswordData.csv -o p",
+        1,
+        &["impostors get in"],
+    );
+    sandbox.fails(
+        "calibrate DATA/iris-simulated/hard.tsv -o p",
+        1,
+        &["under the floor, 2^40"],
+    );
+    let lock = scheme("DATA/iris-simulated/hard.tsv --scheme sample-lock --folds 2");
+    assert!(
+        lock["warning"]
+            .as_str()
+            .unwrap()
+            .starts_with("No sound lock")
+    );
 }

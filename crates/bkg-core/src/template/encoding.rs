@@ -12,7 +12,7 @@ pub const FORMAT_VERSION: u16 = 1;
 /// The largest encoded template or profile.
 pub const MAX_TEMPLATE_BYTES: usize = 64 << 20;
 
-const MAGIC: [u8; 4] = *b"\x89BKG";
+pub(super) const MAGIC: [u8; 4] = *b"\x89BKG";
 const CHECKSUM_LEN: usize = 16;
 
 /// The scheme that an encoded template or profile names, once its checksum has been checked.
@@ -32,7 +32,11 @@ pub(super) fn encode<T: Serialize>(scheme: &str, value: &T) -> Result<Vec<u8>, T
     Ok(bytes)
 }
 
-pub(super) fn decode<T>(scheme: &'static str, bytes: &[u8]) -> Result<T, TemplateError>
+pub(super) fn decode<T>(
+    scheme: &'static str,
+    refusal: &str,
+    bytes: &[u8],
+) -> Result<T, TemplateError>
 where
     T: Serialize + DeserializeOwned,
 {
@@ -44,8 +48,7 @@ where
         });
     }
     let value = postcard::from_bytes(body).map_err(|error| match error {
-        // postcard drops the text of a constructor's error.
-        postcard::Error::SerdeDeCustom => invalid("a parameter or cost is outside its limits"),
+        postcard::Error::SerdeDeCustom => invalid(refusal),
         other => invalid(other),
     })?;
     // postcard accepts trailing bytes and overlong integers; a template has one encoding.
@@ -101,24 +104,27 @@ mod tests {
     #[test]
     fn layout_is_magic_version_name_body_checksum() {
         assert_eq!(encode("x", &300u32).unwrap(), sealed(1, &[0xac, 0x02]));
-        assert_eq!(decode("x", &sealed(1, &[0xac, 0x02])), Ok(300u32));
+        assert_eq!(decode("x", "", &sealed(1, &[0xac, 0x02])), Ok(300u32));
         assert_eq!(scheme_of(&sealed(1, &[])), Ok("x"));
     }
 
     #[test]
     fn a_mended_checksum_hides_no_trailing_byte_or_overlong_integer() {
         for body in [&[5, 0][..], &[0x85, 0x00]] {
-            let decoded = decode::<u32>("x", &sealed(1, body));
+            let decoded = decode::<u32>("x", "", &sealed(1, body));
             assert!(matches!(decoded, Err(TemplateError::Invalid(_))));
         }
     }
 
     #[test]
     fn other_versions_schemes_and_files_are_told_apart() {
-        let newer = decode::<u8>("x", &sealed(2, &[5]));
+        let newer = decode::<u8>("x", "", &sealed(2, &[5]));
         assert_eq!(newer, Err(TemplateError::UnknownVersion(2)));
-        let other = decode::<u8>("y", &sealed(1, &[5]));
+        let other = decode::<u8>("y", "", &sealed(1, &[5]));
         assert!(matches!(other, Err(TemplateError::WrongScheme { .. })));
-        assert_eq!(decode::<u8>("x", b"x,y"), Err(TemplateError::NotATemplate));
+        assert_eq!(
+            decode::<u8>("x", "", b"x,y"),
+            Err(TemplateError::NotATemplate)
+        );
     }
 }

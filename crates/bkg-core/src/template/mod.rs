@@ -2,8 +2,11 @@
 
 mod encoding;
 mod fuzzy_commitment;
+mod grid_profile;
 mod hao_wah;
 mod interval_matrix;
+mod sample_profile;
+mod seal;
 
 use alloc::vec::Vec;
 
@@ -12,8 +15,14 @@ use serde::de::DeserializeOwned;
 
 pub use self::encoding::{FORMAT_VERSION, MAX_TEMPLATE_BYTES, scheme_of};
 pub use self::fuzzy_commitment::{Commitment, Decoding};
+pub use self::grid_profile::{Direction, GridParameters, GridProfile, GridTemplate};
 pub use self::hao_wah::{HaoWahTemplate, Partition, Shape};
 pub use self::interval_matrix::{Interval, IntervalMatrix};
+pub use self::sample_profile::{SampleParameters, SampleProfile, SampleTemplate};
+pub use self::seal::{
+    LockProfile, LockTemplate, Locker, MAX_BUDGET, MeasuredStrength, PasswordCost, Provenance,
+    Seal, SecretKind,
+};
 use crate::TemplateError;
 
 /// The public data that enrolment leaves behind.
@@ -35,6 +44,10 @@ pub trait Template: Serialize + DeserializeOwned {
     /// Names the scheme in the bytes. At most 255 bytes long.
     const SCHEME: &'static str;
 
+    /// The error's words when the type's own checks refuse what was decoded. postcard drops the
+    /// words of the check itself.
+    const REFUSAL: &'static str = "a value is outside its limits";
+
     /// Encodes the template for storage.
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
         encoding::encode(Self::SCHEME, self)
@@ -42,7 +55,7 @@ pub trait Template: Serialize + DeserializeOwned {
 
     /// Decodes a stored template. Trailing bytes and unknown versions are errors.
     fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        encoding::decode(Self::SCHEME, bytes)
+        encoding::decode(Self::SCHEME, Self::REFUSAL, bytes)
     }
 }
 

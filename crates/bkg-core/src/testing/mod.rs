@@ -3,12 +3,13 @@
 //! ```
 //! use bkg_core::testing::{Laws, features, features_near};
 //! use bkg_core::*;
-//! use serde::{Deserialize, Serialize};
+//! use bkg_core::serde::{Deserialize, Serialize};
 //!
 //! /// Shifts three features to the middle of cells ten units wide. A toy: shifts leak.
 //! struct Rounding;
 //!
 //! #[derive(Serialize, Deserialize)]
+//! #[serde(crate = "bkg_core::serde")] // Not needed if you depend on serde yourself.
 //! struct Shifts([f64; 3]);
 //!
 //! impl Template for Shifts {

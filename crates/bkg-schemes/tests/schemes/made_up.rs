@@ -1,6 +1,6 @@
 //! Made-up readings that are the same on every platform and in every release.
 
-use bkg_core::{BitString, Subject};
+use bkg_core::{BitString, FeatureVector, Subject};
 use bkg_features::{PenSample, Point};
 
 /// Endless bytes that depend on `label` alone.
@@ -63,6 +63,26 @@ pub(crate) fn writer(writer: u32, samples: u32) -> Subject<PenSample> {
         writer.to_string(),
         (0..samples)
             .map(|attempt| signature(writer, attempt))
+            .collect(),
+    )
+}
+
+/// 24 features that differ between subjects by about twelve times their noise.
+pub(crate) fn embedding(subject: u32, attempt: u32) -> FeatureVector {
+    let pairs =
+        numbers(&format!("subject {subject}")).zip(numbers(&format!("{subject}, {attempt}")));
+    FeatureVector::new(
+        "embedding",
+        pairs.map(|(own, noise)| own + 0.08 * noise).take(24),
+    )
+    .unwrap()
+}
+
+pub(crate) fn embeddings(subject: u32, samples: u32) -> Subject<FeatureVector> {
+    Subject::new(
+        subject.to_string(),
+        (0..samples)
+            .map(|attempt| embedding(subject, attempt))
             .collect(),
     )
 }

@@ -3,5 +3,8 @@
 
 mod biometric_hash;
 mod fuzzy_commitment;
+mod grid_lock;
 mod hao_wah;
 mod made_up;
+mod sample_lock;
+mod second_secret;

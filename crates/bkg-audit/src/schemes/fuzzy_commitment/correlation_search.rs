@@ -34,9 +34,10 @@ impl Adversary<FuzzyCommitment> for CorrelationSearch {
                 &couplings,
                 &mut Seed::new(known.seed()).rng(),
             )?;
-            Ok(Guesses::Keys(Box::new(
-                tried.into_iter().map(|key| key.expose_secret().to_vec()),
-            )))
+            Ok(Guesses::Keys {
+                keys: Box::new(tried.into_iter().map(|key| key.expose_secret().to_vec())),
+                reveal_reading: true,
+            })
         }))
     }
 }

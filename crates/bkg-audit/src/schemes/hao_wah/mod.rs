@@ -66,7 +66,7 @@ fn by_segments<'a>(
     enrolled: &'a Enrolled<HaoWah>,
 ) -> Result<Predictor<'a, PenSample>, AuditError> {
     let own = scheme.enrolled_elements(samples, enrolled)?;
-    Ok(Box::new(move |sample| {
+    let predict = move |&sample: &&PenSample| {
         let elements = scheme
             .elements(sample, &enrolled.template)
             .unwrap_or_default();
@@ -75,6 +75,9 @@ fn by_segments<'a>(
             accepted: misses == 0 && scheme.key_gen(sample, &enrolled.template).is_ok(),
             closeness: -(misses as f64),
         }
+    };
+    Ok(Box::new(move |samples| {
+        Ok(samples.iter().map(&predict).collect())
     }))
 }
 

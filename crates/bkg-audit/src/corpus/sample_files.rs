@@ -1,0 +1,86 @@
+//! One person's readings, from the files given for enrolment or key generation.
+
+use std::path::Path;
+
+use bkg_core::{BitString, FeatureVector, GridProfile, SampleProfile};
+use bkg_features::{Channels, FeatureSet, ReadError, Row, Table, read_sample};
+
+use super::bit_table::BitColumns;
+use super::fault;
+use super::feature_table::FeatureColumns;
+
+/// The readings in one file, as `profile` takes them: a pen sample, or for a profile fitted on a
+/// feature table, the rows of a table with the same columns.
+pub fn read_feature_vectors(
+    path: &Path,
+    profile: &GridProfile,
+) -> Result<Vec<FeatureVector>, ReadError> {
+    let tag = &profile.parameters().set;
+    if let Some(names) = FeatureColumns::names_in(tag) {
+        let table = Table::open(path, &names)?;
+        let columns = names
+            .iter()
+            .map(|name| table.require(name))
+            .collect::<Result<_, _>>()?;
+        let columns = FeatureColumns::new(&table, columns)?;
+        return rows(table, |row| columns.reading(row));
+    }
+    let set = tag
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .parse::<FeatureSet>();
+    let set = set.map_err(|_| {
+        fault(
+            path,
+            format!("the profile takes readings of {tag:?}, which no file gives"),
+        )
+    })?;
+    // A device may have more channels than the population had.
+    let uses = |channel| tag.split('+').any(|name| name == channel);
+    let sample = read_sample(path)?.with_channels(Channels {
+        pressure: uses("pressure"),
+        azimuth: uses("azimuth"),
+        altitude: uses("altitude"),
+    });
+    let reading = set.reading(&sample).map_err(|cause| fault(path, cause))?;
+    reading
+        .values_of(tag, profile.parameters().standards.len())
+        .map_err(|cause| fault(path, cause))?;
+    Ok(vec![reading])
+}
+
+/// The rows of a table with `code` and perhaps `mask`, of the length that `profile` takes.
+pub fn read_bit_strings(path: &Path, profile: &SampleProfile) -> Result<Vec<BitString>, ReadError> {
+    let table = Table::open(path, &["code"])?;
+    let (columns, code) = (BitColumns::find(&table)?, table.require("code")?);
+    rows(table, |row| {
+        let reading = columns.reading(row)?;
+        reading
+            .bytes_of(profile.parameters().bits as usize)
+            .map_err(|cause| row.error(code, cause))?;
+        Ok(reading)
+    })
+}
+
+fn rows<T>(
+    mut table: Table,
+    read: impl Fn(&Row<'_>) -> Result<T, ReadError>,
+) -> Result<Vec<T>, ReadError> {
+    let (subject, mut owner, mut readings) = (table.column("subject"), None, Vec::new());
+    while let Some(row) = table.next_row()? {
+        if let Some(column) = subject
+            && *owner.get_or_insert_with(|| row.text(column).to_owned()) != row.text(column)
+        {
+            return Err(row.error(
+                column,
+                "a second subject starts here; a sample file holds one person's readings",
+            ));
+        }
+        readings.push(read(&row)?);
+    }
+    match readings.is_empty() {
+        true => Err(fault(table.path(), "the table has no rows")),
+        false => Ok(readings),
+    }
+}

@@ -1,0 +1,72 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use bkg_audit::{CalibrationOptions, inspect};
+use bkg_features::FeatureSet;
+
+use crate::source::Source;
+use crate::storage::Destination;
+
+/// Fit a lock's public parameters to a population, and write them as a profile
+///
+/// Pen samples and feature tables get the grid lock, and bit tables the sample lock. A profile that
+/// would be weak is refused, with exit status 1. Fit on other people than those who will enrol.
+#[derive(clap::Args)]
+pub(crate) struct Calibrate {
+    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject` column
+    #[arg(group = "input")]
+    corpus: PathBuf,
+
+    #[command(flatten)]
+    destination: Destination,
+
+    /// The share of owners' readings to reject [default: 0.1, or 0.02 for a bit table]
+    #[arg(long, value_name = "F")]
+    target_frr: Option<f64>,
+
+    /// How many samples users will enrol [default: half, at most 10; or 3 for a bit table]
+    #[arg(long, value_name = "N")]
+    enroll: Option<usize>,
+
+    /// For a bit table, the largest template [default: 6000000]
+    #[arg(long, value_name = "BYTES")]
+    template_size: Option<usize>,
+
+    /// The features of pen samples [default: motion]
+    #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
+    set: Option<FeatureSet>,
+
+    /// Which of the things written to fit on [default: the first]
+    #[arg(long, value_name = "NAME")]
+    semantic: Option<String>,
+
+    /// Name and credit the population in the profile [default: the corpus's file name]
+    #[arg(long, value_name = "TEXT")]
+    credit: Option<String>,
+
+    #[command(flatten)]
+    source: Source,
+}
+
+impl Calibrate {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        self.destination.check()?;
+        let corpus = self.source.read(&self.corpus)?;
+        corpus
+            .summary(self.semantic.as_deref())?
+            .sentences()
+            .iter()
+            .for_each(crate::tell);
+        let profile = corpus.calibrate(&CalibrationOptions {
+            source: self.credit,
+            set: self.set,
+            semantic: self.semantic,
+            enroll: self.enroll,
+            target_frr: self.target_frr,
+            max_template_bytes: self.template_size,
+        })?;
+        let bytes = profile.to_bytes()?;
+        self.destination.write(&bytes)?;
+        Ok(write!(io::stdout(), "{}", inspect(&bytes)?)?)
+    }
+}

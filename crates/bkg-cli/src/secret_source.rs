@@ -1,0 +1,97 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use bkg_core::SecretKind;
+use bkg_schemes::{Guarded, KEY_LEN, Lock, Secret};
+use zeroize::Zeroizing;
+
+use crate::storage;
+
+/// Where the second secret comes from. With none of these, it is a password typed on the terminal.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+#[command(next_help_heading = "Second secret [default: ask for a password]")]
+pub(crate) struct SecretSource {
+    /// Read the password from a file; one line end is stripped
+    #[arg(long, value_name = "F")]
+    password_file: Option<PathBuf>,
+
+    /// Use a device key: a file of 64 random hex digits
+    #[arg(long, value_name = "F")]
+    device_key_file: Option<PathBuf>,
+
+    /// Use none. Anyone who steals the template can then search for the key
+    #[arg(long)]
+    no_secret: bool,
+}
+
+impl SecretSource {
+    /// A typed password `is_new` at enrolment, where a slip would lose the key, so it is asked twice.
+    pub(crate) fn guard<L: Lock>(&self, lock: L, is_new: bool) -> anyhow::Result<Guarded<L>> {
+        let secret = match (&self.password_file, &self.device_key_file) {
+            _ if self.no_secret => return Ok(lock.without_secret_open_to_offline_guessing()),
+            (_, Some(file)) => Secret::device_key(&*read_key(file)?),
+            (Some(file), _) => {
+                let text = read_text(file)?;
+                let password = text
+                    .strip_suffix("\r\n")
+                    .or(text.strip_suffix('\n'))
+                    .unwrap_or(&text);
+                Secret::password(password).with_context(|| file.display().to_string())?
+            }
+            (None, None) => {
+                let password = ask("Password: ")?;
+                ensure!(
+                    !is_new || password.is_empty() || password == ask("Again: ")?,
+                    "the two passwords differ"
+                );
+                Secret::password(&password)?
+            }
+        };
+        Ok(lock.with_secret(secret))
+    }
+
+    /// What to pass instead, if a template of `kind` takes another kind of secret than this.
+    pub(crate) fn mend_for(&self, kind: SecretKind) -> Option<&'static str> {
+        match (kind, self.no_secret, self.device_key_file.is_some()) {
+            (SecretKind::None, false, _) => {
+                Some("the template has no second secret; if you expect that, pass --no-secret")
+            }
+            (SecretKind::DeviceKey, _, false) => {
+                Some("the template needs its device key: pass --device-key-file")
+            }
+            (SecretKind::Password(_), true, _) | (SecretKind::Password(_), _, true) => {
+                Some("the template needs its password")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A file of 64 hex digits.
+pub(crate) fn read_key(file: &Path) -> anyhow::Result<Zeroizing<[u8; KEY_LEN]>> {
+    let mut key = Zeroizing::new([0; KEY_LEN]);
+    // hex's own error would quote part of the key.
+    if hex::decode_to_slice(read_text(file)?.trim(), &mut *key).is_err() {
+        bail!("{}: expected a key of 64 hex digits", file.display());
+    }
+    Ok(key)
+}
+
+fn read_text(file: &Path) -> anyhow::Result<Zeroizing<String>> {
+    let bytes = Zeroizing::new(storage::read(file)?);
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+    ensure!(
+        !malformed,
+        "{}: not Unicode text; save it as UTF-8",
+        file.display()
+    );
+    Ok(Zeroizing::new(text.into_owned()))
+}
+
+fn ask(prompt: &str) -> anyhow::Result<Zeroizing<String>> {
+    let mend = "cannot ask for a password on a terminal; pass --password-file or --device-key-file";
+    Ok(Zeroizing::new(
+        rpassword::prompt_password(prompt).context(mend)?,
+    ))
+}

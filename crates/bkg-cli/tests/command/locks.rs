@@ -1,0 +1,187 @@
+//! `calibrate`, `enroll`, `keygen` and `inspect`.
+
+use std::fs;
+use std::process::Stdio;
+
+use crate::sandbox::Sandbox;
+
+const WRITER: &str = "pens/simulated-1/alone";
+
+/// Simulated handwriting, a password, and the command line that enrols the first writer.
+fn with_pens() -> (Sandbox, String) {
+    let sandbox = Sandbox::new();
+    sandbox.run("simulate pen -o pens --subjects 2 --samples 12");
+    sandbox.write("password", "correct horse\n");
+    let samples: Vec<String> = (1..=5).map(|n| format!("{WRITER}/{n}.csv")).collect();
+    (sandbox, format!("enroll {} -o me.bkg", samples.join(" ")))
+}
+
+#[test]
+fn the_key_comes_back_and_a_wrong_password_looks_like_a_wrong_signature() {
+    let (sandbox, enroll) = with_pens();
+    let key = sandbox.run(&format!("{enroll} --password-file password"));
+    assert!(
+        key.len() == 65
+            && key
+                .trim_end()
+                .bytes()
+                .all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
+    );
+    sandbox.write("from-notepad", "\u{feff}correct horse\r\n");
+    assert_eq!(
+        sandbox.run(&format!(
+            "keygen me.bkg {WRITER}/6.csv --password-file from-notepad"
+        )),
+        key
+    );
+
+    sandbox.write("wrong", "correct horse \n");
+    let wrong_password = sandbox.fails(
+        &format!("keygen me.bkg {WRITER}/6.csv --password-file wrong"),
+        1,
+        &[],
+    );
+    let wrong_writer = sandbox.fails(
+        "keygen me.bkg pens/simulated-2/alone/1.csv --password-file password",
+        1,
+        &[],
+    );
+    assert_eq!(wrong_password, wrong_writer);
+    sandbox.fails(
+        &format!("keygen me.bkg {WRITER}/6.csv --no-secret"),
+        1,
+        &["needs its password"],
+    );
+
+    let inspection = sandbox.run("inspect me.bkg");
+    assert!(
+        inspection.contains("Argon2id")
+            && inspection.contains("SVC2004")
+            && !inspection.contains(key.trim())
+    );
+}
+
+#[test]
+fn a_template_is_replaced_only_with_force_and_binding_keeps_its_key() {
+    let (sandbox, enroll) = with_pens();
+    let key = sandbox.run(&format!("{enroll} --no-secret"));
+    let old = fs::read(sandbox.path("me.bkg")).unwrap();
+    sandbox.fails(&format!("{enroll} --no-secret"), 2, &["me.bkg", "--force"]);
+    assert_eq!(fs::read(sandbox.path("me.bkg")).unwrap(), old);
+
+    sandbox.write("key", &key);
+    sandbox.write("device", "0F".repeat(32));
+    assert_eq!(
+        sandbox.run(&format!(
+            "{enroll} --force --key-file key --device-key-file device"
+        )),
+        key
+    );
+    assert_eq!(
+        sandbox.run(&format!(
+            "keygen me.bkg {WRITER}/6.csv --device-key-file device"
+        )),
+        key
+    );
+}
+
+#[test]
+fn a_killed_enrolment_leaves_a_whole_template() {
+    let (sandbox, enroll) = with_pens();
+    sandbox.write("key", sandbox.run(&format!("{enroll} --no-secret")));
+    for micros in (0..60_000).step_by(1500) {
+        let mut command = sandbox.command(&format!("{enroll} --no-secret --force --key-file key"));
+        let mut child = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(std::time::Duration::from_micros(micros));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        sandbox.run("inspect me.bkg");
+    }
+}
+
+#[test]
+fn bad_secrets_and_templates_exit_2_and_a_line_is_refused() {
+    let (sandbox, enroll) = with_pens();
+    sandbox.write("empty", "\n");
+    sandbox.fails(
+        &format!("{enroll} --password-file empty"),
+        2,
+        &["the password is empty"],
+    );
+    sandbox.fails(
+        &format!("{enroll} --device-key-file password"),
+        2,
+        &["64 hex digits"],
+    );
+    sandbox.write("line.csv", "stroke,x,y,t\n1,0,0,0\n1,900,0,500\n");
+    sandbox.fails(
+        "enroll -o me.bkg line.csv line.csv line.csv --no-secret",
+        1,
+        &["refused"],
+    );
+    assert!(!sandbox.path("me.bkg").exists());
+
+    sandbox.run(&format!("{enroll} --no-secret"));
+    sandbox.write("cut.bkg", &fs::read(sandbox.path("me.bkg")).unwrap()[..999]);
+    sandbox.fails(
+        "keygen cut.bkg line.csv --no-secret",
+        2,
+        &["cut.bkg", "damaged"],
+    );
+    sandbox.fails("inspect line.csv", 2, &["line.csv", "not a bkg template"]);
+}
+
+/// Calibrates on all of `table` but its first subject, who then enrols and comes back.
+fn round_trip(sandbox: &Sandbox, table: &str, samples: usize, options: &str) {
+    let lines: Vec<&str> = table.lines().collect();
+    let rows = |rows: &[&str]| format!("{}\n{}\n", lines[0], rows.join("\n"));
+    sandbox.write("population.csv", rows(&lines[1 + samples..]));
+    sandbox.write("enrolment.csv", rows(&lines[1..4]));
+    sandbox.write("probe.csv", rows(&lines[4..5]));
+    sandbox.write("stranger.csv", rows(&lines[lines.len() - 1..]));
+    sandbox.run(&format!("calibrate population.csv -o profile {options}"));
+    let key = sandbox.run("enroll --profile profile -o me.bkg enrolment.csv --no-secret");
+    assert_eq!(sandbox.run("keygen me.bkg probe.csv --no-secret"), key);
+    sandbox.fails("keygen me.bkg stranger.csv --no-secret", 1, &[]);
+    sandbox.fails(
+        "keygen me.bkg enrolment.csv --no-secret",
+        2,
+        &["found 3 rows"],
+    );
+    sandbox.fails(
+        "enroll --profile profile -o all.bkg population.csv --no-secret",
+        2,
+        &["a second subject"],
+    );
+}
+
+#[test]
+fn a_profile_of_a_feature_table_takes_tables() {
+    let names: String = (0..20).map(|column| format!(",f{column}")).collect();
+    let mut table = format!("subject{names}\n");
+    for (subject, sample) in
+        (0..40u8).flat_map(|subject| (0..6).map(move |sample| (subject, sample)))
+    {
+        let (own, noise) = (blake3::hash(&[subject]), blake3::hash(&[subject, sample]));
+        let pairs = own.as_bytes().iter().zip(noise.as_bytes()).take(20);
+        let values: String = pairs
+            .map(|(&own, &noise)| format!(",{}", f64::from(own) + f64::from(noise) / 16.0))
+            .collect();
+        table += &format!("{subject}{values}\n");
+    }
+    round_trip(&Sandbox::new(), &table, 6, "--target-frr 0.01");
+}
+
+#[test]
+fn a_profile_of_a_bit_table_takes_tables() {
+    let sandbox = Sandbox::new();
+    sandbox.run("simulate iris -o eyes.csv --subjects 21 --samples 6");
+    let table = fs::read_to_string(sandbox.path("eyes.csv")).unwrap();
+    round_trip(&sandbox, &table, 6, "--template-size 1000000");
+    assert!(fs::metadata(sandbox.path("me.bkg")).unwrap().len() <= 1_000_000);
+    assert!(sandbox.run("inspect me.bkg").contains("simulated"));
+}

@@ -1,0 +1,116 @@
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, require};
+use crate::{BitString, Rings, TemplateError};
+
+/// The template of the sample lock.
+pub type SampleTemplate = LockTemplate<SampleProfile>;
+
+/// The sample lock's checked [parameters](SampleParameters).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(SampleParameters,)", into = "(SampleParameters,)")]
+pub struct SampleProfile {
+    parameters: SampleParameters,
+}
+
+/// The sample lock's parameters.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampleParameters {
+    /// The length of the readings.
+    pub bits: u32,
+    /// How they turn.
+    pub rings: Rings,
+    /// Key generation tries every rotation of up to this many steps each way, at most 32.
+    pub max_rotation: u8,
+    /// A subset takes one bit from each group. There are 1 to 128 groups of 1 to 256 bits, and no
+    /// bit is in two.
+    pub groups: Vec<Vec<u16>>,
+    /// The number of subsets, each with its locker. Times the rotations, it is at most 2^22.
+    pub lockers: u32,
+    /// Where they came from.
+    pub provenance: Provenance,
+}
+
+impl SampleProfile {
+    /// The most groups, and so the most bits in a subset.
+    pub const MAX_GROUPS: usize = 128;
+    /// One random byte picks from a group.
+    pub const MAX_GROUP_LEN: usize = 256;
+    /// The most steps of rotation each way.
+    pub const MAX_ROTATION: u8 = 32;
+    /// As many as fit in a template of 64 MiB.
+    pub const MAX_LOCKERS: u32 = 3_300_000;
+
+    /// Checks the limits that [`SampleParameters`] documents.
+    pub fn new(parameters: SampleParameters) -> Result<Self, TemplateError> {
+        let SampleParameters {
+            bits,
+            groups,
+            lockers,
+            max_rotation,
+            ..
+        } = &parameters;
+        require(
+            (1..=BitString::MAX_LEN).contains(&(*bits as usize)),
+            "a reading has 1 to 65,536 bits",
+        )?;
+        require(
+            (1..=Self::MAX_GROUPS).contains(&groups.len()),
+            "a subset has 1 to 128 bits",
+        )?;
+        require(
+            groups
+                .iter()
+                .all(|g| (1..=Self::MAX_GROUP_LEN).contains(&g.len())),
+            "a group has 1 to 256 bits",
+        )?;
+        let mut used = groups.concat();
+        used.sort_unstable();
+        let distinct =
+            used.is_sorted_by(|a, b| a < b) && used.iter().all(|&bit| u32::from(bit) < *bits);
+        require(distinct, "groups hold distinct bits of the reading")?;
+        require(
+            *max_rotation <= Self::MAX_ROTATION,
+            "a rotation is at most 32 steps",
+        )?;
+        require(
+            (1..=Self::MAX_LOCKERS).contains(lockers),
+            "a template has 1 to 3,300,000 lockers",
+        )?;
+        let profile = Self { parameters };
+        require(
+            profile.budget() <= MAX_BUDGET,
+            "lockers times rotations is limited to 2^22",
+        )?;
+        Ok(profile)
+    }
+
+    /// The parameters.
+    pub fn parameters(&self) -> &SampleParameters {
+        &self.parameters
+    }
+}
+
+impl Template for SampleProfile {
+    const SCHEME: &'static str = "sample-lock-profile";
+}
+
+impl LockProfile for SampleProfile {
+    const LOCK: &'static str = "sample-lock";
+
+    fn lockers(&self) -> usize {
+        self.parameters.lockers as usize
+    }
+
+    fn budget(&self) -> u32 {
+        self.parameters.lockers * (1 + 2 * u32::from(self.parameters.max_rotation))
+    }
+
+    fn provenance(&self) -> &Provenance {
+        &self.parameters.provenance
+    }
+}
+
+stored_as!(SampleProfile, (SampleParameters,), parameters);

@@ -1,0 +1,195 @@
+//! What the templates of both locks share.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Template, encoding, require};
+use crate::TemplateError;
+
+/// The most guesses that a lock's profile may ask key generation to make.
+pub const MAX_BUDGET: u32 = 1 << 22;
+
+/// The template of a lock. Apart from hash outputs, nothing in it depends on the person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked<P>", bound = "P: LockProfile")]
+pub struct LockTemplate<P> {
+    profile: P,
+    seal: Seal,
+    lockers: Vec<Locker>,
+}
+
+/// One hiding place of a sample lock's secret: 16 bytes of it and 4 zero bytes, XOR a hash.
+pub type Locker = [u8; 20];
+
+/// A lock's public parameters, which are fitted on a population and copied into each template.
+///
+/// A profile is stored as a template is. It is derived personal data: it can show whether someone
+/// was in that population.
+pub trait LockProfile: Template + Clone {
+    /// The scheme's name, as its templates give it.
+    const LOCK: &'static str;
+
+    /// How many lockers a template has.
+    fn lockers(&self) -> usize;
+
+    /// The most guesses that key generation makes, up to [`MAX_BUDGET`].
+    fn budget(&self) -> u32;
+
+    /// Where the profile came from, and what was measured.
+    fn provenance(&self) -> &Provenance;
+}
+
+impl<P: LockProfile> LockTemplate<P> {
+    /// Checks that there are as many `lockers` as the profile says.
+    pub fn new(profile: P, seal: Seal, lockers: Vec<Locker>) -> Result<Self, TemplateError> {
+        require(
+            lockers.len() == profile.lockers(),
+            "the lockers are as many as the profile says",
+        )?;
+        Ok(Self {
+            profile,
+            seal,
+            lockers,
+        })
+    }
+
+    /// The parameters that it was enrolled with.
+    pub fn profile(&self) -> &P {
+        &self.profile
+    }
+
+    /// The wrapped key and its verifier.
+    pub fn seal(&self) -> &Seal {
+        &self.seal
+    }
+
+    /// The sample lock's lockers. A grid lock has none.
+    pub fn lockers(&self) -> &[Locker] {
+        &self.lockers
+    }
+
+    /// A hash of all that a template says besides its hash outputs. Every one of those depends on
+    /// it, so a changed parameter opens nothing.
+    pub fn context(
+        profile: &P,
+        secret: SecretKind,
+        salt: &[u8; 32],
+    ) -> Result<[u8; 32], TemplateError> {
+        // The version is that of the construction, and stays 1 if the byte format moves on.
+        let fields = (encoding::MAGIC, 1u16, P::LOCK, profile, secret, salt);
+        Ok(blake3::hash(&postcard::to_allocvec(&fields).map_err(encoding::invalid)?).into())
+    }
+}
+
+impl<P: LockProfile> Template for LockTemplate<P> {
+    const SCHEME: &'static str = P::LOCK;
+    const REFUSAL: &'static str = "a value is malformed, or a cost is over its limit: 2^22 guesses, \
+        3,300,000 lockers, and for Argon2 1 GiB, 16 passes and 4 GiB over all passes";
+}
+
+#[derive(Deserialize)]
+struct Unchecked<P> {
+    profile: P,
+    seal: Seal,
+    lockers: Vec<Locker>,
+}
+
+impl<P: LockProfile> TryFrom<Unchecked<P>> for LockTemplate<P> {
+    type Error = TemplateError;
+
+    fn try_from(fields: Unchecked<P>) -> Result<Self, TemplateError> {
+        Self::new(fields.profile, fields.seal, fields.lockers)
+    }
+}
+
+/// A key under lock. Any values are valid: the verifier decides what opens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seal {
+    /// The kind of second secret.
+    pub secret: SecretKind,
+    /// Random, and drawn once.
+    pub salt: [u8; 32],
+    /// The key XOR a hash of what a matching reading recovers.
+    pub wrapped: [u8; 32],
+    /// Another hash of that, and of `wrapped` and the lockers.
+    pub verifier: [u8; 32],
+}
+
+/// What a lock needs besides the reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SecretKind {
+    /// Nothing.
+    None,
+    /// 32 random bytes.
+    DeviceKey,
+    /// A password, hashed with Argon2id at this cost.
+    Password(PasswordCost),
+}
+
+/// The cost of Argon2id, with one lane.
+///
+/// Invariant: 8 KiB to 1 GiB of memory, 1 to 16 passes, and at most 4 GiB filled in all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "(u32, u32)", into = "(u32, u32)")]
+pub struct PasswordCost {
+    memory_kib: u32,
+    passes: u32,
+}
+
+impl PasswordCost {
+    /// 64 MiB and 3 passes, as in the second recommendation of RFC 9106.
+    pub const DEFAULT: Self = Self {
+        memory_kib: 1 << 16,
+        passes: 3,
+    };
+
+    /// Checks the invariant.
+    pub fn new(memory_kib: u32, passes: u32) -> Result<Self, TemplateError> {
+        let each = (8..=1 << 20).contains(&memory_kib) && (1..=16).contains(&passes);
+        let rule = "Argon2 is limited to 1 GiB, 16 passes, and 4 GiB over all passes";
+        require(each && memory_kib * passes <= 1 << 22, rule)?;
+        Ok(Self { memory_kib, passes })
+    }
+
+    /// The memory, in KiB.
+    pub fn memory_kib(self) -> u32 {
+        self.memory_kib
+    }
+
+    /// The passes over it.
+    pub fn passes(self) -> u32 {
+        self.passes
+    }
+}
+
+stored_as!(PasswordCost, (u32, u32), memory_kib, passes);
+
+/// What a profile says of itself. Nothing vouches for it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// The population that it was fitted on, with its credit.
+    pub source: String,
+    /// The number of subjects in it.
+    pub subjects: u32,
+    /// The samples per enrolment that it was fitted for.
+    pub enrolment_samples: u32,
+    /// The false reject rate that set the budget, on subjects held out by inner folds.
+    pub frr: f32,
+    /// What calibration measured on the same subjects.
+    pub strength: Option<MeasuredStrength>,
+}
+
+/// What a profile is worth against attackers, on held-out subjects. Bits are estimates.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeasuredStrength {
+    /// The share of other subjects' probes that open a template.
+    pub far_random: f32,
+    /// The same for skilled forgeries, if the population had any.
+    pub far_skilled: Option<f32>,
+    /// log2 of the guesses that the weakest subject costs an attacker who knows the second secret.
+    pub min_bits: f32,
+    /// The same for the median subject.
+    pub median_bits: f32,
+}

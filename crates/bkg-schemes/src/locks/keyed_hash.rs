@@ -1,0 +1,126 @@
+//! H_s: keyed BLAKE3 of exactly one 64-byte block, whose first byte says what it is for.
+
+use bkg_core::{ConstantTimeEq, Locker};
+use blake3::IncrementCounter;
+use blake3::platform::{Platform, words_from_le_bytes_32};
+use zeroize::Zeroizing;
+
+pub(super) type Block = [u8; 64];
+pub(super) type Digest = [u8; 32];
+
+/// w, padded with zeros.
+pub(super) type Witness = Zeroizing<[u8; WITNESS_LEN]>;
+pub(super) const WITNESS_LEN: usize = 31;
+
+const WRAPPING: u8 = 1;
+pub(super) const VERIFYING: u8 = 2;
+pub(super) const LOCKING: u8 = 3;
+
+/// The blocks that are hashed side by side.
+pub(super) const BATCH: usize = 64;
+
+#[allow(unreachable_pub, reason = "it appears in the sealed trait")]
+pub struct KeyedHash {
+    key: Zeroizing<[u8; 32]>,
+    words: Zeroizing<[u32; 8]>,
+    platform: Platform,
+}
+
+impl KeyedHash {
+    /// s, from a stretched secret of 0 or 32 bytes.
+    pub(super) fn derive(lock: &str, secret: &[u8], context: &[u8; 32]) -> Self {
+        let material = Zeroizing::new([&[secret.len() as u8], secret, context].concat());
+        let key = Zeroizing::new(blake3::derive_key(&format!("bkg v1 {lock}"), &material));
+        Self {
+            words: Zeroizing::new(words_from_le_bytes_32(&key)),
+            key,
+            platform: Platform::detect(),
+        }
+    }
+
+    /// `bytes` XOR H_s(1 ‖ w), which wraps a key and unwraps it.
+    pub(super) fn xor_pad(&self, witness: &Witness, bytes: &Digest) -> Zeroizing<Digest> {
+        let mut pad = self.of(&block(WRAPPING, witness, &[0; 32]));
+        pad.iter_mut()
+            .zip(bytes)
+            .for_each(|(pad, byte)| *pad ^= byte);
+        pad
+    }
+
+    /// H_s(2 ‖ w ‖ `binding`).
+    pub(super) fn verifier(&self, witness: &Witness, binding: &Digest) -> Digest {
+        *self.of(&block(VERIFYING, witness, binding))
+    }
+
+    /// Hashes each block in vector lanes, several times as fast as one by one. An attacker would,
+    /// so the owner must. blake3 keeps this interface out of its semver promise.
+    pub(super) fn batch(&self, blocks: &[Block; BATCH], digests: &mut [Digest; BATCH]) {
+        const CHUNK_START: u8 = 1;
+        const CHUNK_END_AND_ROOT: u8 = 2 | 8;
+        const KEYED_HASH: u8 = 16;
+        let (inputs, out) = (blocks.each_ref(), digests.as_flattened_mut());
+        let counter = IncrementCounter::No;
+        self.platform.hash_many(
+            &inputs,
+            &self.words,
+            0,
+            counter,
+            KEYED_HASH,
+            CHUNK_START,
+            CHUNK_END_AND_ROOT,
+            out,
+        );
+    }
+
+    fn of(&self, block: &Block) -> Zeroizing<Digest> {
+        Zeroizing::new(blake3::keyed_hash(&self.key, block).into())
+    }
+}
+
+/// Tells the right w from any other.
+#[allow(unreachable_pub, reason = "it appears in the sealed trait")]
+pub struct Verifier<'a> {
+    pub(super) hash: &'a KeyedHash,
+    pub(super) binding: Digest,
+    pub(super) expected: Digest,
+}
+
+impl Verifier<'_> {
+    pub(super) fn accepts(&self, witness: &Witness) -> bool {
+        self.hash
+            .verifier(witness, &self.binding)
+            .ct_eq(&self.expected)
+            .into()
+    }
+}
+
+/// H(wrapped, lockers): with it in the verifier, a changed template never gives a wrong key.
+pub(super) fn binding(wrapped: &Digest, lockers: &[Locker]) -> Digest {
+    blake3::Hasher::new()
+        .update(wrapped)
+        .update(lockers.as_flattened())
+        .finalize()
+        .into()
+}
+
+fn block(purpose: u8, witness: &Witness, tail: &Digest) -> Zeroizing<Block> {
+    let mut block = Zeroizing::new([purpose; 64]);
+    block[1..32].copy_from_slice(&**witness);
+    block[32..].copy_from_slice(tail);
+    block
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_equals_the_plain_keyed_hash() {
+        let hash = KeyedHash::derive("test", &[7; 32], &[9; 32]);
+        let blocks =
+            std::array::from_fn(|lane| std::array::from_fn(|byte| (lane * byte + lane) as u8));
+        let mut digests = [[0; 32]; BATCH];
+        hash.batch(&blocks, &mut digests);
+        assert_eq!(digests, blocks.map(|block| *hash.of(&block)));
+    }
+}

@@ -1,0 +1,117 @@
+use std::fmt;
+
+use argon2::{Algorithm, Argon2, Block, Params, Version};
+use bkg_core::{Cause, Key, PasswordCost, SecretKind};
+use thiserror::Error;
+use unicode_normalization::UnicodeNormalization;
+use zeroize::{ZeroizeOnDrop, Zeroizing};
+
+/// A lock's second secret: a password or a device key. It is wiped on drop and never printed.
+#[derive(Clone)]
+pub struct Secret {
+    bytes: Key,
+    /// The cost is for enrolment. Key generation takes it from the template.
+    kind: SecretKind,
+}
+
+/// What cannot be a second secret.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecretError {
+    /// The password is empty.
+    #[error("the password is empty")]
+    EmptyPassword,
+}
+
+impl Secret {
+    /// A password, normalised to NFC so that it is the same from every keyboard.
+    pub fn password(password: &str) -> Result<Self, SecretError> {
+        Self::password_with_cost(password, PasswordCost::DEFAULT)
+    }
+
+    /// A password that new templates hash at `cost`.
+    pub fn password_with_cost(password: &str, cost: PasswordCost) -> Result<Self, SecretError> {
+        if password.is_empty() {
+            return Err(SecretError::EmptyPassword);
+        }
+        // NFC at most triples UTF-8, so this buffer never moves and leaves no copy.
+        let mut normal = String::with_capacity(3 * password.len());
+        normal.extend(password.nfc());
+        Ok(Self {
+            bytes: Key::new(normal),
+            kind: SecretKind::Password(cost),
+        })
+    }
+
+    /// 32 random bytes that the device keeps apart from the template.
+    pub fn device_key(key: &[u8; 32]) -> Self {
+        Self {
+            bytes: Key::new(key.as_slice()),
+            kind: SecretKind::DeviceKey,
+        }
+    }
+
+    pub(super) fn kind(&self) -> SecretKind {
+        self.kind
+    }
+
+    /// The 32 bytes that key a template of `kind`, which is of this secret's variant.
+    pub(super) fn stretch(&self, kind: SecretKind, salt: &[u8; 32]) -> Result<Key, Cause> {
+        let SecretKind::Password(cost) = kind else {
+            return Ok(self.bytes.clone());
+        };
+        let params =
+            Params::new(cost.memory_kib(), cost.passes(), 1, None).map_err(|e| e.to_string())?;
+        // argon2 does not wipe memory that it allocates itself.
+        let mut memory = Zeroizing::new(Vec::new());
+        memory.try_reserve_exact(params.block_count())?;
+        memory.resize(params.block_count(), Block::new());
+        let mut stretched = Zeroizing::new([0; 32]);
+        Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
+            .hash_password_into_with_memory(
+                self.bytes.as_ref(),
+                salt,
+                &mut *stretched,
+                &mut **memory,
+            )
+            .map_err(|e| e.to_string())?;
+        Ok(Key::new(stretched.as_slice()))
+    }
+}
+
+impl ZeroizeOnDrop for Secret {}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secret({:?})", self.kind)
+    }
+}
+
+/// An estimate of the bits that a biometric of `strength_bits` adds to a password, on a CPU.
+///
+/// Plain hashes are cheaper on a GPU than Argon2 is, so against one the gain is smaller.
+///
+/// # Formula
+///
+/// An offline attack takes `passwords × (T_argon + candidates × T_hash)`, so the gain is
+/// `log2(1 + candidates × T_hash / T_argon)`. Argon2 is taken to spend as long on each KiB of each
+/// pass as 64 batched hashes take.
+pub fn bits_added_to_password(strength_bits: f64, cost: PasswordCost) -> f64 {
+    const HASHES_PER_KIB: f64 = 64.0;
+    let argon_bits = libm::log2(HASHES_PER_KIB * f64::from(cost.memory_kib() * cost.passes()));
+    let excess = strength_bits - argon_bits;
+    excess.max(0.0) + libm::log2(1.0 + libm::exp2(-excess.abs()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// 64 · 1024 · 1 hashes are 2^16.
+    #[test]
+    fn a_search_as_dear_as_the_password_hash_adds_one_bit() {
+        let added = |bits| bits_added_to_password(bits, PasswordCost::new(1024, 1).unwrap());
+        assert_eq!((added(16.0), added(5016.0)), (1.0, 5000.0));
+        assert!(added(0.0) < 1e-4);
+    }
+}

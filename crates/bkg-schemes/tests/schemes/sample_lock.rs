@@ -1,0 +1,186 @@
+use bkg_core::testing::{Laws, bits, bits_near, seeded_rng};
+use bkg_core::*;
+use bkg_schemes::{Calibrate, Guarded, Lock, SampleLock, SampleSettings, Secret, Subsets};
+
+use crate::made_up::{code, noisy};
+use crate::second_secret::tampered;
+
+pub(crate) fn profile(subset_bits: u16, lockers: u32, max_rotation: u8) -> SampleProfile {
+    let group = |number| (number..2048).step_by(subset_bits.into()).collect();
+    let parameters = SampleParameters {
+        bits: 2048,
+        rings: Rings::IRIS,
+        max_rotation,
+        groups: (0..subset_bits).map(group).collect(),
+        lockers,
+        provenance: Provenance::default(),
+    };
+    SampleProfile::new(parameters).unwrap()
+}
+
+fn guarded(profile: SampleProfile) -> Guarded<SampleLock> {
+    SampleLock::new(profile).with_secret(Secret::device_key(&[7; 32]))
+}
+
+/// With 100 errors a locker opens with chance 0.2, so all 200 fail with chance 2^-64.
+#[test]
+fn obeys_the_laws() {
+    let lock = guarded(profile(32, 200, 1));
+    Laws::new(&lock, bits(2048))
+        .tolerating(|code| bits_near(code, 100))
+        .cases(12)
+        .check()
+        .unwrap();
+}
+
+#[test]
+fn golden_template_gives_its_key_within_its_rotations() {
+    let template = SampleTemplate::from_bytes(include_bytes!("golden/sample-lock.bkg")).unwrap();
+    let stored =
+        SampleProfile::from_bytes(include_bytes!("golden/sample-lock-profile.bkg")).unwrap();
+    assert_eq!(template.profile(), &stored);
+    let lock = SampleLock::new(profile(8, 1, 0)).without_secret_open_to_offline_guessing();
+    let open = |steps| {
+        lock.key_gen(
+            &noisy(&code("eye"), 20, "noise").rotated(Rings::IRIS, steps),
+            &template,
+        )
+    };
+    assert_eq!(
+        hex::encode(open(-2).unwrap()),
+        "8b87ff0112f1cd7dd170e883f213deb5682ed77af8fc7ce69aa56ba3aba68289"
+    );
+    assert!(matches!(open(3), Err(KeyGenError::Mismatch)));
+}
+
+/// At error rate 1/8, one of 200 lockers of 40 bits opens with chance 1 − (1 − (7/8)^40)^200.
+/// Each probe has exactly that many errors, since the formula is for a known rate.
+#[test]
+fn the_measured_frr_agrees_with_the_formula_and_with_the_prediction() {
+    let (lock, eye, trials) = (guarded(profile(40, 200, 0)), code("eye"), 600);
+    let mut rejected = 0;
+    for trial in 0..trials {
+        let template = lock
+            .enroll(std::slice::from_ref(&eye), &mut seeded_rng(trial))
+            .unwrap()
+            .template;
+        let mut places: Vec<usize> = (0..2048).collect();
+        places.sort_by_cached_key(|place| {
+            *blake3::hash(format!("{trial} {place}").as_bytes()).as_bytes()
+        });
+        let probe = eye.flipped(places[..256].iter().copied());
+        let opens = lock.key_gen(&probe, &template).is_ok();
+        assert_eq!(
+            Subsets::of(&template).would_open(&eye, &[&probe]).unwrap(),
+            [opens]
+        );
+        rejected += u32::from(!opens);
+    }
+    let expected = (1.0 - 0.875f64.powi(40)).powi(200);
+    let standard_error = (expected * (1.0 - expected) / trials as f64).sqrt();
+    assert!(
+        (f64::from(rejected) / trials as f64 - expected).abs() < 3.0 * standard_error,
+        "{rejected}"
+    );
+}
+
+#[test]
+fn more_than_eight_rotations_are_all_tried() {
+    let (lock, eye) = (guarded(profile(64, 10, 6)), code("eye"));
+    let template = lock
+        .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
+        .unwrap()
+        .template;
+    let probes: Vec<_> = (-7..=7)
+        .map(|steps| eye.rotated(Rings::IRIS, steps))
+        .collect();
+    let expected: Vec<bool> = (-7..=7i32).map(|steps| steps.abs() <= 6).collect();
+    assert_eq!(
+        probes
+            .iter()
+            .map(|p| lock.key_gen(p, &template).is_ok())
+            .collect::<Vec<_>>(),
+        expected
+    );
+    assert_eq!(
+        Subsets::of(&template)
+            .would_open(&eye, &probes.iter().collect::<Vec<_>>())
+            .unwrap(),
+        expected
+    );
+}
+
+#[test]
+fn a_changed_locker_never_gives_a_key() {
+    let (lock, eye) = (guarded(profile(32, 3, 0)), code("eye"));
+    let bytes = lock
+        .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
+        .unwrap()
+        .template
+        .to_bytes()
+        .unwrap();
+    let end = 8 * (bytes.len() - 16);
+    for bit in end - 3 * 160..end {
+        let template = SampleTemplate::from_bytes(&tampered(&bytes, bit)).unwrap();
+        assert!(matches!(
+            lock.key_gen(&eye, &template),
+            Err(KeyGenError::Mismatch)
+        ));
+    }
+}
+
+#[test]
+fn constant_and_mostly_masked_codes_are_refused() {
+    let repeated = |byte| BitString::from_bytes(&[byte; 256]).unwrap();
+    let masked = code("eye").with_mask(&repeated(0x11)).unwrap();
+    for reading in [
+        repeated(0),
+        noisy(&repeated(0xff), 20, "specks"),
+        repeated(0x55),
+        masked,
+    ] {
+        let outcome = guarded(profile(32, 3, 0)).enroll(&[reading], &mut seeded_rng(0));
+        assert!(matches!(outcome, Err(EnrollError::Refused(_))));
+    }
+}
+
+/// Each of 256 random bits is there four times, and the last 64 bits are always masked.
+#[test]
+fn calibration_keeps_copies_of_a_bit_together_and_drops_masked_bits() {
+    let eye = |number: u32| {
+        let own = code(&number.to_string());
+        let bits = BitString::from_bits(&(0..1024).map(|bit| own.bit(bit / 4)).collect::<Vec<_>>())
+            .unwrap();
+        let mask =
+            BitString::from_bits(&(0..1024).map(|bit| bit < 960).collect::<Vec<_>>()).unwrap();
+        let sample = |n| {
+            noisy(&bits, 8, &format!("{number} {n}"))
+                .with_mask(&mask)
+                .unwrap()
+        };
+        Subject::new(number.to_string(), (0..5).map(sample).collect())
+    };
+    let population: Vec<_> = (0..80).map(eye).collect();
+    let settings = SampleSettings {
+        max_template_bytes: 20_000,
+        ..SampleSettings::default()
+    };
+    let lock = settings
+        .calibrate(&population.iter().collect::<Vec<_>>(), 0.02)
+        .unwrap();
+    let groups = &lock.profile().parameters().groups;
+    assert!(groups.iter().flatten().all(|&bit| bit < 960));
+    // At random, a bit's three copies would nearly all be in other groups.
+    let together = |group: &Vec<u16>| {
+        group
+            .iter()
+            .filter(|&&bit| group.contains(&(bit ^ 1)))
+            .count()
+    };
+    assert!(groups.iter().map(together).sum::<usize>() > 700);
+
+    let enrolled = guarded(lock.profile().clone())
+        .enroll(&eye(99).genuine[..3], &mut seeded_rng(0))
+        .unwrap();
+    assert!(enrolled.template.to_bytes().unwrap().len() <= 20_000);
+}

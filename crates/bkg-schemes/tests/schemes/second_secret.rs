@@ -1,0 +1,134 @@
+//! The construction that both locks share.
+
+use bkg_core::testing::seeded_rng;
+use bkg_core::*;
+use bkg_schemes::{GridLock, Guarded, Lock, Secret, SecretError};
+
+use crate::grid_lock::{LOCK, guarded};
+use crate::made_up::{embedding, embeddings};
+
+fn password(text: &str) -> Guarded<GridLock> {
+    LOCK.clone()
+        .with_secret(Secret::password_with_cost(text, PasswordCost::new(8, 1).unwrap()).unwrap())
+}
+
+fn enrol(lock: &Guarded<GridLock>) -> Enrollment<GridTemplate, Key> {
+    lock.enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+        .unwrap()
+}
+
+/// `bytes` with bit `bit` flipped and the checksum mended.
+pub(crate) fn tampered(bytes: &[u8], bit: usize) -> Vec<u8> {
+    let mut body = bytes[..bytes.len() - 16].to_vec();
+    body[bit / 8] ^= 1 << (bit % 8);
+    [&body[..], &blake3::hash(&body).as_bytes()[..16]].concat()
+}
+
+#[test]
+fn each_template_opens_under_its_own_secret_and_no_other() {
+    let other_device = LOCK.clone().with_secret(Secret::device_key(&[8; 32]));
+    let unguarded = LOCK.clone().without_secret_open_to_offline_guessing();
+    let locks = [
+        password("one"),
+        password("two"),
+        guarded(&LOCK),
+        other_device,
+        unguarded,
+    ];
+    for (owner, Enrollment { template, key }) in locks.iter().map(enrol).enumerate() {
+        for (index, lock) in locks.iter().enumerate() {
+            match lock.key_gen(&embedding(1, 5), &template) {
+                Ok(found) => assert!(index == owner && found == key),
+                Err(error) => assert!(index != owner && matches!(error, KeyGenError::Mismatch)),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_password_is_not_empty_and_is_the_same_composed_or_not() {
+    assert_eq!(
+        Secret::password("").unwrap_err(),
+        SecretError::EmptyPassword
+    );
+    let Enrollment { template, key } = enrol(&password("caf\u{e9}"));
+    assert_eq!(
+        password("cafe\u{301}")
+            .key_gen(&embedding(1, 5), &template)
+            .unwrap(),
+        key
+    );
+    assert!(!format!("{:?}", Secret::password("hunter2")).contains("hunter2"));
+}
+
+#[test]
+fn binding_moves_a_key_to_other_readings_and_another_secret() {
+    let key = enrol(&password("old")).key;
+    let bound = password("new")
+        .bind(&key, &embeddings(2, 4).genuine, &mut seeded_rng(1))
+        .unwrap();
+    assert_eq!(
+        password("new")
+            .key_gen(&embedding(2, 5), &bound.template)
+            .unwrap(),
+        key
+    );
+    assert!(
+        password("new")
+            .bind(
+                &Key::new([0; 16]),
+                &embeddings(2, 4).genuine,
+                &mut seeded_rng(1)
+            )
+            .is_err()
+    );
+}
+
+#[test]
+fn no_change_to_a_template_gives_any_key_even_with_its_checksum_mended() {
+    // A small budget keeps a thousand rejections quick.
+    let parameters = GridParameters {
+        budget: 4096,
+        ..LOCK.profile().parameters().clone()
+    };
+    let lock = guarded(&GridLock::new(GridProfile::new(parameters).unwrap()));
+    let template = enrol(&lock).template;
+    assert!(lock.key_gen(&embedding(1, 0), &template).is_ok());
+    let bytes = template.to_bytes().unwrap();
+    let bits = 8 * (bytes.len() - 16);
+    // Every bit of the seal, and a sample of the profile's.
+    let changed = (0..bits - 800).step_by(61).chain(bits - 800..bits);
+    let decoded: Vec<_> = changed
+        .flat_map(|bit| GridTemplate::from_bytes(&tampered(&bytes, bit)))
+        .collect();
+    assert!(decoded.len() > 1000);
+    assert!(
+        decoded
+            .iter()
+            .all(|template| lock.key_gen(&embedding(1, 0), template).is_err())
+    );
+}
+
+#[test]
+fn huge_costs_are_refused_when_a_template_is_decoded() {
+    let bytes = enrol(&password("one")).template.to_bytes().unwrap();
+    // The seal ends with the passes, three 32-byte fields and an empty list, before the checksum.
+    let passes = bytes.len() - 16 - 1 - 96 - 1;
+    assert!(GridTemplate::from_bytes(&tampered(&bytes, 8 * passes + 1)).is_ok());
+    let error = GridTemplate::from_bytes(&tampered(&bytes, 8 * passes + 6)).unwrap_err();
+    assert!(error.to_string().contains("16 passes"), "{error}");
+
+    assert!(PasswordCost::new(1 << 21, 1).is_err() && PasswordCost::new(1 << 20, 5).is_err());
+    let parameters = GridParameters {
+        budget: MAX_BUDGET + 1,
+        ..LOCK.profile().parameters().clone()
+    };
+    assert!(GridProfile::new(parameters).is_err());
+}
+
+#[test]
+fn a_search_can_be_cancelled() {
+    let lock = guarded(&LOCK);
+    let outcome = lock.open(&embedding(2, 0), &enrol(&lock).template, || true);
+    assert!(matches!(outcome, Err(KeyGenError::Cancelled)));
+}
