@@ -8,7 +8,10 @@ fn main() -> Result<(), MetricsError> {
         let first = (n * n) % 7 / 2;
         [first, 2 * first + n % 2, 9 - first, i64::from(n % 5 == 0)]
     }))?;
-    println!("standard entropy: {:.1} bits", population.standard_entropy());
+    println!(
+        "standard entropy: {:.1} bits",
+        population.standard_entropy()
+    );
 
     let (depth_first, best_first) = (AppendixB::fit(&population)?, best_model(&population, None)?);
     for key in [[0, 0, 9, 0], [2, 1, 8, 1]] {

@@ -7,7 +7,10 @@ use bkg_schemes::published::{HaoWahSettings, public_key_pem};
 use rand::rngs::SysRng;
 
 fn main() -> Result<(), Cause> {
-    let corpus = simulate_pen(Simulation { subjects: 24, ..Simulation::default() })?;
+    let corpus = simulate_pen(Simulation {
+        subjects: 24,
+        ..Simulation::default()
+    })?;
     let Samples::Pen(writers) = corpus.samples(None)? else {
         return Err("the pen simulator gives pen samples".into());
     };
@@ -15,11 +18,20 @@ fn main() -> Result<(), Cause> {
     let (enrolment, later) = writers[0].genuine.split_at(10);
     let template = scheme.enroll(enrolment, &mut UnwrapErr(SysRng))?.template;
 
-    let key = later.iter().find_map(|sample| scheme.key_gen(sample, &template).ok());
+    let key = later
+        .iter()
+        .find_map(|sample| scheme.key_gen(sample, &template).ok());
     let signature = key.ok_or("no later sample matched")?.sign(b"I agree")?;
-    println!("A signature of {} bytes, which this key verifies:\n{}", signature.len(), public_key_pem(&template)?);
+    println!(
+        "A signature of {} bytes, which this key verifies:\n{}",
+        signature.len(),
+        public_key_pem(&template)?
+    );
 
-    let options = AuditOptions { schemes: vec!["hao-wah".into()], ..AuditOptions::default() };
+    let options = AuditOptions {
+        schemes: vec!["hao-wah".into()],
+        ..AuditOptions::default()
+    };
     let report = &corpus.audit(&options, &quiet)?.schemes[0];
     for attack in ["shape-forgery", "shape-forgery-control"] {
         let share = 100.0 * report.attacks[attack].first_guess;

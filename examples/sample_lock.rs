@@ -7,11 +7,18 @@ use bkg_schemes::{Calibrate, Lock, SampleSettings, Secret};
 use rand::rngs::SysRng;
 
 fn main() -> Result<(), Cause> {
-    let corpus = simulate_iris(Simulation { subjects: 31, samples: 6, seed: 0 })?;
+    let corpus = simulate_iris(Simulation {
+        subjects: 31,
+        samples: 6,
+        seed: 0,
+    })?;
     let Samples::Bits(eyes) = corpus.samples(None)? else {
         return Err("the iris simulator gives bit strings".into());
     };
-    let settings = SampleSettings { source: "simulated eyes".into(), ..SampleSettings::default() };
+    let settings = SampleSettings {
+        source: "simulated eyes".into(),
+        ..SampleSettings::default()
+    };
     let lock = settings.calibrate(&eyes[1..].iter().collect::<Vec<_>>(), 0.02)?;
     println!("{:#?}", lock.profile().parameters().provenance);
 
@@ -21,8 +28,13 @@ fn main() -> Result<(), Cause> {
     let (enrolment, later) = eyes[0].genuine.split_at(3);
     let enrolled = lock.enroll(enrolment, rng)?;
 
-    let key = later.iter().find_map(|code| lock.key_gen(code, &enrolled.template).ok());
+    let key = later
+        .iter()
+        .find_map(|code| lock.key_gen(code, &enrolled.template).ok());
     assert_eq!(key, Some(enrolled.key));
-    println!("The owner got the key. Another eye got {:?}.", lock.key_gen(&eyes[1].genuine[0], &enrolled.template));
+    println!(
+        "The owner got the key. Another eye got {:?}.",
+        lock.key_gen(&eyes[1].genuine[0], &enrolled.template)
+    );
     Ok(())
 }

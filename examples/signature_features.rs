@@ -7,7 +7,11 @@ fn main() -> Result<(), Cause> {
     let sample = match std::env::args_os().nth(1) {
         Some(path) => read_sample(path)?,
         None => PenSample::new([(0..100).map(f64::from).map(|step| {
-            Point::new(20.0 * step + 300.0 * (step / 5.0).cos(), 400.0 * (step / 5.0).sin(), 10.0 * step)
+            Point::new(
+                20.0 * step + 300.0 * (step / 5.0).cos(),
+                400.0 * (step / 5.0).sin(),
+                10.0 * step,
+            )
         })])?,
     };
     let set = FeatureSet::Vielhauer69;

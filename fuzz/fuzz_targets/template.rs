@@ -21,16 +21,34 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some(matrix) = decoded::<IntervalMatrix>(&bytes) {
         let _ = HashVector::of(&features(matrix.set(), matrix.intervals().len()), &matrix);
     } else if let Some(template) = decoded::<HaoWahTemplate>(&bytes) {
-        let sample = PenSample::new([[Point::new(0.0, 0.0, 0.0), Point::new(5.0, 9.0, 10.0)]]).unwrap();
-        let _ = (public_key_pem(&template), HaoWah::passes_gate(&sample, &template));
+        let sample =
+            PenSample::new([[Point::new(0.0, 0.0, 0.0), Point::new(5.0, 9.0, 10.0)]]).unwrap();
+        let _ = (
+            public_key_pem(&template),
+            HaoWah::passes_gate(&sample, &template),
+        );
     } else if let Some(template) = decoded::<Commitment>(&bytes) {
         let _ = FuzzyCommitment::new(Decoding::Hard).key_gen(&bits(2048), &template);
     } else if let Some(template) = decoded::<GridTemplate>(&bytes) {
         let parameters = template.profile().parameters();
-        let lock = GridLock::new(template.profile().clone()).with_secret(bkg_schemes::Secret::device_key(&[0; 32]));
-        assert!(lock.key_gen(&features(&parameters.set, parameters.standards.len()), &template).is_err());
+        let lock = GridLock::new(template.profile().clone())
+            .with_secret(bkg_schemes::Secret::device_key(&[0; 32]));
+        assert!(
+            lock.key_gen(
+                &features(&parameters.set, parameters.standards.len()),
+                &template
+            )
+            .is_err()
+        );
     } else if let Some(template) = decoded::<SampleTemplate>(&bytes) {
-        let lock = SampleLock::new(template.profile().clone()).without_secret_open_to_offline_guessing();
-        assert!(lock.key_gen(&bits(template.profile().parameters().bits as usize), &template).is_err());
+        let lock =
+            SampleLock::new(template.profile().clone()).without_secret_open_to_offline_guessing();
+        assert!(
+            lock.key_gen(
+                &bits(template.profile().parameters().bits as usize),
+                &template
+            )
+            .is_err()
+        );
     }
 });

@@ -9,7 +9,12 @@ use tempfile::NamedTempFile;
 pub fn pen_file(name: &str, bytes: &[u8]) {
     if let Ok(sample) = parse_sample(name, bytes) {
         for set in FeatureSet::ALL {
-            assert!(set.values(&sample).into_iter().flatten().all(f64::is_finite));
+            assert!(
+                set.values(&sample)
+                    .into_iter()
+                    .flatten()
+                    .all(f64::is_finite)
+            );
         }
     }
 }

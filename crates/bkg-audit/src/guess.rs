@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use crate::document::phrases::bits;
 use crate::document::plot::Plot;
-use crate::key_trials::{element_columns, key};
+use crate::key_trials::{element_columns, key, within_ranges};
 use crate::report::few_subjects_note;
 use crate::run::{in_order, price};
-use crate::{AuditError, Document};
+use crate::{AuditError, Document, Protocol};
 
 /// The guessing cost of each target key.
 #[derive(Clone, Debug, Serialize)]
@@ -63,7 +63,11 @@ impl GuessReport {
         let model = best_model(population, None)?;
         let targets: Vec<_> = targets.rows().collect();
         let targets = in_order(targets.par_iter().map(|key| {
-            let found = price(&*model, key)?;
+            let found = within_ranges(
+                price(&*model, key, Protocol::default().search_limit())?,
+                population,
+                key,
+            );
             let distance = depth_first.as_ref().map(|order| order.estimate(key, delta));
             Ok(TargetCost {
                 guessing_distance: distance.transpose()?,

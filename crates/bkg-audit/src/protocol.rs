@@ -17,6 +17,8 @@ pub struct Protocol {
     pub target_frr: Option<f64>,
     /// A requirement is broken when an attack wins within 2 to this power guesses.
     pub floor_bits: f64,
+    /// Searches really run for up to 2 to this power guesses, at most 2^24. Dearer costs are estimates.
+    pub search_bits: u8,
     /// Runs every trial, even those whose outcome the referee can predict.
     pub exhaustive: bool,
     /// One seed gives one report, on any number of threads.
@@ -37,8 +39,19 @@ pub enum EnrollFrom {
 impl Protocol {
     /// A requirement is weak when an attack wins within 2 to this power guesses.
     pub const WEAK_BITS: f64 = 80.0;
-    /// Searches really run up to this many guesses. Dearer costs are estimates.
-    pub const SEARCH_LIMIT: u64 = 1 << 20;
+
+    /// The protocol for a first look: 3 folds and searches of 2^14 guesses.
+    pub fn quick() -> Self {
+        Self {
+            folds: 3,
+            search_bits: 14,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn search_limit(&self) -> u64 {
+        1 << self.search_bits
+    }
 
     pub(crate) fn check(&self) -> Result<(), AuditError> {
         let fault = if self.enroll == Some(0) {
@@ -49,6 +62,8 @@ impl Protocol {
             "the target FRR is a fraction from 0 to under 1, such as 0.25"
         } else if !(self.floor_bits >= 0.0 && self.floor_bits.is_finite()) {
             "the floor is a number of bits, 0 or more"
+        } else if self.search_bits > 24 {
+            "searches are limited to 2^24 guesses"
         } else {
             return Ok(());
         };
@@ -88,6 +103,7 @@ impl Default for Protocol {
             folds: 10,
             target_frr: None,
             floor_bits: 40.0,
+            search_bits: 20,
             exhaustive: false,
             seed: 0,
         }

@@ -62,7 +62,7 @@ pub enum Guesses<'a, S: Scheme> {
     /// These readings, in random order. If m of n give the key, the cost is (n + 1) / (m + 1)
     /// calls, times the scheme's honest work.
     Readings(Vec<&'a S::Reading>),
-    /// These keys, in order. The referee stops after [`SEARCH_LIMIT`](crate::Protocol::SEARCH_LIMIT).
+    /// These keys, in order. The referee stops at the protocol's search limit.
     Keys {
         /// The guesses.
         keys: Box<dyn Iterator<Item = Vec<u8>> + 'a>,

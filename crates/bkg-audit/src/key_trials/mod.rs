@@ -10,7 +10,7 @@ pub(crate) use self::reading::{element_columns, key};
 use crate::attack::Misses;
 use crate::population::MAX_SAMPLED_SUBJECTS;
 use crate::progress::Stage;
-use crate::report::{AttackScores, Count, Score, Trials, few_subjects_note};
+use crate::report::{AttackScores, Count, Found, Score, Trials, few_subjects_note};
 use crate::run::{depth_first, in_order, price, replayed};
 use crate::seed::Seed;
 use crate::{AuditError, AuditReport, CorpusSummary, ErrorRates, Progress, Protocol, SchemeReport};
@@ -48,7 +48,7 @@ impl KeyTrials {
     }
 
     /// Gives the error rates, the guessing costs and the verdict on REQ-KR. Privacy is not tested.
-    /// Of `protocol`, only the floor and the seed apply.
+    /// Of `protocol`, only the floor, the search limit and the seed apply.
     ///
     /// GD-P uses the other owners' enrolled keys. The other attacks use a template's `population`
     /// rows or, if it has none, its `random` ones.
@@ -63,7 +63,7 @@ impl KeyTrials {
             Stage::new("keys", self.owners.len(), progress),
         );
         let scores = in_order((0..self.owners.len()).into_par_iter().map(|index| {
-            let scores = self.attack(index, seed)?;
+            let scores = self.attack(index, seed, protocol.search_limit())?;
             stage.advance(1).map(|()| scores)
         }))?;
         let attacks = ATTACKS
@@ -109,7 +109,7 @@ impl KeyTrials {
     }
 
     /// One score for each of `ATTACKS`.
-    fn attack(&self, index: usize, seed: Seed) -> Result<[Score; 5], AuditError> {
+    fn attack(&self, index: usize, seed: Seed, limit: u64) -> Result<[Score; 5], AuditError> {
         let target = &self.owners[index];
         let others = self
             .owners
@@ -131,7 +131,7 @@ impl KeyTrials {
                 .map(|other| (&other.key[..], &other.skilled[..])),
         )?;
         let forgery_search = match misses.and_then(|misses| misses.search(target.skilled.clone())) {
-            Some(order) => Score::Found(price(&order, &target.key)?),
+            Some(order) => Score::Found(price(&order, &target.key, limit)?),
             None => Score::Inapplicable(
                 "it needs forgeries of the target and of another subject".into(),
             ),
@@ -150,11 +150,16 @@ impl KeyTrials {
         let (subjects, keys): (Vec<usize>, Vec<&Vec<i64>>) =
             known.iter().map(|(subject, key)| (*subject, key)).unzip();
         let table = KeyTable::from_rows(&keys)?;
+        let model = best_model(&table, Some(&subjects))?;
         Ok([
             replayed(target.count(keys.into_iter()), 1.0, true),
             gd_population,
             guessing_distance(&table, &target.key)?,
-            Score::Found(price(&*best_model(&table, Some(&subjects))?, &target.key)?),
+            Score::Found(within_ranges(
+                price(&*model, &target.key, limit)?,
+                &table,
+                &target.key,
+            )),
             forgery_search,
         ])
     }
@@ -173,6 +178,28 @@ impl Owner {
         let trials = keys.len() as u64;
         (keys.filter(|key| **key == self.key).count() as u64, trials)
     }
+}
+
+/// A model spends guesses outside the values that it has seen, which adds up over hundreds of
+/// binary elements. No estimate is dearer than trying every key within the population's ranges.
+pub(crate) fn within_ranges(mut found: Found, population: &KeyTable, key: &[i64]) -> Found {
+    let range_bits = |(column, own): (usize, &i64)| {
+        let values = || population.rows().filter_map(|row| row.get(column).copied());
+        let (low, high) = (values().min()?, values().max()?);
+        (low..=high)
+            .contains(own)
+            .then(|| (high.abs_diff(low) as f64 + 1.0).log2())
+    };
+    if let Some(bits) = key
+        .iter()
+        .enumerate()
+        .map(range_bits)
+        .sum::<Option<f64>>()
+        .filter(|_| !found.executed)
+    {
+        found.bits = found.bits.min(bits);
+    }
+    found
 }
 
 fn guessing_distance(population: &KeyTable, key: &[i64]) -> Result<Score, AuditError> {

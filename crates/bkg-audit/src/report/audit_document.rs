@@ -1,6 +1,6 @@
 //! An audit in words, for a reader who has not met the papers.
 
-use super::{AuditReport, Cost, Finding, SchemeReport};
+use super::{AuditReport, Cost, Finding, SchemeReport, Verdict};
 use crate::document::phrases::{NO_FIGURE, bits, interval, measured, percent, some_of};
 use crate::document::plot::{Axis, Plot, Style};
 use crate::{Document, EnrollFrom, Privacy};
@@ -10,10 +10,15 @@ impl AuditReport {
     pub fn document(&self) -> Document {
         let mut page = Document::on_corpus("Audit", &self.corpus);
         for scheme in &self.schemes {
-            let addenda = scheme
-                .password_gain()
+            let frr = scheme.rates.frr.map(|frr| {
+                format!(
+                    "It rejected the owner in {} of {} attempts.",
+                    frr.count, frr.trials
+                )
+            });
+            let addenda = [scheme.password_gain(), frr, scheme.warning.clone()]
                 .into_iter()
-                .chain(scheme.warning.clone());
+                .flatten();
             page.paragraph(
                 [scheme.headline()]
                     .into_iter()
@@ -29,7 +34,7 @@ impl AuditReport {
                 "Real bits: weakest",
                 "Real bits: median",
                 "FRR",
-                "Random FAR",
+                "FAR",
             ],
             1,
             self.schemes.iter().map(SchemeReport::figures_row),
@@ -48,9 +53,13 @@ impl AuditReport {
             ],
             4,
             self.schemes.iter().map(|scheme| {
-                let verdicts = scheme
-                    .findings()
-                    .map(|(.., finding)| finding.verdict.to_string());
+                let verdicts = scheme.findings().map(|(.., finding)| {
+                    match (finding.verdict, finding.search_bits) {
+                        (verdict, Some(bits)) => format!("{verdict}: 2^{bits:.0} guesses"),
+                        (Verdict::Broken, None) => "broken: no search".into(),
+                        (verdict, None) => verdict.to_string(),
+                    }
+                });
                 [scheme.name.clone()].into_iter().chain(verdicts).collect()
             }),
         );
@@ -115,8 +124,8 @@ impl AuditReport {
         }
         let trials = scheme.trials;
         page.paragraph(format!(
-            "{text}. Trials: {} executed, {} predicted.",
-            trials.executed, trials.predicted
+            "{text}. Trials: {} executed, {} predicted. Searches ran for up to 2^{} guesses.",
+            trials.executed, trials.predicted, self.protocol.search_bits
         ));
     }
 }
@@ -130,7 +139,7 @@ impl SchemeReport {
         }
         let claim = match self.claimed_bits {
             Some(claimed) => format!("{name} claims {claimed:.0} bits."),
-            None => format!("{name} makes no claim."),
+            None => format!("{name} claims no figure."),
         };
         let found = match (strength.min_bits, strength.median_bits) {
             (Some(least), Some(median)) => format!(
@@ -151,15 +160,7 @@ impl SchemeReport {
                 percent(first)
             )
         });
-        let frr = self
-            .rates
-            .frr
-            .map(|frr| format!(" It rejects {} of owners' attempts.", percent(frr.value)));
-        format!(
-            "{claim} {found}{}.{}",
-            first.unwrap_or_default(),
-            frr.unwrap_or_default()
-        )
+        format!("{claim} {found}{}.", first.unwrap_or_default())
     }
 
     fn password_gain(&self) -> Option<String> {

@@ -23,9 +23,12 @@ pub struct Requirements {
 
 /// A verdict with its grounds.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// The verdict.
     pub verdict: Verdict,
+    /// log2 of the guesses that the weakest subject cost, if the verdict rests on a search.
+    pub search_bits: Option<f64>,
     /// The attack, its cost and the share of subjects that it beats.
     pub evidence: String,
 }
@@ -98,16 +101,22 @@ impl Evidence<'_> {
                 "There are no templates or readings to attack.",
             ));
         }
-        let free = no_win(
+        let mut free = no_win(
             tested().map(|(name, _)| name.as_str()),
             "Attacks that need no search take at least 20 enrolled subjects, and folds that \
              allow 10,000 distinct shuffles; with 20 to 23 subjects, use 5 folds.",
         );
+        if free.verdict == Verdict::NoAttackFound {
+            free.evidence = format!(
+                "Nothing was found to leak without a search. {}",
+                free.evidence
+            );
+        }
         Ok(
             match self.search("locates the reading", |hit| hit.reveals_reading)? {
-                Some(Finding { verdict, evidence }) => Finding {
-                    verdict,
-                    evidence: format!("It takes a search: {evidence} {}", free.evidence),
+                Some(search) => Finding {
+                    evidence: format!("It takes a search: {} {}", search.evidence, free.evidence),
+                    ..search
                 },
                 None => free,
             },
@@ -162,7 +171,11 @@ impl Evidence<'_> {
                 median.unwrap_or_default(),
                 cost.executed * self.ids.len() as f64,
             );
-            return Ok(Some(Finding { verdict, evidence }));
+            return Ok(Some(Finding {
+                verdict,
+                search_bits: cost.min_bits,
+                evidence,
+            }));
         }
         Ok(None)
     }
@@ -185,6 +198,7 @@ fn leak(name: &str, result: &PrivacyResult) -> Finding {
     let exact = exact.map(|exact| format!(" Its answer is exact for {}.", exact.count));
     Finding {
         verdict: Verdict::Broken,
+        search_bits: None,
         evidence: format!(
             "{name} learns about the reading from {holding}, with no search (effect {:.2}, p = {:.4}).{}{}",
             result.effect.unwrap_or(0.0),
@@ -199,10 +213,12 @@ fn no_win<'a>(tried: impl Iterator<Item = &'a str>, why_untested: &str) -> Findi
     match tried.collect::<Vec<_>>().join(", ") {
         none if none.is_empty() => Finding {
             verdict: Verdict::NotTested,
+            search_bits: None,
             evidence: why_untested.into(),
         },
         tried => Finding {
             verdict: Verdict::NoAttackFound,
+            search_bits: None,
             evidence: format!("These ran and did not win: {tried}."),
         },
     }

@@ -54,6 +54,7 @@ impl<'a, S: Auditable> Target<'a, S> {
                 .audit
                 .honest_work
                 .map(|of| of(scheme, template).max(1.0)),
+            search_limit: run.protocol.search_limit(),
             confirm: run.audit.confirm,
             elements_of: run.audit.element_rates.map(|(_, of)| of),
             predictor: predict
@@ -77,6 +78,7 @@ impl<'a, S: Auditable> Target<'a, S> {
 /// Runs trials against one target, and prices guesses at its key.
 pub(super) struct Referee<'t, 'a, S: Auditable> {
     target: &'t Target<'a, S>,
+    search_limit: u64,
     confirm: Option<Confirm<S>>,
     elements_of: Option<Elements<S>>,
     predictor: Option<Predictor<'t, S::Reading>>,
@@ -147,9 +149,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 keys,
                 reveal_reading,
             } => {
-                let place = keys
-                    .take(Protocol::SEARCH_LIMIT as usize)
-                    .position(|k| k == key);
+                let place = keys.take(self.search_limit as usize).position(|k| k == key);
                 let score =
                     place.map_or(Score::Miss, |p| Score::found((p as f64 + 1.0).log2(), true));
                 if reveal_reading {
@@ -158,10 +158,10 @@ impl<S: Auditable> Referee<'_, '_, S> {
                     score
                 }
             }
-            Guesses::Integers => count_up_to(key),
+            Guesses::Integers => count_up_to(key, self.search_limit),
             Guesses::Elements(order) => {
                 let (elements, template) = (self.elements()?, &self.target.enrolled.template);
-                let found = price(&*order, elements)?;
+                let found = price(&*order, elements, self.search_limit)?;
                 if found.executed
                     && self
                         .confirm
@@ -191,14 +191,12 @@ impl<S: Auditable> Referee<'_, '_, S> {
 }
 
 /// The place of `key` in `order`: counted if a search reaches it, and estimated otherwise.
-pub(crate) fn price(order: &dyn GuessOrder, key: &[i64]) -> Result<Found, AuditError> {
+pub(crate) fn price(order: &dyn GuessOrder, key: &[i64], limit: u64) -> Result<Found, AuditError> {
     let rank = order.estimate_rank(key)?;
-    let limit_bits = (Protocol::SEARCH_LIMIT as f64).log2();
+    let limit_bits = (limit as f64).log2();
     // A search that is estimated at over twice the limit is not started.
     let within_reach = rank.bits <= limit_bits + 1.0;
-    let place = within_reach
-        .then(|| search(order, key, Protocol::SEARCH_LIMIT))
-        .flatten();
+    let place = within_reach.then(|| search(order, key, limit)).flatten();
     Ok(Found {
         bits: place.map_or(rank.bits.max(limit_bits), |place| (place as f64).log2()),
         executed: place.is_some(),
@@ -232,17 +230,15 @@ pub(crate) fn depth_first(order: &AppendixB, key: &[i64]) -> Result<Score, Audit
 }
 
 /// The cost of counting up to `key`, if it is under 2^80 in either byte order.
-fn count_up_to(key: &[u8]) -> Score {
+fn count_up_to(key: &[u8], limit: u64) -> Score {
     let push = |value: u128, &byte: &u8| value.saturating_mul(256).saturating_add(byte.into());
     let (big, little) = (key.iter().fold(0, push), key.iter().rfold(0, push));
-    let guess = |place: u128| (place / 2, if place % 2 == 0 { big } else { little });
-    let hit = (0..u128::from(Protocol::SEARCH_LIMIT))
-        .map(guess)
-        .position(|(n, key)| n == key);
-    match (hit, (2.0 * big.min(little) as f64 + 1.0).log2()) {
-        (Some(place), _) => Score::found((place as f64 + 1.0).log2(), true),
-        (None, bits) if bits <= Protocol::WEAK_BITS => Score::found(bits, false),
-        (None, _) => Score::Miss,
+    let least = big.min(little);
+    let bits = (2.0 * least as f64 + f64::from(1 + u8::from(little < big))).log2();
+    match bits <= Protocol::WEAK_BITS {
+        // Counting is a search only in name: it is sure to reach the key at this place.
+        true => Score::found(bits, least < u128::from(limit / 2)),
+        false => Score::Miss,
     }
 }
 
@@ -253,10 +249,13 @@ mod tests {
     /// The guesses are 0, 0, 1, 1, 2, 2, 3, 3: big-endian first.
     #[test]
     fn counting_finds_small_keys_in_either_byte_order() {
-        assert_eq!(count_up_to(&[0; 32]), Score::found(0.0, true));
-        assert_eq!(count_up_to(&[0, 0, 0, 3]), Score::found(7f64.log2(), true));
-        assert_eq!(count_up_to(&[3, 0, 0, 0]), Score::found(3.0, true));
-        assert_eq!(count_up_to(&[0xff; 8]), Score::found(65.0, false));
-        assert_eq!(count_up_to(&[0xff; 32]), Score::Miss);
+        assert_eq!(count_up_to(&[0; 32], 1 << 20), Score::found(0.0, true));
+        assert_eq!(
+            count_up_to(&[0, 0, 0, 3], 1 << 20),
+            Score::found(7f64.log2(), true)
+        );
+        assert_eq!(count_up_to(&[3, 0, 0, 0], 1 << 20), Score::found(3.0, true));
+        assert_eq!(count_up_to(&[0xff; 8], 1 << 20), Score::found(65.0, false));
+        assert_eq!(count_up_to(&[0xff; 32], 1 << 20), Score::Miss);
     }
 }

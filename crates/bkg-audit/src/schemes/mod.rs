@@ -48,6 +48,7 @@ const FEATURE_VECTORS: Takes = ("pen samples or a feature table", |samples| {
 struct Job<'a> {
     samples: &'a Samples,
     set: Option<FeatureSet>,
+    max_template_bytes: Option<usize>,
     protocol: &'a Protocol,
     progress: Progress<'a>,
 }
@@ -61,6 +62,8 @@ pub struct AuditOptions {
     pub set: Option<FeatureSet>,
     /// The semantic, in place of the first.
     pub semantic: Option<String>,
+    /// The sample lock's largest template, in place of 6 MB.
+    pub max_template_bytes: Option<usize>,
     /// How the corpus is split and judged.
     pub protocol: Protocol,
 }
@@ -71,7 +74,8 @@ pub fn scheme_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl AuditOptions {
-    /// Audits on the built-in simulated corpora that suit the schemes.
+    /// Audits on the built-in simulated corpora that suit the schemes. To be quick, the sample lock
+    /// gets templates of 1.5 MB unless told otherwise.
     pub fn audit_simulated(&self, progress: Progress<'_>) -> Result<Vec<AuditReport>, AuditError> {
         self.check_names()?;
         let seed = self.protocol.seed;
@@ -89,6 +93,7 @@ impl AuditOptions {
         let for_eyes = Self {
             set: None,
             semantic: None,
+            max_template_bytes: self.max_template_bytes.or(Some(1_500_000)),
             ..self.clone()
         };
         let mut reports = Vec::new();
@@ -130,6 +135,7 @@ impl Corpus {
         let job = Job {
             samples: self.samples(semantic)?,
             set: options.set,
+            max_template_bytes: options.max_template_bytes,
             protocol: &options.protocol,
             progress,
         };

@@ -58,9 +58,23 @@ pub(crate) struct Audit {
     #[arg(value_parser = PossibleValuesParser::new(["first", "spread"]).map(enroll_from))]
     enroll_from: EnrollFrom,
 
-    /// Each subject is scored by a scheme fitted on the other folds
-    #[arg(long, value_name = "N", default_value_t = Protocol::default().folds, help_heading = "Protocol")]
-    folds: usize,
+    /// Each subject is scored by a scheme fitted on the other folds [default: 10, or 3 with no corpus]
+    #[arg(long, value_name = "N", help_heading = "Protocol")]
+    folds: Option<usize>,
+
+    /// Really run searches for up to 2^BITS guesses, and estimate dearer costs [default: 20, or 14
+    /// with no corpus]
+    #[arg(long, value_name = "BITS", help_heading = "Protocol")]
+    search: Option<u8>,
+
+    /// The sample lock's largest template [default: 6000000, or 1500000 with no corpus]
+    #[arg(
+        long,
+        value_name = "BYTES",
+        conflicts_with = "keys",
+        help_heading = "Protocol"
+    )]
+    template_size: Option<usize>,
 
     /// Tune each scheme on the training folds to reject this share of owners, such as 0.25
     #[arg(long, value_name = "F", help_heading = "Protocol")]
@@ -84,14 +98,20 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        let defaults = match self.corpus.is_some() || self.keys.is_some() {
+            true => Protocol::default(),
+            false => Protocol::quick(),
+        };
         let options = AuditOptions {
+            max_template_bytes: self.template_size,
             schemes: self.scheme,
             set: self.set,
             semantic: self.semantic,
             protocol: Protocol {
                 enroll: self.enroll,
                 enroll_from: self.enroll_from,
-                folds: self.folds,
+                folds: self.folds.unwrap_or(defaults.folds),
+                search_bits: self.search.unwrap_or(defaults.search_bits),
                 target_frr: self.target_frr,
                 floor_bits: self.floor,
                 exhaustive: self.exhaustive,

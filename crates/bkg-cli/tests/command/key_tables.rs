@@ -14,7 +14,7 @@ fn a_table_of_512_elements_gets_every_figure_but_guessing_distance() {
     };
     let names: String = (0..512).map(|element| format!(",k{element}")).collect();
     let mut table = format!("template,subject,kind{names}\n");
-    for (owner, subject) in (0..12u8).flat_map(|owner| (0..12).map(move |subject| (owner, subject)))
+    for (owner, subject) in (0..20u8).flat_map(|owner| (0..20).map(move |subject| (owner, subject)))
     {
         let kinds: &[&str] = if owner == subject {
             &["enroll", "genuine"]
@@ -30,7 +30,7 @@ fn a_table_of_512_elements_gets_every_figure_but_guessing_distance() {
     let report = sandbox.json("audit --keys keys.csv --figures out")["schemes"][0].take();
     assert!(report["attacks"]["gd-template"]["median_bits"].is_null());
     assert!(report["notes"].to_string().contains("256"));
-    assert_within(&report, "/attacks/best-first/median_bits", 490.0..=560.0);
+    assert_within(&report, "/attacks/best-first/median_bits", 490.0..=512.0);
     assert_eq!(report["requirements"]["kr"]["verdict"], "no-attack-found");
     assert!(sandbox.path("out/guessing-keys.svg").exists());
 }

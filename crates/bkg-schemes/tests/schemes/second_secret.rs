@@ -92,7 +92,10 @@ fn no_change_to_a_template_gives_any_key_even_with_its_checksum_mended() {
         ..LOCK.profile().parameters().clone()
     };
     let lock = guarded(&GridLock::new(GridProfile::new(parameters).unwrap()));
-    let template = enrol(&lock).template;
+    let template = lock
+        .enroll(&vec![embedding(1, 0); 3], &mut seeded_rng(0))
+        .unwrap()
+        .template;
     assert!(lock.key_gen(&embedding(1, 0), &template).is_ok());
     let bytes = template.to_bytes().unwrap();
     let bits = 8 * (bytes.len() - 16);

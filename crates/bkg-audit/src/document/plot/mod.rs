@@ -88,7 +88,7 @@ impl Plot {
             format!("guessing-{of}"),
             format!("Keys found: {of}"),
             "A curve to the left of the claim shows people whose keys are weaker than claimed. Costs \
-             past 20 bits are estimates, and an attack that found no key has no curve.",
+             past the search limit are estimates, and an attack that found no key has no curve.",
             Style::Steps,
             Axis::linear("Guesses (log2, bits)"),
             Axis::percent("People whose key is found (%)"),

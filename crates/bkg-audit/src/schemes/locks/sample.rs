@@ -33,6 +33,9 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     settings.enrolment_samples = job
         .protocol
         .enrolment_size(subjects, Some(settings.enrolment_samples));
+    settings.max_template_bytes = job
+        .max_template_bytes
+        .unwrap_or(settings.max_template_bytes);
     let mut report = Audit::fitted(SAMPLE_LOCK.name, KnownSecret(settings.clone()))
         .enrolling(settings.enrolment_samples)
         .predicting(by_subsets)
