@@ -1,0 +1,270 @@
+#!/usr/bin/env python3
+"""Times bkg beside its peers on the same inputs, and prints Markdown tables.
+
+Exits non-zero if any answers disagree. A missed target is marked, and is no error.
+"""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parent.parent
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Run:
+    """One timed run of one side."""
+
+    seconds: float
+    items: int
+    answer: Floats
+
+    @property
+    def rate(self) -> float:
+        return self.items / self.seconds
+
+
+Side = Callable[[], Run]
+
+
+@dataclass(frozen=True)
+class Peer:
+    """A side to compare with. Its answer may differ from ours by `tolerance`."""
+
+    name: str
+    run: Side
+    tolerance: float = 1e-9
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Our workload beside the fastest of `peers`."""
+
+    work: str
+    workload: str
+    peers: list[Peer]
+    target: float
+    repeats: int
+    # The sides do different amounts of work, so their rates are compared.
+    by_rate: bool = False
+
+
+class Timer:
+    """The Rust side, which also makes every input."""
+
+    def __init__(self, process: "subprocess.Popen[str]") -> None:
+        assert process.stdin is not None and process.stdout is not None
+        self.requests, self.replies = process.stdin, process.stdout
+        self.inputs = self.reply()
+
+    def run(self, workload: str) -> Run:
+        print(workload, file=self.requests, flush=True)
+        reply = self.reply()
+        answer = np.array(reply["answer"], dtype=np.float64)
+        return Run(reply["seconds"], reply["items"], answer)
+
+    def side(self, workload: str) -> Side:
+        return partial(self.run, workload)
+
+    def reply(self) -> Any:
+        return json.loads(self.replies.readline() or sys.exit("bkg-timer failed"))
+
+
+def main() -> None:
+    # OpenMP reads this once, when dtaidistance loads it.
+    os.environ["OMP_NUM_THREADS"] = "2"
+    command = ["cargo", "run", "--quiet", "--release", "-p", "bkg-benches"]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, cwd=ROOT, stdin=pipe, stdout=pipe, text=True
+    ) as rust:
+        timer = Timer(rust)
+        print(f"{hardware()}\n")
+        print("| Work | bkg | Peer | Peer's figure | Ratio | Target | Met |")
+        print("|---|---|---|---|---|---|---|")
+        for comparison in [*warping(timer), *measures(timer), *schemes(timer)]:
+            print(compare(timer, comparison), flush=True)
+        print("\n| Cost | Figure |\n|---|---|")
+        for work, figure in costs(timer):
+            print(f"| {work} | {figure} |")
+
+
+def warping(timer: Timer) -> Iterator[Comparison]:
+    dtw = import_module("dtaidistance.dtw_ndim")
+    series = [np.array(xy, float).reshape(-1, 2) for xy in timer.inputs["series"]]
+    band = timer.inputs["band"]
+    for workload, setting, options in [
+        ("warp/one-thread", "one thread", {"parallel": False}),
+        ("warp/two-threads", "two threads", {"parallel": True}),
+        ("warp/banded", f"band of {band}", {"parallel": False, "window": band + 1}),
+    ]:
+        matrix = partial(dtw.distance_matrix, series, ndim=2, use_c=True, compact=True)
+        peer = Peer(named("dtaidistance"), timed(partial(matrix, **options)), 1e-6)
+        work = f"DTW, all pairs of {len(series)} {timer.inputs['corpus']} signatures"
+        yield Comparison(f"{work}, {setting}", workload, [peer], 8, 3)
+
+
+def measures(timer: Timer) -> Iterator[Comparison]:
+    bob, pyeer = import_module("bob.measure"), import_module("pyeer.eer_stats")
+    genuine, impostor = (np.array(timer.inputs[k]) for k in ("genuine", "impostor"))
+
+    def by_pyeer() -> Any:
+        # Its `get_eer_stats` also computes a dozen other figures.
+        _, fmr, fnmr = pyeer.calculate_roc(genuine, impostor)
+        return pyeer.get_eer_values(fmr, fnmr)[3]
+
+    # Each may settle on the threshold next to ours, which moves one genuine score.
+    step = 0.5 / len(genuine) + 1e-12
+    by_bob = timed(partial(bob.eer, impostor, genuine))
+    work = "EER of a million simulated scores"
+    for peer, repeats in [
+        (Peer(named("bob.measure"), by_bob, step), 25),
+        (Peer(named("pyeer"), timed(by_pyeer), step), 3),
+    ]:
+        yield Comparison(work, "eer/bkg", [peer], 3, repeats)
+
+    keys = np.array(timer.inputs["keys"], dtype=np.int64)
+    peer = Peer(f"{named('numpy')}, bincount", timed(partial(information, keys)))
+    work = "Mutual information matrix, 69 × 1,000, simulated"
+    yield Comparison(work, "information/bkg", [peer], 15, 25)
+
+    peer = Peer("its plain twin", timer.side("appendix-b/plain"))
+    work = "Appendix B, 69 features, 40 simulated subjects left out in turn"
+    yield Comparison(work, "appendix-b/bkg", [peer], 10, 2)
+
+
+def schemes(timer: Timer) -> Iterator[Comparison]:
+    peer = Peer("reed-solomon 0.2", timer.side("reed-solomon/peer"))
+    work = "Reed-Solomon, 6 errors in 32 symbols, words a second"
+    yield Comparison(work, "reed-solomon/bkg", [peer], 2, 15, by_rate=True)
+    for lock in ("grid", "sample"):
+        work = f"{lock.capitalize()}-lock search, candidates a second"
+        workload = f"{lock}-lock/search"
+        yield Comparison(work, workload, bare_hashes(timer), 0.5, 15, by_rate=True)
+
+
+def costs(timer: Timer) -> Iterator[tuple[str, str]]:
+    corpus = timer.inputs["corpus"]
+    sample_lock = "Sample lock with a device key, 290,000 lockers of 77 random bits"
+    workloads = {
+        "Argon2id at the default cost, memory reused": "argon2id/default",
+        f"Grid lock with a password, median {corpus} owner": "grid-lock/password-opening",
+        "Grid lock with a password, rejection": "grid-lock/password-rejection",
+        f"{sample_lock}, enrolment": "sample-lock/enrolment",
+        f"{sample_lock}, rejection at 5 rotations": "sample-lock/search",
+    }
+    sides = [timer.side(workload) for workload in workloads.values()]
+    runs = fastest(rounds(10, sides + [peer.run for peer in bare_hashes(timer)]))
+    for work, run in zip(workloads, runs[: len(sides)], strict=True):
+        yield work, duration(run.seconds)
+    hashes = max(run.rate for run in runs[len(sides) :]) / runs[0].rate
+    yield "One KiB of one Argon2id pass, in batched hashes", f"{hashes:.0f}"
+
+
+def bare_hashes(timer: Timer) -> list[Peer]:
+    return [
+        Peer("bare keyed BLAKE3", timer.side(f"blake3/batch-{size}"))
+        for size in (16, 64, 256)
+    ]
+
+
+def information(keys: NDArray[np.int64]) -> Floats:
+    """I(X;Y) = H(X) + H(Y) - H(X,Y), with one bincount for each unordered pair."""
+    rows, width = keys.shape
+    columns = np.ascontiguousarray((keys - keys.min(axis=0)).T)
+    levels = int(columns.max()) + 1
+    # -p·log2(p) for every count, so that no pair takes a logarithm.
+    shares = np.arange(1, rows + 1) / rows
+    terms = np.concatenate([[0.0], -shares * np.log2(shares)])
+    joint = np.empty((width, width))
+    for i in range(width):
+        scaled = columns[i] * levels
+        for j in range(i + 1):
+            joint[i, j] = joint[j, i] = terms[np.bincount(scaled + columns[j])].sum()
+    single = joint.diagonal()
+    return np.asarray(single[:, None] + single - joint, dtype=np.float64)
+
+
+def compare(timer: Timer, comparison: Comparison) -> str:
+    """A table row. The first round's answers must agree before the rest are run."""
+    sides = [timer.side(comparison.workload), *(p.run for p in comparison.peers)]
+    first = [side() for side in sides]
+    for peer, run in zip(comparison.peers, first[1:], strict=True):
+        answer, other = first[0].answer, run.answer
+        if answer.shape != other.shape or not np.all(
+            abs(answer - other) <= peer.tolerance
+        ):
+            sys.exit(f"{comparison.work}: bkg gives {answer}, {peer.name} {other}")
+
+    ours, *others = fastest([first, *rounds(comparison.repeats - 1, sides)])
+    peer, theirs = max(
+        zip(comparison.peers, others, strict=True), key=lambda p: p[1].rate
+    )
+    if comparison.by_rate:
+        ratio = ours.rate / theirs.rate
+        figures = [f"{run.rate / 1e6:.3g} million" for run in (ours, theirs)]
+    else:
+        ratio = theirs.seconds / ours.seconds
+        figures = [duration(run.seconds) for run in (ours, theirs)]
+    met = "yes" if ratio >= comparison.target else "**no**"
+    shown = f"{ratio:.0f}" if ratio >= 20 else f"{ratio:#.3g}"
+    cells = [comparison.work, figures[0], peer.name, figures[1], f"{shown}×"]
+    return f"| {' | '.join(cells)} | {comparison.target:g}× | {met} |"
+
+
+def rounds(count: int, sides: list[Side]) -> list[list[Run]]:
+    """The sides take turns, so that other load falls on all alike."""
+    return [[side() for side in sides] for _ in range(count)]
+
+
+def fastest(table: list[list[Run]]) -> list[Run]:
+    """Each side's best run over the rounds."""
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*table, strict=True)]
+
+
+def timed(work: Callable[[], Any]) -> Side:
+    def run() -> Run:
+        start = time.perf_counter()
+        answer = work()
+        seconds = time.perf_counter() - start
+        return Run(seconds, 1, np.ravel(np.asarray(answer, dtype=np.float64)))
+
+    return run
+
+
+def named(package: str) -> str:
+    return f"{package} {version(package)}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
+
+
+def hardware() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    facts = {k.strip(): v.strip() for k, _, v in (s.partition(":") for s in lines)}
+    name = facts.get("model name") or platform.processor() or platform.machine()
+    vectors = sorted({"avx2", "avx512f"} & set(facts.get("flags", "").split()))
+    rustc = subprocess.check_output(["rustc", "--version"], cwd=ROOT, text=True)
+    processor = ", ".join([name, f"{os.cpu_count()} cores", *vectors])
+    tools = f"Rust {rustc.split()[1]}, Python {platform.python_version()}"
+    return f"{processor}; {platform.system()}; {tools}, {named('numpy')}."
+
+
+if __name__ == "__main__":
+    main()
