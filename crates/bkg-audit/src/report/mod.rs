@@ -4,6 +4,7 @@ mod audit_document;
 mod cost;
 mod privacy_result;
 mod rates;
+mod scheme_document;
 mod scheme_report;
 mod verdict;
 

@@ -5,6 +5,8 @@ use crate::Document;
 use crate::document::phrases::{NO_FIGURE, interval, measured, percent};
 use crate::document::plot::{Axis, Plot, Style};
 
+type Measure = fn(&Figures) -> f64;
+
 impl StudyReport {
     /// The report for people to read.
     pub fn document(&self) -> Document {
@@ -184,7 +186,7 @@ impl StudyReport {
             Axis::linear("Tolerance factor TF"),
             Axis::percent("Rate (%)"),
         );
-        let measures: [(&str, fn(&Figures) -> f64); 3] =
+        let measures: [(&str, Measure); 3] =
             [("RR", |f| f.rr), ("CR", |f| f.cr), ("EER", |f| f.eer)];
         for (measure, of) in measures {
             plot.series(

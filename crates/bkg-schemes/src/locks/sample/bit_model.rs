@@ -37,7 +37,7 @@ impl BitModel {
         let (bits, stride) = (first.bit_len(), first.bit_len().div_ceil(MAX_MODELLED_BITS));
         let len = bits.div_ceil(stride);
         let regular = |r: &Rings| {
-            stride == 1 && bits % r.ring_bits() == 0 && r.ring_bits() % r.step_bits() == 0
+            stride == 1 && bits % r.ring_bits() == 0 && r.ring_bits().is_multiple_of(r.step_bits())
         };
         let (ring, step) = rings
             .filter(regular)

@@ -93,11 +93,12 @@ pub fn public_key_pem(template: &HaoWahTemplate) -> Result<String, TemplateError
 
 fn verifying_key(y: &[u8]) -> Result<VerifyingKey, TemplateError> {
     let invalid = || TemplateError::Invalid("the public key is not in the DSA group".into());
+    let p = BoxedUint::from(P.get());
     // dsa panics on a y with fewer limbs than p, so the width is fixed here.
     let y = BoxedUint::from_be_slice(y, U1024::BITS)
         .ok()
-        .filter(|y| *y < BoxedUint::from(P.get()));
-    let group = Components::from_components_unchecked(P.get().into(), Q.into(), G.into());
+        .filter(|y| *y < p);
+    let group = Components::from_components_unchecked(p, Q.into(), G.into());
     VerifyingKey::from_components(group.map_err(|_| invalid())?, y.ok_or_else(invalid)?)
         .map_err(|_| invalid())
 }

@@ -1,0 +1,247 @@
+//! One scheme's results in words.
+
+use super::{Cost, Finding, SchemeReport};
+use crate::document::phrases::{NO_FIGURE, bits, interval, measured, percent, some_of};
+use crate::document::plot::Plot;
+use crate::{Document, Privacy};
+
+impl SchemeReport {
+    /// The finding in a sentence.
+    pub(super) fn headline(&self) -> String {
+        let (name, strength) = (&self.name, &self.strength);
+        if self.enrolled == 0 {
+            return format!("{name} enrolled nobody, so there is nothing to attack.");
+        }
+        let claim = match self.claimed_bits {
+            Some(claimed) => format!("{name} claims {claimed:.0} bits."),
+            None => format!("{name} claims no figure."),
+        };
+        let found = match (strength.min_bits, strength.median_bits) {
+            (Some(least), Some(median)) => format!(
+                "The median person's key costs an attacker {median:.1} bits, and the weakest {least:.1}"
+            ),
+            (Some(least), None) => format!(
+                "Attacks found {} of {} keys, the weakest for {least:.1} bits",
+                strength.within(f64::INFINITY),
+                self.enrolled
+            ),
+            (None, _) => "No attack found a key".into(),
+        };
+        // `strength.first_guess` unites all the attacks' first guesses, which no one attacker makes.
+        let first = self.best_first_guess;
+        let first = (first > 0.0).then(|| {
+            format!(
+                "; one attack finds {} of keys at the first guess",
+                percent(first)
+            )
+        });
+        format!("{claim} {found}{}.", first.unwrap_or_default())
+    }
+
+    pub(super) fn password_gain(&self) -> Option<String> {
+        let gain = self.bits_added_to_password?;
+        let forged = gain
+            .median_bits_with_forgeries
+            .zip(gain.min_bits_with_forgeries);
+        let forged = forged
+            .map(|(median, least)| format!(", or {median:.1} and {least:.1} against a forger"));
+        Some(format!(
+            "That is with the second secret known. Beside an unknown password, the lock adds an \
+             estimated {:.1} bits for the median person and {:.1} for the weakest{}; fewer against a GPU.",
+            gain.median_bits?,
+            gain.min_bits?,
+            forged.unwrap_or_default()
+        ))
+    }
+
+    pub(super) fn figures_row(&self) -> Vec<String> {
+        let costs = [
+            self.claimed_bits,
+            self.strength.min_bits,
+            self.strength.median_bits,
+        ]
+        .map(bits);
+        let rates = [self.rates.frr, self.rates.far_random]
+            .map(|rate| rate.map_or(NO_FIGURE.into(), |r| measured(r.value)));
+        [self.name.clone()]
+            .into_iter()
+            .chain(costs)
+            .chain(rates)
+            .collect()
+    }
+
+    pub(super) fn findings(&self) -> [(&'static str, &'static str, &Finding); 3] {
+        let requirements = &self.requirements;
+        [
+            ("REQ-KR", "the key cannot be guessed", &requirements.kr),
+            (
+                "REQ-WBP",
+                "the template hides the reading",
+                &requirements.wbp,
+            ),
+            (
+                "REQ-SBP",
+                "it does so even if the key leaks",
+                &requirements.sbp,
+            ),
+        ]
+    }
+
+    pub(super) fn describe(&self, page: &mut Document) {
+        page.list(self.findings().map(|(code, meaning, finding)| {
+            let verdict = finding.verdict.to_string().to_uppercase();
+            format!("{code} ({meaning}): {verdict}. {}", finding.evidence)
+        }));
+        let others = self
+            .other_rates
+            .iter()
+            .map(|(name, rates)| (format!(", {name}"), rates));
+        let rates = [(String::new(), &self.rates)]
+            .into_iter()
+            .chain(others)
+            .flat_map(|(variant, rates)| {
+                [
+                    (format!("Owners rejected (FRR){variant}"), rates.frr),
+                    (
+                        format!("Others accepted (random FAR){variant}"),
+                        rates.far_random,
+                    ),
+                    (
+                        format!("Forgers accepted (skilled FAR){variant}"),
+                        rates.far_skilled,
+                    ),
+                ]
+            });
+        page.table(
+            &["Error", "Trials", "Rate", "95% interval over subjects"],
+            1,
+            rates.filter_map(|(name, figure)| {
+                let rate = figure?;
+                let count = format!("{} of {}", rate.count, rate.trials);
+                Some(vec![name, count, measured(rate.value), interval(rate)])
+            }),
+        );
+        self.describe_costs(page);
+        let curves = self.attacks.iter();
+        let curves =
+            curves.map(|(name, cost)| (name.as_str(), cost.subjects.values().copied().collect()));
+        page.plot(Plot::guessing(&self.name, self.claimed_bits, curves));
+        if let Some(entropies) = &self.element_entropies {
+            page.plot(Plot::entropies(&self.name, entropies));
+        }
+        self.describe_privacy(page);
+        let mut by_reason = indexmap::IndexMap::<&str, Vec<&str>>::new();
+        for (id, reason) in &self.enrolment_failures {
+            by_reason.entry(reason).or_default().push(id);
+        }
+        let failures = by_reason.into_iter();
+        let failures = failures
+            .map(|(why, ids)| format!("Not enrolled, {}: {why}.", some_of(ids.into_iter())));
+        page.list(failures.chain(self.notes.iter().cloned()));
+    }
+
+    fn describe_costs(&self, page: &mut Document) {
+        let row = |name: &str, cost: &Cost| {
+            vec![
+                name.into(),
+                format!("{} of {}", cost.within(f64::INFINITY), self.enrolled),
+                bits(cost.min_bits),
+                bits(cost.median_bits),
+                percent(cost.first_guess),
+                percent(cost.executed),
+            ]
+        };
+        let attacks = self.attacks.iter().map(|(name, cost)| row(name, cost));
+        let with_forgeries = self.strength_with_forgeries.iter();
+        let cheapest = [row("cheapest without forgeries", &self.strength)];
+        page.table(
+            &[
+                "Attack on the key",
+                "Keys priced",
+                "Weakest (bits)",
+                "Median (bits)",
+                "First guess",
+                "Executed",
+            ],
+            1,
+            attacks
+                .chain(cheapest)
+                .chain(with_forgeries.map(|c| row("cheapest with forgeries", c))),
+        );
+        let mut text =
+            String::from("Executed: the search really reached the key. Other costs are estimates.");
+        for (name, cost) in self
+            .attacks
+            .iter()
+            .filter(|(_, cost)| !cost.models.is_empty())
+        {
+            let models = cost
+                .models
+                .iter()
+                .map(|(model, count)| format!("{model} for {count}"));
+            text += &format!(
+                " Model of {name}: {}.",
+                models.collect::<Vec<_>>().join(", ")
+            );
+        }
+        if let (Some(work), Some(median)) = (self.honest_work_bits, self.strength.median_bits)
+            && work > 0.0
+        {
+            text += &format!(
+                " The owner makes up to 2^{work:.1} guesses too, so the median margin over the \
+                 owner's own work is {:.1} bits.",
+                median - work
+            );
+        }
+        page.paragraph(text);
+    }
+
+    fn describe_privacy(&self, page: &mut Document) {
+        let rows = self.privacy.iter().map(|(name, result)| {
+            let holds = match result.requirement {
+                Privacy::Weak => "template",
+                Privacy::Strong => "template, key",
+            };
+            let outcome = match (result.p_value, result.succeeded) {
+                (None, _) => "too few to test",
+                (_, true) => "succeeded",
+                (_, false) => "failed",
+            };
+            vec![
+                name.clone(),
+                holds.into(),
+                outcome.into(),
+                result
+                    .effect
+                    .map_or(NO_FIGURE.into(), |effect| format!("{effect:.2}")),
+                result
+                    .p_value
+                    .map_or(NO_FIGURE.into(), |p| format!("{p:.4}")),
+            ]
+        });
+        page.table(
+            &[
+                "Attack on privacy",
+                "Holds",
+                "Outcome",
+                "Effect (0 is chance, 1 always)",
+                "p",
+            ],
+            3,
+            rows,
+        );
+        page.list(self.privacy.iter().filter(|(_, result)| result.succeeded).filter_map(|(name, result)| {
+            let (d_sys, shuffled) = (result.d_sys?, result.shuffled_d_sys?);
+            let linked = result.mated_linked.zip(result.non_mated_linked).map(|(mated, others)| {
+                format!(
+                    " It links {} of {} pairs of templates with one owner, and {} of {} with two.",
+                    mated.count, mated.trials, others.count, others.trials
+                )
+            });
+            Some(format!(
+                "{name} has linkability D_sys {d_sys:.2}, against {shuffled:.2} with shuffled labels.{}",
+                linked.unwrap_or_default()
+            ))
+        }));
+    }
+}
