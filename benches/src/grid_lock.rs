@@ -2,7 +2,8 @@
 
 use bkg_core::{Cause, Enroll, FeatureVector, GridTemplate, KeyGen, KeyGenError, LockProfile};
 use bkg_features::FeatureSet;
-use bkg_schemes::{Grid, GridLock, Lock, Secret};
+use bkg_schemes::analysis::Grid;
+use bkg_schemes::{GridLock, Lock, Secret};
 use rand::RngExt;
 
 use crate::{Signatures, Suite, checked, seeded};

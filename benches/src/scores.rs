@@ -1,7 +1,7 @@
 //! The equal error rate of a million simulated scores, unsorted.
 
 use bkg_core::Cause;
-use bkg_metrics::{Direction, Scores};
+use bkg_metrics::{Direction, equal_error_rate};
 use rand_distr::{Distribution, Normal};
 
 use crate::{Suite, seeded};
@@ -21,10 +21,10 @@ pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
         .collect();
     suite.share("genuine", genuine.clone());
     suite.share("impostor", impostor.clone());
-    // The copy is timed, since the peers leave their input as it was.
     suite.add("eer/bkg", GENUINE + IMPOSTOR, move || {
-        let scores = Scores::new(genuine.clone(), impostor.clone(), Direction::Similarity)?;
-        Ok(vec![scores.eer().rate])
+        Ok(vec![
+            equal_error_rate(&genuine, &impostor, Direction::Similarity)?.rate,
+        ])
     });
     Ok(())
 }

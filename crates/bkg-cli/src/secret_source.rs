@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -74,6 +75,12 @@ pub(crate) fn read_key(file: &Path) -> anyhow::Result<Zeroizing<[u8; KEY_LEN]>> 
     // hex's own error would quote part of the key.
     if hex::decode_to_slice(read_text(file)?.trim(), &mut *key).is_err() {
         bail!("{}: expected a key of 64 hex digits", file.display());
+    }
+    if key.iter().collect::<HashSet<_>>().len() < KEY_LEN / 2 {
+        crate::tell(format_args!(
+            "{}: this key does not look random, and is worth nothing unless it is.",
+            file.display()
+        ));
     }
     Ok(key)
 }

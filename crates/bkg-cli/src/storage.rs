@@ -27,6 +27,12 @@ impl Destination {
             self.force || fs::symlink_metadata(&self.output).is_err(),
             "{path}: it exists already; pass --force to replace it"
         );
+        let absolute = std::path::absolute(&self.output)?;
+        ensure!(
+            absolute.parent().is_some_and(Path::is_dir),
+            "{path}: its folder does not exist"
+        );
+        ensure!(!absolute.is_dir(), "{path}: it is a folder");
         Ok(())
     }
 

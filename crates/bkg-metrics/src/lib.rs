@@ -62,6 +62,6 @@ pub use information::{
 };
 pub use linkability::{Linkability, LinkabilityBin};
 pub use rate::Rate;
-pub use scores::{DetPoint, Direction, Eer, OperatingPoint, Scores};
+pub use scores::{DetPoint, Direction, Eer, OperatingPoint, Scores, equal_error_rate};
 pub use selection::{fuse_hashes, fuse_scores, select_by_entropy};
 pub use table::KeyTable;

@@ -237,6 +237,84 @@ impl Scores {
     }
 }
 
+/// [`Scores::eer`], for when nothing else is wanted. It is several times as fast on long lists,
+/// since it sorts only the scores near the crossing.
+///
+/// # Errors
+///
+/// As for [`Scores::new`].
+pub fn equal_error_rate(genuine: &[f64], impostor: &[f64], direction: Direction) -> Result<Eer> {
+    match eer_near_crossing(genuine, impostor, direction) {
+        Some(eer) => Ok(eer),
+        None => Ok(Scores::new(genuine.to_vec(), impostor.to_vec(), direction)?.eer()),
+    }
+}
+
+/// `None` if a score is invalid, or the window that a sample suggests misses the crossing.
+fn eer_near_crossing(genuine: &[f64], impostor: &[f64], direction: Direction) -> Option<Eer> {
+    const SAMPLE: usize = 4096;
+    /// Over three standard errors of a sample's FMR - FNMR, which are at most sqrt(0.5 / SAMPLE).
+    const MARGIN: f64 = 0.04;
+    let sample = |scores: &[f64]| {
+        let stride = (scores.len() / SAMPLE).max(1);
+        scores.iter().copied().step_by(stride).collect()
+    };
+    let sample = Scores::new(sample(genuine), sample(impostor), direction).ok()?;
+    let gap = |limit: f64| sample.point(limit).fmr - sample.point(limit).fnmr;
+    let low = sample.boundary(|limit| gap(limit) < -MARGIN).0;
+    let high = sample.boundary(|limit| gap(limit) < MARGIN).1?;
+
+    // Per list, how many distances lie below the window, and those within it.
+    let cut = |scores: &[f64]| {
+        let (mut below, mut within, mut valid) = (0, Vec::new(), true);
+        for &score in scores {
+            let distance = direction.orient(score);
+            valid &= score.abs() < f64::MAX;
+            below += usize::from(distance < low);
+            if (low <= distance) & (distance <= high) {
+                within.push(score);
+            }
+        }
+        valid.then_some((below, within))
+    };
+    let ((genuine_below, near_genuine), (impostor_below, near_impostor)) =
+        (cut(genuine)?, cut(impostor)?);
+    let window = Scores::new(near_genuine, near_impostor, direction).ok()?;
+    let errors = |limit: f64| {
+        let (matches, non_matches) = window.errors(limit);
+        let refused_above = genuine.len() - genuine_below - window.genuine.len();
+        (impostor_below + matches, refused_above + non_matches)
+    };
+    let scaled = |limit: f64| {
+        let (matches, non_matches) = errors(limit);
+        (
+            matches as u128 * genuine.len() as u128,
+            non_matches as u128 * impostor.len() as u128,
+        )
+    };
+    let (below, Some(above)) = window.boundary(|limit| scaled(limit).0 < scaled(limit).1) else {
+        return None;
+    };
+    if below == window.strictest() {
+        return None;
+    }
+    let merit = |(fmr, fnmr): (u128, u128)| (fmr.abs_diff(fnmr), fmr + fnmr);
+    let limit = if merit(scaled(above)) < merit(scaled(below)) {
+        above
+    } else {
+        below
+    };
+    let (matches, non_matches) = errors(limit);
+    let fmr = Rate::binomial(matches as u64, impostor.len() as u64);
+    let fnmr = Rate::binomial(non_matches as u64, genuine.len() as u64);
+    Some(Eer {
+        rate: (fmr.value + fnmr.value) / 2.0,
+        threshold: direction.orient(limit),
+        fmr,
+        fnmr,
+    })
+}
+
 impl Direction {
     /// Turns a score into a distance, or back, and -0 into 0.
     fn orient(self, score: f64) -> f64 {

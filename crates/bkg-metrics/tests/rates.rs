@@ -153,3 +153,32 @@ fn bad_input_is_refused() {
             .is_err()
     );
 }
+
+#[test]
+fn the_quick_eer_equals_the_one_from_sorting_every_score() {
+    use rand::{RngExt, SeedableRng};
+    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+    // From all scores tied to nearly none, and from equal classes to separated ones.
+    for (levels, overlap) in [1, 7, 300, 1 << 30]
+        .into_iter()
+        .flat_map(|l| [0.0, 0.4, 0.9, 2.0].map(|o| (l, o)))
+    {
+        let mut scores = |count, shift: f64| -> Vec<f64> {
+            (0..count)
+                .map(|_| {
+                    f64::from(rng.random_range(0..levels)) + (shift * f64::from(levels)).round()
+                })
+                .collect()
+        };
+        let (genuine, impostor) = (scores(9_000, overlap), scores(30_000, 0.0));
+        for direction in [Direction::Similarity, Direction::Distance] {
+            let sorted = Scores::new(genuine.clone(), impostor.clone(), direction)
+                .unwrap()
+                .eer();
+            assert_eq!(
+                bkg_metrics::equal_error_rate(&genuine, &impostor, direction).unwrap(),
+                sorted
+            );
+        }
+    }
+}

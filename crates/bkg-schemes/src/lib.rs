@@ -49,9 +49,13 @@ mod consensus;
 mod locks;
 pub mod published;
 
-pub use consensus::consensus;
 pub use locks::{
-    BitModel, Calibrate, Grid, GridLock, GridSettings, Guarded, KEY_LEN, Lock, MIN_SUBJECTS,
-    Opened, SampleLock, SampleSettings, Sealed, Secret, SecretError, SubsetGuessing, Subsets,
-    bits_added_to_password,
+    Calibrate, GridLock, GridSettings, Guarded, KEY_LEN, Lock, LockEnrollment, MIN_SUBJECTS,
+    Opened, SampleLock, SampleSettings, Secret, SecretError, bits_added_to_password,
 };
+
+/// The inner parts of the schemes that an audit needs, and an application does not.
+pub mod analysis {
+    pub use crate::consensus::consensus;
+    pub use crate::locks::{BitModel, Grid, SubsetGuessing, Subsets};
+}

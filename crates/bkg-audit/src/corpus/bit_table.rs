@@ -1,6 +1,8 @@
 //! Tables with a row per sample: `subject, sample, code, [mask]` in hex.
 
+use std::fs::File;
 use std::io;
+use std::path::Path;
 
 use bkg_core::{BitString, Subject};
 use bkg_features::{ReadError, Row, Table};
@@ -46,8 +48,13 @@ pub(super) fn read(mut table: Table, ignored: &[usize]) -> Result<Corpus, ReadEr
     Ok(corpus)
 }
 
-pub(super) fn write(subjects: &[Subject<BitString>], sink: impl io::Write) -> io::Result<()> {
-    let mut csv = CsvWriter::new(sink, ["subject", "sample", "code", "mask"])?;
+pub(super) fn write(subjects: &[Subject<BitString>], path: &Path) -> io::Result<()> {
+    let is_csv = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    let (sink, delimiter) = (File::create_new(path)?, if is_csv { b',' } else { b'\t' });
+    let mut csv =
+        CsvWriter::with_delimiter(sink, delimiter, ["subject", "sample", "code", "mask"])?;
     for subject in subjects {
         for (reading, number) in subject.genuine.iter().zip(1..) {
             let hex = |bytes| hex::encode(bytes)[..reading.bit_len().div_ceil(4)].to_owned();

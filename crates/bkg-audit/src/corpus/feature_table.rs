@@ -15,7 +15,10 @@ pub(super) fn read(mut table: Table, ignored: &[usize]) -> Result<Corpus, ReadEr
 
     let mut samples = Vec::new();
     while let Some(row) = table.next_row()? {
-        samples.push((labels.label(&row)?, features.reading(&row)?));
+        samples.push((
+            labels.label(&row)?,
+            features.reading(&row).map_err(super::suggest_ignoring)?,
+        ));
     }
     let left_out = ignored
         .iter()

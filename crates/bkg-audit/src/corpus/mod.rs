@@ -269,6 +269,15 @@ pub(crate) fn is_called_simulated<'a>(path: &Path, mut ids: impl Iterator<Item =
         || ids.all(says_so)
 }
 
+/// For a bad cell in a column that was taken to be data only because its name is no label's.
+pub(crate) fn suggest_ignoring(error: ReadError) -> ReadError {
+    let cause = format!(
+        "{}; if the column is not data, leave it out with --ignore",
+        error.cause()
+    );
+    ReadError::new(error.path(), error.line(), cause)
+}
+
 /// S2 comes before S10.
 pub(crate) fn natural(a: &str, b: &str) -> std::cmp::Ordering {
     alphanumeric_sort::compare_str(a.to_lowercase(), b.to_lowercase()).then_with(|| a.cmp(b))

@@ -8,7 +8,8 @@ use super::{Corpus, Samples, bit_table};
 
 impl Corpus {
     /// Writes a simulated corpus so that [`read`](Self::read) gives it back: pen samples as a
-    /// folder of `SUBJECT/SEMANTIC/SAMPLE.csv`, and bits as one table. Nothing is overwritten.
+    /// folder of `SUBJECT/SEMANTIC/SAMPLE.csv`, and bits as one table, with tabs unless it is named
+    /// `.csv`. Nothing is overwritten.
     pub fn write(&self, path: &Path) -> io::Result<()> {
         let is_empty_folder = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
         if path.exists() && !is_empty_folder {
@@ -24,7 +25,7 @@ impl Corpus {
                     write_samples(&folder, &subject.genuine)?;
                     write_samples(&folder.join("forgeries"), &subject.forgeries)
                 })?,
-                Samples::Bits(subjects) => bit_table::write(subjects, File::create_new(path)?)?,
+                Samples::Bits(subjects) => bit_table::write(subjects, path)?,
                 Samples::Features(_) => {
                     return Err(io::Error::other("a feature table cannot be written"));
                 }

@@ -7,7 +7,19 @@ pub struct CsvWriter<W: Write>(csv::Writer<W>);
 impl<W: Write> CsvWriter<W> {
     /// Starts a table with `header`.
     pub fn new<'a>(sink: W, header: impl IntoIterator<Item = &'a str>) -> io::Result<Self> {
-        let mut writer = Self(csv::Writer::from_writer(sink));
+        Self::with_delimiter(sink, b',', header)
+    }
+
+    pub(crate) fn with_delimiter<'a>(
+        sink: W,
+        delimiter: u8,
+        header: impl IntoIterator<Item = &'a str>,
+    ) -> io::Result<Self> {
+        let mut writer = Self(
+            csv::WriterBuilder::new()
+                .delimiter(delimiter)
+                .from_writer(sink),
+        );
         writer.row(&header.into_iter().collect::<Vec<_>>(), [])?;
         Ok(writer)
     }

@@ -99,7 +99,7 @@ impl KeyTrials {
             .notes
             .extend(few_subjects_note(ids.len() - 1, keys.column_count()));
         report.notes.push(
-            "The trials were run elsewhere. If the scheme was fitted on the subjects that it scored, these figures flatter it.".into(),
+            "The claim is the enrolled keys' standard entropy. The trials were run elsewhere. If the scheme was fitted on the subjects that it scored, these figures flatter it.".into(),
         );
         Ok(AuditReport::new(
             self.summary.clone(),

@@ -7,7 +7,7 @@ use bkg_features::{ReadError, Row, Table};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{KeyTrials, Owner};
-use crate::corpus::{is_called_simulated, natural};
+use crate::corpus::{is_called_simulated, natural, suggest_ignoring};
 use crate::{AuditError, CorpusSummary, LeftOut};
 
 const LABELS: [&str; 3] = ["template", "subject", "kind"];
@@ -45,7 +45,13 @@ impl KeyTrials {
             }
             let owner = owners.entry(row.text(labels[0]).into()).or_default();
             let (subject, _) = subjects.insert_full(row.text(labels[1]).into());
-            add(owner, &row, labels, subject, key(&row, &elements)?)?;
+            add(
+                owner,
+                &row,
+                labels,
+                subject,
+                key(&row, &elements).map_err(suggest_ignoring)?,
+            )?;
         }
         let fault = |cause: String| Err(ReadError::new(path, None, cause).into());
         if let Some((id, _)) = owners.iter().find(|(_, owner)| owner.key.is_empty()) {

@@ -1,9 +1,9 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use bkg_audit::{Profile, read_bit_strings, read_feature_vectors};
 use bkg_core::rand_core::UnwrapErr;
-use bkg_core::{Key, LockProfile, SecretKind, Template};
+use bkg_core::{GridProfile, Key, LockProfile, SecretKind, Template};
 use bkg_features::ReadError;
 use bkg_schemes::{GridLock, KEY_LEN, Lock, SampleLock, bits_added_to_password};
 use rand::rngs::SysRng;
@@ -74,6 +74,9 @@ impl Enroll {
             None => Key::random(KEY_LEN, rng),
         };
         let sealed = self.secret.guard(lock, true)?.bind(&key, &readings, rng)?;
+        // The key goes out first: if nobody receives it, no template is written or replaced.
+        print_key(&sealed.key)
+            .map_err(|cause| anyhow!("cannot print the key, so nothing was written: {cause}"))?;
         self.destination.write(&sealed.template.to_bytes()?)?;
 
         tell(format_args!(
@@ -97,7 +100,11 @@ impl Enroll {
                     "That adds about {added:.0} bits to the password, and about none against a practised forger."
                 ));
             }
+        } else if L::Profile::LOCK == GridProfile::LOCK {
+            tell(
+                "These samples are too unusual for their strength to be estimated. If they are a simple figure, they add nothing.",
+            );
         }
-        print_key(&sealed.key)
+        Ok(())
     }
 }

@@ -185,3 +185,17 @@ fn a_profile_of_a_bit_table_takes_tables() {
     assert!(fs::metadata(sandbox.path("me.bkg")).unwrap().len() <= 1_000_000);
     assert!(sandbox.run("inspect me.bkg").contains("simulated"));
 }
+
+/// It pins the whole way to a key: the file rules, the features, the profile and the default Argon2.
+#[test]
+fn golden_template_gives_its_key() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pen.bkg", include_bytes!("golden/pen.bkg"));
+    sandbox.write("probe.csv", include_bytes!("golden/simulated-probe.csv"));
+    sandbox.write("password", "golden");
+    let key = sandbox.run("keygen pen.bkg probe.csv --password-file password");
+    assert_eq!(
+        key.trim_end(),
+        "4236ed064cfbde71620477580a197a12cbab0eb84e9e5d36f9c3faf4df6743a7"
+    );
+}

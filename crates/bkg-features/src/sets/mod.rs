@@ -81,7 +81,7 @@ register! {
     /// 43 real features of timing, velocity, pressure and tilt, and none of shape. They are
     /// of the kind that Hao and Wah use, but the list is this project's.
     Dynamic43 => dynamic43,
-    /// 264 smooth, real features of position and time, which barely depend on a device's
+    /// 265 smooth, real features of position and time, which barely depend on a device's
     /// unit or rate. This project's own list, for the grid lock.
     Motion => motion,
 }

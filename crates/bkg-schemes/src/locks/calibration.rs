@@ -116,7 +116,7 @@ pub(super) fn approve(
             format!("even the largest budget rejects {:.1}% of owners", percent(provenance.frr))
         }),
         (strength.far_random > MAX_RANDOM_FAR).then(|| {
-            format!("{:.1}% of held-out impostors get in, and the limit is 1%", percent(strength.far_random))
+            format!("{:.2}% of held-out impostors get in, and the limit is 1%", percent(strength.far_random))
         }),
         (f64::from(strength.median_bits) < floor.0).then(|| {
             let (bits, name) = floor;

@@ -23,13 +23,14 @@ pub struct Guarded<L> {
 /// What enrolment under a lock returns.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Sealed<P> {
+pub struct LockEnrollment<P> {
     /// Store this. Without it, or the key written down, the key is lost.
     pub template: LockTemplate<P>,
     /// The key.
     pub key: Key,
     /// For the grid lock, an estimate of log2 of the guesses that these readings cost an attacker
     /// who knows the second secret and has not seen them. More digits would identify the reading.
+    /// It is `None` for readings too unusual to judge.
     pub strength_bits: Option<u32>,
 }
 
@@ -63,7 +64,7 @@ impl<L: Lock> Guarded<L> {
         key: &Key,
         readings: &[L::Reading],
         rng: &mut R,
-    ) -> Result<Sealed<L::Profile>, EnrollError> {
+    ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
         let wrong_length = |_| EnrollError::Other("a lock's key has 32 bytes".into());
         let key_bytes: &[u8; KEY_LEN] = key.expose_secret().try_into().map_err(wrong_length)?;
         let (enrolled, strength_bits) = self.lock.assess(readings)?;
@@ -82,7 +83,7 @@ impl<L: Lock> Guarded<L> {
             wrapped,
             verifier: hash.verifier(&witness, &binding(&wrapped, &lockers)),
         };
-        Ok(Sealed {
+        Ok(LockEnrollment {
             template: LockTemplate::new(profile.clone(), seal, lockers)?,
             key: key.clone(),
             strength_bits,
@@ -156,7 +157,8 @@ impl<L: Lock> Enroll for Guarded<L> {
         readings: &[L::Reading],
         rng: &mut R,
     ) -> Result<Enrollment<Self::Template, Key>, EnrollError> {
-        let Sealed { template, key, .. } = self.bind(&Key::random(KEY_LEN, rng), readings, rng)?;
+        let LockEnrollment { template, key, .. } =
+            self.bind(&Key::random(KEY_LEN, rng), readings, rng)?;
         Ok(Enrollment { template, key })
     }
 }

@@ -22,7 +22,7 @@ use bkg_core::{
 
 pub use self::calibration::{Calibrate, MIN_SUBJECTS};
 pub use self::grid::{Grid, GridLock, GridSettings};
-pub use self::guarded::{Guarded, KEY_LEN, Opened, Sealed};
+pub use self::guarded::{Guarded, KEY_LEN, LockEnrollment, Opened};
 use self::keyed_hash::{KeyedHash, Verifier, Witness};
 pub use self::sample::{BitModel, SampleLock, SampleSettings, SubsetGuessing, Subsets};
 pub use self::secret::{Secret, SecretError, bits_added_to_password};

@@ -95,9 +95,9 @@ impl fmt::Debug for Secret {
 ///
 /// An offline attack takes `passwords × (T_argon + candidates × T_hash)`, so the gain is
 /// `log2(1 + candidates × T_hash / T_argon)`. Argon2 is taken to spend as long on each KiB of each
-/// pass as 64 batched hashes take.
+/// pass as 80 batched hashes take.
 pub fn bits_added_to_password(strength_bits: f64, cost: PasswordCost) -> f64 {
-    const HASHES_PER_KIB: f64 = 64.0;
+    const HASHES_PER_KIB: f64 = 80.0;
     let argon_bits = libm::log2(HASHES_PER_KIB * f64::from(cost.memory_kib() * cost.passes()));
     let excess = strength_bits - argon_bits;
     excess.max(0.0) + libm::log2(1.0 + libm::exp2(-excess.abs()))
@@ -107,11 +107,12 @@ pub fn bits_added_to_password(strength_bits: f64, cost: PasswordCost) -> f64 {
 mod tests {
     use super::*;
 
-    /// 64 · 1024 · 1 hashes are 2^16.
+    /// One pass over 1,024 KiB takes as long as 80 · 1,024 hashes.
     #[test]
     fn a_search_as_dear_as_the_password_hash_adds_one_bit() {
         let added = |bits| bits_added_to_password(bits, PasswordCost::new(1024, 1).unwrap());
-        assert_eq!((added(16.0), added(5016.0)), (1.0, 5000.0));
+        let even = libm::log2(80.0 * 1024.0);
+        assert!(added(even) == 1.0 && (added(even + 5000.0) - 5000.0).abs() < 1e-9);
         assert!(added(0.0) < 1e-4);
     }
 }

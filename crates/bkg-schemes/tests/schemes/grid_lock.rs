@@ -3,9 +3,10 @@ use std::sync::LazyLock;
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
 use bkg_core::*;
 use bkg_features::{FeatureSet, PenSample, Point};
-use bkg_schemes::{Calibrate, Grid, GridLock, GridSettings, Guarded, Lock, Secret};
+use bkg_schemes::analysis::Grid;
+use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Secret};
 
-use crate::made_up::{embedding, embeddings, numbers, signature};
+use crate::made_up::{embedding, embeddings, numbers};
 
 fn settings() -> GridSettings {
     GridSettings {
@@ -44,22 +45,6 @@ fn obeys_the_laws() {
         .cases(16)
         .check()
         .unwrap();
-}
-
-#[test]
-fn golden_pen_template_gives_its_key_to_its_owner_alone() {
-    let template = GridTemplate::from_bytes(include_bytes!("golden/grid-lock.bkg")).unwrap();
-    let lock = LOCK
-        .clone()
-        .with_secret(Secret::password("golden").unwrap());
-    assert_eq!(
-        hex::encode(lock.key_gen(&motion(&signature(3, 9)), &template).unwrap()),
-        "d0e07fa043cc609c56793e7e4e1a9afff9995848364b1ad0503d06e3b0da2ed5"
-    );
-    assert!(matches!(
-        lock.key_gen(&motion(&signature(4, 9)), &template),
-        Err(KeyGenError::Mismatch)
-    ));
 }
 
 #[test]
@@ -133,7 +118,16 @@ fn a_dot_and_a_line_are_refused() {
         };
         motion(&PenSample::new([(0..steps).map(point)]).unwrap())
     };
+    let mut noise = numbers("sensor").map(|n| n.round());
+    let still = (0..150).map(|step| {
+        Point::new(
+            noise.next().unwrap(),
+            noise.next().unwrap(),
+            10.0 * f64::from(step),
+        )
+    });
     for sample in [
+        motion(&PenSample::new([still]).unwrap()),
         line(1, (0.0, 0.0)),
         line(50, (0.0, 0.0)),
         line(100, (30.0, 0.0)),

@@ -1,6 +1,7 @@
 use bkg_core::testing::{Laws, bits, bits_near, seeded_rng};
 use bkg_core::*;
-use bkg_schemes::{Calibrate, Guarded, Lock, SampleLock, SampleSettings, Secret, Subsets};
+use bkg_schemes::analysis::Subsets;
+use bkg_schemes::{Calibrate, Guarded, Lock, SampleLock, SampleSettings, Secret};
 
 use crate::made_up::{code, noisy};
 use crate::second_secret::tampered;
@@ -137,6 +138,7 @@ fn constant_and_mostly_masked_codes_are_refused() {
         repeated(0),
         noisy(&repeated(0xff), 20, "specks"),
         repeated(0x55),
+        BitString::from_bytes(&[0xde, 0xad, 0xbe, 0xef].repeat(64)).unwrap(),
         masked,
     ] {
         let outcome = guarded(profile(32, 3, 0)).enroll(&[reading], &mut seeded_rng(0));
@@ -183,4 +185,13 @@ fn calibration_keeps_copies_of_a_bit_together_and_drops_masked_bits() {
         .enroll(&eye(99).genuine[..3], &mut seeded_rng(0))
         .unwrap();
     assert!(enrolled.template.to_bytes().unwrap().len() <= 20_000);
+}
+
+#[test]
+fn codes_of_three_different_eyes_are_refused() {
+    let outcome =
+        guarded(profile(64, 1000, 0)).enroll(&["a", "b", "c"].map(code), &mut seeded_rng(0));
+    assert!(
+        matches!(outcome, Err(EnrollError::Refused(reason)) if reason.contains("differ so much"))
+    );
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bkg_core::{FeatureVector, GridTemplate, KeyElements, LockProfile};
 use bkg_features::FeatureSet;
 use bkg_metrics::{GaussianModel, GuessOrder, IndependentModel};
-use bkg_schemes::{Calibrate, Grid, GridLock, GridSettings, Guarded};
+use bkg_schemes::analysis::Grid;
+use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded};
 use nalgebra::DMatrix;
 use statrs::function::erf::erfc;
 

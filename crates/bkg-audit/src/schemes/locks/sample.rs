@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use bkg_core::{BitString, Enroll, Fit, LockProfile, SampleTemplate, Subject};
-use bkg_schemes::{
-    BitModel, Calibrate, Guarded, KEY_LEN, SampleLock, SampleSettings, SubsetGuessing, Subsets,
-};
+use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
+use bkg_schemes::{Calibrate, Guarded, KEY_LEN, SampleLock, SampleSettings};
 
 use super::{KnownSecret, explain};
 use crate::attack::SpherePacking;

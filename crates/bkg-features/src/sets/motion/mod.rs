@@ -1,4 +1,4 @@
-//! This project's 264 smooth features of position and time, for the grid lock.
+//! This project's 265 smooth features of position and time, for the grid lock.
 //!
 //! `docs/features.md` defines the terms in the formulas.
 
@@ -76,6 +76,9 @@ define_set! {
     "sweep_x_dy", "ratio", NONE, "sum of X dy / ink length" => sweep(0, 1) / sx;
     "sweep_y_dx", "ratio", NONE, "sum of Y dx / ink length" => sweep(1, 0) / sy;
     "sweep_y_dy", "ratio", NONE, "sum of Y dy / ink length" => sweep(1, 1) / sy;
+    "jitter", "ratio", NONE,
+        "(sum of squared changes of the unsmoothed (dx, dy) / (2 sum of their squares))^2"
+        => trace.roughness * trace.roughness;
     families {
         "x_by_path" [1 2 3 4 5 6 7 8], "ratio",
             "cosine i of X by path" => x_by_path;

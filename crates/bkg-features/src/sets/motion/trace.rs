@@ -48,15 +48,18 @@ pub(super) struct Trace {
     pub(super) step_time: f64,
     pub(super) duration: f64,
     pub(super) down: f64,
+    pub(super) roughness: f64,
 }
 
 impl Trace {
     pub(super) fn new(sample: &PenSample) -> Self {
         let ink = Ink::new(sample);
         let step_time = STEP_MS.max(ink.duration / MAX_STEPS);
-        let steps = smooth(&resample(&ink, step_time));
+        let rough = resample(&ink, step_time);
+        let steps = smooth(&rough);
         let mut trace = Self {
             down: steps.iter().map(|step| step.down).total(),
+            roughness: roughness(&rough),
             duration: ink.duration,
             step_time,
             steps,
@@ -102,6 +105,20 @@ impl Trace {
             }
         }
     }
+}
+
+/// One minus the correlation of each unsmoothed displacement with the next: about 0.1 in
+/// handwriting, 1.5 for a still pen on a noisy sensor, and at most 2.
+fn roughness(steps: &[Step]) -> f64 {
+    let square = |[x, y]: [f64; 2]| x * x + y * y;
+    let changes = steps
+        .windows(2)
+        .map(|pair| square([0, 1].map(|axis| pair[1].ink[axis] - pair[0].ink[axis])));
+    ratio(
+        changes.total(),
+        2.0 * steps.iter().map(|step| square(step.ink)).total(),
+    )
+    .min(2.0)
 }
 
 /// Shares each segment between the steps that it overlaps, in proportion to time.

@@ -29,6 +29,10 @@ pub struct GridLock {
     profile: GridProfile,
 }
 
+/// Past this share of the profile's limit on strangeness lie no held-out subjects, but a circle
+/// does. The model knows nothing there, so no strength is estimated.
+const UNUSUAL: f64 = 0.7;
+
 impl GridLock {
     /// With fewer, the mean is too noisy for later readings to find.
     pub const MIN_READINGS: usize = 3;
@@ -65,7 +69,9 @@ impl Mechanism for GridLock {
         let enrolled = mean_position(parameters, readings)?;
         let refuse = |reason: &str| Err(EnrollError::Refused(reason.into()));
         // The attacker's model would take a dot or a line for very rare, and so very strong.
-        if strangeness(&parameters.standards, readings) > parameters.max_strangeness.into() {
+        let strangeness =
+            strangeness(&parameters.standards, readings) / f64::from(parameters.max_strangeness);
+        if strangeness > 1.0 {
             return refuse(
                 "these samples are unlike any that the profile was fitted on, as a dot or a line \
                  is unlike a signature, so their strength cannot be judged",
@@ -95,7 +101,7 @@ impl Mechanism for GridLock {
                 "these samples differ so much that most would not open their own template",
             );
         }
-        Ok((enrolled, Some(bits as u32)))
+        Ok((enrolled, (strangeness <= UNUSUAL).then_some(bits as u32)))
     }
 
     fn hide<R: CryptoRng + ?Sized>(

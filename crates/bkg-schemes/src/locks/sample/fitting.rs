@@ -4,7 +4,7 @@ use bkg_core::{
 
 use super::grouping::Affinities;
 use super::{BitModel, SampleLock, SubsetGuessing, Subsets};
-use crate::consensus;
+use crate::consensus::consensus;
 use crate::locks::calibration::{Calibrate, Trainee, approve, mean, strength};
 
 /// Fits a [`SampleLock`]'s profile to a population.

@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, KeyGenError, Locker, Rings, SampleProfile, SampleTemplate};
+use bkg_core::{BitString, KeyGenError, Locker, Rings, SampleTemplate};
 use zeroize::Zeroizing;
 
 use super::subsets::{Subsets, member};
@@ -42,30 +42,25 @@ pub(super) fn open(
 ) -> Result<(Witness, f64), KeyGenError> {
     let subsets = Subsets::of(template);
     let rotations: Vec<i32> = Rings::steps(subsets.parameters.max_rotation).collect();
-    let mut eights: Vec<Pads> = rotations
-        .chunks(8)
-        .map(|steps| Pads::new(&subsets, probe, steps))
-        .collect();
+    let mut pads = Pads::new(&subsets, probe, &rotations);
     let end = subsets.for_each_batch(BATCH, |first, picks| {
         if is_cancelled() {
             return ControlFlow::Break(Err(KeyGenError::Cancelled));
         }
-        for pads in &mut eights {
-            let lockers = &template.lockers()[first..][..pads.gather(first, picks)];
-            for rotation in 0..pads.rotations {
-                let pairs = lockers
-                    .iter()
-                    .zip(pads.at_rotation(rotation, verifier.hash));
-                // One in 2^32 shows four zero bytes by chance, and the verifier passes it over.
-                for (locker, pad) in
-                    pairs.filter(|(locker, pad)| locker[SECRET_LEN..] == pad[SECRET_LEN..20])
-                {
-                    let mut witness = Witness::new([0; WITNESS_LEN]);
-                    (0..SECRET_LEN).for_each(|byte| witness[byte] = locker[byte] ^ pad[byte]);
-                    if verifier.accepts(&witness) {
-                        let used = (first + lockers.len()) as f64 / template.lockers().len() as f64;
-                        return ControlFlow::Break(Ok((witness, used)));
-                    }
+        let lockers = &template.lockers()[first..][..pads.gather(first, picks)];
+        for rotation in 0..pads.rotations {
+            let pairs = lockers
+                .iter()
+                .zip(pads.at_rotation(rotation, verifier.hash));
+            // One in 2^32 shows four zero bytes by chance, and the verifier passes it over.
+            for (locker, pad) in
+                pairs.filter(|(locker, pad)| locker[SECRET_LEN..] == pad[SECRET_LEN..20])
+            {
+                let mut witness = Witness::new([0; WITNESS_LEN]);
+                (0..SECRET_LEN).for_each(|byte| witness[byte] = locker[byte] ^ pad[byte]);
+                if verifier.accepts(&witness) {
+                    let used = (first + lockers.len()) as f64 / template.lockers().len() as f64;
+                    return ControlFlow::Break(Ok((witness, used)));
                 }
             }
         }
@@ -74,37 +69,68 @@ pub(super) fn open(
     end.break_value().unwrap_or(Err(KeyGenError::Mismatch))
 }
 
-/// H_s(3 ‖ i ‖ subset_i) for a batch of lockers, at up to eight rotations of one reading.
+/// The bytes of a subset.
+const WIDTH: usize = 16;
+
+/// A value for each of `WIDTH` groups in a row. Plane k gives bit k of each byte of a subset.
+type Plane = [u32; WIDTH];
+
+/// Lockers whose subsets stay in vector registers together.
+const SPAN: usize = 8;
+
+/// H_s(3 ‖ i ‖ subset_i) for a batch of lockers, at some rotations of one reading.
+///
+/// A bit is picked by a mask, not from a table, so that a whole plane takes one vector test.
 struct Pads {
     rotations: usize,
-    /// Per group and random byte, the picked bit of the reading; bit r is that at rotation r.
-    table: Zeroizing<Vec<[u8; 256]>>,
-    /// Per locker of the batch, those bytes for each group.
-    gathered: Zeroizing<[[u8; SampleProfile::MAX_GROUPS]; BATCH]>,
+    groups: usize,
+    /// The groups' lengths, padded with zeros to whole planes.
+    lengths: Vec<Plane>,
+    /// Per rotation, then per 32 members, then per plane: those members' bits of the reading,
+    /// repeated for each locker of a span.
+    words: Zeroizing<Vec<[Plane; SPAN]>>,
+    /// Per 32 members, plane and locker of the batch: the bit of the word that it picks, if any.
+    masks: Vec<[Plane; BATCH]>,
     blocks: Zeroizing<[Block; BATCH]>,
     digests: Zeroizing<[Digest; BATCH]>,
 }
 
 impl Pads {
     fn new(subsets: &Subsets<'_>, reading: &BitString, steps: &[i32]) -> Self {
-        let turned: Vec<BitString> = steps
-            .iter()
-            .map(|&s| reading.rotated(subsets.parameters.rings, s))
-            .collect();
-        let at_rotations = |bit: u16| {
-            turned.iter().rfold(0, |byte, turned| {
-                byte << 1 | u8::from(turned.bit(bit.into()))
-            })
+        let groups = &subsets.parameters.groups;
+        let plane = |groups: &[Vec<u16>], value: &dyn Fn(&[u16]) -> u32| -> Plane {
+            std::array::from_fn(|index| groups.get(index).map_or(0, |group| value(group)))
         };
-        let of_group = |group: &Vec<u16>| {
-            std::array::from_fn(|pick| at_rotations(group[member(pick as u8, group.len())]))
-        };
+        let lengths = groups
+            .chunks(WIDTH)
+            .map(|groups| plane(groups, &|group| group.len() as u32));
+        let lengths: Vec<Plane> = lengths.collect();
+        let depth = groups.iter().map(Vec::len).fold(1, usize::max).div_ceil(32);
+        let mut words = Zeroizing::new(Vec::with_capacity(steps.len() * depth * lengths.len()));
+        for &step in steps {
+            let turned = reading.rotated(subsets.parameters.rings, step);
+            for level in 0..depth {
+                let word = |group: &[u16]| {
+                    let bits = group.iter().skip(32 * level).take(32);
+                    bits.rfold(0, |word, &bit| {
+                        word << 1 | u32::from(turned.bit(bit.into()))
+                    })
+                };
+                words.extend(
+                    groups
+                        .chunks(WIDTH)
+                        .map(|groups| [plane(groups, &word); SPAN]),
+                );
+            }
+        }
         let mut block = [0; 64];
         block[0] = LOCKING;
         Self {
             rotations: steps.len(),
-            table: Zeroizing::new(subsets.parameters.groups.iter().map(of_group).collect()),
-            gathered: Zeroizing::new([[0; SampleProfile::MAX_GROUPS]; BATCH]),
+            groups: groups.len(),
+            masks: vec![[[0; WIDTH]; BATCH]; depth * lengths.len()],
+            lengths,
+            words,
             blocks: Zeroizing::new([block; BATCH]),
             digests: Zeroizing::new([[0; 32]; BATCH]),
         }
@@ -112,46 +138,94 @@ impl Pads {
 
     /// Moves to the batch that starts at locker `first`, and returns how many lockers it has.
     fn gather(&mut self, first: usize, picks: &[u8]) -> usize {
-        let lanes = self.gathered.iter_mut().zip(self.blocks.iter_mut());
-        for (((gathered, block), picks), number) in lanes
-            .zip(picks.chunks_exact(self.table.len()))
-            .zip(first as u32..)
-        {
+        for (block, number) in self.blocks.iter_mut().zip(first as u32..) {
             block[4..8].copy_from_slice(&number.to_le_bytes());
-            for ((byte, table), &pick) in gathered.iter_mut().zip(self.table.iter()).zip(picks) {
-                *byte = table[usize::from(pick)];
-            }
         }
-        picks.len() / self.table.len()
+        pick_members(picks, self.groups, &self.lengths, &mut self.masks);
+        picks.len() / self.groups
     }
 
     fn at_rotation(&mut self, rotation: usize, hash: &KeyedHash) -> &[Digest; BATCH] {
-        pack(&self.gathered, rotation, &mut self.blocks);
+        let len = self.words.len() / self.rotations;
+        pack(
+            &self.words[rotation * len..][..len],
+            &self.masks,
+            self.lengths.len(),
+            &mut self.blocks,
+        );
         hash.batch(&self.blocks, &mut self.digests);
         &self.digests
     }
 }
 
-/// Packs bit `rotation` of each gathered byte into the block's subset.
+/// Picks past a locker's own meet lengths and words of zero, and so give no bit.
+#[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
+fn pick_members(picks: &[u8], groups: usize, lengths: &[Plane], masks: &mut [[Plane; BATCH]]) {
+    let count = picks.len() / groups;
+    for (index, masks) in masks.iter_mut().enumerate() {
+        let (plane, passed) = (index % lengths.len(), 32 * (index / lengths.len()) as u32);
+        let lengths = [lengths[plane]; SPAN];
+        let mut own = [[0; WIDTH]; BATCH];
+        for (lane, own) in own[..count].iter_mut().enumerate() {
+            let picks = &picks[lane * groups + plane * WIDTH..];
+            *own = picks
+                .first_chunk()
+                .copied()
+                .unwrap_or_else(|| padded(picks));
+        }
+        let spans = masks
+            .as_chunks_mut::<SPAN>()
+            .0
+            .iter_mut()
+            .zip(own.as_chunks::<SPAN>().0);
+        for (masks, picks) in spans {
+            let picks = picks.as_flattened().iter().zip(lengths.as_flattened());
+            for (mask, (&pick, &len)) in masks.as_flattened_mut().iter_mut().zip(picks) {
+                let place = (member(pick, usize::from(len as u16)) as u32).wrapping_sub(passed);
+                *mask = u32::from(place < 32) << (place & 31);
+            }
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn padded(picks: &[u8]) -> [u8; WIDTH] {
+    std::array::from_fn(|index| picks.get(index).copied().unwrap_or(0))
+}
+
+/// Packs the picked bits of one rotation's `words` into each block's subset. The loops are flat
+/// and long because short nested ones are not vectorised.
 #[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn pack(
-    gathered: &[[u8; SampleProfile::MAX_GROUPS]; BATCH],
-    rotation: usize,
+    words: &[[Plane; SPAN]],
+    masks: &[[Plane; BATCH]],
+    planes: usize,
     blocks: &mut [Block; BATCH],
 ) {
-    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
-    for (gathered, block) in gathered.iter().zip(blocks) {
-        let mut packed = [0u64; 2];
-        for (index, &word) in gathered.as_chunks::<8>().0.iter().enumerate() {
-            packed[index % 2] |= (u64::from_le_bytes(word) >> rotation & LOW_BITS) << (index / 2);
+    for (span, blocks) in blocks.as_chunks_mut::<SPAN>().0.iter_mut().enumerate() {
+        let (mut packed, mut plane) = ([0u32; SPAN * WIDTH], 0);
+        for (words, masks) in words.iter().zip(masks) {
+            let masks = masks.as_chunks::<SPAN>().0[span].as_flattened();
+            let bit = 1 << plane;
+            for ((packed, word), mask) in packed.iter_mut().zip(words.as_flattened()).zip(masks) {
+                *packed |= if word & mask != 0 { bit } else { 0 };
+            }
+            plane = if plane + 1 == planes { 0 } else { plane + 1 };
         }
-        block[16..32].copy_from_slice(packed.map(u64::to_le_bytes).as_flattened());
+        let mut bytes = [0; SPAN * WIDTH];
+        for (byte, &packed) in bytes.iter_mut().zip(&packed) {
+            *byte = packed as u8;
+        }
+        for (block, subset) in blocks.iter_mut().zip(bytes.as_chunks::<WIDTH>().0) {
+            block[16..32].copy_from_slice(subset);
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Provenance, SampleParameters};
+    use bkg_core::{Provenance, SampleParameters, SampleProfile};
 
     use super::*;
 

@@ -16,7 +16,7 @@ pub use self::guessing::SubsetGuessing;
 pub use self::subsets::Subsets;
 use super::Mechanism;
 use super::keyed_hash::{KeyedHash, Verifier, WITNESS_LEN, Witness};
-use crate::consensus;
+use crate::consensus::consensus;
 
 /// A lock for bit strings such as iris codes: the sample-then-lock construction of Canetti et al.
 ///
@@ -36,6 +36,9 @@ pub struct SampleLock {
 /// The share of the bits in use that must be valid, and that each bit value must have.
 const LEAST_VALID: f64 = 0.5;
 const LEAST_MINORITY: f64 = 0.2;
+/// The share of bits that must differ from the bit one period on, for each period up to this.
+const LEAST_CHANGES: f64 = 0.05;
+const MAX_PERIOD: usize = 256;
 
 impl SampleLock {
     /// A lock that enrols with `profile`. It opens a template of any profile.
@@ -89,13 +92,26 @@ impl Mechanism for SampleLock {
                 "most bits are masked in every reading".into(),
             ));
         }
-        // A repeated byte, such as 0x55, is as constant as all zeros are.
+        // A short pattern, repeated, is as constant as all zeros are.
         let ones = share(&|bit| enrolled.bit(bit));
-        let changes =
-            share(&|bit| enrolled.bit(bit) != enrolled.bit((bit + 8) % enrolled.bit_len()));
-        if ones.min(1.0 - ones) < LEAST_MINORITY || changes < LEAST_MINORITY / 4.0 {
+        let changes = |period| {
+            share(&|bit| enrolled.bit(bit) != enrolled.bit((bit + period) % enrolled.bit_len()))
+        };
+        let mut periods = 1..=MAX_PERIOD.min(enrolled.bit_len() / 4);
+        if ones.min(1.0 - ones) < LEAST_MINORITY
+            || periods.any(|period| changes(period) < LEAST_CHANGES)
+        {
             return Err(EnrollError::Refused(
-                "the bits are nearly constant, so anyone could guess them".into(),
+                "the bits are nearly constant, or repeat a short pattern, so anyone could guess them".into(),
+            ));
+        }
+        let opens = |reading: &&BitString| {
+            Subsets::expected_openings(self.profile.parameters(), &enrolled, reading) >= 1.0
+        };
+        if 2 * readings.iter().filter(opens).count() <= readings.len() {
+            return Err(EnrollError::Refused(
+                "these readings differ so much that half or more would not open their own template"
+                    .into(),
             ));
         }
         Ok((enrolled, None))

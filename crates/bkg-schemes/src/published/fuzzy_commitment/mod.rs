@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 
 pub use self::coding::IrisCoding;
 use crate::codes::SYMBOLS;
-use crate::consensus;
+use crate::consensus::consensus;
 
 /// The fuzzy commitment of Hao, Anderson and Daugman, for 2,048-bit iris codes.
 ///
