@@ -105,7 +105,7 @@ fn a_tree_has_semantics_and_forgeries_beside_the_samples() {
 fn a_feature_table_is_the_same_in_any_order_of_rows_and_columns() {
     let tidy = table("subject,rep,f1,f2\na,2,1,5\na,10,2,6\nb,1,3,7\n", &[]).unwrap();
     let mixed = table(
-        "F2,Rep,note,F1,Subject\n7,1,x,3,b\n6,10,y,2,a\n5,2,z,1,a\n",
+        "F2,Rep,note,F1,Subject\n7,1,x,3,b\n6,10,y,2,a\n5,２,z,1,a\n",
         &["note"],
     )
     .unwrap();

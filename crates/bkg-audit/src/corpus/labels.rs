@@ -3,6 +3,7 @@
 use bkg_core::Subject;
 use bkg_features::{ReadError, Row, Table};
 use indexmap::IndexMap;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Semantics, UNNAMED, natural};
 
@@ -31,6 +32,7 @@ pub(super) struct LabelColumns {
 pub(super) struct Label {
     semantic: String,
     subject: String,
+    /// In NFKC, so that full-width digits sort as numbers.
     order: Vec<String>,
 }
 
@@ -69,7 +71,7 @@ impl LabelColumns {
             order: self
                 .order
                 .iter()
-                .map(|&column| row.text(column).into())
+                .map(|&column| row.text(column).nfkc().collect())
                 .collect(),
         })
     }

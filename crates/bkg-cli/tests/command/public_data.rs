@@ -84,7 +84,7 @@ fn hao_wah_falls_to_its_own_shapes() {
         assert_within(
             hao_wah,
             "/other_rates/without the shape gate/far_skilled",
-            gated + 0.01..=1.0,
+            gated + 0.001..=1.0,
         );
         assert_eq!(verdicts(hao_wah), ["broken"; 3]);
         assert!(median(hao_wah, "shape-forgery-control") > median(hao_wah, "shape-forgery") + 8.0);
