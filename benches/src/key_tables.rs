@@ -1,7 +1,7 @@
 //! Mutual information and Appendix B, on simulated tables of key elements.
 
 #[allow(dead_code, clippy::unwrap_used, reason = "it is test code")]
-#[path = "../../crates/bkg-metrics/tests/appendix_b/plain.rs"]
+#[path = "plain_appendix_b.rs"] // A link to the twin in bkg-metrics' tests, so that it is packaged.
 mod plain;
 
 use bkg_core::Cause;

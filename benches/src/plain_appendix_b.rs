@@ -1,0 +1,1 @@
+../../crates/bkg-metrics/tests/appendix_b/plain.rs
