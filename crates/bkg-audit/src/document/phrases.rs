@@ -50,6 +50,20 @@ pub(crate) fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Stri
     }
 }
 
+/// One sentence per reason, from (name, reason) pairs: "`lead` some of the names: the reason."
+pub(crate) fn by_reason<'a>(
+    lead: &str,
+    pairs: impl Iterator<Item = (&'a String, &'a String)>,
+) -> Vec<String> {
+    let mut groups = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    for (name, reason) in pairs {
+        groups.entry(reason).or_default().push(name);
+    }
+    let sentence =
+        |(why, names): (&str, Vec<&str>)| format!("{lead} {}: {why}.", some_of(names.into_iter()));
+    groups.into_iter().map(sentence).collect()
+}
+
 impl CorpusSummary {
     /// The source, marked if it is simulated.
     pub(crate) fn label(&self) -> String {
@@ -74,14 +88,8 @@ impl CorpusSummary {
         if self.simulated {
             sentences.push("The data is simulated: no figure here is a figure on people.".into());
         }
-        let mut by_reason = indexmap::IndexMap::<&str, Vec<&str>>::new();
-        for item in &self.left_out {
-            by_reason.entry(&item.reason).or_default().push(&item.name);
-        }
-        let left_out = by_reason.into_iter();
-        sentences.extend(
-            left_out.map(|(why, names)| format!("Left out {}: {why}.", some_of(names.into_iter()))),
-        );
+        let left_out = self.left_out.iter().map(|item| (&item.name, &item.reason));
+        sentences.extend(by_reason("Left out", left_out));
         sentences.extend(self.notes.iter().cloned());
         sentences
             .iter()

@@ -1,7 +1,7 @@
 //! One scheme's results in words.
 
 use super::{Cost, Finding, SchemeReport};
-use crate::document::phrases::{NO_FIGURE, bits, interval, measured, percent, some_of};
+use crate::document::phrases::{NO_FIGURE, bits, by_reason, interval, measured, percent};
 use crate::document::plot::Plot;
 use crate::{Document, Privacy};
 
@@ -130,14 +130,8 @@ impl SchemeReport {
             page.plot(Plot::entropies(&self.name, entropies));
         }
         self.describe_privacy(page);
-        let mut by_reason = indexmap::IndexMap::<&str, Vec<&str>>::new();
-        for (id, reason) in &self.enrolment_failures {
-            by_reason.entry(reason).or_default().push(id);
-        }
-        let failures = by_reason.into_iter();
-        let failures = failures
-            .map(|(why, ids)| format!("Not enrolled, {}: {why}.", some_of(ids.into_iter())));
-        page.list(failures.chain(self.notes.iter().cloned()));
+        let failures = by_reason("Not enrolled,", self.enrolment_failures.iter());
+        page.list(failures.into_iter().chain(self.notes.iter().cloned()));
     }
 
     fn describe_costs(&self, page: &mut Document) {
