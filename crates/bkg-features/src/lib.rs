@@ -8,6 +8,7 @@ mod kinematics;
 mod read;
 mod sample;
 mod sets;
+mod simple_figure;
 #[cfg(feature = "proptest")]
 mod specimen;
 mod statistics;

@@ -5,3 +5,4 @@ mod figures;
 mod laws;
 mod motion;
 mod sample;
+mod simple_figure;
