@@ -4,11 +4,13 @@ use bkg_core::{
     Enroll, Enrollment, Fit, FitError, KeyElements, KeyGen, KeyGenError, Scheme, Subject, Tolerance,
 };
 
+use bkg_metrics::NearMisses;
+
 use crate::attack::{
-    Adversary, BestFirst, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
+    Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
 };
 use crate::privacy::{ByteSimilarity, KeyUnmasking, PrivacyAttack, ReadingInTemplate};
-use crate::{AuditError, Numeric, Predictor, Progress, Protocol, SchemeReport};
+use crate::{AuditError, Numeric, Predictor, Progress, Protocol, RefereePricing, SchemeReport};
 
 /// A scheme that can be audited: any that enrols and generates keys, on types that threads can
 /// share. It is implemented for all of them.
@@ -37,7 +39,8 @@ pub type Enrolled<S> = Enrollment<<S as Scheme>::Template, <S as Scheme>::Key>;
 
 /// A scheme, and the attacks that it is to face. The built-in schemes are set up this way too.
 ///
-/// Every audit starts with error rates, `replay`, `small-keys` and the generic privacy attacks.
+/// Every audit starts with error rates, `replay`, `impostors`, `small-keys`, `common-keys` and the
+/// generic privacy attacks.
 #[must_use = "nothing happens until `run` is called"]
 pub struct Audit<S: Auditable> {
     pub(crate) name: String,
@@ -45,10 +48,12 @@ pub struct Audit<S: Auditable> {
     pub(crate) tolerance: Tolerance,
     pub(crate) enrolment_size: Option<usize>,
     pub(crate) adversaries: Vec<Box<dyn Adversary<S>>>,
+    pub(crate) pricings: Vec<Box<dyn RefereePricing<S>>>,
     pub(crate) privacy_attacks: Vec<Box<dyn PrivacyAttack<S>>>,
     pub(crate) enrolled_elements: Option<EnrolledElements<S>>,
-    /// The key is made of the elements, so their entropy is what the scheme claims.
-    pub(crate) elements_make_key: bool,
+    /// Set if the key is made of the elements, so that their entropy is what the scheme claims.
+    pub(crate) key_elements: Option<Elements<S>>,
+    pub(crate) is_unhashed: bool,
     pub(crate) confirm: Option<Confirm<S>>,
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(crate) element_rates: Option<(&'static str, Elements<S>)>,
@@ -56,6 +61,8 @@ pub struct Audit<S: Auditable> {
     pub(crate) max_impostors: usize,
     pub(crate) claimed_bits: Option<Figure<S>>,
     pub(crate) honest_work: Option<Figure<S>>,
+    pub(crate) key_space: Option<Figure<S>>,
+    pub(crate) near_misses: Option<NearMisses>,
 }
 
 type Fitter<S> =
@@ -95,12 +102,19 @@ impl<S: Auditable> Audit<S> {
     where
         S: KeyElements,
     {
-        self.elements_make_key = true;
+        self.key_elements = Some(S::elements);
         self.scoring_elements()
             .adversary(GdPopulation)
             .adversary(GdTemplate)
             .adversary(BestFirst)
             .adversary(ForgerySearch)
+    }
+
+    /// Declares that the key elements are not hashed. Otherwise they are priced only if the trials
+    /// show it, which takes elements that are not uniform, or some misses by owners.
+    pub fn unhashed(mut self) -> Self {
+        self.is_unhashed = true;
+        self
     }
 
     /// Lets the referee score guesses at key elements, and adds no adversary.
@@ -156,6 +170,12 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
+    /// Adds an attack on the key whose cost the referee works out from the target's readings.
+    pub fn priced_by_referee(mut self, pricing: impl RefereePricing<S> + 'static) -> Self {
+        self.pricings.push(Box::new(pricing));
+        self
+    }
+
     /// Adds an attack on privacy, in place of any with the same name.
     pub fn privacy_attack(mut self, attack: impl PrivacyAttack<S> + 'static) -> Self {
         self.privacy_attacks
@@ -183,6 +203,19 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
+    /// Sets log2 of the number of keys that a template could have. No cost is reported above it.
+    /// The default is the key's length.
+    pub fn key_space(mut self, bits: fn(&S, &S::Template) -> f64) -> Self {
+        self.key_space = Some(bits);
+        self
+    }
+
+    /// Gives `impostors` a false accept rate to use when the trials are too few to show one.
+    pub fn near_misses(mut self, near_misses: NearMisses) -> Self {
+        self.near_misses = Some(near_misses);
+        self
+    }
+
     /// Runs the audit on `subjects`.
     pub fn run(
         &self,
@@ -199,20 +232,24 @@ impl<S: Auditable> Audit<S> {
             fit,
             tolerance,
             enrolment_size: None,
-            adversaries: vec![Box::new(Replay), Box::new(SmallKeys)],
+            adversaries: vec![Box::new(Replay), Box::new(SmallKeys), Box::new(CommonKeys)],
+            pricings: Vec::new(),
             privacy_attacks: vec![
                 Box::new(ReadingInTemplate),
                 Box::new(ByteSimilarity),
                 Box::new(KeyUnmasking),
             ],
             enrolled_elements: None,
-            elements_make_key: false,
+            key_elements: None,
+            is_unhashed: false,
             confirm: None,
             element_rates: None,
             predict: None,
             max_impostors: 1000,
             claimed_bits: None,
             honest_work: None,
+            key_space: None,
+            near_misses: None,
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Fitting a lock's profile to a corpus.
 
-use bkg_core::{FitError, GridProfile, SampleProfile, Template, TemplateError, scheme_of};
+use bkg_core::{
+    FitError, GridProfile, LockProfile, Provenance, SampleProfile, Template, TemplateError,
+    scheme_of,
+};
 use bkg_features::FeatureSet;
 use bkg_schemes::{Calibrate, GridSettings, SampleSettings};
 
@@ -38,6 +41,22 @@ impl Profile {
         match scheme_of(bytes)? {
             SampleProfile::SCHEME => SampleProfile::from_bytes(bytes).map(Self::Sample),
             _ => GridProfile::from_bytes(bytes).map(Self::Grid),
+        }
+    }
+
+    /// The name of the profile's lock.
+    pub fn lock(&self) -> &'static str {
+        match self {
+            Self::Grid(_) => GridProfile::LOCK,
+            Self::Sample(_) => SampleProfile::LOCK,
+        }
+    }
+
+    /// Where the profile came from, and what was measured.
+    pub fn provenance(&self) -> &Provenance {
+        match self {
+            Self::Grid(profile) => profile.provenance(),
+            Self::Sample(profile) => profile.provenance(),
         }
     }
 
@@ -97,7 +116,7 @@ impl Corpus {
             ));
         } else {
             let subjects = samples.feature_vectors(options.set.unwrap_or(FeatureSet::Motion))?;
-            let enrolment_samples = protocol.enrolment_size(&subjects, None);
+            let enrolment_samples = protocol.grid_enrolment_size(&subjects);
             let target_frr = options.target_frr.unwrap_or(GridSettings::DEFAULT_FRR);
             let lock = GridSettings {
                 source,

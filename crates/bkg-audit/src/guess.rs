@@ -2,15 +2,17 @@
 
 use std::path::Path;
 
+use bkg_core::Basis;
 use bkg_features::{ReadError, Table};
 use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::document::phrases::bits;
+use crate::attack::{Nearness, commonest_first};
+use crate::document::phrases::{NO_FIGURE, bits};
 use crate::document::plot::Plot;
-use crate::key_trials::{element_columns, key, within_ranges};
-use crate::report::few_subjects_note;
+use crate::key_trials::{element_columns, key};
+use crate::report::{Score, few_subjects_note};
 use crate::run::{in_order, price};
 use crate::{AuditError, Document, Protocol};
 
@@ -36,9 +38,10 @@ pub struct GuessReport {
 pub struct TargetCost {
     /// The estimate of Ballard et al.'s Appendix B; `None` past 256 varying columns.
     pub guessing_distance: Option<f64>,
-    /// The key's place when guessing in order of joint probability.
-    pub best_first: f64,
-    /// Whether that search really reached the key. If not, the place is an estimate.
+    /// The key's place when guessing in order of joint probability, or whole keys commonest first
+    /// if that is sooner. `None` for a hashed key that neither search reached.
+    pub best_first: Option<f64>,
+    /// Whether a search really reached the key. If not, the place is extrapolated.
     pub executed: bool,
 }
 
@@ -62,17 +65,31 @@ impl GuessReport {
         notes.extend(few_subjects_note(rows, columns));
         let model = best_model(population, None)?;
         let targets: Vec<_> = targets.rows().collect();
+        let common = commonest_first(population.rows().collect(), Vec::new());
+        let mut nearness = Nearness::default();
+        let pairs = targets.iter().cycle().zip(population.rows());
+        pairs.for_each(|(target, row)| nearness.add_stranger(target, &row));
+        // Uniform elements that repeat as whole keys are the hash of something shorter.
+        let repeats = common.len() < rows || targets.iter().any(|key| common.contains(key));
+        let is_hashed = nearness.looks_hashed() && repeats;
+        notes.extend(nearness.looks_hashed().then(|| {
+            "The elements look uniform. A hash of a short key looks so too, and is worth only what \
+             went into it: supply the elements from before any hash."
+                .into()
+        }));
         let targets = in_order(targets.par_iter().map(|key| {
-            let found = within_ranges(
-                price(&*model, key, Protocol::default().search_limit())?,
-                population,
-                key,
-            );
+            let by_model = price(&*model, key, Protocol::default().search_limit())?;
+            let by_model = Some(by_model).filter(|found| !(is_hashed && found.rests_on_elements()));
+            let whole = Score::reached(common.iter().position(|row| row == key)).hit();
+            let found = by_model
+                .into_iter()
+                .chain(whole)
+                .min_by(|a, b| a.cheaper(b));
             let distance = depth_first.as_ref().map(|order| order.estimate(key, delta));
             Ok(TargetCost {
                 guessing_distance: distance.transpose()?,
-                best_first: found.bits,
-                executed: found.executed,
+                best_first: found.map(|found| found.bits),
+                executed: found.is_some_and(|found| found.basis == Basis::Executed),
             })
         }))?;
         Ok(Self {
@@ -113,7 +130,7 @@ impl GuessReport {
         page.paragraph(format!(
             "The population's standard entropy is {:.1} bits. The costs below are log2 of the \
              guesses that each key takes, so 0 is the first guess. Guessing Distance is Ballard \
-             et al.'s depth-first estimate. Best-first guesses in order of joint probability, \
+             et al.'s depth-first estimate; it is told the key's values, so it is no attack. Best-first guesses in order of joint probability, \
              under the {} model.",
             self.entropy_bits, self.model
         ));
@@ -121,13 +138,12 @@ impl GuessReport {
             vec![
                 format!("{number}"),
                 bits(cost.guessing_distance),
-                bits(Some(cost.best_first)),
-                if cost.executed {
-                    "executed"
-                } else {
-                    "estimated"
-                }
-                .into(),
+                bits(cost.best_first),
+                match (cost.best_first, cost.executed) {
+                    (None, _) => NO_FIGURE.into(),
+                    (_, true) => Basis::Executed.to_string(),
+                    (_, false) => Basis::Extrapolated.to_string(),
+                },
             ]
         });
         page.table(
@@ -143,7 +159,7 @@ impl GuessReport {
         let costs = |of: fn(&TargetCost) -> Option<f64>| self.targets.iter().map(of).collect();
         let curves = [
             ("Guessing Distance", costs(|cost| cost.guessing_distance)),
-            ("best-first", costs(|cost| Some(cost.best_first))),
+            ("best-first", costs(|cost| cost.best_first)),
         ];
         page.plot(Plot::guessing("targets", Some(self.entropy_bits), curves));
         page.plot(Plot::entropies("population", &self.element_entropies));

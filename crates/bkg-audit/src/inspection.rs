@@ -1,10 +1,11 @@
 //! What a stored template or profile holds, and what it gives away.
 
 use bkg_core::{
-    Commitment, Decoding, GridProfile, GridTemplate, HaoWahTemplate, IntervalMatrix, LockProfile,
-    LockTemplate, PasswordCost, SampleProfile, SampleTemplate, SecretKind, Template, TemplateError,
-    scheme_of,
+    CheckedStrength, Commitment, Decoding, GridProfile, GridTemplate, HaoWahTemplate,
+    IntervalMatrix, LockProfile, LockTemplate, PasswordCost, SampleProfile, SampleTemplate,
+    SecretKind, Template, TemplateError, scheme_of,
 };
+use bkg_features::FeatureSet;
 use bkg_schemes::bits_added_to_password;
 use bkg_schemes::published::{HaoWah, IrisCoding};
 
@@ -38,10 +39,13 @@ pub fn inspect(bytes: &[u8]) -> Result<Document, TemplateError> {
 /// What it holds, and what it gives away.
 type Contents = (Vec<String>, Vec<String>);
 
+/// A profile in words, and whether it is for handwriting.
+type Describe<P> = fn(&P) -> (String, bool);
+
 const MEMBERSHIP: &str =
     "The profile is derived from a population, and can show whether someone was in it.";
 
-fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: fn(&P) -> String) -> Contents {
+fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: Describe<P>) -> Contents {
     let (secret, search) = match template.seal().secret {
         SecretKind::None => (
             "No second secret.".into(),
@@ -77,7 +81,7 @@ fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: fn(&P) -> String) 
     (holds, gives_away.map(String::from).into())
 }
 
-fn profile<P: LockProfile>(profile: &P, describe: fn(&P) -> String) -> Contents {
+fn profile<P: LockProfile>(profile: &P, describe: Describe<P>) -> Contents {
     (
         parameters(profile, describe, Some(PasswordCost::DEFAULT)),
         vec![MEMBERSHIP.into()],
@@ -86,58 +90,104 @@ fn profile<P: LockProfile>(profile: &P, describe: fn(&P) -> String) -> Contents 
 
 fn parameters<P: LockProfile>(
     profile: &P,
-    describe: fn(&P) -> String,
+    describe: Describe<P>,
     cost: Option<PasswordCost>,
 ) -> Vec<String> {
-    let provenance = profile.provenance();
+    let (provenance, (description, is_handwriting)) = (profile.provenance(), describe(profile));
     let mut lines = vec![
         format!(
-            "{} Key generation makes up to 2^{:.1} guesses.",
-            describe(profile),
+            "{description} Key generation makes up to 2^{:.1} guesses.",
             f64::from(profile.budget()).log2()
         ),
         format!(
-            "The profile says that it was fitted on {} subjects of {:?}, for enrolments of {} samples. \
-             Its budget was set to reject {} of held-out owners' readings.",
-            provenance.subjects,
-            provenance.source,
-            provenance.enrolment_samples,
-            percent(provenance.frr.into()),
+            "The profile says that it was fitted on {} subjects of {:?}, for enrolments of {} samples.",
+            provenance.subjects, provenance.source, provenance.enrolment_samples,
         ),
     ];
-    if let Some(strength) = provenance.strength {
-        let skilled = strength
-            .far_skilled
-            .map_or("not measured".into(), |far| measured(far.into()));
-        lines.push(format!(
-            "On held-out subjects, impostors accepted: {}; practised forgers: {skilled}. An attacker \
-             who knows the second secret, and has not seen the person's samples, needs an estimated \
-             2^{:.0} guesses for the median subject and 2^{:.0} for the weakest.",
-            measured(strength.far_random.into()),
-            strength.median_bits,
-            strength.min_bits,
-        ));
-        lines.extend(cost.map(|cost| {
-            let [median, least] = [strength.median_bits, strength.min_bits].map(|b| bits_added_to_password(b.into(), cost));
-            format!(
-                "So it adds about {median:.0} bits to the median subject's password and {least:.0} to the \
-                 weakest's: fewer against a GPU, and about none against a forger."
-            )
-        }));
+    let Some(checked) = provenance.checked else {
+        lines.push(
+            "It has no figures that were checked against impostors. Any that it holds, as one in \
+             format 1 does, can be far too high, and are not shown. It still enrols and opens; \
+             calibrate again to learn what it is worth."
+                .into(),
+        );
+        return lines;
+    };
+    lines.push(error_rates(provenance.frr.into(), &checked));
+    let gain = |bits: f32| {
+        let added = cost.map(|cost| bits_added_to_password(bits.into(), cost));
+        added
+            .map(|bits| format!(" That adds about {bits:.0} bits to a password."))
+            .unwrap_or_default()
+    };
+    let [known, secret] = [checked.known_words_bits.unwrap_or(0.0), checked.median_bits]
+        .map(|bits| bits.min(checked.median_bits));
+    let attacker = "an attacker who has the template and any second secret";
+    if is_handwriting {
+        lines.push(match checked.known_words_bits {
+            Some(_) => format!(
+                "If {attacker} also knows the words, count on 2^{} guesses (measured: nine in ten \
+                 subjects cost their practised forgers that much).{}",
+                known as u32, gain(known.floor())
+            ),
+            None => format!("If {attacker} also knows the words, count on nothing: there were no forgeries to measure that with."),
+        });
     }
+    lines.push(format!(
+        "{} needs 2^{} guesses for the median subject ({}), and 2^{} for the weakest.{}",
+        match is_handwriting {
+            true => "While the words stay secret, that attacker".into(),
+            false => format!("Without the person's samples, {attacker}"),
+        },
+        secret as u32,
+        checked.basis,
+        checked.min_bits as u32,
+        gain(secret.floor()),
+    ));
+    lines.push(format!(
+        "The figures were checked on {} pairs of held-out subjects. A rate under one in that many \
+         is extrapolated.",
+        checked.pairs
+    ));
     lines
 }
 
-fn grid(profile: &GridProfile) -> String {
+fn error_rates(frr: f64, checked: &CheckedStrength) -> String {
+    // The rule of three: with no error in n trials, the rate is under 3 / n with 95% confidence.
+    let trials = f64::from(checked.owner_trials);
+    let owners = match frr * trials < 3.0 {
+        true => format!(
+            "It rejected too few of {trials} attempts by held-out owners to show the rate, which may be as high as {}",
+            percent((frr + 3.0 / trials).min(1.0))
+        ),
+        false => format!(
+            "It rejected {} of {trials} attempts by held-out owners",
+            percent(frr)
+        ),
+    };
+    let skilled = checked
+        .far_skilled
+        .map(|far| format!(" Practised forgers accepted: {}.", measured(far.into())));
+    format!(
+        "{owners}. Impostors accepted: {}.{}",
+        measured(checked.far_random.into()),
+        skilled.unwrap_or_default()
+    )
+}
+
+fn grid(profile: &GridProfile) -> (String, bool) {
     let parameters = profile.parameters();
     let (features, directions) = (parameters.standards.len(), parameters.directions.len());
     let set = some_of(parameters.set.split('\t').collect::<Vec<_>>().into_iter());
-    format!("A profile that maps {features} features ({set}) to a grid of {directions} directions.")
+    let text = format!(
+        "A profile that maps {features} features ({set}) to a grid of {directions} directions."
+    );
+    (text, FeatureSet::of_tag(&parameters.set).is_some())
 }
 
-fn sample(profile: &SampleProfile) -> String {
+fn sample(profile: &SampleProfile) -> (String, bool) {
     let parameters = profile.parameters();
-    format!(
+    let text = format!(
         "A profile for readings of {} bits: {} lockers ({:.1} MB), each under a subset of {} bits, \
          tried at {} rotations.",
         parameters.bits,
@@ -145,7 +195,8 @@ fn sample(profile: &SampleProfile) -> String {
         f64::from(parameters.lockers) * 20e-6,
         parameters.groups.len(),
         1 + 2 * u32::from(parameters.max_rotation),
-    )
+    );
+    (text, false)
 }
 
 const BROKEN: &str = "This scheme is broken: protect nothing with it.";

@@ -1,4 +1,5 @@
 use bkg_core::Subject;
+use bkg_schemes::GridLock;
 use serde::Serialize;
 
 use crate::AuditError;
@@ -78,8 +79,23 @@ impl Protocol {
     ) -> usize {
         let mut counts: Vec<usize> = subjects.iter().map(|s| s.genuine.len()).collect();
         counts.sort_unstable();
-        let half = counts.get(counts.len() / 2).map_or(0, |median| median / 2);
-        self.enroll.or(preference).unwrap_or(half.clamp(1, 10))
+        let mut usual = 1;
+        // Subjects who are too short to enrol have no say. Dropping them only raises the median.
+        while let Some(median) = counts.get(counts.len() / 2)
+            && (median / 2).min(10) > usual
+        {
+            usual = (median / 2).min(10);
+            counts.retain(|&count| count >= usual);
+        }
+        self.enroll.or(preference).unwrap_or(usual)
+    }
+
+    /// The same for the grid lock, which takes no fewer than three.
+    pub(crate) fn grid_enrolment_size<R>(&self, subjects: &[Subject<R>]) -> usize {
+        self.enroll.unwrap_or(
+            self.enrolment_size(subjects, None)
+                .max(GridLock::MIN_READINGS),
+        )
     }
 
     /// A copy of `subject` whose first `size` genuine readings are those that enrol.

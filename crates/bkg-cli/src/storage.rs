@@ -5,7 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use bkg_audit::Profile;
 use bkg_core::MAX_TEMPLATE_BYTES;
+use bkg_schemes::GridLock;
 
 /// Where a template or profile goes.
 #[derive(clap::Args)]
@@ -57,6 +59,14 @@ impl Destination {
             Ok(())
         };
         write().with_context(|| self.output.display().to_string())
+    }
+}
+
+/// The profile in a file, or the pen profile for none or for the name `built-in`.
+pub(crate) fn read_profile(path: Option<&Path>) -> anyhow::Result<Profile> {
+    match path.filter(|path| path.as_os_str() != "built-in") {
+        Some(path) => Profile::from_bytes(&read(path)?).with_context(|| path.display().to_string()),
+        None => Ok(Profile::Grid(GridLock::pen()?.profile().clone())),
     }
 }
 

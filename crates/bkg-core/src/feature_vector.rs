@@ -14,6 +14,7 @@ use crate::ReadingError;
 pub struct FeatureVector {
     set: String,
     values: Zeroizing<Vec<f64>>,
+    is_simple_figure: bool,
 }
 
 impl FeatureVector {
@@ -54,7 +55,20 @@ impl FeatureVector {
         Ok(Self {
             set: set.into(),
             values: checked,
+            is_simple_figure: false,
         })
+    }
+
+    /// Records whether the sample behind the reading is a figure that a stranger could draw from
+    /// its name. The values alone do not show it, and a lock refuses to enrol such figures.
+    pub fn of_simple_figure(mut self, is_simple_figure: bool) -> Self {
+        self.is_simple_figure = is_simple_figure;
+        self
+    }
+
+    /// Whether it was [recorded](Self::of_simple_figure) to be of a simple figure.
+    pub fn is_simple_figure(&self) -> bool {
+        self.is_simple_figure
     }
 
     /// The name of the feature set.

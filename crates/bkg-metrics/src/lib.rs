@@ -26,13 +26,15 @@
 //! | What does one value cost to guess? | [`guessing_distance`], [`guessing_entropy`], [`alpha_guesswork_bits`] |
 //! | What does a subject's key cost to guess? | [`AppendixB`], [`best_model`], [`GuessOrder`], [`search`] |
 //! | How often does a scheme err? | [`Rate`], [`Scores`] |
+//! | How often would an impostor get in, if none was seen to? | [`NearMisses`] |
 //! | Do hashes repeat, or collide? | [`HammingHistograms`], [`select_by_entropy`] |
 //! | Can two templates be linked? | [`Linkability`] |
 //!
-//! Logarithms are base 2. Empty or non-finite input is a [`MetricsError`], never a number. Nothing here
+//! Logarithms are base 2. A measure of empty or non-finite input is a [`MetricsError`], never a number. Nothing here
 //! runs in constant time or wipes its memory: it is for study data, not live keys.
 
 mod appendix_b;
+mod averages;
 mod best_first;
 mod column;
 mod error;
@@ -41,6 +43,7 @@ mod hashes;
 mod information;
 mod linkability;
 mod log_space;
+mod near_misses;
 mod rate;
 mod scores;
 mod selection;
@@ -48,6 +51,7 @@ mod table;
 mod tally;
 
 pub use appendix_b::AppendixB;
+pub use averages::{mean, median};
 pub use best_first::{
     ChowLiuModel, GaussianModel, GuessOrder, IndependentModel, Rank, best_model, search,
 };
@@ -61,6 +65,7 @@ pub use information::{
     min_entropy, mutual_information, mutual_information_with_pair, shannon_entropy,
 };
 pub use linkability::{Linkability, LinkabilityBin};
+pub use near_misses::{Impostors, NearMisses};
 pub use rate::Rate;
 pub use scores::{DetPoint, Direction, Eer, OperatingPoint, Scores, equal_error_rate};
 pub use selection::{fuse_hashes, fuse_scores, select_by_entropy};

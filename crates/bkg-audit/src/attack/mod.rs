@@ -1,12 +1,13 @@
 //! Attacks on the key: what an adversary is given, what it hands back, and the generic ones.
 
 mod best_first;
+mod common_keys;
 mod forgery_search;
 mod guessing_distance;
 mod in_turn;
+mod nearness;
 mod replay;
 mod small_keys;
-mod sphere_packing;
 
 use std::sync::Arc;
 
@@ -14,12 +15,13 @@ use bkg_core::Scheme;
 use bkg_metrics::{AppendixB, GuessOrder};
 
 pub(crate) use self::best_first::BestFirst;
+pub(crate) use self::common_keys::{CommonKeys, commonest_first};
 pub(crate) use self::forgery_search::{ForgerySearch, Misses};
 pub(crate) use self::guessing_distance::{GdPopulation, GdTemplate};
 pub(crate) use self::in_turn::InTurn;
+pub(crate) use self::nearness::Nearness;
 pub(crate) use self::replay::Replay;
 pub(crate) use self::small_keys::SmallKeys;
-pub(crate) use self::sphere_packing::SpherePacking;
 use crate::{AuditError, Auditable, Population};
 
 /// Someone who tries to find keys.
@@ -73,20 +75,14 @@ pub enum Guesses<'a, S: Scheme> {
     Integers,
     /// Key elements, in this order.
     Elements(Arc<dyn GuessOrder + 'a>),
-    /// Key elements, in the depth-first order of Ballard et al.'s Appendix B.
+    /// Key elements, in the depth-first order of Ballard et al.'s Appendix B. That order is told the
+    /// target's values, so its figure is reported, but is no part of a strength or a verdict.
     DepthFirst(Arc<AppendixB>),
-    /// An order of guesses at the reading that is too long to list, as the function that estimates
-    /// log2 of a place in it. The referee applies that to the template and the enrolment readings.
-    Ranked(Ranking<'a, S>),
     /// No guesses, but an estimate in bits of a search for the reading, the same for any target.
     Estimate(f64),
     /// Nothing: the attack does not apply, for this reason.
     Inapplicable(String),
 }
-
-type Ranking<'a, S> = Box<
-    dyn Fn(&<S as Scheme>::Template, &[<S as Scheme>::Reading]) -> Result<f64, AuditError> + 'a,
->;
 
 /// An attack that gives `reason` for every target.
 pub(crate) fn inapplicable<'a, S: Auditable>(reason: impl ToString) -> Attack<'a, S> {

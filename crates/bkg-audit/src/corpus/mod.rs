@@ -9,6 +9,8 @@ mod sample_files;
 mod summary;
 mod writing;
 
+use std::collections::HashMap;
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
 use bkg_core::{BitString, FeatureVector, Subject};
@@ -18,8 +20,8 @@ use rayon::prelude::*;
 
 pub use self::sample_files::{read_bit_strings, read_feature_vectors};
 pub use self::summary::{CorpusSummary, LeftOut};
-use crate::AuditError;
 use crate::run::in_order;
+use crate::{AuditError, Numeric};
 
 /// Subjects, each with genuine samples in capture order, perhaps skilled forgeries, and perhaps
 /// several semantics (what was written). There are at least two subjects.
@@ -134,7 +136,7 @@ impl Corpus {
     }
 
     /// Sorts the names, and leaves out what cannot be audited.
-    fn new<T>(
+    fn new<T: Numeric + PartialEq>(
         source: &Path,
         mut semantics: Semantics<T>,
         kind: fn(Vec<Subject<T>>) -> Samples,
@@ -143,6 +145,12 @@ impl Corpus {
         semantics.sort_by(|a, _, b, _| natural(a, b));
         for subjects in semantics.values_mut() {
             subjects.sort_by(|a, b| natural(&a.id, &b.id));
+            for subject in subjects.iter_mut() {
+                if drop_copies(&mut subject.genuine) + drop_copies(&mut subject.forgeries) > 0 {
+                    let reason = "repeated copies of a sample, which count as one sample";
+                    left_out.push(LeftOut::new(format!("part of {}", subject.id), reason));
+                }
+            }
             let unusable = subjects.extract_if(.., |subject| subject.genuine.is_empty());
             left_out.extend(unusable.map(|s| LeftOut::new(s.id, "no genuine samples")));
         }
@@ -233,9 +241,21 @@ impl Samples {
         &self,
         set: FeatureSet,
     ) -> Result<Vec<Subject<FeatureVector>>, AuditError> {
+        self.feature_vectors_with(set, Channels::ALL)
+    }
+
+    /// The same, from no other channels of a pen than `channels`.
+    pub(crate) fn feature_vectors_with(
+        &self,
+        set: FeatureSet,
+        channels: Channels,
+    ) -> Result<Vec<Subject<FeatureVector>>, AuditError> {
+        let reading = |pen: &PenSample| set.reading(&pen.clone().with_channels(channels));
         match self {
             Self::Pen(subjects) => in_order(
-                (subjects.par_iter()).map(|subject| Ok(subject.try_map(|pen| set.reading(pen))?)),
+                subjects
+                    .par_iter()
+                    .map(|subject| Ok(subject.try_map(reading)?)),
             ),
             Self::Features(subjects) => Ok(subjects.clone()),
             Self::Bits(_) => Err(AuditError::Settings(
@@ -255,6 +275,21 @@ impl Samples {
             Self::Bits(subjects) => subjects.iter().map(of).collect(),
         }
     }
+}
+
+/// Keeps the first of each set of equal samples, and returns how many it dropped.
+fn drop_copies<T: Numeric + PartialEq>(samples: &mut Vec<T>) -> usize {
+    let (count, hasher) = (samples.len(), RandomState::new());
+    let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
+    for sample in std::mem::take(samples) {
+        let numbers: Vec<u64> = sample.numbers().into_iter().map(f64::to_bits).collect();
+        let alike = places.entry(hasher.hash_one(numbers)).or_default();
+        if alike.iter().all(|&place| samples[place] != sample) {
+            alike.push(samples.len());
+            samples.push(sample);
+        }
+    }
+    count - samples.len()
 }
 
 /// Whether the name of `path`, of its folder or of every subject has "simulated" in it.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bkg_core::{BitString, FeatureVector, GridProfile, SampleProfile};
-use bkg_features::{Channels, FeatureSet, ReadError, Row, Table, read_sample};
+use bkg_features::{FeatureSet, ReadError, Row, Table, read_sample};
 
 use super::bit_table::BitColumns;
 use super::fault;
@@ -25,24 +25,15 @@ pub fn read_feature_vectors(
         let columns = FeatureColumns::new(&table, columns)?;
         return rows(table, |row| columns.reading(row));
     }
-    let set = tag
-        .split('.')
-        .next()
-        .unwrap_or_default()
-        .parse::<FeatureSet>();
-    let set = set.map_err(|_| {
+    let unknown = || {
         fault(
             path,
             format!("the profile takes readings of {tag:?}, which no file gives"),
         )
-    })?;
+    };
+    let (set, channels) = FeatureSet::of_tag(tag).ok_or_else(unknown)?;
     // A device may have more channels than the population had.
-    let uses = |channel| tag.split('+').any(|name| name == channel);
-    let sample = read_sample(path)?.with_channels(Channels {
-        pressure: uses("pressure"),
-        azimuth: uses("azimuth"),
-        altitude: uses("altitude"),
-    });
+    let sample = read_sample(path)?.with_channels(channels);
     let reading = set.reading(&sample).map_err(|cause| fault(path, cause))?;
     reading
         .values_of(tag, profile.parameters().standards.len())

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use comfy_table::{
-    CellAlignment, ColumnConstraint, ContentArrangement, Table, TableComponent, presets,
+    CellAlignment, ColumnConstraint, ContentArrangement, Table, TableComponent, Width, presets,
 };
 
 use super::{Block, Document, Grid, printable};
@@ -67,6 +67,20 @@ fn table(grid: &Grid) -> Table {
         .set_width(WIDTH as u16)
         .set_header(cells(&grid.header))
         .add_rows(grid.rows.iter().map(cells));
+    // A cell may wrap, but a word stays whole.
+    for (index, column) in table.column_iter_mut().enumerate() {
+        let cells = grid
+            .rows
+            .iter()
+            .chain([&grid.header])
+            .filter_map(|row| row.get(index));
+        let longest = cells
+            .flat_map(|cell| cell.split(' '))
+            .map(|word| word.chars().count())
+            .max();
+        let width = longest.unwrap_or(0).min(WIDTH) as u16 + column.padding_width();
+        column.set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(width)));
+    }
     // A name in the first column stays whole.
     if let Some(column) = table.column_mut(0) {
         column.set_constraint(ColumnConstraint::ContentWidth);

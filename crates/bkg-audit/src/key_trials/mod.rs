@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 pub(crate) use self::reading::{element_columns, key};
-use crate::attack::Misses;
+use crate::attack::{Misses, Nearness, commonest_first};
 use crate::population::MAX_SAMPLED_SUBJECTS;
 use crate::progress::Stage;
-use crate::report::{AttackScores, Count, Found, Score, Trials, few_subjects_note};
+use crate::report::{AttackScores, Count, Evidence, Score, Trials, few_subjects_note};
 use crate::run::{depth_first, in_order, price, replayed};
 use crate::seed::Seed;
 use crate::{AuditError, AuditReport, CorpusSummary, ErrorRates, Progress, Protocol, SchemeReport};
@@ -33,8 +33,9 @@ struct Owner {
     population: Vec<(usize, Vec<i64>)>,
 }
 
-const ATTACKS: [&str; 5] = [
+const ATTACKS: [&str; 6] = [
     "replay",
+    "common-keys",
     "gd-population",
     "gd-template",
     "best-first",
@@ -75,29 +76,28 @@ impl KeyTrials {
                 scores: scores.iter().map(|own| own[number].clone()).collect(),
             });
         let trials: Vec<Trials> = self.owners.values().map(Owner::trials).collect();
-        let (ids, rates) = (
-            self.owners.keys().cloned().collect::<Vec<_>>(),
-            ErrorRates::over_subjects(&trials, seed)?,
-        );
-        let mut report = SchemeReport::judge(
-            "keys",
-            &ids,
-            rates,
-            attacks.collect(),
-            IndexMap::new(),
-            protocol.floor_bits,
-        )?;
+        let sum = |of: fn(&Trials) -> u64| trials.iter().map(of).sum();
+        let evidence = Evidence {
+            ids: self.owners.keys().cloned().collect(),
+            attacks: attacks.collect(),
+            privacy: IndexMap::new(),
+            work_bits: vec![0.0; trials.len()],
+            key_space_bits: vec![self.key_space_bits(); trials.len()],
+            impostors: (sum(|t| t.random.0), sum(|t| t.random.1)),
+            near_misses: None,
+            is_hashed: self.nearness().looks_hashed(),
+            floor_bits: protocol.floor_bits,
+        };
+        let mut report =
+            SchemeReport::judge("keys", ErrorRates::over_subjects(&trials, seed)?, evidence)?;
 
         let keys = KeyTable::from_rows(self.owners.values().map(|owner| &owner.key))?;
         report.claimed_bits = Some(keys.standard_entropy());
         report.element_entropies = Some(keys.column_entropies());
-        report.trials.executed = trials
-            .iter()
-            .map(|t| t.genuine.1 + t.random.1 + t.skilled.1)
-            .sum();
+        report.trials.executed = sum(|t| t.genuine.1 + t.random.1 + t.skilled.1);
         report
             .notes
-            .extend(few_subjects_note(ids.len() - 1, keys.column_count()));
+            .extend(few_subjects_note(trials.len() - 1, keys.column_count()));
         report.notes.push(
             "The claim is the enrolled keys' standard entropy. The trials were run elsewhere. If the scheme was fitted on the subjects that it scored, these figures flatter it.".into(),
         );
@@ -108,8 +108,46 @@ impl KeyTrials {
         ))
     }
 
+    /// The keys within each element's range, over the whole table.
+    fn key_space_bits(&self) -> f64 {
+        let mut ranges = vec![(i64::MAX, i64::MIN); self.owners[0].key.len()];
+        for owner in self.owners.values() {
+            let own = [&owner.key]
+                .into_iter()
+                .chain(&owner.genuine)
+                .chain(&owner.skilled);
+            for key in own.chain(owner.strangers()) {
+                for ((low, high), &element) in ranges.iter_mut().zip(key) {
+                    (*low, *high) = (element.min(*low), element.max(*high));
+                }
+            }
+        }
+        ranges
+            .iter()
+            .map(|(low, high)| (high.abs_diff(*low) as f64 + 1.0).log2())
+            .sum()
+    }
+
+    fn nearness(&self) -> Nearness {
+        let mut nearness = Nearness::default();
+        for (index, owner) in self.owners.values().enumerate() {
+            owner
+                .genuine
+                .iter()
+                .for_each(|key| nearness.add_owner(&owner.key, key));
+            // A table with no strangers' rows still has the other owners' keys.
+            let next = &self.owners[(index + 1) % self.owners.len()].key;
+            let stand_in = owner.strangers().next().is_none().then_some(next);
+            owner
+                .strangers()
+                .chain(stand_in)
+                .for_each(|key| nearness.add_stranger(&owner.key, key));
+        }
+        nearness
+    }
+
     /// One score for each of `ATTACKS`.
-    fn attack(&self, index: usize, seed: Seed, limit: u64) -> Result<[Score; 5], AuditError> {
+    fn attack(&self, index: usize, seed: Seed, limit: u64) -> Result<[Score; 6], AuditError> {
         let target = &self.owners[index];
         let others = self
             .owners
@@ -142,30 +180,46 @@ impl KeyTrials {
         } else {
             &target.population
         };
+        let common = commonest_first(
+            known.iter().map(|(_, key)| key).collect(),
+            others.iter().map(|other| &other.key).collect(),
+        );
+        let common_keys = Score::reached(common.iter().position(|&key| *key == target.key));
         if known.is_empty() {
             let none =
                 || Score::Inapplicable("the template has no population or random rows".into());
-            return Ok([none(), gd_population, none(), none(), forgery_search]);
+            return Ok([
+                none(),
+                common_keys,
+                gd_population,
+                none(),
+                none(),
+                forgery_search,
+            ]);
         }
         let (subjects, keys): (Vec<usize>, Vec<&Vec<i64>>) =
             known.iter().map(|(subject, key)| (*subject, key)).unzip();
         let table = KeyTable::from_rows(&keys)?;
         let model = best_model(&table, Some(&subjects))?;
         Ok([
-            replayed(target.count(keys.into_iter()), 1.0, true),
+            replayed(target.count(keys.into_iter()), 1.0),
+            common_keys,
             gd_population,
             guessing_distance(&table, &target.key)?,
-            Score::Found(within_ranges(
-                price(&*model, &target.key, limit)?,
-                &table,
-                &target.key,
-            )),
+            Score::Found(price(&*model, &target.key, limit)?),
             forgery_search,
         ])
     }
 }
 
 impl Owner {
+    fn strangers(&self) -> impl Iterator<Item = &Vec<i64>> {
+        self.random
+            .iter()
+            .chain(&self.population)
+            .map(|(_, key)| key)
+    }
+
     fn trials(&self) -> Trials {
         Trials {
             genuine: self.count(self.genuine.iter()),
@@ -178,28 +232,6 @@ impl Owner {
         let trials = keys.len() as u64;
         (keys.filter(|key| **key == self.key).count() as u64, trials)
     }
-}
-
-/// A model spends guesses outside the values that it has seen, which adds up over hundreds of
-/// binary elements. No estimate is dearer than trying every key within the population's ranges.
-pub(crate) fn within_ranges(mut found: Found, population: &KeyTable, key: &[i64]) -> Found {
-    let range_bits = |(column, own): (usize, &i64)| {
-        let values = || population.rows().filter_map(|row| row.get(column).copied());
-        let (low, high) = (values().min()?, values().max()?);
-        (low..=high)
-            .contains(own)
-            .then(|| (high.abs_diff(low) as f64 + 1.0).log2())
-    };
-    if let Some(bits) = key
-        .iter()
-        .enumerate()
-        .map(range_bits)
-        .sum::<Option<f64>>()
-        .filter(|_| !found.executed)
-    {
-        found.bits = found.bits.min(bits);
-    }
-    found
 }
 
 fn guessing_distance(population: &KeyTable, key: &[i64]) -> Result<Score, AuditError> {

@@ -31,7 +31,9 @@ impl AuditReport {
                 "Scheme",
                 "Claimed bits",
                 "Real bits: weakest",
+                "Basis",
                 "Real bits: median",
+                "Basis",
                 "FRR",
                 "FAR",
             ],
@@ -41,7 +43,8 @@ impl AuditReport {
         page.paragraph(
             "Real bits are log2 of the guesses that the cheapest attack on a person needs, when the \
              attacker holds their template, any second secret, and other people's samples. 0 bits is \
-             the first guess. FRR is how often the owner is rejected, and FAR how often others get in.",
+             the first guess. A cost is executed if a search reached the key, measured if impostors \
+             were seen to get in at that rate, and extrapolated if it lies past both. FRR is how often the owner is rejected, and FAR how often others get in.",
         );
         page.table(
             &[
@@ -54,7 +57,10 @@ impl AuditReport {
             self.schemes.iter().map(|scheme| {
                 let verdicts = scheme.findings().map(|(.., finding)| {
                     match (finding.verdict, finding.search_bits) {
-                        (verdict, Some(bits)) => format!("{verdict}: 2^{bits:.0} guesses"),
+                        (verdict, Some(bits)) if finding.needs_forgeries => {
+                            format!("{verdict}: 2^{bits:.1} with forgeries")
+                        }
+                        (verdict, Some(bits)) => format!("{verdict}: 2^{bits:.1} guesses"),
                         (Verdict::Broken, None) => "broken: no search".into(),
                         (verdict, None) => verdict.to_string(),
                     }
@@ -113,7 +119,15 @@ impl AuditReport {
                 ),
             };
             let folds = self.protocol.folds.min(all);
-            text += &format!(", in {folds} folds, each scored with what was fitted on the others");
+            text += &match &scheme.profile {
+                Some(source) => format!(
+                    ", with the profile of {source:?} as it is. The attacker learns from the other {} of {folds} folds",
+                    folds - 1
+                ),
+                None => {
+                    format!(", in {folds} folds, each scored with what was fitted on the others")
+                }
+            };
         }
         if let Some(tolerance) = scheme.tolerance {
             text += &format!(". Median tolerance: {tolerance:.2}");

@@ -1,5 +1,7 @@
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
+use bkg_core::Basis;
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -16,20 +18,44 @@ pub(crate) enum Score {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Found {
     pub(crate) bits: f64,
-    /// The search reached the key.
-    pub(crate) executed: bool,
+    pub(crate) basis: Basis,
     /// What was found also locates the reading.
     pub(crate) reveals_reading: bool,
+    /// The order of guesses was told something of the key, so no attacker could follow it.
+    pub(crate) was_told: bool,
+    /// The model of key elements that ordered the guesses.
     pub(crate) model: Option<&'static str>,
 }
 
+impl Found {
+    /// By cost, and then surest first.
+    pub(crate) fn cheaper(&self, other: &Self) -> Ordering {
+        self.bits
+            .total_cmp(&other.bits)
+            .then(self.basis.cmp(&other.basis))
+    }
+
+    /// Whether the cost is right only if key elements can be modelled.
+    pub(crate) fn rests_on_elements(self) -> bool {
+        self.was_told || self.model.is_some() && self.basis == Basis::Extrapolated
+    }
+}
+
 impl Score {
-    pub(crate) fn found(bits: f64, executed: bool) -> Self {
+    pub(crate) fn found(bits: f64, basis: Basis) -> Self {
         Self::Found(Found {
             bits,
-            executed,
+            basis,
             reveals_reading: false,
+            was_told: false,
             model: None,
+        })
+    }
+
+    /// The score of a search that reached the key at `index`, counted from 0, if it did.
+    pub(crate) fn reached(index: Option<usize>) -> Self {
+        index.map_or(Self::Miss, |index| {
+            Self::found((index as f64 + 1.0).log2(), Basis::Executed)
         })
     }
 
@@ -62,6 +88,14 @@ impl AttackScores {
             .any(|score| !matches!(score, Score::Inapplicable(_)))
     }
 
+    pub(crate) fn is_runnable(&self) -> bool {
+        !self
+            .scores
+            .iter()
+            .filter_map(Score::hit)
+            .any(|hit| hit.was_told)
+    }
+
     pub(crate) fn hits(&self) -> Vec<Option<Found>> {
         self.scores.iter().map(Score::hit).collect()
     }
@@ -74,18 +108,26 @@ impl AttackScores {
 pub struct Cost {
     /// The weakest subject's.
     pub min_bits: Option<f64>,
+    /// What that rests on.
+    pub min_basis: Option<Basis>,
     /// The median subject's.
     pub median_bits: Option<f64>,
+    /// What that rests on.
+    pub median_basis: Option<Basis>,
+    /// False for a measure, such as Guessing Distance, that no attacker could run.
+    pub runnable: bool,
     /// log2 of the mean number of guesses, which the strongest subject dominates.
     pub mean_guesses_bits: Option<f64>,
     /// The share of subjects whose key is the first guess.
     pub first_guess: f64,
-    /// The share of subjects whose key a search really reached. The other costs are estimates.
+    /// The share of subjects whose key a search really reached.
     pub executed: f64,
     /// How many subjects each probability model was chosen for.
     pub models: BTreeMap<&'static str, usize>,
     /// Each subject's cost.
     pub subjects: IndexMap<String, Option<f64>>,
+    /// What each subject's cost rests on.
+    pub bases: IndexMap<String, Option<Basis>>,
 }
 
 impl Cost {
@@ -103,29 +145,27 @@ impl Cost {
         for model in found().filter_map(|hit| hit.model) {
             *models.entry(model).or_default() += 1;
         }
+        let mut sorted: Vec<&Found> = found().collect();
+        sorted.sort_by(|a, b| a.cheaper(b));
+        let basis = |place: usize| sorted.get(place).map(|hit| hit.basis);
+        let middles = basis(hits.len().saturating_sub(1) / 2).zip(basis(hits.len() / 2));
         Self {
+            min_basis: basis(0),
+            median_basis: middles.map(|(lower, upper)| lower.max(upper)),
+            runnable: !found().any(|hit| hit.was_told),
+            bases: ids
+                .iter()
+                .cloned()
+                .zip(hits.iter().map(|hit| hit.map(|hit| hit.basis)))
+                .collect(),
             min_bits: finite(bits().fold(f64::INFINITY, f64::min)),
             median_bits: finite(median(bits())),
             mean_guesses_bits: finite(most + mean(bits().map(|b| (b - most).exp2())).log2()),
             first_guess: share(found().filter(|hit| hit.bits < 1e-9).count()),
-            executed: share(found().filter(|hit| hit.executed).count()),
+            executed: share(found().filter(|hit| hit.basis == Basis::Executed).count()),
             models,
             subjects: ids.iter().cloned().zip(bits().map(finite)).collect(),
         }
-    }
-
-    /// Per subject, the cheapest of `attacks`.
-    pub(crate) fn cheapest<'a>(
-        ids: &[String],
-        attacks: impl Iterator<Item = &'a AttackScores> + Clone,
-    ) -> Self {
-        let cheapest = |subject: usize| {
-            let hits = attacks
-                .clone()
-                .filter_map(|attack| attack.scores[subject].hit());
-            hits.min_by(|a, b| a.bits.total_cmp(&b.bits).then(b.executed.cmp(&a.executed)))
-        };
-        Self::new(ids, &(0..ids.len()).map(cheapest).collect::<Vec<_>>())
     }
 
     /// How many subjects' keys fall within `bits`.
@@ -144,7 +184,7 @@ mod tests {
 
     fn cost(bits: &[Option<f64>]) -> Cost {
         let ids: Vec<String> = (0..bits.len()).map(|id| id.to_string()).collect();
-        let hit = |bits: &Option<f64>| Score::found((*bits)?, true).hit();
+        let hit = |bits: &Option<f64>| Score::found((*bits)?, Basis::Executed).hit();
         Cost::new(&ids, &bits.iter().map(hit).collect::<Vec<_>>())
     }
 

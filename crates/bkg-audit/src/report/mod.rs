@@ -2,6 +2,7 @@
 
 mod audit_document;
 mod cost;
+mod evidence;
 mod privacy_result;
 mod rates;
 mod scheme_document;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 pub use self::cost::Cost;
 pub(crate) use self::cost::{AttackScores, Found, Score};
+pub(crate) use self::evidence::Evidence;
 pub use self::privacy_result::PrivacyResult;
 pub(crate) use self::rates::{Count, Trials, rate};
 pub use self::rates::{ErrorRates, TrialCounts};

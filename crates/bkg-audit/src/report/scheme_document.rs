@@ -1,8 +1,11 @@
 //! One scheme's results in words.
 
+use bkg_core::Basis;
+use bkg_metrics::NearMisses;
+
 use super::{Cost, Finding, SchemeReport};
 use crate::document::phrases::{NO_FIGURE, bits, by_reason, interval, measured, percent};
-use crate::document::plot::Plot;
+use crate::document::plot::{Axis, Plot, Style};
 use crate::{Document, Privacy};
 
 impl SchemeReport {
@@ -16,17 +19,25 @@ impl SchemeReport {
             Some(claimed) => format!("{name} claims {claimed:.0} bits."),
             None => format!("{name} claims no figure."),
         };
-        let found = match (strength.min_bits, strength.median_bits) {
-            (Some(least), Some(median)) => format!(
-                "The median person's key costs an attacker {median:.1} bits, and the weakest {least:.1}"
-            ),
+        let found = match (strength.weakest(), strength.median()) {
+            (Some(least), Some(median)) => {
+                format!(
+                    "The median person's key costs an attacker {median}, and the weakest {least}"
+                )
+            }
             (Some(least), None) => format!(
-                "Attacks found {} of {} keys, the weakest for {least:.1} bits",
+                "Attacks found {} of {} keys, the weakest for {least}",
                 strength.within(f64::INFINITY),
                 self.enrolled
             ),
             (None, _) => "No attack found a key".into(),
         };
+        let forged = self
+            .strength_with_forgeries
+            .as_ref()
+            .and_then(Cost::weakest);
+        let forged =
+            forged.map(|least| format!(" With practised forgeries, the weakest costs {least}."));
         // `strength.first_guess` unites all the attacks' first guesses, which no one attacker makes.
         let first = self.best_first_guess;
         let first = (first > 0.0).then(|| {
@@ -35,7 +46,11 @@ impl SchemeReport {
                 percent(first)
             )
         });
-        format!("{claim} {found}{}.", first.unwrap_or_default())
+        format!(
+            "{claim} {found}{}.{}",
+            first.unwrap_or_default(),
+            forged.unwrap_or_default()
+        )
     }
 
     pub(super) fn password_gain(&self) -> Option<String> {
@@ -55,12 +70,9 @@ impl SchemeReport {
     }
 
     pub(super) fn figures_row(&self) -> Vec<String> {
-        let costs = [
-            self.claimed_bits,
-            self.strength.min_bits,
-            self.strength.median_bits,
-        ]
-        .map(bits);
+        let costs = [bits(self.claimed_bits)]
+            .into_iter()
+            .chain(self.strength.cells());
         let rates = [self.rates.frr, self.rates.far_random]
             .map(|rate| rate.map_or(NO_FIGURE.into(), |r| measured(r.value)));
         [self.name.clone()]
@@ -136,24 +148,26 @@ impl SchemeReport {
 
     fn describe_costs(&self, page: &mut Document) {
         let row = |name: &str, cost: &Cost| {
-            vec![
+            [
                 name.into(),
                 format!("{} of {}", cost.within(f64::INFINITY), self.enrolled),
-                bits(cost.min_bits),
-                bits(cost.median_bits),
-                percent(cost.first_guess),
-                percent(cost.executed),
             ]
+            .into_iter()
+            .chain(cost.cells())
+            .chain([percent(cost.first_guess), percent(cost.executed)])
+            .collect()
         };
         let attacks = self.attacks.iter().map(|(name, cost)| row(name, cost));
         let with_forgeries = self.strength_with_forgeries.iter();
-        let cheapest = [row("cheapest without forgeries", &self.strength)];
+        let cheapest = [row("cheapest, no forgeries", &self.strength)];
         page.table(
             &[
                 "Attack on the key",
                 "Keys priced",
                 "Weakest (bits)",
+                "Basis",
                 "Median (bits)",
+                "Basis",
                 "First guess",
                 "Executed",
             ],
@@ -162,8 +176,10 @@ impl SchemeReport {
                 .chain(cheapest)
                 .chain(with_forgeries.map(|c| row("cheapest with forgeries", c))),
         );
-        let mut text =
-            String::from("Executed: the search really reached the key. Other costs are estimates.");
+        let mut text = String::new();
+        if self.attacks.values().any(|cost| !cost.runnable) {
+            text += "Guessing Distance (gd) is told the key's values, so it is no attack and no part of the cheapest.";
+        }
         for (name, cost) in self
             .attacks
             .iter()
@@ -187,7 +203,12 @@ impl SchemeReport {
                 median - work
             );
         }
-        page.paragraph(text);
+        if !text.is_empty() {
+            page.paragraph(text.trim_start());
+        }
+        if let Some(near_misses) = &self.near_misses {
+            describe_near_misses(&self.name, near_misses, page);
+        }
     }
 
     fn describe_privacy(&self, page: &mut Document) {
@@ -238,4 +259,79 @@ impl SchemeReport {
             ))
         }));
     }
+}
+
+impl Cost {
+    fn weakest(&self) -> Option<String> {
+        Some(format!("{:.1} bits ({})", self.min_bits?, self.min_basis?))
+    }
+
+    fn median(&self) -> Option<String> {
+        Some(format!(
+            "{:.1} bits ({})",
+            self.median_bits?, self.median_basis?
+        ))
+    }
+
+    /// The weakest and the median cost, each followed by its basis.
+    fn cells(&self) -> [String; 4] {
+        let basis = |basis: Option<Basis>| match basis {
+            None => NO_FIGURE.into(),
+            Some(_) if !self.runnable => "no attack".into(),
+            Some(basis) => basis.to_string(),
+        };
+        [
+            bits(self.min_bits),
+            basis(self.min_basis),
+            bits(self.median_bits),
+            basis(self.median_basis),
+        ]
+    }
+}
+
+fn describe_near_misses(scheme: &str, near: &NearMisses, page: &mut Document) {
+    let seen = match near.is_measured() {
+        true => format!("{:.0} of {} attempts got in", near.accepted, near.trials),
+        false => format!(
+            "None of {} attempts got in, so the rate is extrapolated",
+            near.trials
+        ),
+    };
+    let model = match near.doubt > 0.0 {
+        true => format!(
+            "People come nearer than the model allows, as if they differed in about {:.0} ways",
+            near.dimension
+        ),
+        false => "People come no nearer than the model allows".into(),
+    };
+    page.paragraph(format!(
+        "The check against impostors compared {} pairs of held-out subjects, so the data reaches a \
+         rate of 1 in 2^{:.1}. {seen}. {model} (slope {:.2}, where 1 is a right model). The checked \
+         false accept rate is 1 in 2^{:.1}; the model alone gives 1 in 2^{:.1}.",
+        near.pairs,
+        (near.pairs as f64).log2(),
+        near.slope,
+        near.far_bits,
+        near.model_far_bits,
+    ));
+    let mut plot = Plot::new(
+        format!("near-misses-{scheme}"),
+        format!("Near misses: {scheme}"),
+        "How rare it is for an impostor to come this near, in bits: x bits is one attempt in 2^x. A \
+         curve under the diagonal shows that people are more alike than the model thinks. The \
+         extrapolation ends where an impostor would get in.",
+        Style::Lines,
+        Axis::linear("Rarity that the model predicts (bits)"),
+        Axis::linear("Rarity observed (bits)"),
+    );
+    let points = || near.observed.iter().chain(&near.extended);
+    let (x, y) = points().fold((0.0, 0.0), |(x, y), point| (point.0.max(x), point.1.max(y)));
+    // Past twice the highest point, the diagonal would only squash the rest.
+    let end = x.min(2.0 * y);
+    plot.series("observed", near.observed.iter().copied());
+    plot.series("if the model were right", [(0.0, 0.0), (end, end)]);
+    if !near.extended.is_empty() {
+        plot.series("extrapolated", near.extended.iter().copied());
+    }
+    page.plot(plot);
 }

@@ -1,8 +1,10 @@
+use bkg_metrics::NearMisses;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::verdict::Evidence;
-use super::{AttackScores, Cost, ErrorRates, PrivacyResult, Requirements, Score, TrialCounts};
+use super::{
+    AttackScores, Cost, ErrorRates, Evidence, PrivacyResult, Requirements, Score, TrialCounts,
+};
 use crate::AuditError;
 
 /// What an audit found of one scheme. A figure that does not apply is `None`.
@@ -19,6 +21,8 @@ pub struct SchemeReport {
     pub enrolment_failures: IndexMap<String, String>,
     /// Samples per enrolment.
     pub enrolment_samples: Option<usize>,
+    /// The source of the lock's profile, if it was given and not fitted.
+    pub profile: Option<String>,
     /// The median tolerance over the folds.
     pub tolerance: Option<f64>,
     /// How often owners are rejected, and others accepted.
@@ -37,12 +41,14 @@ pub struct SchemeReport {
     pub element_entropies: Option<Vec<f64>>,
     /// What keys cost each attack that applies.
     pub attacks: IndexMap<String, Cost>,
-    /// Per subject, the cheapest attack that needs no forgeries.
+    /// Per subject, the cheapest attack that can be run and needs no forgeries.
     pub strength: Cost,
     /// The most keys that any one of those attacks finds at its first guess, as a share.
     pub best_first_guess: f64,
     /// Per subject, the cheapest of all, where there are forgeries.
     pub strength_with_forgeries: Option<Cost>,
+    /// For a lock, the check of its model against how near impostors came.
+    pub near_misses: Option<NearMisses>,
     /// For a lock, what its strength is worth beside a password.
     pub bits_added_to_password: Option<PasswordGain>,
     /// For the sample lock, an estimate of its weakest subset's min-entropy.
@@ -72,23 +78,18 @@ pub struct PasswordGain {
 }
 
 impl SchemeReport {
-    /// Costs and verdicts for the enrolled subjects `ids`. The caller fills in what else it knows.
+    /// Costs and verdicts. The caller fills in what else it knows.
     pub(crate) fn judge(
         name: &str,
-        ids: &[String],
         rates: ErrorRates,
-        mut attacks: Vec<AttackScores>,
-        privacy: IndexMap<String, PrivacyResult>,
-        floor_bits: f64,
+        mut evidence: Evidence,
     ) -> Result<Self, AuditError> {
         let forged = rates.far_skilled.is_some();
-        attacks.retain(|attack| forged || !attack.uses_forgeries);
-        let evidence = Evidence {
-            ids,
-            attacks: &attacks,
-            privacy: &privacy,
-            floor_bits,
-        };
+        evidence
+            .attacks
+            .retain(|attack| forged || !attack.uses_forgeries);
+        evidence.apply_rules();
+        let (ids, attacks) = (&evidence.ids, &evidence.attacks);
         let cost = |attack: &AttackScores| (attack.name.to_owned(), Cost::new(ids, &attack.hits()));
         Ok(Self {
             name: name.into(),
@@ -96,6 +97,7 @@ impl SchemeReport {
             failed_to_enroll: 0,
             enrolment_failures: IndexMap::new(),
             enrolment_samples: None,
+            profile: None,
             tolerance: None,
             rates,
             other_rates: IndexMap::new(),
@@ -105,22 +107,27 @@ impl SchemeReport {
             template_bytes: None,
             element_entropies: None,
             attacks: attacks.iter().map(cost).collect(),
-            strength: Cost::cheapest(ids, attacks.iter().filter(|a| !a.uses_forgeries)),
-            best_first_guess: attacks
-                .iter()
-                .filter(|a| !a.uses_forgeries)
+            strength: evidence.cheapest(false, |_| true),
+            best_first_guess: evidence
+                .runnable(false)
                 .map(|a| cost(a).1.first_guess)
                 .fold(0.0, f64::max),
-            strength_with_forgeries: forged.then(|| Cost::cheapest(ids, attacks.iter())),
+            strength_with_forgeries: forged.then(|| evidence.cheapest(true, |_| true)),
             requirements: evidence.requirements()?,
-            privacy,
             bits_added_to_password: None,
             weakest_subset_bits: None,
-            warning: None,
+            warning: evidence.is_hashed.then(|| HASHED.into()),
             notes: attacks.iter().filter_map(why_inapplicable).collect(),
+            near_misses: evidence.near_misses,
+            privacy: evidence.privacy,
         })
     }
 }
+
+const HASHED: &str = "The key elements look hashed or random: nothing shows that an owner's miss is \
+    nearer to the key than a stranger's. Such keys can be worth far less than their length, so there \
+    is no estimate of their strength. Supply the elements from before any hash or error correction, \
+    with some attempts of the owners' that miss.";
 
 fn why_inapplicable(attack: &AttackScores) -> Option<String> {
     let mut reasons = attack.scores.iter().filter_map(|score| match score {

@@ -1,11 +1,10 @@
 use std::fmt;
 
+use bkg_core::Basis;
 use bkg_metrics::Rate;
-use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::cost::Found;
-use super::{AttackScores, Cost, PrivacyResult};
+use super::{AttackScores, Evidence, Found, PrivacyResult};
 use crate::{AuditError, Privacy, Protocol};
 
 /// The three requirements of Ballard, Kamara and Reiter. Each verdict assumes that the attacker
@@ -29,6 +28,8 @@ pub struct Finding {
     pub verdict: Verdict,
     /// log2 of the guesses that the weakest subject cost, if the verdict rests on a search.
     pub search_bits: Option<f64>,
+    /// Whether only an attacker with forgeries earns this verdict, so that the cost is theirs.
+    pub needs_forgeries: bool,
     /// The attack, its cost and the share of subjects that it beats.
     pub evidence: String,
 }
@@ -58,19 +59,15 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// All that the verdicts rest on.
-pub(super) struct Evidence<'a> {
-    pub(super) ids: &'a [String],
-    pub(super) attacks: &'a [AttackScores],
-    pub(super) privacy: &'a IndexMap<String, PrivacyResult>,
-    pub(super) floor_bits: f64,
-}
-
-impl Evidence<'_> {
+impl Evidence {
     pub(super) fn requirements(&self) -> Result<Requirements, AuditError> {
-        let ran = self.attacks.iter().filter(|attack| attack.ran());
+        let ran = self.runnable(true).filter(|attack| attack.ran());
         let kr = match self.search("finds the key", |_| true)? {
             Some(finding) => finding,
+            None if self.is_hashed => no_win(
+                [].into_iter(),
+                "Hashed or random key elements cannot be priced.",
+            ),
             None => no_win(
                 ran.map(|attack| attack.name),
                 "No attack on the key applies.",
@@ -123,57 +120,73 @@ impl Evidence<'_> {
         )
     }
 
-    /// The search that beats most subjects at the worst verdict that any earns. One that needs no
-    /// forgeries is preferred.
+    /// The worst verdict that any search earns, at the cost of the weakest subject. Forgeries count
+    /// only where nothing else earns that verdict.
     fn search(
         &self,
         wins_by: &str,
         counts: fn(&Found) -> bool,
     ) -> Result<Option<Finding>, AuditError> {
-        let costs = self.attacks.iter().map(|attack| {
-            let hits: Vec<_> = attack
-                .hits()
-                .into_iter()
-                .map(|h| h.filter(counts))
-                .collect();
-            (attack, Cost::new(self.ids, &hits))
-        });
-        let costs: Vec<_> = costs.collect();
         let limits = [
             (Verdict::Broken, self.floor_bits),
             (Verdict::Weak, Protocol::WEAK_BITS),
         ];
-        for (verdict, limit) in limits {
-            let merit = |(attack, cost): &(&AttackScores, Cost)| {
-                let median = cost.median_bits.unwrap_or(f64::INFINITY);
-                (
-                    !attack.uses_forgeries,
-                    cost.within(limit),
-                    cost.executed,
-                    -median,
-                )
+        for ((verdict, limit), needs_forgeries) in
+            limits.into_iter().flat_map(|l| [(l, false), (l, true)])
+        {
+            let wins = |attack: &AttackScores| -> Vec<Found> {
+                let hits = attack.scores.iter().filter_map(|score| score.hit());
+                hits.filter(|hit| counts(hit) && hit.bits <= limit)
+                    .collect()
             };
-            let winners = costs.iter().filter(|(_, cost)| cost.within(limit) > 0);
-            let best = winners.reduce(|a, b| if merit(b) > merit(a) { b } else { a });
-            let Some((attack, cost)) = best else { continue };
-            let beaten = Rate::new(cost.within(limit) as u64, self.ids.len() as u64)?;
-            let median = cost
-                .median_bits
-                .map(|bits| format!(" and the median 2^{bits:.1}"));
+            let cheapest_win = |is_wanted: fn(&Found) -> bool| {
+                let of_attacks = self.runnable(needs_forgeries).filter_map(|attack| {
+                    let wanted: Vec<Found> = wins(attack).into_iter().filter(is_wanted).collect();
+                    Some((
+                        attack.name,
+                        wanted.len(),
+                        wanted.into_iter().min_by(Found::cheaper)?,
+                    ))
+                });
+                of_attacks.min_by(|a, b| a.2.cheaper(&b.2).then(b.1.cmp(&a.1)))
+            };
+            let Some((name, _, weakest)) = cheapest_win(|_| true) else {
+                continue;
+            };
+
+            let (subjects, cost) = (self.ids.len(), self.cheapest(needs_forgeries, counts));
+            let executed = cheapest_win(|hit| hit.basis == Basis::Executed).map(|(name, count, least)| {
+                format!(
+                    "{name} was run, and {wins_by} for {count} of {subjects} subjects, the first in 2^{:.1} guesses. ",
+                    least.bits
+                )
+            });
+            let estimated = (weakest.basis != Basis::Executed).then(|| {
+                format!(
+                    "The attack {name} {wins_by} in 2^{:.1} guesses for the weakest subject ({}). ",
+                    weakest.bits, weakest.basis
+                )
+            });
+            let beaten = Rate::new(cost.within(limit) as u64, subjects as u64)?;
+            let median = cost.median_bits.zip(cost.median_basis);
+            let median =
+                median.map(|(bits, basis)| format!(" The median takes 2^{bits:.1} ({basis})."));
             let evidence = format!(
-                "{} {wins_by} within 2^{limit} guesses for {} of {} subjects, {beaten}. The \
-                 weakest takes 2^{:.1}{}; {:.0} of the searches ran to the end, and any other \
-                 cost is an estimate.",
-                attack.name,
+                "{}{}Some attack wins within 2^{limit} guesses for {} of {subjects} subjects, {beaten}.{}{}",
+                executed.unwrap_or_default(),
+                estimated.unwrap_or_default(),
                 beaten.count,
-                beaten.trials,
-                cost.min_bits.unwrap_or(limit),
                 median.unwrap_or_default(),
-                cost.executed * self.ids.len() as f64,
+                if needs_forgeries {
+                    " That takes practised forgeries."
+                } else {
+                    ""
+                },
             );
             return Ok(Some(Finding {
                 verdict,
                 search_bits: cost.min_bits,
+                needs_forgeries,
                 evidence,
             }));
         }
@@ -199,6 +212,7 @@ fn leak(name: &str, result: &PrivacyResult) -> Finding {
     Finding {
         verdict: Verdict::Broken,
         search_bits: None,
+        needs_forgeries: false,
         evidence: format!(
             "{name} learns about the reading from {holding}, with no search (effect {:.2}, p = {:.4}).{}{}",
             result.effect.unwrap_or(0.0),
@@ -214,11 +228,13 @@ fn no_win<'a>(tried: impl Iterator<Item = &'a str>, why_untested: &str) -> Findi
         none if none.is_empty() => Finding {
             verdict: Verdict::NotTested,
             search_bits: None,
+            needs_forgeries: false,
             evidence: why_untested.into(),
         },
         tried => Finding {
             verdict: Verdict::NoAttackFound,
             search_bits: None,
+            needs_forgeries: false,
             evidence: format!("These ran and did not win: {tried}."),
         },
     }
@@ -226,8 +242,24 @@ fn no_win<'a>(tried: impl Iterator<Item = &'a str>, why_untested: &str) -> Findi
 
 #[cfg(test)]
 mod tests {
+    use indexmap::IndexMap;
+
     use super::*;
     use crate::report::Score;
+
+    fn evidence(attacks: Vec<AttackScores>) -> Evidence {
+        Evidence {
+            ids: vec!["a".into(), "b".into()],
+            attacks,
+            privacy: IndexMap::new(),
+            work_bits: Vec::new(),
+            key_space_bits: Vec::new(),
+            impostors: (0, 0),
+            near_misses: None,
+            is_hashed: false,
+            floor_bits: 40.0,
+        }
+    }
 
     fn verdicts(score: Score, leaks: Option<Privacy>) -> [Verdict; 3] {
         let attack = AttackScores {
@@ -239,21 +271,38 @@ mod tests {
         let mut privacy = IndexMap::from([("blind".into(), result(Privacy::Weak, 0.01))]);
         privacy.extend(leaks.map(|requirement| ("leak".into(), result(requirement, 0.009))));
         let evidence = Evidence {
-            ids: &["a".into(), "b".into()],
-            attacks: &[attack],
-            privacy: &privacy,
-            floor_bits: 40.0,
+            privacy,
+            ..evidence(vec![attack])
         };
         let Requirements { kr, wbp, sbp } = evidence.requirements().unwrap();
         [kr.verdict, wbp.verdict, sbp.verdict]
     }
 
     #[test]
+    fn a_verdict_cites_a_search_that_ran_before_an_estimate_that_beats_more_subjects() {
+        let attack = |name, scores| AttackScores {
+            name,
+            uses_forgeries: false,
+            scores,
+        };
+        let evidence = evidence(vec![
+            attack("estimate", vec![Score::found(35.0, Basis::Extrapolated); 2]),
+            attack("search", vec![Score::Miss, Score::reached(Some(3))]),
+        ]);
+        let kr = evidence.requirements().unwrap().kr;
+        assert_eq!(kr.search_bits, Some(2.0));
+        assert!(kr.evidence.starts_with("search was run"), "{}", kr.evidence);
+    }
+
+    #[test]
     fn one_subject_at_the_floor_breaks_the_key() {
         let kr = |score| verdicts(score, None)[0];
-        assert_eq!(kr(Score::found(40.0, false)), Verdict::Broken);
-        assert_eq!(kr(Score::found(40.1, false)), Verdict::Weak);
-        assert_eq!(kr(Score::found(80.1, false)), Verdict::NoAttackFound);
+        assert_eq!(kr(Score::found(40.0, Basis::Extrapolated)), Verdict::Broken);
+        assert_eq!(kr(Score::found(40.1, Basis::Extrapolated)), Verdict::Weak);
+        assert_eq!(
+            kr(Score::found(80.1, Basis::Extrapolated)),
+            Verdict::NoAttackFound
+        );
         assert_eq!(kr(Score::Miss), Verdict::NoAttackFound);
         assert_eq!(kr(Score::Inapplicable("why".into())), Verdict::NotTested);
     }
@@ -261,7 +310,7 @@ mod tests {
     #[test]
     fn only_a_search_that_locates_the_reading_counts_against_privacy() {
         use Verdict::{NoAttackFound, Weak};
-        let search = Score::found(50.0, false);
+        let search = Score::found(50.0, Basis::Extrapolated);
         assert_eq!(
             verdicts(search.clone(), None),
             [Weak, NoAttackFound, NoAttackFound]

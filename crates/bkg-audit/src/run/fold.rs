@@ -9,7 +9,10 @@ use crate::privacy::Pairings;
 use crate::protocol::split;
 use crate::report::{Score, TrialCounts, Trials};
 use crate::seed::Seed;
-use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction};
+use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction, Pricer};
+
+/// Per template, the owner's and the strangers' readings whose key elements are kept.
+const NEARNESS_TRIALS: usize = 20;
 
 pub(super) struct FoldOutcome<'a, S: Auditable> {
     pub(super) scheme: Arc<S>,
@@ -29,9 +32,12 @@ pub(super) struct SubjectOutcome<'a, R> {
     pub(super) counts: TrialCounts,
     /// The trials behind the error rates, if they were predicted.
     pub(super) predicted: Vec<(&'a R, Prediction)>,
-    /// One per adversary.
+    /// One per adversary, and then one per pricing.
     pub(super) scores: Vec<Score>,
     pub(super) elements: Option<Vec<i64>>,
+    /// The elements of the owner's probes, and of some strangers', if elements make the key.
+    pub(super) tried_elements: [Vec<Vec<i64>>; 2],
+    pub(super) key_space_bits: f64,
     pub(super) claimed_bits: Option<f64>,
     pub(super) honest_work: Option<f64>,
     pub(super) template_bytes: usize,
@@ -52,6 +58,8 @@ impl<'a, S: Auditable> Run<'a, S> {
             .iter()
             .map(|a| a.prepare(&population));
         let attacks = attacks.collect::<Result<Vec<_>, _>>()?;
+        let pricers = self.audit.pricings.iter().map(|p| p.prepare(&population));
+        let pricers = pricers.collect::<Result<Vec<_>, _>>()?;
         self.stage.advance(1)?;
 
         let (mut indices, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
@@ -67,7 +75,8 @@ impl<'a, S: Auditable> Run<'a, S> {
         }
         self.stage.advance(failures.len())?;
         let faced = indices.par_iter().zip(&targets);
-        let subjects = in_order(faced.map(|(&index, target)| self.face(index, target, &attacks)))?;
+        let subjects =
+            in_order(faced.map(|(&index, target)| self.face(index, target, &attacks, &pricers)))?;
         Ok(FoldOutcome {
             scheme: Arc::clone(&scheme),
             tolerance,
@@ -98,6 +107,7 @@ impl<'a, S: Auditable> Run<'a, S> {
         index: usize,
         target: &Target<'_, S>,
         attacks: &[Attack<'_, S>],
+        pricers: &[Pricer<'_, S>],
     ) -> Result<SubjectOutcome<'a, S::Reading>, AuditError> {
         let (template, forgeries) = (&target.enrolled.template, &target.subject.forgeries[..]);
         let mut referee = target.referee(self)?;
@@ -145,8 +155,26 @@ impl<'a, S: Auditable> Run<'a, S> {
             };
             scores.push(referee.score(guesses)?);
         }
+        for pricer in pricers {
+            scores.push(referee.price_from_readings(pricer)?);
+        }
+        let tried = |readings: &[&S::Reading]| {
+            let elements =
+                |&reading| self.audit.key_elements?(target.scheme, reading, template).ok();
+            readings
+                .iter()
+                .take(NEARNESS_TRIALS)
+                .filter_map(elements)
+                .collect()
+        };
+        let key_length = 8.0 * target.enrolled.key.as_ref().len() as f64;
         self.stage.advance(1)?;
         Ok(SubjectOutcome {
+            tried_elements: [tried(&readings[0]), tried(&readings[1])],
+            key_space_bits: self
+                .audit
+                .key_space
+                .map_or(key_length, |of| of(target.scheme, template).min(key_length)),
             index,
             trials,
             element_trials,

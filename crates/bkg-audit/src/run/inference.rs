@@ -42,12 +42,16 @@ impl<S: Auditable> Run<'_, S> {
             };
             let losses: Losses = match inference {
                 Inference::Estimate { estimate, truth } => {
+                    // Every estimate is fixed before the attack's own `truth` sees a reading.
+                    let estimates = (0..targets.len())
+                        .into_par_iter()
+                        .map(|i| estimate(&exposed(i)));
+                    let estimates: Vec<_> = estimates.collect();
                     let truths: Vec<_> = enrolments.iter().map(|own| truth(own)).collect();
-                    let row = |index| {
-                        let estimate = estimate(&exposed(index));
-                        truths.iter().map(|truth| error(&estimate, truth)).collect()
+                    let row = |estimate: &Vec<f64>| {
+                        truths.iter().map(|truth| error(estimate, truth)).collect()
                     };
-                    (0..targets.len()).into_par_iter().map(row).collect()
+                    estimates.iter().map(row).collect()
                 }
                 Inference::Link { score, .. } => {
                     let row = |first: &Second<S>| {

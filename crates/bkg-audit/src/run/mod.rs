@@ -7,7 +7,7 @@ mod spot_check;
 mod summary;
 mod tuning;
 
-use bkg_core::Subject;
+use bkg_core::{EnrollError, Subject};
 use rayon::prelude::*;
 
 pub(crate) use self::referee::{depth_first, price, replayed};
@@ -22,6 +22,8 @@ struct Run<'a, S: Auditable> {
     protocol: &'a Protocol,
     /// Arranged, so that each one's genuine readings start with those that enrol.
     subjects: &'a [Subject<S::Reading>],
+    /// Those with too few samples to enrol, and why. They take no part, so they change nothing.
+    too_short: Vec<(String, String)>,
     /// Every probe with its owner's index, in order of owner.
     probes: Vec<(usize, &'a S::Reading)>,
     enrolment_size: usize,
@@ -39,6 +41,16 @@ pub(crate) fn audit<S: Auditable>(
     protocol.check()?;
     check_subjects(subjects)?;
     let enrolment_size = protocol.enrolment_size(subjects, audit.enrolment_size);
+    let (subjects, too_short): (Vec<_>, Vec<_>) = subjects
+        .iter()
+        .partition(|s| s.genuine.len() >= enrolment_size);
+    let excuse = |subject: &Subject<_>| {
+        let cause = EnrollError::TooFewReadings {
+            needed: enrolment_size,
+            found: subject.genuine.len(),
+        };
+        (subject.id.clone(), cause.to_string())
+    };
     let arranged = subjects.iter().map(|s| protocol.arrange(s, enrolment_size));
     let subjects: Vec<_> = arranged.collect();
     let probes = subjects.iter().enumerate().flat_map(|(owner, subject)| {
@@ -50,15 +62,24 @@ pub(crate) fn audit<S: Auditable>(
         audit,
         protocol,
         subjects: &subjects,
+        too_short: too_short.into_iter().map(excuse).collect(),
         probes: probes.collect(),
         enrolment_size,
         folds,
         seed: Seed::new(protocol.seed),
         stage: Stage::new(&audit.name, subjects.len() + folds, progress),
     };
-    if run.probes.is_empty() {
-        return Err(AuditError::Settings(format!(
+    let shortage = if run.probes.is_empty() {
+        Some(format!(
             "no subject has a sample left to probe with once {enrolment_size} have enrolled"
+        ))
+    } else {
+        (subjects.len() < 2)
+            .then(|| format!("only one subject has {enrolment_size} samples to enrol"))
+    };
+    if let Some(shortage) = shortage {
+        return Err(AuditError::Settings(format!(
+            "{shortage}; copies of a sample in a corpus count once"
         )));
     }
     run.stage.advance(0)?;

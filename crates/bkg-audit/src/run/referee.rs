@@ -1,6 +1,6 @@
 //! The only code that holds both a target's secrets and an adversary's guesses.
 
-use bkg_core::{ConstantTimeEq, EnrollError, KeyGenError, Subject};
+use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Subject};
 use bkg_metrics::{AppendixB, GuessOrder, search};
 
 use super::Run;
@@ -8,7 +8,7 @@ use crate::audit::{Confirm, Elements};
 use crate::protocol::split;
 use crate::report::{Count, Found, Score};
 use crate::seed::Seed;
-use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Protocol};
+use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Pricer, Protocol};
 
 /// An enrolled subject, secrets and all.
 pub(super) struct Target<'a, S: Auditable> {
@@ -27,12 +27,6 @@ impl<'a, S: Auditable> Target<'a, S> {
         seed: Seed,
     ) -> Result<Self, EnrollError> {
         let (enrolment, probes) = split(subject, run.enrolment_size);
-        if enrolment.len() < run.enrolment_size {
-            return Err(EnrollError::TooFewReadings {
-                needed: run.enrolment_size,
-                found: enrolment.len(),
-            });
-        }
         Ok(Self {
             scheme,
             subject,
@@ -139,19 +133,18 @@ impl<S: Auditable> Referee<'_, '_, S> {
         Ok(match guesses {
             Guesses::Readings(readings) => {
                 // An attacker skips any further check, such as a shape gate.
-                let (count, executed) = match self.match_elements(&readings) {
-                    Some(count) => (count, true),
-                    None => (self.try_all(readings)?, self.predictor.is_none()),
+                let count = match self.match_elements(&readings) {
+                    Some(count) => count,
+                    None => self.try_all(readings)?,
                 };
-                replayed(count, self.honest_work.unwrap_or(1.0), executed)
+                replayed(count, self.honest_work.unwrap_or(1.0))
             }
             Guesses::Keys {
                 keys,
                 reveal_reading,
             } => {
-                let place = keys.take(self.search_limit as usize).position(|k| k == key);
                 let score =
-                    place.map_or(Score::Miss, |p| Score::found((p as f64 + 1.0).log2(), true));
+                    Score::reached(keys.take(self.search_limit as usize).position(|k| k == key));
                 if reveal_reading {
                     score.revealing()
                 } else {
@@ -162,7 +155,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
             Guesses::Elements(order) => {
                 let (elements, template) = (self.elements()?, &self.target.enrolled.template);
                 let found = price(&*order, elements, self.search_limit)?;
-                if found.executed
+                if found.basis == Basis::Executed
                     && self
                         .confirm
                         .is_some_and(|opens| !opens(self.target.scheme, template, elements))
@@ -173,14 +166,15 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 Score::Found(found)
             }
             Guesses::DepthFirst(order) => depth_first(&order, self.elements()?)?,
-            Guesses::Ranked(rank) => Score::found(
-                rank(&self.target.enrolled.template, self.target.enrolment)?,
-                false,
-            )
-            .revealing(),
-            Guesses::Estimate(bits) => Score::found(bits, false).revealing(),
+            Guesses::Estimate(bits) => Score::found(bits, Basis::Extrapolated).revealing(),
             Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
         })
+    }
+
+    /// The one place where code from outside the referee is shown the enrolment readings for a cost.
+    pub(super) fn price_from_readings(&self, pricer: &Pricer<'_, S>) -> Result<Score, AuditError> {
+        let bits = pricer(&self.target.enrolled.template, self.target.enrolment)?;
+        Ok(Score::found(bits, Basis::Extrapolated).revealing())
     }
 
     fn elements(&self) -> Result<&[i64], AuditError> {
@@ -197,32 +191,40 @@ pub(crate) fn price(order: &dyn GuessOrder, key: &[i64], limit: u64) -> Result<F
     // A search that is estimated at over twice the limit is not started.
     let within_reach = rank.bits <= limit_bits + 1.0;
     let place = within_reach.then(|| search(order, key, limit)).flatten();
+    let bits = place.map_or(rank.bits.max(limit_bits), |place| (place as f64).log2());
     Ok(Found {
-        bits: place.map_or(rank.bits.max(limit_bits), |place| (place as f64).log2()),
-        executed: place.is_some(),
+        bits: order
+            .exhaustive_bits(key)
+            .map_or(bits, |space| bits.min(space)),
+        basis: place.map_or(Basis::Extrapolated, |_| Basis::Executed),
         reveals_reading: true,
+        was_told: false,
         model: Some(order.name()),
     })
 }
 
 /// If m of n readings give the key, trying them in random order takes (n + 1) / (m + 1) calls.
-pub(crate) fn replayed((hits, tries): Count, work_per_call: f64, executed: bool) -> Score {
+pub(crate) fn replayed((hits, tries): Count, work_per_call: f64) -> Score {
+    let calls = (tries + 1) as f64 / (hits + 1) as f64;
     match hits {
         0 => Score::Miss,
-        _ => Score::found(
-            ((tries + 1) as f64 / (hits + 1) as f64 * work_per_call).log2(),
-            executed,
-        ),
+        _ => Score::found((calls * work_per_call).log2(), Basis::Measured),
     }
 }
 
 /// Guessing Distance is told the target's values. Where that is worth more than this, as with
-/// random 32-bit elements, no attacker could make its search.
+/// random 32-bit elements, its figure means nothing.
 const MAX_UNPRICED_BITS: f64 = 16.0;
 
 pub(crate) fn depth_first(order: &AppendixB, key: &[i64]) -> Result<Score, AuditError> {
     Ok(match order.unpriced_bits(key) <= MAX_UNPRICED_BITS {
-        true => Score::found(order.estimate(key, 0.0)?, false).revealing(),
+        true => Score::Found(Found {
+            bits: order.estimate(key, 0.0)?,
+            basis: Basis::Extrapolated,
+            reveals_reading: true,
+            was_told: true,
+            model: None,
+        }),
         false => Score::Inapplicable(
             "the key has values far from any in the population, which it would get for free".into(),
         ),
@@ -237,7 +239,8 @@ fn count_up_to(key: &[u8], limit: u64) -> Score {
     let bits = (2.0 * least as f64 + f64::from(1 + u8::from(little < big))).log2();
     match bits <= Protocol::WEAK_BITS {
         // Counting is a search only in name: it is sure to reach the key at this place.
-        true => Score::found(bits, least < u128::from(limit / 2)),
+        true if least < u128::from(limit / 2) => Score::found(bits, Basis::Executed),
+        true => Score::found(bits, Basis::Extrapolated),
         false => Score::Miss,
     }
 }
@@ -249,13 +252,22 @@ mod tests {
     /// The guesses are 0, 0, 1, 1, 2, 2, 3, 3: big-endian first.
     #[test]
     fn counting_finds_small_keys_in_either_byte_order() {
-        assert_eq!(count_up_to(&[0; 32], 1 << 20), Score::found(0.0, true));
+        assert_eq!(
+            count_up_to(&[0; 32], 1 << 20),
+            Score::found(0.0, Basis::Executed)
+        );
         assert_eq!(
             count_up_to(&[0, 0, 0, 3], 1 << 20),
-            Score::found(7f64.log2(), true)
+            Score::found(7f64.log2(), Basis::Executed)
         );
-        assert_eq!(count_up_to(&[3, 0, 0, 0], 1 << 20), Score::found(3.0, true));
-        assert_eq!(count_up_to(&[0xff; 8], 1 << 20), Score::found(65.0, false));
+        assert_eq!(
+            count_up_to(&[3, 0, 0, 0], 1 << 20),
+            Score::found(3.0, Basis::Executed)
+        );
+        assert_eq!(
+            count_up_to(&[0xff; 8], 1 << 20),
+            Score::found(65.0, Basis::Extrapolated)
+        );
         assert_eq!(count_up_to(&[0xff; 32], 1 << 20), Score::Miss);
     }
 }

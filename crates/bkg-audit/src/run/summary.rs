@@ -7,9 +7,12 @@ use indexmap::IndexMap;
 use super::Run;
 use super::fold::{FoldOutcome, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
+use crate::attack::Nearness;
 use crate::population::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
 use crate::privacy::{Pairings, holm, shuffle_test};
-use crate::report::{AttackScores, ErrorRates, PrivacyResult, TrialCounts, few_subjects_note};
+use crate::report::{
+    AttackScores, ErrorRates, Evidence, PrivacyResult, TrialCounts, few_subjects_note,
+};
 use crate::statistics::{mean, median};
 use crate::{AuditError, Auditable, SchemeReport};
 
@@ -24,23 +27,10 @@ impl<S: Auditable> Run<'_, S> {
         let mut failures: Vec<_> = folds.iter().flat_map(|f| f.failures.clone()).collect();
         failures.sort();
         let id = |index: usize| self.subjects[index].id.clone();
-        let ids: Vec<String> = subjects.iter().map(|subject| id(subject.index)).collect();
-
-        let attacks = self.audit.adversaries.iter().enumerate();
-        let attacks = attacks.map(|(number, adversary)| AttackScores {
-            name: adversary.name(),
-            uses_forgeries: adversary.uses_forgeries(),
-            scores: subjects.iter().map(|s| s.scores[number].clone()).collect(),
-        });
         let trials: Vec<_> = subjects.iter().map(|subject| subject.trials).collect();
-        let mut report = SchemeReport::judge(
-            &self.audit.name,
-            &ids,
-            ErrorRates::over_subjects(&trials, self.seed)?,
-            attacks.collect(),
-            self.privacy(folds)?,
-            self.protocol.floor_bits,
-        )?;
+        let rates = ErrorRates::over_subjects(&trials, self.seed)?;
+        let mut report =
+            SchemeReport::judge(&self.audit.name, rates, self.evidence(folds, &subjects)?)?;
 
         let figures = |of: fn(&SubjectOutcome<'_, S::Reading>) -> Option<f64>| {
             let figures: Option<Vec<f64>> = subjects.iter().map(|subject| of(subject)).collect();
@@ -51,7 +41,7 @@ impl<S: Auditable> Run<'_, S> {
             .filter_map(|subject| subject.elements.as_ref());
         let keys = KeyTable::from_rows(keys)
             .ok()
-            .filter(|_| self.audit.elements_make_key);
+            .filter(|_| self.audit.key_elements.is_some());
         report.element_entropies = keys.as_ref().map(KeyTable::column_entropies);
         report.claimed_bits = match self.audit.claimed_bits {
             Some(_) => figures(|subject| subject.claimed_bits).map(mean),
@@ -63,8 +53,9 @@ impl<S: Auditable> Run<'_, S> {
         report.enrolment_samples = Some(self.enrolment_size);
         report.tolerance = (matches!(self.audit.tolerance, Tolerance::Range { .. }))
             .then(|| median(folds.iter().map(|fold| fold.tolerance)));
-        report.failed_to_enroll = failures.len();
-        report.enrolment_failures = failures.into_iter().map(|(i, why)| (id(i), why)).collect();
+        let failures = failures.into_iter().map(|(index, why)| (id(index), why));
+        report.enrolment_failures = failures.chain(self.too_short.iter().cloned()).collect();
+        report.failed_to_enroll = report.enrolment_failures.len();
         report.trials = TrialCounts {
             executed: spot_checks + subjects.iter().map(|s| s.counts.executed).sum::<u64>(),
             predicted: subjects.iter().map(|s| s.counts.predicted).sum::<u64>() - spot_checks,
@@ -77,6 +68,60 @@ impl<S: Auditable> Run<'_, S> {
         }
         report.notes.extend(self.notes(&report));
         Ok(report)
+    }
+
+    fn evidence(
+        &self,
+        folds: &[FoldOutcome<'_, S>],
+        subjects: &[&SubjectOutcome<'_, S::Reading>],
+    ) -> Result<Evidence, AuditError> {
+        let adversaries = self
+            .audit
+            .adversaries
+            .iter()
+            .map(|a| (a.name(), a.uses_forgeries()));
+        let pricings = self
+            .audit
+            .pricings
+            .iter()
+            .map(|pricing| (pricing.name(), false));
+        let attacks = adversaries.chain(pricings).enumerate();
+        let attacks = attacks.map(|(number, (name, uses_forgeries))| AttackScores {
+            name,
+            uses_forgeries,
+            scores: subjects.iter().map(|s| s.scores[number].clone()).collect(),
+        });
+        let (mut nearness, mut impostors) = (Nearness::default(), (0, 0));
+        for subject in subjects {
+            let (enrolled, [own, others]) = (
+                subject.elements.as_deref().unwrap_or_default(),
+                &subject.tried_elements,
+            );
+            own.iter().for_each(|key| nearness.add_owner(enrolled, key));
+            others
+                .iter()
+                .for_each(|key| nearness.add_stranger(enrolled, key));
+            // An attacker skips any further check, such as a shape gate.
+            let (accepts, trials) = subject.element_trials.unwrap_or(subject.trials).random;
+            impostors = (impostors.0 + accepts, impostors.1 + trials);
+        }
+        Ok(Evidence {
+            ids: subjects
+                .iter()
+                .map(|s| self.subjects[s.index].id.clone())
+                .collect(),
+            attacks: attacks.collect(),
+            privacy: self.privacy(folds)?,
+            work_bits: subjects
+                .iter()
+                .map(|s| s.honest_work.map_or(0.0, f64::log2))
+                .collect(),
+            key_space_bits: subjects.iter().map(|s| s.key_space_bits).collect(),
+            impostors,
+            near_misses: self.audit.near_misses.clone(),
+            is_hashed: !self.audit.is_unhashed && nearness.looks_hashed(),
+            floor_bits: self.protocol.floor_bits,
+        })
     }
 
     fn privacy(

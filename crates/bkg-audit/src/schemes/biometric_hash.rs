@@ -22,6 +22,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         .feature_vectors(job.set.unwrap_or(FeatureSet::Vielhauer69))?;
     Audit::fitted(SCHEME.name, BiometricHashSettings)
         .guessing_elements()
+        .unhashed()
         .honest_work(|_, _| 1.0)
         .privacy_attack(Spread)
         .privacy_attack(Position(Privacy::Weak))

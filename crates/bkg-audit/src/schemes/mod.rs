@@ -4,8 +4,8 @@
 use bkg_features::FeatureSet;
 
 use crate::{
-    AuditError, AuditReport, Corpus, Progress, Protocol, Samples, SchemeReport, Simulation,
-    simulate_iris, simulate_pen,
+    AuditError, AuditReport, Corpus, Profile, Progress, Protocol, Samples, SchemeReport,
+    Simulation, simulate_iris, simulate_pen,
 };
 
 mod biometric_hash;
@@ -49,6 +49,7 @@ struct Job<'a> {
     samples: &'a Samples,
     set: Option<FeatureSet>,
     max_template_bytes: Option<usize>,
+    profile: Option<&'a Profile>,
     protocol: &'a Protocol,
     progress: Progress<'a>,
 }
@@ -64,6 +65,9 @@ pub struct AuditOptions {
     pub semantic: Option<String>,
     /// The sample lock's largest template, in place of 6 MB.
     pub max_template_bytes: Option<usize>,
+    /// Audits this profile's lock as it is, fitting nothing. It must have been fitted on other
+    /// people. Other schemes are then audited only if they are named.
+    pub profile: Option<Profile>,
     /// How the corpus is split and judged.
     pub protocol: Protocol,
 }
@@ -78,6 +82,11 @@ impl AuditOptions {
     /// gets templates of 1.5 MB unless told otherwise.
     pub fn audit_simulated(&self, progress: Progress<'_>) -> Result<Vec<AuditReport>, AuditError> {
         self.check_names()?;
+        if self.profile.is_some() {
+            return Err(AuditError::Settings(
+                "a profile is audited on a corpus of your own".into(),
+            ));
+        }
         let seed = self.protocol.seed;
         let pens = simulate_pen(Simulation {
             subjects: 30,
@@ -112,6 +121,24 @@ impl AuditOptions {
         Ok(reports)
     }
 
+    /// The schemes that were asked for, or else all that take `samples`.
+    fn chosen(&self, samples: &Samples) -> Result<Vec<&'static BuiltIn>, AuditError> {
+        let named = |scheme: &&BuiltIn| self.named().any(|name| name == scheme.name);
+        let suits = |scheme: &&BuiltIn| (scheme.takes.1)(samples);
+        match BUILT_IN.iter().filter(named).find(|scheme| !suits(scheme)) {
+            Some(scheme) => Err(scheme.unsuited()),
+            None if self.named().count() == 0 => Ok(BUILT_IN.iter().filter(suits).collect()),
+            None => Ok(BUILT_IN.iter().filter(named).collect()),
+        }
+    }
+
+    fn named(&self) -> impl Iterator<Item = &str> {
+        self.schemes
+            .iter()
+            .map(String::as_str)
+            .chain(self.profile.as_ref().map(Profile::lock))
+    }
+
     fn check_names(&self) -> Result<(), AuditError> {
         let is_unknown = |name: &&String| scheme_names().all(|known| known != *name);
         self.schemes.iter().find(is_unknown).map_or(Ok(()), |name| {
@@ -124,45 +151,46 @@ impl AuditOptions {
 }
 
 impl Corpus {
-    /// Audits built-in schemes. One that was named and does not suit the corpus is an error.
+    /// Audits built-in schemes. One that cannot be fitted or run is [skipped](AuditReport::skipped),
+    /// unless that leaves none. One that was named and does not take this kind of corpus is an error.
     pub fn audit(
         &self,
         options: &AuditOptions,
         progress: Progress<'_>,
     ) -> Result<AuditReport, AuditError> {
         options.check_names()?;
+        options.protocol.check()?;
         let semantic = options.semantic.as_deref();
         let job = Job {
             samples: self.samples(semantic)?,
             set: options.set,
             max_template_bytes: options.max_template_bytes,
+            profile: options.profile.as_ref(),
             protocol: &options.protocol,
             progress,
         };
         self.check_set(options.set)?;
         let summary = self.summary(semantic)?;
         let mut report = AuditReport::new(summary, options.protocol.clone(), Vec::new());
-        for scheme in BUILT_IN {
-            let named = options.schemes.iter().any(|name| name == scheme.name);
-            let (_, takes) = scheme.takes;
-            let outcome = match (takes(job.samples), named) {
-                (true, _) if named || options.schemes.is_empty() => (scheme.audit)(&job),
-                (false, true) => Err(scheme.unsuited()),
-                _ => continue,
-            };
-            match outcome {
-                Err(AuditError::Unsuited { scheme, cause }) if !named => {
-                    report.skipped.insert(scheme, cause);
+        let mut first_error = None;
+        for scheme in options.chosen(job.samples)? {
+            match (scheme.audit)(&job) {
+                Ok(audited) => report.schemes.push(audited),
+                Err(fatal @ (AuditError::Cancelled | AuditError::WrongPrediction { .. })) => {
+                    return Err(fatal);
                 }
-                outcome => report.schemes.push(outcome?),
+                Err(error) => {
+                    let cause = match &error {
+                        AuditError::Unsuited { cause, .. } => cause.clone(),
+                        other => other.to_string(),
+                    };
+                    report.skipped.insert(scheme.name.into(), cause);
+                    first_error.get_or_insert(error);
+                }
             }
         }
-        match report.skipped.first().filter(|_| report.schemes.is_empty()) {
-            Some((scheme, cause)) => Err(AuditError::Unsuited {
-                scheme: scheme.clone(),
-                cause: cause.clone(),
-            }),
-            None => Ok(report),
-        }
+        first_error
+            .filter(|_| report.schemes.is_empty())
+            .map_or(Ok(report), Err)
     }
 }

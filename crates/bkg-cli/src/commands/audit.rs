@@ -7,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use crate::output::Output;
 use crate::progress::with_bar;
 use crate::source::Source;
+use crate::storage;
 
 /// Measure what each scheme's keys really cost an attacker, beside what it claims
 ///
@@ -33,6 +34,12 @@ pub(crate) struct Audit {
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(scheme_names()))]
     scheme: Vec<String>,
 
+    /// Audit a lock with this profile as it is, fitting nothing: a file from `bkg calibrate`, or
+    /// `built-in` for the pen profile. It must have been fitted on other people
+    #[arg(long, value_name = "FILE|built-in", requires = "corpus")]
+    #[arg(conflicts_with_all = ["keys", "set", "target_frr", "template_size"])]
+    profile: Option<PathBuf>,
+
     /// The features of pen samples [default: each scheme's own]
     #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
     set: Option<FeatureSet>,
@@ -44,7 +51,7 @@ pub(crate) struct Audit {
     #[command(flatten)]
     source: Source,
 
-    /// Genuine samples that enrol; the rest probe [default: half, at most 10; 1 for the fuzzy commitment, 3 for the sample lock]
+    /// Genuine samples that enrol; the rest probe [default: half, at most 10, and at least 3 for the grid lock; 1 for the fuzzy commitment, 3 for the sample lock]
     #[arg(long, value_name = "N", help_heading = "Protocol")]
     enroll: Option<usize>,
 
@@ -105,6 +112,10 @@ impl Audit {
         let options = AuditOptions {
             max_template_bytes: self.template_size,
             schemes: self.scheme,
+            profile: self
+                .profile
+                .map(|path| storage::read_profile(Some(&path)))
+                .transpose()?,
             set: self.set,
             semantic: self.semantic,
             protocol: Protocol {

@@ -24,7 +24,7 @@ pub(crate) struct Calibrate {
     #[arg(long, value_name = "F")]
     target_frr: Option<f64>,
 
-    /// How many samples users will enrol [default: half, at most 10; or 3 for a bit table]
+    /// How many samples users will enrol [default: half, from 3 to 10; or 3 for a bit table]
     #[arg(long, value_name = "N")]
     enroll: Option<usize>,
 

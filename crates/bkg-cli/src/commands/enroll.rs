@@ -1,11 +1,11 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use bkg_audit::{Profile, read_bit_strings, read_feature_vectors};
 use bkg_core::rand_core::UnwrapErr;
-use bkg_core::{GridProfile, Key, LockProfile, SecretKind, Template};
+use bkg_core::{Key, LockProfile, SecretKind, Template};
 use bkg_features::ReadError;
-use bkg_schemes::{GridLock, KEY_LEN, Lock, SampleLock, bits_added_to_password};
+use bkg_schemes::{GridLock, KEY_LEN, Lock, LockEnrollment, SampleLock, bits_added_to_password};
 use rand::rngs::SysRng;
 
 use crate::output::print_key;
@@ -21,7 +21,7 @@ use crate::tell;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bkg enroll -o me.bkg signature-*.csv")]
 pub(crate) struct Enroll {
-    /// Pen samples of one signature, at least 3 and better 10. With a profile fitted on a table,
+    /// Pen samples of one private phrase, at least 3 and better 10. With a profile fitted on a table,
     /// tables with the same columns
     #[arg(required = true, value_name = "SAMPLE")]
     samples: Vec<PathBuf>,
@@ -29,7 +29,7 @@ pub(crate) struct Enroll {
     #[command(flatten)]
     destination: Destination,
 
-    /// A profile from `bkg calibrate` [default: the built-in pen profile]
+    /// A profile from `bkg calibrate` [default: built-in, the pen profile]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
 
@@ -44,11 +44,7 @@ pub(crate) struct Enroll {
 impl Enroll {
     pub(super) fn run(self) -> anyhow::Result<()> {
         self.destination.check()?;
-        let profile = match &self.profile {
-            Some(path) => Profile::from_bytes(&storage::read(path)?)
-                .with_context(|| path.display().to_string())?,
-            None => Profile::Grid(GridLock::pen()?.profile().clone()),
-        };
+        let profile = storage::read_profile(self.profile.as_deref())?;
         match profile {
             Profile::Grid(profile) => self.enroll(GridLock::new(profile.clone()), |file| {
                 read_feature_vectors(file, &profile)
@@ -90,21 +86,51 @@ impl Enroll {
                 readings.len()
             ));
         }
-        if let Some(bits) = sealed.strength_bits {
-            tell(format_args!(
-                "Estimate: someone who has the template and any second secret, and has not seen the samples, needs 2^{bits} guesses."
-            ));
-            if let SecretKind::Password(cost) = sealed.template.seal().secret {
-                let added = bits_added_to_password(bits.into(), cost);
-                tell(format_args!(
-                    "That adds about {added:.0} bits to the password, and about none against a practised forger."
-                ));
-            }
-        } else if L::Profile::LOCK == GridProfile::LOCK {
-            tell(
-                "These samples are too unusual for their strength to be estimated. If they are a simple figure, they add nothing.",
-            );
-        }
+        estimate(&sealed).iter().for_each(tell);
         Ok(())
     }
+}
+
+/// What the samples are worth, in sentences. For handwriting, the attacker who knows the words leads.
+fn estimate<P: LockProfile>(sealed: &LockEnrollment<P>) -> Vec<String> {
+    let Some(checked) = sealed.template.profile().provenance().checked else {
+        return vec!["There is no estimate of strength: this profile was never checked against impostors. Calibrate again to get one.".into()];
+    };
+    let Some(bits) = sealed.strength_bits else {
+        return vec!["These samples are too unusual for their strength to be estimated. Count on the second secret alone.".into()];
+    };
+    let gain = |bits: u32| match sealed.template.seal().secret {
+        SecretKind::Password(cost) => {
+            format!(
+                " That adds about {:.0} bits to the password.",
+                bits_added_to_password(bits.into(), cost)
+            )
+        }
+        _ => String::new(),
+    };
+    let (attacker, basis) = (
+        "someone who has the template and any second secret",
+        sealed.basis,
+    );
+    let Some(secret_bits) = sealed.secret_words_bits else {
+        return vec![format!(
+            "Estimate: {attacker}, but none of your samples, needs 2^{bits} guesses ({basis}).{}",
+            gain(bits)
+        )];
+    };
+    let grounds = match checked.known_words_bits {
+        Some(_) => "measured on practised forgers of other people",
+        None => "this profile had no forgeries to measure more with",
+    };
+    vec![
+        format!(
+            "Estimate: against {attacker}, and knows the words, count on 2^{bits} guesses ({grounds}).{}",
+            gain(bits)
+        ),
+        format!(
+            "If the words stay secret, it is 2^{secret_bits} guesses ({basis}).{}",
+            gain(secret_bits)
+        ),
+        "A signature is a name, which an attacker knows. Write a private phrase instead.".into(),
+    ]
 }

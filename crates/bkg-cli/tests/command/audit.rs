@@ -76,7 +76,7 @@ fn correlation_search_needs_correlated_bits() {
             .finalize_xof()
             .fill(&mut code);
         let code: String = code.iter().map(|byte| format!("{byte:02x}")).collect();
-        independent += &format!("{eye},1,{code}\n{eye},2,{code}\n");
+        independent += &format!("{eye},1,0{0}\n{eye},2,1{0}\n", &code[1..]);
     }
     sandbox.write("independent.csv", independent);
     let schemes = "--scheme fuzzy-commitment --scheme fuzzy-commitment-soft --folds 2";
@@ -117,13 +117,14 @@ fn a_bad_code_and_an_unsuited_scheme_exit_2() {
 #[test]
 fn guessing_distance_is_not_handed_values_that_nobody_would_try() {
     let sandbox = Sandbox::new();
-    let mut table = String::from("subject,a,b,c,d,e,f\n");
+    let mut table = String::from("subject,a,b,c,d,e,f,noise\n");
     for subject in 0..30u8 {
         let hash = blake3::hash(&[subject]);
         let values = hash.as_bytes().as_chunks().0[..6]
             .iter()
             .map(|&b| format!(",{}", u32::from_le_bytes(b)));
-        table += &format!("{subject}{}\n", values.collect::<String>()).repeat(4);
+        let values: String = values.collect();
+        (0..4).for_each(|noise| table += &format!("{subject}{values},{}\n", [0, 3, 1, 2][noise]));
     }
     sandbox.write("strong.csv", table);
     let report = sandbox.json("audit strong.csv --scheme biometric-hash");

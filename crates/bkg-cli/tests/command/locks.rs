@@ -3,6 +3,8 @@
 use std::fs;
 use std::process::Stdio;
 
+use bkg_core::{GridTemplate, LockProfile, Template};
+
 use crate::sandbox::Sandbox;
 
 const WRITER: &str = "pens/simulated-1/alone";
@@ -184,6 +186,78 @@ fn a_profile_of_a_bit_table_takes_tables() {
     round_trip(&sandbox, &table, 6, "--template-size 1000000");
     assert!(fs::metadata(sandbox.path("me.bkg")).unwrap().len() <= 1_000_000);
     assert!(sandbox.run("inspect me.bkg").contains("simulated"));
+}
+
+/// The stderr of a command that must succeed.
+fn messages(sandbox: &Sandbox, line: &str) -> String {
+    let output = sandbox.command(line).output().unwrap();
+    assert!(output.status.success(), "{line}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// Each n of a "2^n" in `text`.
+fn powers(text: &str) -> Vec<u32> {
+    let exponent = |rest: &str| {
+        rest.split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+    };
+    text.split("2^").skip(1).filter_map(exponent).collect()
+}
+
+#[test]
+fn enrolment_leads_with_the_attacker_who_knows_the_words() {
+    let (sandbox, enroll) = with_pens();
+    let told = messages(&sandbox, &format!("{enroll} --no-secret"));
+    let lock = bkg_schemes::GridLock::pen().unwrap();
+    let median = lock.profile().provenance().checked.unwrap().median_bits as u32;
+    assert!(
+        matches!(powers(&told)[..], [known, secret] if known < secret && secret <= median),
+        "{told}"
+    );
+    assert!(told.contains("private phrase"));
+}
+
+#[test]
+fn a_profile_in_format_1_enrols_and_its_figures_are_not_repeated() {
+    let (sandbox, enroll) = with_pens();
+    let template = GridTemplate::from_bytes(include_bytes!("golden/pen.bkg")).unwrap();
+    let profile = template.profile().to_bytes().unwrap();
+    assert_eq!(profile[4..6], [1, 0]);
+    sandbox.write("old", profile);
+    let told = messages(&sandbox, &format!("{enroll} --no-secret --profile old"));
+    assert!(
+        powers(&told).is_empty() && told.contains("never checked"),
+        "{told}"
+    );
+    sandbox.run(&format!("keygen me.bkg {WRITER}/6.csv --no-secret"));
+    // The one power is the owner's budget.
+    assert_eq!(powers(&sandbox.run("inspect old")), [20]);
+}
+
+#[test]
+fn a_profile_is_audited_as_it_is_and_too_few_subjects_get_no_model() {
+    let sandbox = Sandbox::new();
+    let audit = |subjects: usize| {
+        sandbox.run(&format!(
+            "simulate pen -o {subjects} --subjects {subjects} --samples 6"
+        ));
+        let mut report = sandbox.json(&format!("audit {subjects} --profile built-in --search 8"));
+        assert_eq!(report["schemes"].as_array().unwrap().len(), 1);
+        report["schemes"][0].take()
+    };
+    let (enough, few) = (audit(10), audit(3));
+    assert!(enough["profile"].as_str().unwrap().contains("SVC2004"));
+    assert_eq!(enough["near_misses"]["pairs"], 45);
+    assert!(few["rates"]["frr"].is_f64() && few["attacks"]["best-first"].is_null());
+
+    sandbox.run("simulate iris -o eyes.tsv --subjects 2");
+    sandbox.fails(
+        "audit eyes.tsv --profile built-in",
+        2,
+        &["takes pen samples"],
+    );
 }
 
 /// It pins the whole way to a key: the file rules, the features, the profile and the default Argon2.

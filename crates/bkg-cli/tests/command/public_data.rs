@@ -152,10 +152,41 @@ fn the_grid_lock_meets_its_targets_on_svc2004() {
     assert_within(
         &lock,
         "/strength/median_bits",
-        figure(&lock, "/honest_work_bits") + 15.0..=60.0,
+        figure(&lock, "/honest_work_bits") + 9.0..=60.0,
     );
+    assert_within(&lock, "/attacks/best-first/median_bits", 36.0..=60.0);
     assert_eq!(lock["trials"]["executed"], 24);
     assert_nothing_leaks_for_free(&lock);
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn writers_of_one_word_cost_more_than_enrolment_says() {
+    let lock = scheme("DATA/words/same-word.csv --profile built-in --search 8");
+    let profile = bkg_schemes::GridLock::pen()
+        .unwrap()
+        .profile()
+        .parameters()
+        .clone();
+    let told = f64::from(
+        profile
+            .provenance
+            .checked
+            .unwrap()
+            .known_words_bits
+            .unwrap(),
+    );
+    assert_eq!(lock["enrolled"], 40);
+    assert_within(&lock, "/attacks/impostors/median_bits", told..=25.0);
+    assert_within(&lock, "/strength/median_bits", told..=25.0);
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn the_built_in_profile_enrols_other_signers() {
+    let lock = scheme("DATA/mobisig --profile built-in --search 8");
+    assert_eq!(lock["enrolled"], 10);
+    assert_within(&lock, "/rates/frr", 0.0..=0.12);
 }
 
 #[test]

@@ -6,9 +6,6 @@ use serde::de::DeserializeOwned;
 
 use crate::TemplateError;
 
-/// The version of the byte format that this release writes.
-pub const FORMAT_VERSION: u16 = 1;
-
 /// The largest encoded template or profile.
 pub const MAX_TEMPLATE_BYTES: usize = 64 << 20;
 
@@ -17,12 +14,16 @@ const CHECKSUM_LEN: usize = 16;
 
 /// The scheme that an encoded template or profile names, once its checksum has been checked.
 pub fn scheme_of(bytes: &[u8]) -> Result<&str, TemplateError> {
-    Ok(open(bytes)?.0)
+    Ok(Envelope::open(bytes)?.scheme)
 }
 
-pub(super) fn encode<T: Serialize>(scheme: &str, value: &T) -> Result<Vec<u8>, TemplateError> {
+pub(super) fn encode<T: Serialize>(
+    scheme: &str,
+    version: u16,
+    value: &T,
+) -> Result<Vec<u8>, TemplateError> {
     let name_len = u8::try_from(scheme.len()).map_err(|_| invalid("scheme name over 255 bytes"))?;
-    let version = FORMAT_VERSION.to_le_bytes();
+    let version = version.to_le_bytes();
     let header = [&MAGIC[..], &version, &[name_len], scheme.as_bytes()].concat();
     let mut bytes = postcard::to_extend(value, header).map_err(invalid)?;
     bytes.extend(checksum(&bytes));
@@ -32,57 +33,75 @@ pub(super) fn encode<T: Serialize>(scheme: &str, value: &T) -> Result<Vec<u8>, T
     Ok(bytes)
 }
 
-pub(super) fn decode<T>(
+pub(super) fn decode<T: Serialize + DeserializeOwned>(
     scheme: &'static str,
-    refusal: &str,
+    version: u16,
     bytes: &[u8],
-) -> Result<T, TemplateError>
-where
-    T: Serialize + DeserializeOwned,
-{
-    let (found, body) = open(bytes)?;
-    if found != scheme {
-        return Err(TemplateError::WrongScheme {
-            expected: scheme,
-            found: found.into(),
-        });
+) -> Result<T, TemplateError> {
+    let envelope = Envelope::of(scheme, bytes)?;
+    match envelope.version == version {
+        true => envelope.body(),
+        false => Err(TemplateError::UnknownVersion(envelope.version)),
     }
-    let value = postcard::from_bytes(body).map_err(|error| match error {
-        postcard::Error::SerdeDeCustom => invalid(refusal),
-        other => invalid(other),
-    })?;
-    // postcard accepts trailing bytes and overlong integers; a template has one encoding.
-    if postcard::to_allocvec(&value).map_err(invalid)? != body {
-        return Err(invalid("trailing bytes or a non-canonical number"));
-    }
-    Ok(value)
 }
 
 pub(super) fn invalid(cause: impl ToString) -> TemplateError {
     TemplateError::Invalid(cause.to_string())
 }
 
-/// Checks the envelope, and returns the scheme's name and the body.
-fn open(bytes: &[u8]) -> Result<(&str, &[u8]), TemplateError> {
-    if bytes.len() > MAX_TEMPLATE_BYTES {
-        return Err(TemplateError::TooLarge);
+/// Bytes whose magic and checksum are right. The envelope is the same in every version.
+pub(super) struct Envelope<'a> {
+    pub(super) version: u16,
+    scheme: &'a str,
+    body: &'a [u8],
+}
+
+impl<'a> Envelope<'a> {
+    /// The envelope of `bytes`, if they belong to `scheme`.
+    pub(super) fn of(scheme: &'static str, bytes: &'a [u8]) -> Result<Self, TemplateError> {
+        let envelope = Self::open(bytes)?;
+        match envelope.scheme == scheme {
+            true => Ok(envelope),
+            false => Err(TemplateError::WrongScheme {
+                expected: scheme,
+                found: envelope.scheme.into(),
+            }),
+        }
     }
-    let rest = bytes.strip_prefix(&MAGIC);
-    let rest = rest.ok_or(TemplateError::NotATemplate)?;
-    let (version, rest) = rest.split_first_chunk().ok_or(TemplateError::Damaged)?;
-    let version = u16::from_le_bytes(*version);
-    if version != FORMAT_VERSION {
-        return Err(TemplateError::UnknownVersion(version));
+
+    pub(super) fn body<T: Serialize + DeserializeOwned>(&self) -> Result<T, TemplateError> {
+        let value = postcard::from_bytes(self.body).map_err(|error| match error {
+            postcard::Error::SerdeDeCustom => invalid("a value is outside its limits"),
+            other => invalid(other),
+        })?;
+        // postcard accepts trailing bytes and overlong integers; a template has one encoding.
+        if postcard::to_allocvec(&value).map_err(invalid)? != self.body {
+            return Err(invalid("trailing bytes or a non-canonical number"));
+        }
+        Ok(value)
     }
-    let (rest, stored) = rest.split_last_chunk().ok_or(TemplateError::Damaged)?;
-    if *stored != checksum(&bytes[..bytes.len() - CHECKSUM_LEN]) {
-        return Err(TemplateError::Damaged);
+
+    fn open(bytes: &'a [u8]) -> Result<Self, TemplateError> {
+        if bytes.len() > MAX_TEMPLATE_BYTES {
+            return Err(TemplateError::TooLarge);
+        }
+        let rest = bytes.strip_prefix(&MAGIC);
+        let rest = rest.ok_or(TemplateError::NotATemplate)?;
+        let (version, rest) = rest.split_first_chunk().ok_or(TemplateError::Damaged)?;
+        let (rest, stored) = rest.split_last_chunk().ok_or(TemplateError::Damaged)?;
+        if *stored != checksum(&bytes[..bytes.len() - CHECKSUM_LEN]) {
+            return Err(TemplateError::Damaged);
+        }
+        let (name, body) = rest
+            .split_first()
+            .and_then(|(&len, rest)| rest.split_at_checked(len.into()))
+            .ok_or_else(|| invalid("the scheme's name is cut short"))?;
+        Ok(Self {
+            version: u16::from_le_bytes(*version),
+            scheme: core::str::from_utf8(name).map_err(invalid)?,
+            body,
+        })
     }
-    let (name, body) = rest
-        .split_first()
-        .and_then(|(&len, rest)| rest.split_at_checked(len.into()))
-        .ok_or_else(|| invalid("the scheme's name is cut short"))?;
-    Ok((core::str::from_utf8(name).map_err(invalid)?, body))
 }
 
 fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_LEN] {
@@ -103,27 +122,27 @@ mod tests {
 
     #[test]
     fn layout_is_magic_version_name_body_checksum() {
-        assert_eq!(encode("x", &300u32).unwrap(), sealed(1, &[0xac, 0x02]));
-        assert_eq!(decode("x", "", &sealed(1, &[0xac, 0x02])), Ok(300u32));
+        assert_eq!(encode("x", 1, &300u32).unwrap(), sealed(1, &[0xac, 0x02]));
+        assert_eq!(decode("x", 1, &sealed(1, &[0xac, 0x02])), Ok(300u32));
         assert_eq!(scheme_of(&sealed(1, &[])), Ok("x"));
     }
 
     #[test]
     fn a_mended_checksum_hides_no_trailing_byte_or_overlong_integer() {
         for body in [&[5, 0][..], &[0x85, 0x00]] {
-            let decoded = decode::<u32>("x", "", &sealed(1, body));
+            let decoded = decode::<u32>("x", 1, &sealed(1, body));
             assert!(matches!(decoded, Err(TemplateError::Invalid(_))));
         }
     }
 
     #[test]
     fn other_versions_schemes_and_files_are_told_apart() {
-        let newer = decode::<u8>("x", "", &sealed(2, &[5]));
+        let newer = decode::<u8>("x", 1, &sealed(2, &[5]));
         assert_eq!(newer, Err(TemplateError::UnknownVersion(2)));
-        let other = decode::<u8>("y", "", &sealed(1, &[5]));
+        let other = decode::<u8>("y", 1, &sealed(1, &[5]));
         assert!(matches!(other, Err(TemplateError::WrongScheme { .. })));
         assert_eq!(
-            decode::<u8>("x", "", b"x,y"),
+            decode::<u8>("x", 1, b"x,y"),
             Err(TemplateError::NotATemplate)
         );
     }

@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, require};
+use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, lock_format, require};
 use crate::{FeatureVector, TemplateError};
 
 /// The template of the grid lock.
@@ -115,6 +115,15 @@ impl GridProfile {
 
 impl Template for GridProfile {
     const SCHEME: &'static str = "grid-lock-profile";
+    const VERSION: u16 = 2;
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        lock_format::encode_profile(self)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        lock_format::decode_profile(bytes)
+    }
 }
 
 impl LockProfile for GridProfile {

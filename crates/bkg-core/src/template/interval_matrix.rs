@@ -115,7 +115,7 @@ mod tests {
     #[test]
     fn decoding_goes_through_the_constructor() {
         let matrix = |width: i64| ("set", alloc::vec![(1.0, width, 0i64)]);
-        let bytes = |width| super::super::encoding::encode("biometric-hash", &matrix(width));
+        let bytes = |width| super::super::encoding::encode("biometric-hash", 1, &matrix(width));
         assert!(IntervalMatrix::from_bytes(&bytes(1).unwrap()).is_ok());
         assert!(IntervalMatrix::from_bytes(&bytes(0).unwrap()).is_err());
     }

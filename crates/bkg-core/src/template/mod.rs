@@ -5,6 +5,8 @@ mod fuzzy_commitment;
 mod grid_profile;
 mod hao_wah;
 mod interval_matrix;
+mod lock_format;
+mod provenance;
 mod sample_profile;
 mod seal;
 
@@ -13,15 +15,15 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::encoding::{FORMAT_VERSION, MAX_TEMPLATE_BYTES, scheme_of};
+pub use self::encoding::{MAX_TEMPLATE_BYTES, scheme_of};
 pub use self::fuzzy_commitment::{Commitment, Decoding};
 pub use self::grid_profile::{Direction, GridParameters, GridProfile, GridTemplate};
 pub use self::hao_wah::{HaoWahTemplate, Partition, Shape};
 pub use self::interval_matrix::{Interval, IntervalMatrix};
+pub use self::provenance::{Basis, CheckedStrength, Provenance, UncheckedStrength};
 pub use self::sample_profile::{SampleParameters, SampleProfile, SampleTemplate};
 pub use self::seal::{
-    LockProfile, LockTemplate, Locker, MAX_BUDGET, MeasuredStrength, PasswordCost, Provenance,
-    Seal, SecretKind,
+    LockProfile, LockTemplate, Locker, MAX_BUDGET, PasswordCost, Seal, SecretKind,
 };
 use crate::TemplateError;
 
@@ -33,7 +35,7 @@ use crate::TemplateError;
 /// | Field | Bytes |
 /// |---|---|
 /// | magic, `89 42 4b 47` | 4 |
-/// | [format version](FORMAT_VERSION), little-endian | 2 |
+/// | the scheme's own [format version](Self::VERSION), little-endian | 2 |
 /// | length of the scheme's name, then the name in UTF-8 | 1 + n |
 /// | parameters, then payload: the value in canonical postcard 1 | any |
 /// | checksum: the start of the BLAKE3 hash of all the above | 16 |
@@ -44,18 +46,18 @@ pub trait Template: Serialize + DeserializeOwned {
     /// Names the scheme in the bytes. At most 255 bytes long.
     const SCHEME: &'static str;
 
-    /// The error's words when the type's own checks refuse what was decoded. postcard drops the
-    /// words of the check itself.
-    const REFUSAL: &'static str = "a value is outside its limits";
+    /// The version of this scheme's format. Raise it when the type's fields change: bytes of any
+    /// other version are then refused, unless [`from_bytes`](Self::from_bytes) is overridden.
+    const VERSION: u16 = 1;
 
     /// Encodes the template for storage.
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        encoding::encode(Self::SCHEME, self)
+        encoding::encode(Self::SCHEME, Self::VERSION, self)
     }
 
     /// Decodes a stored template. Trailing bytes and unknown versions are errors.
     fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        encoding::decode(Self::SCHEME, Self::REFUSAL, bytes)
+        encoding::decode(Self::SCHEME, Self::VERSION, bytes)
     }
 }
 

@@ -2,7 +2,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, require};
+use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, lock_format, require};
 use crate::{BitString, Rings, TemplateError};
 
 /// The template of the sample lock.
@@ -95,6 +95,15 @@ impl SampleProfile {
 
 impl Template for SampleProfile {
     const SCHEME: &'static str = "sample-lock-profile";
+    const VERSION: u16 = 2;
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        lock_format::encode_profile(self)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        lock_format::decode_profile(bytes)
+    }
 }
 
 impl LockProfile for SampleProfile {

@@ -1,11 +1,11 @@
 //! What the templates of both locks share.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Template, encoding, require};
+use super::lock_format::{self, Frozen};
+use super::{Provenance, Template, require};
 use crate::TemplateError;
 
 /// The most guesses that a lock's profile may ask key generation to make.
@@ -27,7 +27,7 @@ pub type Locker = [u8; 20];
 ///
 /// A profile is stored as a template is. It is derived personal data: it can show whether someone
 /// was in that population.
-pub trait LockProfile: Template + Clone {
+pub trait LockProfile: Template + Clone + Frozen {
     /// The scheme's name, as its templates give it.
     const LOCK: &'static str;
 
@@ -70,23 +70,28 @@ impl<P: LockProfile> LockTemplate<P> {
         &self.lockers
     }
 
-    /// A hash of all that a template says besides its hash outputs. Every one of those depends on
-    /// it, so a changed parameter opens nothing.
+    /// A hash of a template's parameters, kind of secret and salt. Every hash output depends on it,
+    /// so a changed parameter opens nothing.
     pub fn context(
         profile: &P,
         secret: SecretKind,
         salt: &[u8; 32],
     ) -> Result<[u8; 32], TemplateError> {
-        // The version is that of the construction, and stays 1 if the byte format moves on.
-        let fields = (encoding::MAGIC, 1u16, P::LOCK, profile, secret, salt);
-        Ok(blake3::hash(&postcard::to_allocvec(&fields).map_err(encoding::invalid)?).into())
+        lock_format::context(profile, secret, salt)
     }
 }
 
 impl<P: LockProfile> Template for LockTemplate<P> {
     const SCHEME: &'static str = P::LOCK;
-    const REFUSAL: &'static str = "a value is malformed, or a cost is over its limit: 2^22 guesses, \
-        3,300,000 lockers, and for Argon2 1 GiB, 16 passes and 4 GiB over all passes";
+    const VERSION: u16 = 2;
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        lock_format::encode_template(self)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        lock_format::decode_template(bytes)
+    }
 }
 
 #[derive(Deserialize)]
@@ -165,31 +170,3 @@ impl PasswordCost {
 }
 
 stored_as!(PasswordCost, (u32, u32), memory_kib, passes);
-
-/// What a profile says of itself. Nothing vouches for it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Provenance {
-    /// The population that it was fitted on, with its credit.
-    pub source: String,
-    /// The number of subjects in it.
-    pub subjects: u32,
-    /// The samples per enrolment that it was fitted for.
-    pub enrolment_samples: u32,
-    /// The false reject rate that set the budget, on subjects held out by inner folds.
-    pub frr: f32,
-    /// What calibration measured on the same subjects.
-    pub strength: Option<MeasuredStrength>,
-}
-
-/// What a profile is worth against attackers, on held-out subjects. Bits are estimates.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct MeasuredStrength {
-    /// The share of other subjects' probes that open a template.
-    pub far_random: f32,
-    /// The same for skilled forgeries, if the population had any.
-    pub far_skilled: Option<f32>,
-    /// log2 of the guesses that the weakest subject costs an attacker who knows the second secret.
-    pub min_bits: f32,
-    /// The same for the median subject.
-    pub median_bits: f32,
-}

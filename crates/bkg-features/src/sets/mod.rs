@@ -120,10 +120,9 @@ impl FeatureSet {
     /// Passes on a refusal by [`FeatureVector::new`]. No sample is known to cause one.
     pub fn reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
         let values = Zeroizing::new(self.values(sample));
-        FeatureVector::new(
-            self.tag(sample.channels()),
-            values.iter().flatten().copied(),
-        )
+        let present = values.iter().flatten().copied();
+        let reading = FeatureVector::new(self.tag(sample.channels()), present)?;
+        Ok(reading.of_simple_figure(sample.is_simple_figure()))
     }
 
     /// The tag of readings from samples with these channels, such as `vielhauer69.v1+pressure`.
@@ -142,6 +141,18 @@ impl FeatureSet {
             }
         }
         tag
+    }
+
+    /// The set and the channels that a [`tag`](Self::tag) names, if it is one of this release's.
+    pub fn of_tag(tag: &str) -> Option<(Self, Channels)> {
+        let set: Self = tag.split('.').next()?.parse().ok()?;
+        let names = |channel| tag.split('+').any(|name| name == channel);
+        let channels = Channels {
+            pressure: names("pressure"),
+            azimuth: names("azimuth"),
+            altitude: names("altitude"),
+        };
+        (set.tag(channels) == tag).then_some((set, channels))
     }
 }
 

@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use super::{ChowLiuModel, GaussianModel, GuessOrder, IndependentModel};
+use super::{ChowLiuModel, GaussianModel, GuessOrder, IndependentModel, Rank};
 use crate::error::{Result, require_length};
 use crate::table::KeyTable;
 
@@ -23,6 +24,46 @@ const MIN_SUBJECTS: usize = 4;
 ///
 /// If `groups` does not have one entry per row.
 pub fn best_model(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrder>> {
+    let range = |column: usize| {
+        let values = || table.rows().map(|row| row[column]);
+        values().fold(i64::MAX, i64::min)..=values().fold(i64::MIN, i64::max)
+    };
+    Ok(Box::new(WithRanges {
+        model: choose(table, groups)?,
+        ranges: (0..table.column_count()).map(range).collect(),
+    }))
+}
+
+/// A model, and the ranges of the population that it was fitted to.
+struct WithRanges {
+    model: Box<dyn GuessOrder>,
+    ranges: Vec<RangeInclusive<i64>>,
+}
+
+impl GuessOrder for WithRanges {
+    fn name(&self) -> &'static str {
+        self.model.name()
+    }
+
+    fn estimate_rank(&self, key: &[i64]) -> Result<Rank> {
+        self.model.estimate_rank(key)
+    }
+
+    fn guesses(&self) -> Box<dyn Iterator<Item = Vec<i64>> + '_> {
+        self.model.guesses()
+    }
+
+    fn exhaustive_bits(&self, key: &[i64]) -> Option<f64> {
+        let bits = |(range, own): (&RangeInclusive<i64>, &i64)| {
+            range
+                .contains(own)
+                .then(|| (range.end().abs_diff(*range.start()) as f64 + 1.0).log2())
+        };
+        self.ranges.iter().zip(key).map(bits).sum()
+    }
+}
+
+fn choose(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrder>> {
     let rows = table.row_count();
     require_length("the groups", rows, groups.map_or(rows, <[_]>::len))?;
     let mut numbers = BTreeMap::new();

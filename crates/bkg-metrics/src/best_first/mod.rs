@@ -43,6 +43,12 @@ pub trait GuessOrder: Send + Sync {
 
     /// Distinct keys in order of falling probability, made lazily.
     fn guesses(&self) -> Box<dyn Iterator<Item = Vec<i64>> + '_>;
+
+    /// log2 of the size of a key space that is known to hold `key`, if there is one. Trying all of
+    /// it is cheaper than the order itself when that spends guesses outside it.
+    fn exhaustive_bits(&self, _key: &[i64]) -> Option<f64> {
+        None
+    }
 }
 
 /// A number of guesses as its base-2 logarithm, so the first guess is 0 bits.

@@ -1,22 +1,24 @@
-//! What fitting a profile is like for both locks.
+//! What fitting, checking and approving a profile are like for both locks.
 
-use bkg_core::{FitError, MeasuredStrength, Provenance, Subject};
+use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, Provenance, Subject};
+use bkg_metrics::{NearMisses, median};
 
 use super::Lock;
+use super::trainee::Trainee;
 
-/// The fewest subjects, each with a sample left to probe, that a profile can be fitted on.
-pub const MIN_SUBJECTS: usize = 10;
+const MAX_RANDOM_FAR: f64 = 0.01;
+/// The share of the population that enrolment may refuse.
+const MAX_REFUSED: f64 = 0.25;
+/// A refusal names the first of these that passes.
+const USUAL_TARGETS: [f64; 8] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5];
 
-const MAX_RANDOM_FAR: f32 = 0.01;
-/// Fitting looks at no more of one subject's samples than this, evenly spaced.
-const MAX_SAMPLES: usize = 40;
-
-type Reading<C> = <<C as Calibrate>::Lock as super::Mechanism>::Reading;
+type Population<'a, C> = [&'a Subject<<<C as Calibrate>::Lock as super::Mechanism>::Reading>];
 
 /// Settings that give a lock once they have seen a population.
 ///
-/// Both methods pick the smallest budget, at most 2^22, that meets `target_frr` on subjects held
-/// out by inner folds.
+/// Fitting picks the smallest budget, at most 2^22, that meets `target_frr` on subjects held out
+/// by inner folds. Every method fails with [`FitError::Refused`] on under
+/// [`MIN_SUBJECTS`](crate::MIN_SUBJECTS) subjects.
 pub trait Calibrate {
     /// The lock.
     type Lock: Lock;
@@ -24,123 +26,167 @@ pub trait Calibrate {
     /// The usual `target_frr`.
     const DEFAULT_FRR: f64;
 
+    /// A lock for use, whose profile says what was measured.
+    ///
+    /// # Errors
+    ///
+    /// [`FitError::Refused`] if it misses `target_frr`, lets in over 1% of impostors, is too cheap
+    /// to search, or would refuse to enrol over a quarter of the population. The message names a
+    /// target that would pass, if there is one.
+    fn calibrate(
+        &self,
+        population: &Population<'_, Self>,
+        target_frr: f64,
+    ) -> Result<Self::Lock, FitError>;
+
     /// The lock that comes closest to `target_frr`, however weak. This is for audits.
     fn fit_unchecked(
         &self,
-        population: &[&Subject<Reading<Self>>],
+        population: &Population<'_, Self>,
         target_frr: f64,
     ) -> Result<Self::Lock, FitError>;
 
-    /// A lock for use, whose profile says what was measured. It is [refused](FitError::Refused)
-    /// if it misses `target_frr`, lets in over 1% of impostors, or is too cheap to search.
-    fn calibrate(
+    /// The same lock, and how near its population comes to opening each other's templates. Each
+    /// pair is judged by a fit on other subjects. This is the check that `calibrate` makes.
+    fn fit_and_check(
         &self,
-        population: &[&Subject<Reading<Self>>],
+        population: &Population<'_, Self>,
         target_frr: f64,
-    ) -> Result<Self::Lock, FitError>;
+    ) -> Result<(Self::Lock, NearMisses), FitError>;
+
+    /// The same check, of a `lock` that was fitted on other people than `population`.
+    fn check(
+        &self,
+        lock: &Self::Lock,
+        population: &Population<'_, Self>,
+    ) -> Result<NearMisses, FitError>;
 }
 
-/// A training subject's readings, by their role.
-pub(super) struct Trainee<'a, R> {
-    pub(super) enrolment: &'a [R],
-    pub(super) probes: Vec<&'a R>,
-    pub(super) forgeries: Vec<&'a R>,
+/// What held-out subjects showed of one fit.
+pub(super) struct Findings {
+    pub(super) near_misses: NearMisses,
+    /// Each subject's cost under the attacker's model. There is at least one.
+    pub(super) model_bits: Vec<f64>,
+    pub(super) owners: OwnerTrials,
+    pub(super) far_skilled: Option<f64>,
+    pub(super) known_words_bits: Option<f64>,
 }
 
-impl<'a, R> Trainee<'a, R> {
-    /// The subjects who have a probe left once `enrolment_samples` enrol.
-    pub(super) fn all(
-        population: &[&'a Subject<R>],
-        enrolment_samples: usize,
+#[derive(Clone, Copy, Default)]
+pub(super) struct OwnerTrials {
+    pub(super) count: usize,
+    pub(super) frr: f64,
+}
+
+impl OwnerTrials {
+    /// The trials cannot show a rate under one in their number.
+    pub(super) fn record(self, provenance: &mut Provenance) {
+        provenance.frr = self.frr.max(1.0 / self.count as f64) as f32;
+    }
+}
+
+impl Findings {
+    /// Whatever the model says, a key is worth at most the owner's work over the false accept rate.
+    pub(super) fn strength(&self, budget: u32) -> CheckedStrength {
+        let near = &self.near_misses;
+        let ceiling = f64::from(budget).log2() + near.far_bits;
+        let bits = || self.model_bits.iter().map(|bits| bits.min(ceiling));
+        CheckedStrength {
+            min_bits: bits().fold(ceiling, f64::min) as f32,
+            median_bits: median(bits()) as f32,
+            basis: match near.is_measured() && median(bits()) == ceiling {
+                true => Basis::Measured,
+                false => Basis::Extrapolated,
+            },
+            known_words_bits: self.known_words_bits.map(|bits| bits as f32),
+            owner_trials: self.owners.count as u32,
+            pairs: near.pairs as u32,
+            far_random: match near.is_measured() {
+                true => (near.accepted / near.trials as f64) as f32,
+                false => 0.0,
+            },
+            far_skilled: self.far_skilled.map(|far| far as f32),
+        }
+    }
+
+    /// `lock`, or every reason not to use it. The median subject must cost `floor.0` bits, which
+    /// `floor.1` puts into words.
+    pub(super) fn approve<L: Lock>(
+        &self,
+        lock: L,
+        trainees: &[Trainee<'_, L::Reading>],
         target_frr: f64,
-    ) -> Result<Vec<Self>, FitError> {
-        if !(0.0..1.0).contains(&target_frr) || enrolment_samples == 0 {
-            let rule =
-                "the target FRR is a fraction from 0 to under 1, and at least one sample enrols";
-            return Err(FitError::Settings(rule.into()));
+        floor: (f64, &str),
+    ) -> Verdict<L> {
+        let budget = lock.own_profile().budget();
+        let (far, median_bits) = (
+            (-self.near_misses.far_bits).exp2(),
+            self.strength(budget).median_bits,
+        );
+        let refusals: Vec<_> = trainees
+            .iter()
+            .filter_map(|t| lock.assess(&t.enrolment).err())
+            .collect();
+        // Training subjects look less typical to their own profile than newcomers will.
+        let too_typical = self
+            .model_bits
+            .iter()
+            .filter(|&&bits| bits < f64::from(budget).log2());
+        let refused = (refusals.len() as f64 / trainees.len() as f64)
+            .max(too_typical.count() as f64 / self.model_bits.len() as f64);
+        let reasons = [
+            (self.owners.frr > target_frr).then(|| {
+                format!("even the largest budget rejects {:.1}% of owners", 100.0 * self.owners.frr)
+            }),
+            (far > MAX_RANDOM_FAR).then(|| {
+                format!("{:.2}% of held-out impostors get in, and the limit is 1%", 100.0 * far)
+            }),
+            (f64::from(median_bits) < floor.0).then(|| {
+                let (bits, name) = floor;
+                format!("an attacker finds the median subject's key in about 2^{median_bits:.0} guesses, under {name}, 2^{bits:.0}")
+            }),
+            (refused > MAX_REFUSED).then(|| {
+                let example = refusals.first().map(|cause| format!(" (one is told \"{cause}\")"));
+                format!("{:.0}% of the subjects could not enrol{}", 100.0 * refused, example.unwrap_or_default())
+            }),
+        ];
+        match reasons.into_iter().flatten().collect::<Vec<_>>() {
+            none if none.is_empty() => Ok(lock),
+            reasons => Err(reasons),
         }
-        let spaced = |all: &'a [R]| {
-            all.iter()
-                .step_by(all.len().div_ceil(MAX_SAMPLES).max(1))
-                .collect()
-        };
-        let trainee = |subject: &&'a Subject<R>| {
-            let (enrolment, probes) = subject.genuine.split_at_checked(enrolment_samples)?;
-            (!probes.is_empty()).then(|| Self {
-                enrolment,
-                probes: spaced(probes),
-                forgeries: spaced(&subject.forgeries),
-            })
-        };
-        let trainees: Vec<_> = population.iter().filter_map(trainee).collect();
-        match trainees.len() {
-            MIN_SUBJECTS.. => Ok(trainees),
-            found => Err(FitError::Refused(format!(
-                "the population is too small: a profile needs {MIN_SUBJECTS} subjects with over \
-                 {enrolment_samples} samples each, and there are {found}"
-            ))),
-        }
-    }
-
-    pub(super) fn genuine(&self) -> impl Iterator<Item = &'a R> {
-        self.enrolment.iter().chain(self.probes.iter().copied())
     }
 }
 
-/// `bits` has each held-out subject's rank, and is not empty.
-pub(super) fn strength(
-    far_random: f64,
-    far_skilled: Option<f64>,
-    mut bits: Vec<f64>,
-) -> MeasuredStrength {
-    bits.sort_by(f64::total_cmp);
-    MeasuredStrength {
-        far_random: far_random as f32,
-        far_skilled: far_skilled.map(|far| far as f32),
-        min_bits: bits[0] as f32,
-        median_bits: bits[(bits.len() - 1) / 2] as f32,
-    }
-}
+/// A lock that is fit for use, or the reasons why not.
+pub(super) type Verdict<L> = Result<L, Vec<String>>;
 
-/// Records `strength`, or refuses with every reason that there is. The median subject must cost
-/// `floor.0` bits, which `floor.1` puts into words.
-pub(super) fn approve(
-    provenance: &mut Provenance,
-    strength: MeasuredStrength,
+/// The lock that `judge` approves at `target_frr`, or a refusal that names a target which passes.
+pub(super) fn approved<L>(
     target_frr: f64,
-    floor: (f64, &str),
-) -> Result<(), FitError> {
-    let percent = |share: f32| 100.0 * share;
-    let reasons = [
-        (provenance.frr > target_frr as f32).then(|| {
-            format!("even the largest budget rejects {:.1}% of owners", percent(provenance.frr))
-        }),
-        (strength.far_random > MAX_RANDOM_FAR).then(|| {
-            format!("{:.2}% of held-out impostors get in, and the limit is 1%", percent(strength.far_random))
-        }),
-        (f64::from(strength.median_bits) < floor.0).then(|| {
-            let (bits, name) = floor;
-            format!(
-                "an attacker finds the median subject's key in about 2^{:.0} guesses, under {name}, 2^{bits:.0}",
-                strength.median_bits
-            )
-        }),
-    ];
-    let reasons: Vec<String> = reasons.into_iter().flatten().collect();
-    if !reasons.is_empty() {
-        return Err(FitError::Refused(format!(
-            "these readings cannot give a sound lock that rejects {}% of owners: {}. They differ \
-             too little between people, for the noise within one person",
-            percent(target_frr as f32),
-            reasons.join("; ")
-        )));
-    }
-    provenance.strength = Some(strength);
-    Ok(())
+    judge: impl Fn(f64) -> Result<Verdict<L>, FitError>,
+) -> Result<L, FitError> {
+    let reasons = match judge(target_frr)? {
+        Ok(lock) => return Ok(lock),
+        Err(reasons) => reasons.join("; "),
+    };
+    // A looser target gives a narrower lock, so bisect. The one that is named has been tried.
+    let looser = &USUAL_TARGETS[USUAL_TARGETS.partition_point(|&usual| usual <= target_frr)..];
+    let failing = looser.partition_point(|&target| !matches!(judge(target), Ok(Ok(_))));
+    let advice = match looser.get(failing) {
+        Some(target) => format!("A target FRR of {target} would pass"),
+        None => "No target FRR up to 0.5 was found to pass".into(),
+    };
+    Err(FitError::Refused(format!(
+        "these readings cannot give a sound lock that rejects {}% of owners: {reasons}. {advice}",
+        (100.0 * target_frr) as f32
+    )))
 }
 
-/// NaN for no values.
-pub(super) fn mean(values: impl Iterator<Item = f64>) -> f64 {
-    let (sum, count) = values.fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    sum / count
+pub(super) fn check_target(target_frr: f64) -> Result<(), FitError> {
+    match (0.0..1.0).contains(&target_frr) {
+        true => Ok(()),
+        false => Err(FitError::Settings(
+            "the target FRR is a fraction from 0 to under 1".into(),
+        )),
+    }
 }

@@ -1,11 +1,11 @@
 use std::mem::discriminant;
 
 use bkg_core::{
-    Cause, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError, LockProfile,
-    LockTemplate, Scheme, Seal, SecretKind,
+    Basis, Cause, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError,
+    LockProfile, LockTemplate, Scheme, Seal, SecretKind,
 };
 
-use super::keyed_hash::{KeyedHash, Verifier, binding};
+use super::keyed_hash::{KeyedHash, Verifier, Witness, binding};
 use super::{Lock, Secret};
 
 /// The bytes in a lock's key.
@@ -28,10 +28,17 @@ pub struct LockEnrollment<P> {
     pub template: LockTemplate<P>,
     /// The key.
     pub key: Key,
-    /// For the grid lock, an estimate of log2 of the guesses that these readings cost an attacker
-    /// who knows the second secret and has not seen them. More digits would identify the reading.
-    /// It is `None` for readings too unusual to judge.
+    /// An estimate of log2 of the guesses that these readings cost an attacker who has the template
+    /// and the second secret. For handwriting that attacker also knows the words, as anyone does
+    /// who knows the name in a signature; it is 0 if the profile had no forgeries to measure that.
+    ///
+    /// It is never above the profile's checked median, and more digits would identify the reading.
+    /// It is `None` for readings too unusual to judge, and under a profile in format 1.
     pub strength_bits: Option<u32>,
+    /// For handwriting, the same while the words stay secret.
+    pub secret_words_bits: Option<u32>,
+    /// What the higher of those two figures rests on.
+    pub basis: Basis,
 }
 
 /// What a matching reading gives.
@@ -67,7 +74,7 @@ impl<L: Lock> Guarded<L> {
     ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
         let wrong_length = |_| EnrollError::Other("a lock's key has 32 bytes".into());
         let key_bytes: &[u8; KEY_LEN] = key.expose_secret().try_into().map_err(wrong_length)?;
-        let (enrolled, strength_bits) = self.lock.assess(readings)?;
+        let (enrolled, estimate) = self.lock.assess(readings)?;
 
         let (profile, secret) = (self.lock.own_profile(), self.secret_kind());
         let mut salt = [0; 32];
@@ -86,7 +93,9 @@ impl<L: Lock> Guarded<L> {
         Ok(LockEnrollment {
             template: LockTemplate::new(profile.clone(), seal, lockers)?,
             key: key.clone(),
-            strength_bits,
+            strength_bits: estimate.bits,
+            secret_words_bits: estimate.secret_words_bits,
+            basis: estimate.basis,
         })
     }
 
@@ -102,6 +111,20 @@ impl<L: Lock> Guarded<L> {
         template: &LockTemplate<L::Profile>,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Opened, KeyGenError> {
+        let (hash, witness, budget_used) = self.search(reading, template, &is_cancelled)?;
+        Ok(Opened {
+            key: Key::new(hash.xor_pad(&witness, &template.seal().wrapped).as_slice()),
+            budget_used,
+        })
+    }
+
+    /// H_s, w, and the share of the budget that was used.
+    pub(super) fn search(
+        &self,
+        reading: &L::Reading,
+        template: &LockTemplate<L::Profile>,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<(KeyedHash, Witness, f64), KeyGenError> {
         let (profile, seal) = (template.profile(), template.seal());
         let probe = L::prepare(profile, reading)?;
         // The caller says which kind of secret there is: a template never switches it off.
@@ -116,11 +139,8 @@ impl<L: Lock> Guarded<L> {
             binding: binding(&seal.wrapped, template.lockers()),
             expected: seal.verifier,
         };
-        let (witness, budget_used) = L::search(template, &probe, &verifier, &is_cancelled)?;
-        Ok(Opened {
-            key: Key::new(hash.xor_pad(&witness, &seal.wrapped).as_slice()),
-            budget_used,
-        })
+        let (witness, budget_used) = L::search(template, &probe, &verifier, is_cancelled)?;
+        Ok((hash, witness, budget_used))
     }
 
     fn secret_kind(&self) -> SecretKind {

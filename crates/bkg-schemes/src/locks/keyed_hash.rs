@@ -15,6 +15,7 @@ pub(super) const WITNESS_LEN: usize = 31;
 const WRAPPING: u8 = 1;
 pub(super) const VERIFYING: u8 = 2;
 pub(super) const LOCKING: u8 = 3;
+const FILLING: u8 = 4;
 
 /// The blocks that are hashed side by side.
 pub(super) const BATCH: usize = 64;
@@ -50,6 +51,15 @@ impl KeyedHash {
     /// H_s(2 ‖ w ‖ `binding`).
     pub(super) fn verifier(&self, witness: &Witness, binding: &Digest) -> Digest {
         *self.of(&block(VERIFYING, witness, binding))
+    }
+
+    /// `len` bytes of H_s(4 ‖ w), which only someone who has opened the lock can know.
+    pub(super) fn filling(&self, witness: &Witness, len: usize) -> Zeroizing<Vec<u8>> {
+        let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(&self.key));
+        hasher.update(&*block(FILLING, witness, &[0; 32]));
+        let mut bytes = Zeroizing::new(vec![0; len]);
+        Zeroizing::new(hasher.finalize_xof()).fill(&mut bytes);
+        bytes
     }
 
     /// Hashes each block in vector lanes, several times as fast as one by one. An attacker would,

@@ -3,29 +3,34 @@
 //! With H_s a hash keyed by s, and w what a matching reading recovers:
 //!
 //! ```text
-//! context  = H(magic, version, scheme, profile, kind of secret and its cost, salt)
+//! context  = H(magic, version, scheme, parameters, kind of secret and its cost, salt)
 //! s        = KDF("bkg v1 <lock>", Argon2id(password, salt) | device key | nothing, context)
 //! wrapped  = key XOR H_s(1 ‖ w)
 //! verifier = H_s(2 ‖ w ‖ H(wrapped, lockers))
 //! ```
 
 mod calibration;
+mod encounters;
+mod estimate;
 mod grid;
 mod guarded;
 mod keyed_hash;
 mod sample;
 mod secret;
+mod trainee;
 
 use bkg_core::{
     CryptoRng, EnrollError, KeyGenError, LockProfile, LockTemplate, Locker, ReadingError,
 };
 
-pub use self::calibration::{Calibrate, MIN_SUBJECTS};
+pub use self::calibration::Calibrate;
+use self::estimate::Estimate;
 pub use self::grid::{Grid, GridLock, GridSettings};
 pub use self::guarded::{Guarded, KEY_LEN, LockEnrollment, Opened};
 use self::keyed_hash::{KeyedHash, Verifier, Witness};
 pub use self::sample::{BitModel, SampleLock, SampleSettings, SubsetGuessing, Subsets};
 pub use self::secret::{Secret, SecretError, bits_added_to_password};
+pub use self::trainee::MIN_SUBJECTS;
 
 /// A [`GridLock`] or a [`SampleLock`]. It enrols and generates keys only once it is told about the
 /// second secret.
@@ -66,7 +71,7 @@ mod mechanism {
         fn assess(
             &self,
             readings: &[Self::Reading],
-        ) -> Result<(Self::Prepared, Option<u32>), EnrollError>;
+        ) -> Result<(Self::Prepared, Estimate), EnrollError>;
 
         fn hide<R: CryptoRng + ?Sized>(
             &self,

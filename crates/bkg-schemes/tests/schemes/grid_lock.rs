@@ -50,6 +50,7 @@ fn obeys_the_laws() {
 #[test]
 fn golden_profile_enrols_the_golden_template() {
     let profile = GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile.bkg")).unwrap();
+    assert!(profile.provenance().checked.is_none());
     let enrolled = guarded(&GridLock::new(profile))
         .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
         .unwrap();
@@ -107,7 +108,7 @@ fn only_hash_outputs_depend_on_the_person() {
 }
 
 #[test]
-fn a_dot_and_a_line_are_refused() {
+fn a_dot_a_line_and_a_wave_are_refused() {
     let line = |steps: u32, (dx, dy): (f64, f64)| {
         let point = |step| {
             Point::new(
@@ -118,6 +119,7 @@ fn a_dot_and_a_line_are_refused() {
         };
         motion(&PenSample::new([(0..steps).map(point)]).unwrap())
     };
+    let wave = |step: f64| Point::new(10.0 * step, 300.0 * (step / 6.0).sin(), 10.0 * step);
     let mut noise = numbers("sensor").map(|n| n.round());
     let still = (0..150).map(|step| {
         Point::new(
@@ -128,12 +130,13 @@ fn a_dot_and_a_line_are_refused() {
     });
     for sample in [
         motion(&PenSample::new([still]).unwrap()),
+        motion(&PenSample::new([(0..200).map(f64::from).map(wave)]).unwrap()),
         line(1, (0.0, 0.0)),
         line(50, (0.0, 0.0)),
         line(100, (30.0, 0.0)),
         line(200, (20.0, -11.0)),
     ] {
-        assert!(refusal(&GridLock::pen().unwrap(), &vec![sample; 5]).contains("a dot or a line"));
+        assert!(refusal(&GridLock::pen().unwrap(), &vec![sample; 5]).contains("private phrase"));
     }
 }
 
@@ -146,7 +149,11 @@ fn the_most_typical_reading_and_a_jumble_of_people_are_refused() {
         .iter()
         .map(|standard| standard.0);
     let typical = FeatureVector::new("embedding", means).unwrap();
-    assert!(refusal(&LOCK, &vec![typical; 4]).contains("so typical"));
+    let reason = refusal(&LOCK, &vec![typical; 4]);
+    assert!(
+        reason.contains("so typical") && !reason.contains("write"),
+        "{reason}"
+    );
     assert!(
         refusal(&LOCK, &[1, 2, 3].map(|subject| embedding(subject, 0))).contains("differ so much")
     );

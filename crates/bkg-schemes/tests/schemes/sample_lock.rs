@@ -187,6 +187,36 @@ fn calibration_keeps_copies_of_a_bit_together_and_drops_masked_bits() {
     assert!(enrolled.template.to_bytes().unwrap().len() <= 20_000);
 }
 
+/// The first `masked` bits of `code` are masked, and hold zeros.
+fn zero_filled(code: &BitString, masked: usize) -> BitString {
+    let keep = |bit: &dyn Fn(usize) -> bool| {
+        BitString::from_bits(&(0..2048).map(|i| i >= masked && bit(i)).collect::<Vec<_>>()).unwrap()
+    };
+    keep(&|i| code.bit(i)).with_mask(&keep(&|_| true)).unwrap()
+}
+
+#[test]
+fn masked_bits_are_locked_as_secret_random_ones_and_too_many_are_refused() {
+    let (lock, eye) = (
+        guarded(profile(32, 2000, 0)),
+        [zero_filled(&code("eye"), 300)],
+    );
+    let [first, second] = [0, 1].map(|seed| {
+        let enrolled = lock.enroll(&eye, &mut seeded_rng(seed)).unwrap();
+        assert_eq!(
+            lock.key_gen(&eye[0], &enrolled.template).unwrap(),
+            enrolled.key
+        );
+        lock.locked_bits(&eye, &enrolled.template).unwrap()
+    });
+    assert!((110..190).contains(&first.bits().take(300).filter(|&bit| bit).count()));
+    assert!(first != second && first.bits().skip(300).eq(eye[0].bits().skip(300)));
+
+    let outcome =
+        guarded(profile(77, 2000, 0)).enroll(&[zero_filled(&code("eye"), 900)], &mut seeded_rng(0));
+    assert!(matches!(outcome, Err(EnrollError::Refused(reason)) if reason.contains("masked")));
+}
+
 #[test]
 fn codes_of_three_different_eyes_are_refused() {
     let outcome =

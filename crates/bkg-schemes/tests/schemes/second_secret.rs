@@ -85,17 +85,16 @@ fn binding_moves_a_key_to_other_readings_and_another_secret() {
 }
 
 #[test]
-fn no_change_to_a_template_gives_any_key_even_with_its_checksum_mended() {
+fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() {
     // A small budget keeps a thousand rejections quick.
     let parameters = GridParameters {
         budget: 4096,
         ..LOCK.profile().parameters().clone()
     };
     let lock = guarded(&GridLock::new(GridProfile::new(parameters).unwrap()));
-    let template = lock
+    let Enrollment { template, key } = lock
         .enroll(&vec![embedding(1, 0); 3], &mut seeded_rng(0))
-        .unwrap()
-        .template;
+        .unwrap();
     assert!(lock.key_gen(&embedding(1, 0), &template).is_ok());
     let bytes = template.to_bytes().unwrap();
     let bits = 8 * (bytes.len() - 16);
@@ -105,11 +104,18 @@ fn no_change_to_a_template_gives_any_key_even_with_its_checksum_mended() {
         .flat_map(|bit| GridTemplate::from_bytes(&tampered(&bytes, bit)))
         .collect();
     assert!(decoded.len() > 1000);
-    assert!(
-        decoded
-            .iter()
-            .all(|template| lock.key_gen(&embedding(1, 0), template).is_err())
-    );
+    for changed in decoded {
+        let parameters = GridParameters {
+            provenance: template.profile().provenance().clone(),
+            ..changed.profile().parameters().clone()
+        };
+        let is_same =
+            parameters == *template.profile().parameters() && changed.seal() == template.seal();
+        assert_eq!(
+            lock.key_gen(&embedding(1, 0), &changed).ok(),
+            is_same.then(|| key.clone())
+        );
+    }
 }
 
 #[test]

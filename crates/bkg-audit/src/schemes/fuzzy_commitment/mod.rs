@@ -3,14 +3,15 @@
 mod correlation_search;
 mod couplings;
 mod leaks;
+mod sphere_packing;
 
 use bkg_core::{Decoding, Rings};
 use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 
 use self::correlation_search::CorrelationSearch;
 use self::leaks::{CodeRecovery, SecondEnrolment, XorLinking};
+use self::sphere_packing::SpherePacking;
 use super::{BuiltIn, Job, Takes};
-use crate::attack::SpherePacking;
 use crate::bit_statistics::degrees_of_freedom;
 use crate::{Audit, AuditError, Population, Samples, SchemeReport};
 
@@ -31,9 +32,6 @@ const IRIS_CODES: Takes = (
     |samples| matches!(samples, Samples::Bits(eyes) if eyes[0].genuine[0].bit_len() == Rings::IRIS_BITS),
 );
 
-/// The share of wrong bits that the published codes are said to correct: 67 in 249.
-const CORRECTABLE_SHARE: f64 = 0.27;
-
 type Known<'a> = &'a Population<'a, FuzzyCommitment>;
 
 fn audit(scheme: &BuiltIn, decoding: Decoding, job: &Job<'_>) -> Result<SchemeReport, AuditError> {
@@ -41,15 +39,13 @@ fn audit(scheme: &BuiltIn, decoding: Decoding, job: &Job<'_>) -> Result<SchemeRe
         return Err(scheme.unsuited());
     };
     let key_bits =
-        IrisCoding::new(decoding, FuzzyCommitment::DEFAULT_CORRECTABLE_BLOCKS)?.key_bits() as f64;
+        |_: &_, template: &_| IrisCoding::of(template).map_or(0, IrisCoding::key_bits) as f64;
     let mut report = Audit::new(scheme.name, FuzzyCommitment::new(decoding))
         .enrolling(1)
-        .claiming(|_, template| IrisCoding::of(template).map_or(0, IrisCoding::key_bits) as f64)
+        .claiming(key_bits)
+        .key_space(key_bits)
         .honest_work(|_, template| FuzzyCommitment::most_guesses(template) as f64)
-        .adversary(SpherePacking {
-            forgiven: |_| CORRECTABLE_SHARE,
-            key_bits,
-        })
+        .adversary(SpherePacking)
         .adversary(CorrelationSearch)
         .privacy_attack(CodeRecovery)
         .privacy_attack(SecondEnrolment)

@@ -39,10 +39,12 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     };
     Audit::fitted(SCHEME.name, settings)
         .guessing_elements()
+        .unhashed()
         .confirming(matches_public_key)
         .rating_elements("without the shape gate")
         .predicting(by_segments)
         .claiming(|_, template| HaoWah::claimed_bits(template))
+        .key_space(|_, template| HaoWah::claimed_bits(template))
         .honest_work(|_, _| 1.0)
         .adversary(ShapeForgery::OwnShapes)
         .adversary(ShapeForgery::AnotherWritersShapes)

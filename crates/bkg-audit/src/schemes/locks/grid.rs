@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bkg_core::{FeatureVector, GridTemplate, KeyElements, LockProfile};
+use bkg_core::{Direction, FeatureVector, GridTemplate, KeyElements};
 use bkg_features::FeatureSet;
 use bkg_metrics::{GaussianModel, GuessOrder, IndependentModel};
 use bkg_schemes::analysis::Grid;
@@ -10,13 +10,13 @@ use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded};
 use nalgebra::DMatrix;
 use statrs::function::erf::erfc;
 
-use super::{KnownSecret, explain};
+use super::{Setup, explain};
 use crate::attack::{InTurn, inapplicable};
 use crate::schemes::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::statistics::{column_means, mean, shrunk_covariance};
 use crate::{
-    Adversary, Attack, Audit, AuditError, Enrolled, Guesses, Population, Prediction, Predictor,
-    SchemeReport,
+    Adversary, Attack, AuditError, Enrolled, Guesses, Member, Population, Prediction, Predictor,
+    Profile, SchemeReport,
 };
 
 pub(in crate::schemes) const GRID_LOCK: BuiltIn = BuiltIn {
@@ -29,27 +29,45 @@ type Locked = Guarded<GridLock>;
 type Known<'a> = &'a Population<'a, Locked>;
 
 fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
-    let subjects = job
-        .samples
-        .feature_vectors(job.set.unwrap_or(FeatureSet::Motion))?;
+    let given = match job.profile {
+        Some(Profile::Grid(profile)) => Some(profile),
+        _ => None,
+    };
+    let subjects = match given.and_then(|profile| FeatureSet::of_tag(&profile.parameters().set)) {
+        Some((set, channels)) => job.samples.feature_vectors_with(set, channels)?,
+        None => job
+            .samples
+            .feature_vectors(job.set.unwrap_or(FeatureSet::Motion))?,
+    };
+    let size = job.protocol.grid_enrolment_size(&subjects);
     let settings = GridSettings {
         source: String::new(),
-        enrolment_samples: job.protocol.enrolment_size(&subjects, None),
+        enrolment_samples: size,
     };
-    let mut report = Audit::fitted(GRID_LOCK.name, KnownSecret(settings))
-        .scoring_elements()
-        .predicting(by_counting)
-        .honest_work(|_, template| template.profile().budget().into())
-        .adversary(BestFirst)
-        .adversary(ForgerySearch)
-        .run(&subjects, job.protocol, job.progress)?;
+    let target_frr = job.protocol.target_frr.unwrap_or(GridSettings::DEFAULT_FRR);
+    let lock = given.cloned().map(GridLock::new);
+    let Setup {
+        audit, unchecked, ..
+    } = Setup::new(settings, lock, &subjects, size, target_frr, job)?;
+    let mut audit = audit.scoring_elements().predicting(by_counting);
+    if unchecked.is_none() {
+        let origin = given.map_or(Origin::FittedOnPopulation, |_| Origin::Elsewhere);
+        audit = audit
+            .adversary(BestFirst(origin))
+            .adversary(ForgerySearch(origin));
+    }
+    let mut report = audit.run(&subjects, job.protocol, job.progress)?;
     let budget_bits = report.honest_work_bits.unwrap_or(0.0);
-    explain(
-        &mut report,
-        job.protocol.target_frr.unwrap_or(GridSettings::DEFAULT_FRR),
-        budget_bits,
-    );
+    explain(&mut report, job, unchecked, budget_bits);
     Ok(report)
+}
+
+/// Where the lock's profile came from. The people whom it was fitted on look unusually far apart
+/// under it, so an attacker can learn less from them.
+#[derive(Clone, Copy)]
+enum Origin {
+    FittedOnPopulation,
+    Elsewhere,
 }
 
 /// A probe opens the lock exactly when the cells that cost no more than the enrolled one fit in
@@ -75,12 +93,9 @@ fn by_counting<'a>(
     }))
 }
 
-/// Tries cells in order of probability under a Gaussian of the population.
-///
-/// The directions were chosen to spread the training subjects, so their own covariance would make
-/// a weak attacker. It takes the variances that the profile measured on held-out subjects, and
-/// only a share of the training subjects' correlations.
-struct BestFirst;
+/// Tries cells in order of probability under a Gaussian of the population, with a share of the
+/// training subjects' correlations.
+struct BestFirst(Origin);
 
 const CORRELATION_SHRINKAGE: f64 = 0.6;
 
@@ -90,12 +105,9 @@ impl Adversary<Locked> for BestFirst {
     }
 
     fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, Locked>, AuditError> {
-        let centres = known
-            .members()
-            .map(|m| column_means(&positions(&m.enrolled.template, &m.subject.genuine)));
-        let centres: Vec<_> = centres.collect();
+        let centres = centres(known);
         let covariance = shrunk_covariance(&centres, CORRELATION_SHRINKAGE);
-        let spreads = spreads(known);
+        let Crowd { middle, spreads } = Crowd::new(known, self.0);
         let rescaled = DMatrix::from_fn(spreads.len(), spreads.len(), |a, b| {
             let entry = |a: usize, b: usize| covariance.get((a, b)).copied().unwrap_or(0.0);
             let correlation =
@@ -108,11 +120,9 @@ impl Adversary<Locked> for BestFirst {
             }
         });
         Ok(Box::new(move |clues| {
-            let mean: Vec<f64> = Grid::of(clues.template)
-                .shifts()
-                .iter()
-                .map(|shift| shift - 0.5)
-                .collect();
+            let grid = Grid::of(clues.template);
+            let axes = grid.shifts().iter().zip(&middle);
+            let mean: Vec<f64> = axes.map(|(shift, middle)| middle + shift - 0.5).collect();
             Ok(Guesses::Elements(Arc::new(GaussianModel::new(
                 &mean,
                 rescaled.as_slice(),
@@ -123,7 +133,7 @@ impl Adversary<Locked> for BestFirst {
 
 /// Searches outwards from the mean of the forgeries on every other guess, and from each forgery
 /// in turn on the rest. It weighs a forgery against the population by how far forgeries miss.
-struct ForgerySearch;
+struct ForgerySearch(Origin);
 
 impl Adversary<Locked> for ForgerySearch {
     fn name(&self) -> &'static str {
@@ -151,16 +161,19 @@ impl Adversary<Locked> for ForgerySearch {
         if mean_misses.is_empty() {
             return Ok(inapplicable("no training subject has forgeries"));
         }
-        // The profile was fitted to set these very forgeries apart, so new ones miss by less.
+        let discount = match self.0 {
+            Origin::FittedOnPopulation => MISS_DISCOUNT,
+            Origin::Elsewhere => 1.0,
+        };
         let [single_miss, mean_miss] =
-            [single_misses, mean_misses].map(|misses| mean(misses) * MISS_DISCOUNT);
-        let spreads = spreads(known);
+            [single_misses, mean_misses].map(|misses| mean(misses) * discount);
+        let crowd = Crowd::new(known, self.0);
         Ok(Box::new(move |clues| {
             let (grid, forged) = (
                 Grid::of(clues.template),
                 positions(clues.template, clues.forgeries),
             );
-            let from = |position: &[f64], miss| around(position, miss, &spreads, grid.shifts());
+            let from = |position: &[f64], miss| around(position, miss, &crowd, grid.shifts());
             let singles = forged.iter().map(|position| from(position, single_miss));
             let singles = Box::new(InTurn(singles.collect::<Result<_, _>>()?));
             Ok(Guesses::Elements(Arc::new(InTurn(vec![
@@ -171,19 +184,22 @@ impl Adversary<Locked> for ForgerySearch {
     }
 }
 
-/// About the value at which the attack is strongest on SVC2004.
+/// A profile is fitted to set its own forgeries apart, so new ones miss by less. This is about the
+/// value at which the attack is strongest on SVC2004.
 const MISS_DISCOUNT: f64 = 0.2;
 
 /// The posterior over cells, given a forgery at `position` that misses with variance `miss`.
 fn around(
     position: &[f64],
     miss: f64,
-    spreads: &[f64],
+    crowd: &Crowd,
     shifts: &[f64],
 ) -> Result<Box<dyn GuessOrder>, AuditError> {
-    let axis = |((forged, spread), shift): ((&f64, &f64), &f64)| {
-        let trust = spread.powi(2) / (spread.powi(2) + miss);
-        let (centre, deviation) = (trust * forged + shift, (trust * miss).sqrt().max(0.05));
+    let axis = |axis: usize| {
+        let (middle, variance) = (crowd.middle[axis], crowd.spreads[axis].powi(2));
+        let trust = variance / (variance + miss);
+        let centre = middle + trust * (position[axis] - middle) + shifts[axis];
+        let deviation = (trust * miss).sqrt().max(0.05);
         let tail = |distance: f64| erfc(distance / deviation / std::f64::consts::SQRT_2);
         let weighted = |step: i64| {
             let cell = (centre.floor() as i64).saturating_add(step);
@@ -195,7 +211,7 @@ fn around(
         };
         (-4..=4).map(weighted).collect()
     };
-    let axes = position.iter().zip(spreads).zip(shifts).map(axis);
+    let axes = (0..position.len()).map(axis);
     Ok(Box::new(IndependentModel::from_weights(axes.collect())?))
 }
 
@@ -208,10 +224,43 @@ fn positions(template: &GridTemplate, readings: &[FeatureVector]) -> Vec<Vec<f64
         .collect()
 }
 
-fn spreads(known: Known<'_>) -> Vec<f64> {
-    let directions = &known.scheme().lock().profile().parameters().directions;
-    directions
-        .iter()
-        .map(|direction| direction.spread.into())
+/// Each training subject's mean position.
+fn centres(known: Known<'_>) -> Vec<Vec<f64>> {
+    let own =
+        |member: Member<'_, Locked>| positions(&member.enrolled.template, &member.subject.genuine);
+    known
+        .members()
+        .map(|member| column_means(&own(member)))
         .collect()
+}
+
+/// Where people lie along each direction.
+struct Crowd {
+    middle: Vec<f64>,
+    spreads: Vec<f64>,
+}
+
+/// The profile's own figures count for as much as this many of the subjects at hand.
+const PRIOR_SUBJECTS: f64 = 3.0;
+
+impl Crowd {
+    /// The profile says what it measured on held-out subjects. Subjects whom it has never seen can
+    /// correct that.
+    fn new(known: Known<'_>, origin: Origin) -> Self {
+        let centres = match origin {
+            Origin::FittedOnPopulation => Vec::new(),
+            Origin::Elsewhere => centres(known),
+        };
+        let weight = centres.len() as f64 + PRIOR_SUBJECTS;
+        let axis = |(axis, direction): (usize, &Direction)| {
+            let values = || centres.iter().map(|centre| centre[axis]);
+            let middle = values().sum::<f64>() / weight;
+            let squares: f64 = values().map(|value| (value - middle).powi(2)).sum();
+            let prior = PRIOR_SUBJECTS * f64::from(direction.spread).powi(2);
+            (middle, ((squares + prior) / weight).sqrt())
+        };
+        let directions = &known.scheme().lock().profile().parameters().directions;
+        let (middle, spreads) = directions.iter().enumerate().map(axis).unzip();
+        Self { middle, spreads }
+    }
 }

@@ -3,12 +3,104 @@
 mod grid;
 mod sample;
 
-use bkg_core::{Fit, FitError, PasswordCost, Scheme, Subject, Tolerance};
+use bkg_core::{Fit, FitError, LockProfile, PasswordCost, Scheme, Subject, Tolerance};
 use bkg_schemes::{Calibrate, Guarded, Lock, Secret, bits_added_to_password};
 
 pub(super) use self::grid::GRID_LOCK;
 pub(super) use self::sample::SAMPLE_LOCK;
-use crate::{PasswordGain, SchemeReport};
+use super::Job;
+use crate::{
+    Adversary, Attack, Audit, AuditError, Auditable, Guesses, Numeric, PasswordGain, Population,
+    SchemeReport,
+};
+
+/// A lock's audit, before its own attacks are added.
+struct Setup<L: AuditableLock> {
+    audit: Audit<Guarded<L>>,
+    /// The lock that was given, or else one fitted on everyone, which scores nobody.
+    lock: L,
+    /// Why the lock's model could not be checked. Attacks that rest on it must then be left out.
+    unchecked: Option<String>,
+}
+
+trait AuditableLock:
+    Lock<Reading: Numeric + Clone + Send + Sync, Profile: Send + Sync> + Clone + Send + Sync + 'static
+{
+}
+
+impl AuditableLock for bkg_schemes::GridLock {}
+impl AuditableLock for bkg_schemes::SampleLock {}
+
+impl<L: AuditableLock> Setup<L> {
+    /// Makes the same check against impostors as calibration does, of the `given` lock or of one
+    /// that `settings` fit.
+    fn new(
+        settings: impl Calibrate<Lock = L> + Send + Sync + 'static,
+        given: Option<L>,
+        subjects: &[Subject<L::Reading>],
+        enrolment_size: usize,
+        target_frr: f64,
+        job: &Job<'_>,
+    ) -> Result<Self, AuditError> {
+        let name = L::Profile::LOCK;
+        let unsuited = |cause: FitError| AuditError::Unsuited {
+            scheme: name.into(),
+            cause: cause.to_string(),
+        };
+        let arranged: Vec<_> = subjects
+            .iter()
+            .map(|s| job.protocol.arrange(s, enrolment_size))
+            .collect();
+        let everyone: Vec<_> = arranged.iter().collect();
+        let (audit, lock, check) = match given {
+            Some(lock) => {
+                let check = settings.check(&lock, &everyone);
+                let mut audit = Audit::new(name, with_known_secret(lock.clone()));
+                if let Some(checked) = lock.own_profile().provenance().checked {
+                    audit = audit.adversary(CalibratedMedian(checked.median_bits.into()));
+                }
+                (audit, lock, check)
+            }
+            None => {
+                let (lock, check) = settings
+                    .fit_and_check(&everyone, target_frr)
+                    .map_err(unsuited)?;
+                (Audit::fitted(name, KnownSecret(settings)), lock, Ok(check))
+            }
+        };
+        let audit = audit
+            .enrolling(enrolment_size)
+            .honest_work(|_, template| template.profile().budget().into());
+        let (audit, unchecked) = match check {
+            Ok(near_misses) => (audit.near_misses(near_misses), None),
+            Err(FitError::Refused(reason)) => (audit, Some(reason)),
+            Err(cause) => return Err(unsuited(cause)),
+        };
+        Ok(Self {
+            audit,
+            lock,
+            unchecked,
+        })
+    }
+}
+
+fn with_known_secret<L: Lock>(lock: L) -> Guarded<L> {
+    lock.with_secret(Secret::device_key(&[0; 32]))
+}
+
+/// A given profile is worth no more on other people than it was found to be on its own, which is
+/// also the most that enrolment tells anyone.
+struct CalibratedMedian(f64);
+
+impl<S: Auditable> Adversary<S> for CalibratedMedian {
+    fn name(&self) -> &'static str {
+        "calibrated-median"
+    }
+
+    fn prepare<'a>(&'a self, _: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
+        Ok(Box::new(|_| Ok(Guesses::Estimate(self.0))))
+    }
+}
 
 /// Fits a lock, behind a device key that the adversary has too. A password would cost time and
 /// change nothing that is measured.
@@ -28,14 +120,18 @@ impl<C: Calibrate> Fit for KnownSecret<C> {
         population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
         accept_rate: f64,
     ) -> Result<Self::Scheme, FitError> {
-        let lock = self.0.fit_unchecked(population, 1.0 - accept_rate)?;
-        Ok(lock.with_secret(Secret::device_key(&[0; 32])))
+        self.0
+            .fit_unchecked(population, 1.0 - accept_rate)
+            .map(with_known_secret)
     }
 }
 
 /// Adds what the lock is worth beside a password. With that known, the median subject must cost
 /// `floor_bits` for `calibrate` to accept the lock.
-fn explain(report: &mut SchemeReport, target_frr: f64, floor_bits: f64) {
+fn explain(report: &mut SchemeReport, job: &Job<'_>, unchecked: Option<String>, floor_bits: f64) {
+    report.profile = job
+        .profile
+        .map(|profile| profile.provenance().source.clone());
     let added =
         |bits: Option<f64>| bits.map(|bits| bits_added_to_password(bits, PasswordCost::DEFAULT));
     let forged = report.strength_with_forgeries.as_ref();
@@ -50,13 +146,31 @@ fn explain(report: &mut SchemeReport, target_frr: f64, floor_bits: f64) {
         .strength
         .median_bits
         .is_some_and(|bits| bits < floor_bits);
-    report.warning = (lets_in || cheap).then(|| {
+    let unsound = (lets_in || cheap).then(|| {
         format!(
-            "No sound lock can be had from these readings at an FRR of {:.0}%: it takes a random FAR \
-             of at most 1% and a median strength of {floor_bits:.0} bits. Calibration refuses such a profile.",
-            100.0 * target_frr
+            "{}: it takes a random FAR of at most 1% and a median strength of {floor_bits:.0} bits.",
+            match job.profile {
+                Some(_) => "This profile gives no sound lock on these readings",
+                None => "No sound lock can be had from these readings at this FRR",
+            }
         )
     });
+    let unchecked = unchecked.map(|reason| {
+        format!(
+            "The model cannot be checked on these subjects, so nobody is priced by it: {reason}."
+        )
+    });
+    report.warning = unsound.or(unchecked);
+    let fitted_on = match job.profile {
+        Some(_) => {
+            "If any of these subjects helped to fit the profile, its error rates here flatter it."
+        }
+        None => {
+            "Most impostors behind the random FAR helped to fit the profile, which sets them apart. \
+                 The check against impostors holds out both people, so it can see more get in."
+        }
+    };
+    report.notes.push(fitted_on.into());
     report.notes.push(
         "Every figure and verdict assumes that the attacker knows the second secret. The locks are \
          not peer-reviewed or constant-time."

@@ -1,18 +1,15 @@
 //! The sample lock, and what remains against it of the attacks on the fuzzy commitment.
 
-use std::sync::Arc;
-
-use bkg_core::{BitString, Enroll, Fit, LockProfile, SampleTemplate, Subject};
+use bkg_core::{BitString, Enroll, KeyGenError, Subject};
 use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
-use bkg_schemes::{Calibrate, Guarded, KEY_LEN, SampleLock, SampleSettings};
+use bkg_schemes::{Calibrate, Guarded, SampleLock, SampleSettings};
 
-use super::{KnownSecret, explain};
-use crate::attack::SpherePacking;
+use super::{Setup, explain, with_known_secret};
 use crate::schemes::{BuiltIn, Job};
 use crate::seed::Seed;
 use crate::{
-    Adversary, Attack, Audit, AuditError, Enrolled, Exposed, Guesses, Inference, Population,
-    Prediction, Predictor, Privacy, PrivacyAttack, Samples, SchemeReport,
+    AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer, Privacy,
+    PrivacyAttack, Profile, RefereePricing, Samples, SchemeReport,
 };
 
 pub(in crate::schemes) const SAMPLE_LOCK: BuiltIn = BuiltIn {
@@ -35,36 +32,46 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     settings.max_template_bytes = job
         .max_template_bytes
         .unwrap_or(settings.max_template_bytes);
-    let mut report = Audit::fitted(SAMPLE_LOCK.name, KnownSecret(settings.clone()))
-        .enrolling(settings.enrolment_samples)
-        .predicting(by_subsets)
-        .claiming(|_, template| template.profile().parameters().groups.len() as f64)
-        .honest_work(|_, template| template.profile().budget().into())
-        .adversary(SpherePacking {
-            forgiven: tolerated_errors,
-            key_bits: (8 * KEY_LEN) as f64,
-        })
-        .adversary(Guessing)
-        .privacy_attack(XorLinking)
-        .run(subjects, job.protocol, job.progress)?;
+    let given = match job.profile {
+        Some(Profile::Sample(profile)) => Some(SampleLock::new(profile.clone())),
+        _ => None,
+    };
+    let size = settings.enrolment_samples;
     let target_frr = job
         .protocol
         .target_frr
         .unwrap_or(SampleSettings::DEFAULT_FRR);
-    explain(&mut report, target_frr, SampleSettings::MIN_MEDIAN_BITS);
-    describe_subsets(&mut report, subjects, settings, target_frr)?;
+    let Setup {
+        audit,
+        lock,
+        unchecked,
+    } = Setup::new(settings, given, subjects, size, target_frr, job)?;
+    let mut audit = audit
+        .predicting(by_subsets)
+        .claiming(|_, template| template.profile().parameters().groups.len() as f64)
+        .key_space(|_, template| template.profile().parameters().groups.len() as f64)
+        .privacy_attack(XorLinking);
+    if unchecked.is_none() {
+        audit = audit.priced_by_referee(Guessing);
+    }
+    let mut report = audit.run(subjects, job.protocol, job.progress)?;
+    if unchecked.is_none() {
+        let able = subjects.iter().filter(|s| s.genuine.len() >= size);
+        describe_subsets(
+            &mut report,
+            &able.collect::<Vec<_>>(),
+            &with_known_secret(lock),
+        )?;
+    }
+    explain(&mut report, job, unchecked, SampleSettings::MIN_MEDIAN_BITS);
     Ok(report)
 }
 
-/// Describes a profile fitted on everyone. No subject is scored with it.
 fn describe_subsets(
     report: &mut SchemeReport,
-    subjects: &[Subject<BitString>],
-    settings: SampleSettings,
-    target_frr: f64,
+    subjects: &[&Subject<BitString>],
+    lock: &Locked,
 ) -> Result<(), AuditError> {
-    let everyone: Vec<_> = subjects.iter().collect();
-    let lock = KnownSecret(settings).fit(&everyone, 1.0 - target_frr)?;
     let rng = &mut Seed::new(0).rng();
     let Some(enrolled) = subjects
         .iter()
@@ -72,11 +79,11 @@ fn describe_subsets(
     else {
         return Ok(());
     };
-    let weakest = attacker(&lock, &everyone)?.weakest_subset_bits(&Subsets::of(&enrolled.template));
+    let weakest = attacker(lock, subjects)?.weakest_subset_bits(&Subsets::of(&enrolled.template));
     let parameters = lock.lock().profile().parameters();
     report.weakest_subset_bits = Some(weakest);
     report.notes.push(format!(
-        "The claim is the size of a subset. Fitted on everyone, a template has {} lockers of {} \
+        "The claim is the size of a subset. For this whole population, a template has {} lockers of {} \
          bits, and its weakest subset has an estimated min-entropy of {weakest:.0} bits.",
         parameters.lockers,
         parameters.groups.len(),
@@ -89,7 +96,12 @@ fn by_subsets<'a>(
     readings: &'a [BitString],
     enrolled: &'a Enrolled<Locked>,
 ) -> Result<Predictor<'a, BitString>, AuditError> {
-    let (own, template) = (lock.lock().enrolled_bits(readings)?, &enrolled.template);
+    let template = &enrolled.template;
+    let own = match lock.locked_bits(readings, template) {
+        // Every locker has a bit whose filling is wrong, which is as unlikely to suit a probe.
+        Err(KeyGenError::Mismatch) => lock.lock().enrolled_bits(readings)?,
+        locked => locked?,
+    };
     Ok(Box::new(move |probes| {
         let prediction = |(accepted, probe): (bool, &&BitString)| Prediction {
             accepted,
@@ -102,31 +114,20 @@ fn by_subsets<'a>(
     }))
 }
 
-/// The error rate e at which one locker is expected to open: lockers · (1 − e)^k = 1.
-fn tolerated_errors(lock: &Locked) -> f64 {
-    let parameters = lock.lock().profile().parameters();
-    (1.0 - f64::from(parameters.lockers).powf(-1.0 / parameters.groups.len() as f64)).min(0.5)
-}
-
 /// Guesses (locker, value) pairs under a model of the bits' dependence. It is what
 /// `correlation-search` becomes against this lock.
 struct Guessing;
 
-impl Adversary<Locked> for Guessing {
+impl RefereePricing<Locked> for Guessing {
     fn name(&self) -> &'static str {
         "subset-guessing"
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, Locked>, AuditError> {
-        let attacker = Arc::new(attacker(known.scheme(), known.subjects())?);
-        Ok(Box::new(move |_| {
-            let attacker = Arc::clone(&attacker);
-            Ok(Guesses::Ranked(Box::new(
-                move |template: &SampleTemplate, readings: &[BitString]| {
-                    let enrolled = known.scheme().lock().enrolled_bits(readings)?;
-                    Ok(attacker.rank_bits(&Subsets::of(template), &enrolled))
-                },
-            )))
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, Locked>, AuditError> {
+        let attacker = attacker(known.scheme(), known.subjects())?;
+        Ok(Box::new(move |template, readings| {
+            let enrolled = known.scheme().lock().enrolled_bits(readings)?;
+            Ok(attacker.rank_bits(&Subsets::of(template), &enrolled))
         }))
     }
 }

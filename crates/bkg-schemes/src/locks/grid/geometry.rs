@@ -59,12 +59,12 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// One of the 32 grids that the profile fixes.
+    /// One of the 32 grids that the profile fixes, by its `number` modulo 32.
     pub(super) fn trial(parameters: &'a GridParameters, number: usize) -> Self {
         let shifts = parameters
             .directions
             .iter()
-            .map(|d| f64::from(d.trial_shifts[number]) / 256.0);
+            .map(|d| f64::from(d.trial_shifts[number % d.trial_shifts.len()]) / 256.0);
         Self {
             parameters,
             shifts: shifts.collect(),
@@ -77,6 +77,18 @@ impl<'a> Grid<'a> {
             .zip(&self.shifts)
             .map(|(z, shift)| z + shift);
         Zeroizing::new(shifted.map(|at| libm::floor(at) as i64).collect())
+    }
+
+    /// How many cells a search from `probe` tries, up to that of `enrolled`.
+    pub(super) fn rank(&self, probe: &[f64], enrolled: &[f64]) -> f64 {
+        self.around(probe).rank(&self.cell(enrolled))
+    }
+
+    /// Whether a search around `centre`, a probe's position after the pull, reaches `enrolled`.
+    pub(super) fn opens_from(&self, centre: impl Iterator<Item = f64>, enrolled: &[f64]) -> bool {
+        let shifted = centre.zip(&self.shifts).map(|(z, shift)| z + shift);
+        let near = Neighbourhood::by_table(shifted, &self.parameters.costs);
+        near.rank(&self.cell(enrolled)) <= self.parameters.budget.into()
     }
 
     /// The cells that the owner tries for a probe at `position`.

@@ -1,20 +1,25 @@
 mod cells;
 mod fitting;
 mod geometry;
+mod held_out;
+mod impostors;
 mod projection;
 mod search;
+mod settings;
 
 use bkg_core::{
     CryptoRng, EnrollError, Enrollment, FeatureVector, GridProfile, GridTemplate, Key, KeyElements,
     KeyGenError, LockProfile, Locker, ReadingError, Template, TemplateError,
 };
 
+use bkg_features::FeatureSet;
+
 use self::cells::Neighbourhood;
-pub use self::fitting::GridSettings;
 pub use self::geometry::Grid;
 use self::geometry::{Position, attacker_bits, mean_position, position, strangeness};
+pub use self::settings::GridSettings;
 use super::keyed_hash::{KeyedHash, Verifier, Witness};
-use super::{Guarded, Mechanism};
+use super::{Estimate, Guarded, Mechanism};
 
 /// A lock for feature vectors: handwriting, or any embedding with a [fitted](GridSettings) profile.
 ///
@@ -29,9 +34,11 @@ pub struct GridLock {
     profile: GridProfile,
 }
 
-/// Past this share of the profile's limit on strangeness lie no held-out subjects, but a circle
-/// does. The model knows nothing there, so no strength is estimated.
+/// Past this share of the profile's limit on strangeness lie no held-out subjects. The model
+/// knows nothing there, so no strength is estimated.
 const UNUSUAL: f64 = 0.7;
+
+const WRITE_A_PHRASE: &str = "write a private phrase of a few words";
 
 impl GridLock {
     /// With fewer, the mean is too noisy for later readings to find.
@@ -64,17 +71,36 @@ impl Mechanism for GridLock {
         &self.profile
     }
 
-    fn assess(&self, readings: &[FeatureVector]) -> Result<(Position, Option<u32>), EnrollError> {
+    fn assess(&self, readings: &[FeatureVector]) -> Result<(Position, Estimate), EnrollError> {
         let parameters = self.profile.parameters();
         let enrolled = mean_position(parameters, readings)?;
-        let refuse = |reason: &str| Err(EnrollError::Refused(reason.into()));
-        // The attacker's model would take a dot or a line for very rare, and so very strong.
+        let is_handwriting = FeatureSet::of_tag(&parameters.set).is_some();
+        let refuse = |reason: &str, [for_handwriting, for_others]: [&str; 2]| {
+            let advice = if is_handwriting {
+                for_handwriting
+            } else {
+                for_others
+            };
+            Err(EnrollError::Refused(format!("{reason}; {advice}")))
+        };
+        // The attacker's model would take a figure or a stray reading for very rare, and so very strong.
+        if 2 * readings.iter().filter(|r| r.is_simple_figure()).count() > readings.len() {
+            return refuse(
+                "this is a simple figure, such as a line, a wave or a star, which a stranger could \
+                 draw from its name",
+                [WRITE_A_PHRASE; 2],
+            );
+        }
         let strangeness =
             strangeness(&parameters.standards, readings) / f64::from(parameters.max_strangeness);
         if strangeness > 1.0 {
             return refuse(
-                "these samples are unlike any that the profile was fitted on, as a dot or a line \
-                 is unlike a signature, so their strength cannot be judged",
+                "these samples are unlike any that the profile was fitted on, so their strength \
+                 cannot be judged",
+                [
+                    WRITE_A_PHRASE,
+                    "check that they come from the same sensor and model as the profile's",
+                ],
             );
         }
         if readings.len() < Self::MIN_READINGS {
@@ -87,7 +113,11 @@ impl Mechanism for GridLock {
         if bits < libm::log2(self.profile.budget().into()) {
             return refuse(
                 "these samples are so typical that an attacker would find them sooner than their \
-                 owner might; choose something longer or more distinctive",
+                 owner might",
+                [
+                    WRITE_A_PHRASE,
+                    "more samples will not help, so use another trait or a password alone",
+                ],
             );
         }
         let trial_grid = Grid::trial(parameters, 0);
@@ -99,9 +129,17 @@ impl Mechanism for GridLock {
         if 2 * opening < readings.len() {
             return refuse(
                 "these samples differ so much that most would not open their own template",
+                [
+                    "write the same words each time, at your usual pace",
+                    "check that they are all of one person, and take new ones",
+                ],
             );
         }
-        Ok((enrolled, (strangeness <= UNUSUAL).then_some(bits as u32)))
+        let checked = parameters
+            .provenance
+            .checked
+            .filter(|_| strangeness <= UNUSUAL);
+        Ok((enrolled, Estimate::new(bits, checked, is_handwriting)))
     }
 
     fn hide<R: CryptoRng + ?Sized>(

@@ -4,7 +4,7 @@ use bkg_core::{FeatureVector, FitError};
 use nalgebra::{DMatrix, DVector};
 
 use super::geometry::squash;
-use crate::locks::calibration::Trainee;
+use crate::locks::trainee::Trainee;
 
 /// The share of the within-subject scatter that is replaced by its diagonal.
 const SHRINKAGE: f64 = 0.5;
@@ -80,6 +80,11 @@ impl Projection {
 
     pub(super) fn apply(&self, reading: &FeatureVector) -> DVector<f64> {
         &self.weights * squashed(reading, &self.standards) + &self.offsets
+    }
+
+    /// The mean position of `readings`, of which there is at least one.
+    pub(super) fn apply_to_mean(&self, readings: &[FeatureVector]) -> DVector<f64> {
+        readings.iter().map(|r| self.apply(r)).sum::<DVector<f64>>() / readings.len() as f64
     }
 }
 

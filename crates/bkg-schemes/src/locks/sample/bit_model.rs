@@ -2,8 +2,15 @@ use bkg_core::{BitString, FitError, Rings};
 
 /// How a population's bits lean, and how pairs of them go together.
 ///
-/// Where the readings turn, statistics are pooled over all angles. An estimate within three
-/// standard errors of zero counts as zero.
+/// A few subjects say little of any one bit, but much of what all bits share. So each estimate is
+/// drawn towards a pool:
+///
+/// - A bit's leaning is shrunk towards the mean of all bits, by the share of their scatter that
+///   chance explains.
+/// - A pair's covariance is that of all pairs as far apart, unless its own differs beyond chance.
+///   Where the readings turn, it is pooled over all angles instead.
+///
+/// Masked bits are left out of every estimate.
 #[derive(Clone, Debug)]
 pub struct BitModel {
     bits: usize,
@@ -21,6 +28,10 @@ pub struct BitModel {
 /// Pairs are quadratic, so a longer reading has evenly spaced bits modelled.
 const MAX_MODELLED_BITS: usize = 4096;
 const MAX_READINGS: usize = 1024;
+/// A covariance that is pooled over angles counts when it is this many standard errors from zero.
+const SIGNIFICANT: f32 = 3.0;
+/// The covariance of two noisy copies of one bit.
+const COPIED: f32 = 0.75;
 
 impl BitModel {
     /// Fits the model to each subject's readings. They turn as `rings` says, if at all.
@@ -60,31 +71,34 @@ impl BitModel {
             }
         }
         let angles = ring / step;
-        let noise = 3.0 / ((subjects.len().min(MAX_READINGS) * angles) as f32).sqrt();
-        let significant = |estimate: f32| {
-            if estimate.abs() > noise {
-                estimate
-            } else {
-                0.0
-            }
-        };
+        let error = ((subjects.len().min(MAX_READINGS) * angles) as f32)
+            .sqrt()
+            .recip();
         let turns = |index: usize| {
             let ring_columns = &columns[index / ring * ring..][..ring];
             (0..angles).map(move |angle| &ring_columns[(index + angle * step) % ring][..])
         };
         let zeros = vec![[0, u64::MAX]; columns[0].len()];
         let anchors = || (0..len).filter(|index| index % ring < step);
-        model.leanings = anchors()
-            .map(|a| significant(mean_product(turns(a).map(|c| (c, &zeros[..])))))
+        let means: Vec<f32> = anchors()
+            .map(|a| mean_product(turns(a).map(|c| (c, &zeros[..]))))
             .collect();
+        model.leanings = shrunk(&means, error);
         let row = |a: usize| -> Vec<f32> {
-            let leanings =
+            let by_means =
                 |b: usize| model.leanings[model.anchor(a)] * model.leanings[model.anchor(b)];
             (0..len)
-                .map(|b| significant(mean_product(turns(a).zip(turns(b))) - leanings(b)))
+                .map(|b| mean_product(turns(a).zip(turns(b))) - by_means(b))
                 .collect()
         };
         model.covariances = anchors().map(row).collect();
+        match angles {
+            1 => pool_by_distance(&mut model.covariances, error),
+            _ => {
+                let entries = model.covariances.iter_mut().flatten();
+                entries.for_each(|entry| *entry = beyond(SIGNIFICANT * error, *entry, 0.0));
+            }
+        }
         Ok(model)
     }
 
@@ -104,6 +118,11 @@ impl BitModel {
         self.covariances[self.anchor(a)][b / self.ring * self.ring + (b + back) % self.ring]
     }
 
+    /// The mean leaning of all bits.
+    pub(super) fn shared_leaning(&self) -> f32 {
+        average(self.leanings.iter().copied())
+    }
+
     /// The bits that have statistics.
     pub(super) fn modelled(&self) -> impl Iterator<Item = usize> + use<> {
         (0..self.bits).step_by(self.stride)
@@ -116,6 +135,50 @@ impl BitModel {
     fn anchor(&self, index: usize) -> usize {
         index / self.ring * self.step + index % self.step
     }
+}
+
+/// Empirical Bayes: `pool + (own − pool) · (1 − variance by chance / variance seen)`. The mean of a
+/// fair sign has standard error `error`.
+fn shrunk(means: &[f32], error: f32) -> Vec<f32> {
+    let pool = average(means.iter().copied());
+    let seen = average(means.iter().map(|own| (own - pool).powi(2)));
+    let by_chance = average(means.iter().map(|own| 1.0 - own * own)) * error * error;
+    let trust = (1.0 - by_chance / seen).max(0.0);
+    means
+        .iter()
+        .map(|own| pool + trust * (own - pool))
+        .collect()
+}
+
+/// Replaces each covariance by the mean of its diagonal, and that by zero, unless it differs by more
+/// than the largest of so many chance errors would: √(2 ln count) standard errors.
+fn pool_by_distance(covariances: &mut [Vec<f32>], error: f32) {
+    let len = covariances.len();
+    let largest_error = |count: usize| error * (2.0 * (count as f32).ln()).sqrt();
+    // With few subjects no covariance could pass that bar, yet a copied bit is plain to see.
+    let own_bar = largest_error(len * len / 2).min(COPIED);
+    for apart in 1..len {
+        let pairs = len - apart;
+        let pool = average((0..pairs).map(|a| covariances[a][a + apart]));
+        let pool = beyond(largest_error(len) / (pairs as f32).sqrt(), pool, 0.0);
+        for (a, b) in (0..pairs).zip(apart..) {
+            let pooled = beyond(own_bar, covariances[a][b], pool);
+            (covariances[a][b], covariances[b][a]) = (pooled, pooled);
+        }
+    }
+}
+
+/// `estimate` if it is further than `bar` from `pool`, and otherwise `pool`.
+fn beyond(bar: f32, estimate: f32, pool: f32) -> f32 {
+    if (estimate - pool).abs() > bar {
+        estimate
+    } else {
+        pool
+    }
+}
+
+fn average(values: impl Iterator<Item = f32>) -> f32 {
+    bkg_metrics::mean(values.map(f64::from)) as f32
 }
 
 /// The mean product of signs where both are valid. A column is (bits, validity) for 64 readings

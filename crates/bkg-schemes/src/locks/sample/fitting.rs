@@ -1,170 +1,69 @@
+//! Chooses a sample lock's subset size and number of lockers.
+
 use bkg_core::{
-    BitString, FitError, MAX_BUDGET, Provenance, Rings, SampleParameters, SampleProfile, Subject,
+    BitString, FitError, MAX_BUDGET, Provenance, Rings, SampleParameters, SampleProfile,
 };
+use bkg_metrics::mean;
 
 use super::grouping::Affinities;
-use super::{BitModel, SampleLock, SubsetGuessing, Subsets};
+use super::{BitModel, SampleSettings, Subsets};
 use crate::consensus::consensus;
-use crate::locks::calibration::{Calibrate, Trainee, approve, mean, strength};
-
-/// Fits a [`SampleLock`]'s profile to a population.
-///
-/// It drops bits that are often masked or nearly constant, and groups the rest so that subsets
-/// avoid correlated bits. It takes the largest subsets that meet the target FRR within the
-/// template size, and then the fewest lockers that still do.
-#[derive(Clone, Debug)]
-pub struct SampleSettings {
-    /// Names the population in the profile.
-    pub source: String,
-    /// How many of each subject's first samples stand for an enrolment. The default is 3.
-    pub enrolment_samples: usize,
-    /// The largest template. The default is 6,000,000 bytes.
-    pub max_template_bytes: usize,
-    /// How the readings turn. By default those of 2,048 bits turn as iris codes, and others do not.
-    /// How far they turn is measured.
-    pub rings: Option<Rings>,
-    /// On by default. Turn it off only to measure what avoiding correlated bits gains.
-    pub avoid_correlated_bits: bool,
-}
+use crate::locks::calibration::{OwnerTrials, check_target};
+use crate::locks::trainee::Trainee;
 
 const INNER_FOLDS: usize = 2;
 const MIN_SUBSET_BITS: usize = 8;
 const MIN_LOCKERS: u32 = 64;
 /// Rotations are measured up to this many steps.
 const ROTATION_RANGE: u8 = 8;
-/// Ranking a subject takes a pass over all lockers, so each inner fold ranks this many.
-const RANKED_SUBJECTS: usize = 12;
 const MAX_PROBED_SUBJECTS: usize = 100;
 
-impl Default for SampleSettings {
-    fn default() -> Self {
-        Self {
-            source: String::new(),
-            enrolment_samples: 3,
-            max_template_bytes: 6_000_000,
-            rings: None,
-            avoid_correlated_bits: true,
-        }
-    }
+pub(super) struct Fitted {
+    pub(super) profile: SampleProfile,
+    pub(super) owners: OwnerTrials,
 }
 
 /// What some subjects say of the bits, and the other subjects, enrolled.
 struct Fold<'a> {
-    model: BitModel,
     affinities: Affinities,
     held_out: Vec<(BitString, &'a [&'a BitString])>,
 }
 
-impl Calibrate for SampleSettings {
-    type Lock = SampleLock;
-
-    const DEFAULT_FRR: f64 = 0.02;
-
-    fn fit_unchecked(
-        &self,
-        population: &[&Subject<BitString>],
+impl Fitted {
+    pub(super) fn new(
+        settings: &SampleSettings,
+        trainees: &[Trainee<'_, BitString>],
         target_frr: f64,
-    ) -> Result<SampleLock, FitError> {
-        let trainees = Trainee::all(population, self.enrolment_samples, target_frr)?;
-        Ok(SampleLock::new(SampleProfile::new(
-            self.fit(&trainees, target_frr)?.0,
-        )?))
-    }
-
-    fn calibrate(
-        &self,
-        population: &[&Subject<BitString>],
-        target_frr: f64,
-    ) -> Result<SampleLock, FitError> {
-        let trainees = Trainee::all(population, self.enrolment_samples, target_frr)?;
-        let (mut parameters, folds) = self.fit(&trainees, target_frr)?;
-        let (mut accepts, mut bits) = (Vec::new(), Vec::new());
-        for fold in &folds {
-            let profile = SampleProfile::new(self.regrouped(
-                &parameters,
-                &fold.affinities,
-                parameters.groups.len(),
-            ))?;
-            let attacker = SubsetGuessing::new(&fold.model, &profile);
-            for (index, (enrolled, _)) in fold.held_out.iter().enumerate() {
-                let others = fold
-                    .held_out
-                    .iter()
-                    .enumerate()
-                    .filter(|&(other, _)| other != index);
-                let openings = others.map(|(_, (_, probes))| {
-                    Subsets::expected_openings(profile.parameters(), enrolled, probes[0])
-                });
-                accepts.extend(openings.map(|openings| -(-openings).exp_m1()));
-                if index < RANKED_SUBJECTS {
-                    bits.push(
-                        attacker
-                            .rank_bits(&Subsets::salted(&profile, &[index as u8; 32]), enrolled),
-                    );
-                }
-            }
-        }
-        let measured = strength(mean(accepts.into_iter()), None, bits);
-        approve(
-            &mut parameters.provenance,
-            measured,
-            target_frr,
-            (Self::MIN_MEDIAN_BITS, "the floor"),
-        )?;
-        Ok(SampleLock::new(SampleProfile::new(parameters)?))
-    }
-}
-
-impl SampleSettings {
-    /// Calibration refuses a profile whose median subject costs an attacker less.
-    pub const MIN_MEDIAN_BITS: f64 = 40.0;
-
-    /// How readings of `bits` bits turn under these settings, if they do.
-    pub fn rings_for(&self, bits: usize) -> Option<Rings> {
-        self.rings
-            .or((bits == Rings::IRIS_BITS).then_some(Rings::IRIS))
-    }
-
-    fn fit<'a>(
-        &self,
-        trainees: &'a [Trainee<'a, BitString>],
-        target_frr: f64,
-    ) -> Result<(SampleParameters, Vec<Fold<'a>>), FitError> {
+    ) -> Result<Self, FitError> {
+        check_target(target_frr)?;
         let bits = trainees[0].probes[0].bit_len();
-        let rings = self.rings_for(bits);
-        let (_, affinities) = statistics(trainees.iter(), rings)?;
+        let rings = settings.rings_for(bits);
+        let (_, affinities) = statistics(&trainees.iter().collect::<Vec<_>>(), rings)?;
         let max_rotation = rings.map_or(0, |rings| usual_rotation(trainees, rings));
         let mut parameters = SampleParameters {
             bits: bits as u32,
             rings: rings.unwrap_or(Rings::IRIS),
             max_rotation,
             groups: Vec::new(),
-            lockers: self.most_lockers(affinities.usable_bits(), max_rotation)?,
+            lockers: settings.most_lockers(affinities.usable_bits(), max_rotation)?,
             provenance: Provenance {
-                source: self.source.clone(),
+                source: settings.source.clone(),
                 subjects: trainees.len() as u32,
-                enrolment_samples: self.enrolment_samples as u32,
+                enrolment_samples: settings.enrolment_samples as u32,
                 ..Provenance::default()
             },
         };
         let folds = (0..INNER_FOLDS).map(|fold| Fold::new(trainees, fold, rings, &parameters));
         let folds = folds.collect::<Result<Vec<_>, _>>()?;
-        let usable = folds
-            .iter()
-            .map(|fold| fold.affinities.usable_bits())
-            .fold(affinities.usable_bits(), usize::min);
-        if usable < MIN_SUBSET_BITS {
-            return Err(FitError::Refused(format!(
-                "only {usable} bits are usually valid and differ between subjects"
-            )));
-        }
+        let usable = folds.iter().map(|fold| fold.affinities.usable_bits());
+        let usable = usable.fold(affinities.usable_bits(), usize::min);
 
         // Per held-out probe, the chance that one locker opens.
         let chances = |size: usize| -> Vec<f64> {
             let of_fold = |fold: &Fold<'_>| -> Vec<f64> {
                 let one = SampleParameters {
                     lockers: 1,
-                    ..self.regrouped(&parameters, &fold.affinities, size)
+                    ..settings.regrouped(&parameters, &fold.affinities, size)
                 };
                 let pairs = fold
                     .held_out
@@ -194,11 +93,20 @@ impl SampleSettings {
         let enough =
             counts.get(counts.partition_point(|&lockers| frr(&chances, lockers) > target_frr));
         parameters.lockers = enough.copied().unwrap_or(parameters.lockers);
-        parameters.provenance.frr = frr(&chances, parameters.lockers) as f32;
-        Ok((self.regrouped(&parameters, &affinities, size), folds))
+        let owners = OwnerTrials {
+            count: chances.len(),
+            frr: frr(&chances, parameters.lockers),
+        };
+        owners.record(&mut parameters.provenance);
+        Ok(Self {
+            profile: SampleProfile::new(settings.regrouped(&parameters, &affinities, size))?,
+            owners,
+        })
     }
+}
 
-    fn regrouped(
+impl SampleSettings {
+    pub(super) fn regrouped(
         &self,
         parameters: &SampleParameters,
         affinities: &Affinities,
@@ -240,9 +148,13 @@ impl<'a> Fold<'a> {
             .iter()
             .enumerate()
             .filter(|(index, _)| index % INNER_FOLDS != fold);
-        let (model, affinities) = statistics(others.map(|(_, trainee)| trainee), rings)?;
+        let (_, affinities) = statistics(&others.map(|(_, t)| t).collect::<Vec<_>>(), rings)?;
         let enrol = |trainee: &'a Trainee<'a, BitString>| {
-            let enrolled = consensus(trainee.enrolment, parameters.rings, parameters.max_rotation);
+            let enrolled = consensus(
+                &trainee.enrolment,
+                parameters.rings,
+                parameters.max_rotation,
+            );
             Ok((
                 enrolled.map_err(|cause| FitError::Other(cause.into()))?,
                 &trainee.probes[..],
@@ -254,23 +166,26 @@ impl<'a> Fold<'a> {
             .step_by(INNER_FOLDS)
             .take(MAX_PROBED_SUBJECTS);
         Ok(Self {
-            model,
             affinities,
             held_out: held_out.map(enrol).collect::<Result<_, FitError>>()?,
         })
     }
 }
 
-fn statistics<'a>(
-    trainees: impl Iterator<Item = &'a Trainee<'a, BitString>>,
+/// The population's model and its usable bits, of which there are enough for a subset.
+pub(super) fn statistics(
+    trainees: &[&Trainee<'_, BitString>],
     rings: Option<Rings>,
 ) -> Result<(BitModel, Affinities), FitError> {
-    let subjects: Vec<Vec<&BitString>> = trainees
-        .map(|trainee| trainee.genuine().collect())
-        .collect();
+    let subjects: Vec<Vec<&BitString>> = trainees.iter().map(|t| t.genuine().collect()).collect();
     let model = BitModel::fit(&subjects, rings)?;
     let affinities = Affinities::new(&model, &subjects.concat());
-    Ok((model, affinities))
+    match affinities.usable_bits() {
+        MIN_SUBSET_BITS.. => Ok((model, affinities)),
+        usable => Err(FitError::Refused(format!(
+            "only {usable} bits are usually valid and differ between subjects"
+        ))),
+    }
 }
 
 /// The rotation, either way, that brings 99.5% of probes nearest to their subject's first sample.

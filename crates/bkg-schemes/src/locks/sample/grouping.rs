@@ -5,9 +5,11 @@ use bkg_core::{BitString, SampleProfile};
 
 use super::BitModel;
 
-/// A bit is unusable if it is masked in more than this share of readings, or leans more than this.
+/// A bit is unusable if it is masked in more than this share of readings, or leans more than this
+/// and more than bits usually do.
 const MAX_MASKED: f64 = 0.15;
 const MAX_LEANING: f32 = 0.5;
+const LEANING_SLACK: f32 = 0.1;
 const MAX_NEIGHBOURS: usize = 64;
 
 pub(super) struct Affinities {
@@ -18,13 +20,14 @@ pub(super) struct Affinities {
 
 impl Affinities {
     pub(super) fn new(model: &BitModel, readings: &[&BitString]) -> Self {
+        let max_leaning = MAX_LEANING.max(model.shared_leaning().abs() + LEANING_SLACK);
         let is_usable = |&bit: &usize| {
             let masked = readings
                 .iter()
                 .filter(|reading| !reading.is_valid(bit))
                 .count();
             masked as f64 <= MAX_MASKED * readings.len() as f64
-                && model.leaning(bit).abs() <= MAX_LEANING
+                && model.leaning(bit).abs() <= max_leaning
         };
         let bits: Vec<usize> = model.modelled().filter(is_usable).collect();
         let nearest = |&own: &usize| {

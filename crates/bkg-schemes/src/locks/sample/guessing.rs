@@ -1,39 +1,59 @@
+//! The attack `subset-guessing`.
+//!
+//! Within one locker, the model predicts each bit's sign s (+1 for 0, −1 for 1) from the signs
+//! before it, through its *field* f, which is half the log odds of +1:
+//!
+//! ```text
+//! f = atanh(leaning) + Σ atanh(covariance) · (earlier sign − its leaning)
+//! P(s) = 1 / (1 + exp(−2 f s))
+//! ```
+//!
+//! A value's *cost* is Σ −log2 P(s), and its rank is the number of (locker, value) pairs that cost
+//! no more.
+
 use std::f32::consts::LOG2_E;
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, LockProfile, SampleProfile};
+use bkg_core::{BitString, SampleParameters, SampleProfile};
 
 use super::subsets::member;
 use super::{BitModel, Subsets};
 
-/// An attacker who tries (locker, value) pairs in order of probability, over all lockers at once.
-///
-/// Its model predicts each bit of a subset from the earlier ones, by logistic regression with
-/// weights `atanh(covariance)`. A subject falls at their luckiest locker.
+/// An attacker who tries (locker, value) pairs in order of probability, so that a subject falls at
+/// their luckiest locker. Where lockers are alike, most of that work is wasted, so it is priced on
+/// the first 1, 2, 4, … lockers and on all of them, and the cheapest counts.
 #[derive(Clone, Debug)]
 pub struct SubsetGuessing {
     groups: Vec<Group>,
-    /// The length of a parent's rows.
-    stride: usize,
-    /// Sampled costs in rising order, each with log2 of the pairs estimated to cost no more.
+    /// Sampled costs in rising order, each with log2 of one locker's values that cost no more.
     ranks: Vec<(f32, f64)>,
 }
 
 #[derive(Clone, Debug)]
 struct Group {
     bits: Vec<u16>,
-    /// Half the log odds of each member's sign, in `UNIT`s.
-    leanings: Vec<i32>,
-    /// Earlier groups that matter, and what each adds to that: a row per member of this group,
-    /// with an entry for each [`Choice`] in the earlier one.
-    parents: Vec<(usize, Vec<i16>)>,
+    /// Each member's field before any earlier sign is counted.
+    leanings: Vec<Field>,
+    parents: Vec<Parent>,
+}
+
+/// An earlier group whose signs matter to this one's.
+#[derive(Clone, Debug)]
+struct Parent {
+    group: usize,
+    /// The number of its possible [`Choice`]s.
+    choices: usize,
+    /// What it adds to the field: a row per member of this group, and an entry per choice.
+    terms: Vec<i16>,
 }
 
 /// Twice the number of a group's picked member, plus its bit.
 type Choice = u16;
 
-/// Log odds are whole numbers of this, so that a pass over all lockers only looks up and adds.
+/// A field in whole `UNIT`s, so that a pass over all lockers only looks up and adds.
+type Field = i32;
 const UNIT: f32 = 1.0 / 1024.0;
+
 /// Lockers are priced this many at a time, so that each table is used while it is in the cache.
 const BATCH: usize = 2048;
 /// Pairs of groups whose mean squared covariance is under this are taken as independent.
@@ -41,183 +61,265 @@ const LEAST_COUPLING: f32 = 1e-4;
 const DRAWS: usize = 6000;
 /// Values are drawn from the model sharpened by each of these, to reach its likeliest values.
 const SHARPNESS: [f32; 6] = [1.0, 1.5, 2.2, 3.2, 5.0, 9.0];
+/// Costs this close, in bits, differ only by rounding.
+const TIE: f32 = 0.01;
+
+/// One bit of one locker, as [`SubsetGuessing::walk`] comes to it.
+#[derive(Clone, Copy)]
+struct Place {
+    locker: usize,
+    group: usize,
+    member: usize,
+    field: Field,
+}
+
+impl Place {
+    fn likelier_bit(self) -> bool {
+        self.field < 0
+    }
+
+    /// f · s.
+    fn field_towards(self, bit: bool) -> Field {
+        self.field * (1 - 2 * Field::from(bit))
+    }
+}
 
 impl SubsetGuessing {
     /// The attacker on templates of `profile`. Its ranks are Monte-Carlo estimates, from a fixed
     /// seed.
     pub fn new(model: &BitModel, profile: &SampleProfile) -> Self {
         let groups = &profile.parameters().groups;
-        let stride = 2 * groups.iter().map(Vec::len).max().unwrap_or(0);
-        let weight =
-            |covariance: f32| (covariance.clamp(-0.99, 0.99).atanh() / UNIT).round() as i16;
         let group = |(number, bits): (usize, &Vec<u16>)| {
-            let parent = |(index, earlier): (usize, &Vec<u16>)| {
-                let (mut weights, mut coupling) = (vec![0; bits.len() * stride], 0.0);
-                for (row, &own) in weights.chunks_mut(stride).zip(bits) {
-                    for (entries, &other) in row.as_chunks_mut().0.iter_mut().zip(earlier) {
-                        let covariance = model.covariance(own.into(), other.into());
-                        if covariance != 0.0 {
-                            *entries = [weight(covariance), -weight(covariance)];
-                            coupling += covariance * covariance;
-                        }
-                    }
-                }
-                (coupling > LEAST_COUPLING * (bits.len() * earlier.len()) as f32)
-                    .then_some((index, weights))
-            };
+            let leaning = |&bit: &u16| in_units(atanh(model.leaning(bit.into()))).into();
+            let parent = |earlier| Parent::new(model, bits, earlier, &groups[earlier]);
             Group {
                 bits: bits.clone(),
-                leanings: bits
-                    .iter()
-                    .map(|&bit| weight(model.leaning(bit.into())).into())
-                    .collect(),
-                parents: groups[..number]
-                    .iter()
-                    .enumerate()
-                    .filter_map(parent)
-                    .collect(),
+                leanings: bits.iter().map(leaning).collect(),
+                parents: (0..number).filter_map(parent).collect(),
             }
         };
         let mut attacker = Self {
             groups: groups.iter().enumerate().map(group).collect(),
-            stride,
             ranks: Vec::new(),
         };
-        attacker.ranks = attacker.sample_ranks(profile.lockers() as f64);
+        attacker.ranks = attacker.sample_ranks();
         attacker
     }
 
     /// An estimate of log2 of the pairs tried before one opens a template enrolled on `enrolled`.
     /// `subsets` are of the profile that the attacker was made for.
+    ///
+    /// A masked bit earns nothing by being odd: it is priced as the attacker's first guess at it.
     pub fn rank_bits(&self, subsets: &Subsets<'_>, enrolled: &BitString) -> f64 {
-        let bits = |group: &Group| {
-            group
-                .bits
-                .iter()
-                .map(|&bit| enrolled.bit(bit.into()))
-                .collect()
+        let known = |&bit: &u16| {
+            enrolled
+                .is_valid(bit.into())
+                .then(|| enrolled.bit(bit.into()))
         };
-        let bits: Vec<Vec<bool>> = self.groups.iter().map(bits).collect();
-        self.rank_of(self.least_cost(subsets, |group, member, _| bits[group][member]))
+        let groups = self.groups.iter();
+        let bits: Vec<Vec<_>> = groups.map(|g| g.bits.iter().map(known).collect()).collect();
+        let costs = self.costs(subsets, |at| {
+            bits[at.group][at.member].unwrap_or(at.likelier_bit())
+        });
+        let on_first =
+            |lockers: usize| (lockers as f64).log2() + self.rank_of(least(&costs[..lockers]));
+        let counts = (0..)
+            .map(|doublings| 1 << doublings)
+            .take_while(|&count| count < costs.len());
+        // Trying every value of any one locker is never dearer.
+        let exhaustive = self.groups.len() as f64 - 1.0;
+        counts
+            .chain([costs.len()])
+            .map(on_first)
+            .fold(exhaustive, f64::min)
+            .max(0.0)
     }
 
     /// An estimate of the weakest subset's min-entropy, from above: it takes the likelier value of
     /// each bit in turn.
     pub fn weakest_subset_bits(&self, subsets: &Subsets<'_>) -> f64 {
-        self.least_cost(subsets, |_, _, field| field < 0).into()
+        least(&self.costs(subsets, Place::likelier_bit)).into()
     }
 
-    /// The least cost in bits, over all lockers, of the value whose bits `bit` gives.
-    fn least_cost(&self, subsets: &Subsets<'_>, bit: impl Fn(usize, usize, i32) -> bool) -> f32 {
-        let surprises: [f32; 2048] =
-            std::array::from_fn(|step| surprise((step as f32 - 1024.0) * 8.0 * UNIT));
-        let mut least = f32::INFINITY;
-        let _ = subsets.for_each_batch(BATCH, |_, picks| {
-            let mut costs = vec![0.0; picks.len() / self.groups.len()];
-            self.walk(picks, |locker, group, member, field| {
-                let bit = bit(group, member, field);
-                let towards = field * (1 - 2 * i32::from(bit));
-                costs[locker] += surprises[(1024 + ((towards + 4) >> 3)).clamp(0, 2047) as usize];
+    /// Each locker's cost, for the value whose bits `bit_at` gives.
+    fn costs(&self, subsets: &Subsets<'_>, bit_at: impl Fn(Place) -> bool) -> Vec<f32> {
+        let (surprises, mut costs) = (
+            Surprises::new(),
+            vec![0.0; subsets.parameters.lockers as usize],
+        );
+        let _ = subsets.for_each_batch(BATCH, |first, picks| {
+            let costs = &mut costs[first..];
+            self.walk(picks, |place| {
+                let bit = bit_at(place);
+                costs[place.locker] += surprises.of(place.field_towards(bit));
                 bit
             });
-            least = costs.into_iter().fold(least, f32::min);
             ControlFlow::<()>::Continue(())
         });
-        least
+        costs
     }
 
-    /// Goes through some lockers' bits, group by group. `decide` gets each bit's locker, group,
-    /// member number and half log odds of being 0 given the earlier ones, and returns the bit.
-    fn walk(&self, picks: &[u8], mut decide: impl FnMut(usize, usize, usize, i32) -> bool) {
+    /// Goes through some lockers' bits, group by group, and lets `decide` give each its value.
+    fn walk(&self, picks: &[u8], mut decide: impl FnMut(Place) -> bool) {
         let mut choices: Vec<Vec<Choice>> = Vec::with_capacity(self.groups.len());
         for (number, group) in self.groups.iter().enumerate() {
-            let own = picks
-                .chunks_exact(self.groups.len())
-                .map(|picks| member(picks[number], group.bits.len()));
-            let members: Vec<usize> = own.collect();
-            let rows: Vec<u32> = members
-                .iter()
-                .map(|member| (member * self.stride) as u32)
+            let lockers = picks.chunks_exact(self.groups.len());
+            let members: Vec<usize> = lockers
+                .map(|picks| member(picks[number], group.bits.len()))
                 .collect();
-            let mut fields: Vec<i32> = members
-                .iter()
-                .map(|&member| group.leanings[member])
-                .collect();
-            for (parent, weights) in &group.parents {
-                for ((field, &row), &choice) in fields.iter_mut().zip(&rows).zip(&choices[*parent])
-                {
-                    *field += i32::from(weights[row as usize + usize::from(choice)]);
-                }
+            let mut fields: Vec<Field> = members.iter().map(|&m| group.leanings[m]).collect();
+            for parent in &group.parents {
+                parent.add_terms(&mut fields, &members, &choices[parent.group]);
             }
-            let decided =
+            let choose = |(locker, (member, field))| {
+                let bit = decide(Place {
+                    locker,
+                    group: number,
+                    member,
+                    field,
+                });
+                2 * member as Choice + Choice::from(bit)
+            };
+            choices.push(
                 members
                     .into_iter()
                     .zip(fields)
                     .enumerate()
-                    .map(|(locker, (member, field))| {
-                        2 * member as Choice + Choice::from(decide(locker, number, member, field))
-                    });
-            choices.push(decided.collect());
+                    .map(choose)
+                    .collect(),
+            );
         }
     }
 
-    /// Importance sampling: a draw of probability q stands for 1 / (draws · q) values, where q is
-    /// the mean over the sharpened models.
-    fn sample_ranks(&self, lockers: f64) -> Vec<(f32, f64)> {
+    /// Importance sampling: a value drawn with chance q stands for 1 / (draws · q) values,
+    /// where q is the mean over the sharpened models.
+    fn sample_ranks(&self) -> Vec<(f32, f64)> {
+        let places = DRAWS * self.groups.len();
+        let (mut picks, mut dice) = (vec![0; places], vec![[0; 2]; places]);
         let mut stream = blake3::Hasher::new().finalize_xof();
-        let (mut picks, mut dice) = (
-            vec![0; DRAWS * self.groups.len()],
-            vec![[0; 2]; DRAWS * self.groups.len()],
-        );
         stream.fill(&mut picks);
         stream.fill(dice.as_flattened_mut());
+
+        // Each draw's cost under each sharpened model. The first is the model itself.
         let mut costs = vec![[0.0; SHARPNESS.len()]; DRAWS];
-        self.walk(&picks, |draw, group, _, field| {
-            let (field, sharpness) = (field as f32 * UNIT, SHARPNESS[draw % SHARPNESS.len()]);
-            let die = f32::from(u16::from_le_bytes(dice[group * DRAWS + draw]));
-            let bit = die >= 65536.0 * (-surprise(sharpness * field)).exp2();
-            let towards = if bit { -field } else { field };
-            costs[draw]
-                .iter_mut()
-                .zip(SHARPNESS)
-                .for_each(|(cost, s)| *cost += surprise(s * towards));
+        self.walk(&picks, |place| {
+            let draw = place.locker;
+            let sharpened = SHARPNESS[draw % SHARPNESS.len()] * place.field as f32 * UNIT;
+            let die = f32::from(u16::from_le_bytes(dice[place.group * DRAWS + draw])) / 65536.0;
+            let bit = die >= (-surprise(sharpened)).exp2();
+            for (cost, sharpness) in costs[draw].iter_mut().zip(SHARPNESS) {
+                *cost += surprise(sharpness * place.field_towards(bit) as f32 * UNIT);
+            }
             bit
         });
         costs.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let mut pairs = 0.0;
+        let mut values = 0.0;
         let cumulative = costs.into_iter().map(|costs| {
-            let chance = costs
-                .iter()
-                .map(|&cost| (-f64::from(cost)).exp2())
-                .sum::<f64>()
-                / costs.len() as f64;
-            pairs += lockers / (DRAWS as f64 * chance);
-            (costs[0], pairs.log2())
+            let chance = bkg_metrics::mean(costs.map(|cost| (-f64::from(cost)).exp2()));
+            values += 1.0 / (DRAWS as f64 * chance);
+            (costs[0], values.log2())
         });
         cumulative.collect()
     }
 
     fn rank_of(&self, cost: f32) -> f64 {
-        let bits = match self
-            .ranks
-            .partition_point(|&(other, _)| other <= cost + 0.01)
-        {
-            0 => self.ranks[0].1 - f64::from(self.ranks[0].0 - cost),
+        let (least_cost, least_rank) = self.ranks[0];
+        match self.ranks.partition_point(|rank| rank.0 <= cost + TIE) {
+            0 => least_rank - f64::from(least_cost - cost),
             cheaper => self.ranks[cheaper - 1].1,
-        };
-        // Trying every value of any one locker is never dearer.
-        bits.clamp(0.0, self.groups.len() as f64 - 1.0)
+        }
     }
 }
 
-/// −log2 of the chance of a sign whose half log odds are `field`.
+fn least(costs: &[f32]) -> f32 {
+    costs.iter().copied().fold(f32::INFINITY, f32::min)
+}
+
+impl Parent {
+    /// What the `earlier` bits, of group number `group`, say of `own`, if that is anything.
+    fn new(model: &BitModel, own: &[u16], group: usize, earlier: &[u16]) -> Option<Self> {
+        let pairs = || {
+            own.iter()
+                .flat_map(|&a| earlier.iter().map(move |&b| (a.into(), b.into())))
+        };
+        let coupling: f32 = pairs().map(|(a, b)| model.covariance(a, b).powi(2)).sum();
+        let terms = |(a, b)| {
+            let weight = atanh(model.covariance(a, b));
+            [1.0, -1.0].map(|sign| in_units(weight * (sign - model.leaning(b))))
+        };
+        (coupling > LEAST_COUPLING * (own.len() * earlier.len()) as f32).then(|| Self {
+            group,
+            choices: 2 * earlier.len(),
+            terms: pairs().flat_map(terms).collect(),
+        })
+    }
+
+    /// For each locker, adds the term for its member of this group and its choice in the parent.
+    fn add_terms(&self, fields: &mut [Field], members: &[usize], choices: &[Choice]) {
+        for ((field, member), &choice) in fields.iter_mut().zip(members).zip(choices) {
+            *field += Field::from(self.terms[member * self.choices + usize::from(choice)]);
+        }
+    }
+}
+
+/// [`surprise`] as a table, for fields from −8 to 8.
+struct Surprises([f32; Self::LEN]);
+
+impl Surprises {
+    const LEN: usize = 2048;
+    /// The entry for a field of 0.
+    const MIDDLE: Field = Self::LEN as Field / 2;
+    /// The `UNIT`s from one entry to the next.
+    const STEP: Field = 8;
+
+    fn new() -> Self {
+        let field = |entry: usize| (entry as Field - Self::MIDDLE) * Self::STEP;
+        Self(std::array::from_fn(|entry| {
+            surprise(field(entry) as f32 * UNIT)
+        }))
+    }
+
+    fn of(&self, field: Field) -> f32 {
+        let nearest = Self::MIDDLE + (field + Self::STEP / 2).div_euclid(Self::STEP);
+        self.0[nearest.clamp(0, Self::LEN as Field - 1) as usize]
+    }
+}
+
+/// −log2 P(s), given f · s.
 fn surprise(field: f32) -> f32 {
     LOG2_E * ((-2.0 * field).max(0.0) + (-2.0 * field.abs()).exp().ln_1p())
 }
 
+/// Bounded, since no estimate from a population is ever a certainty.
+fn atanh(mean_sign: f32) -> f32 {
+    mean_sign.clamp(-0.99, 0.99).atanh()
+}
+
+fn in_units(field: f32) -> i16 {
+    (field / UNIT).round() as i16
+}
+
+/// What a reading with this share of `ones` costs an attacker who knows only that bits lean.
+///
+/// That attacker tries every locker, fewest of the rarer bit first. It wins at the least count z
+/// that some locker is expected to have, after `lockers · Σ C(k, i)` guesses over i ≤ z.
+pub(super) fn bits_by_bias(parameters: &SampleParameters, ones: f64) -> f64 {
+    let (size, rarer) = (parameters.groups.len() as i32, ones.min(1.0 - ones));
+    let (mut ways, mut guesses, mut expected_lockers) = (f64::from(parameters.lockers), 0.0, 0.0);
+    for count in 0..=size {
+        guesses += ways;
+        expected_lockers += ways * rarer.powi(count) * (1.0 - rarer).powi(size - count);
+        if expected_lockers >= 1.0 {
+            break;
+        }
+        ways *= f64::from(size - count) / f64::from(count + 1);
+    }
+    guesses.log2().min(f64::from(size - 1))
+}
+
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Provenance, Rings, SampleParameters};
+    use bkg_core::{Provenance, Rings};
 
     use super::*;
 
@@ -263,9 +365,9 @@ mod tests {
         for value in 0..1 << 10 {
             let _ = subsets.for_each_batch(BATCH, |_, picks| {
                 let mut costs = vec![0.0; 200];
-                attacker.walk(picks, |locker, group, _, field| {
-                    let bit = value >> group & 1 == 1;
-                    costs[locker] += surprise(UNIT * if bit { -field } else { field } as f32);
+                attacker.walk(picks, |place| {
+                    let bit = value >> place.group & 1 == 1;
+                    costs[place.locker] += surprise(UNIT * place.field_towards(bit) as f32);
                     bit
                 });
                 all.extend(costs);
@@ -275,8 +377,7 @@ mod tests {
         all.sort_by(f32::total_cmp);
         for cost in [all[500], all[5000], all[50_000]] {
             let counted = (all.iter().filter(|&&other| other <= cost).count() as f64).log2();
-            let estimated =
-                attacker.ranks[attacker.ranks.partition_point(|rank| rank.0 <= cost) - 1].1;
+            let estimated = 200f64.log2() + attacker.rank_of(cost);
             assert!(
                 (counted - estimated).abs() < 1.0,
                 "{cost}: {counted} counted, {estimated} estimated"

@@ -2,7 +2,9 @@ mod bit_model;
 mod fitting;
 mod grouping;
 mod guessing;
+mod impostors;
 mod lockers;
+mod settings;
 mod subsets;
 
 use bkg_core::{
@@ -11,11 +13,11 @@ use bkg_core::{
 };
 
 pub use self::bit_model::BitModel;
-pub use self::fitting::SampleSettings;
 pub use self::guessing::SubsetGuessing;
+pub use self::settings::SampleSettings;
 pub use self::subsets::Subsets;
-use super::Mechanism;
 use super::keyed_hash::{KeyedHash, Verifier, WITNESS_LEN, Witness};
+use super::{Estimate, Guarded, Mechanism};
 use crate::consensus::consensus;
 
 /// A lock for bit strings such as iris codes: the sample-then-lock construction of Canetti et al.
@@ -26,7 +28,8 @@ use crate::consensus::consensus;
 /// locker_i = H_s(3 ‖ i ‖ subset_i of the reading)[..20] XOR (w ‖ four zero bytes)
 /// ```
 ///
-/// Key generation tries each locker at each rotation. At bit error rate e, a locker of k bits
+/// Bits that are masked at enrolment are replaced by secret random ones, since many encoders fill
+/// them with a constant. Key generation tries each locker at each rotation. At bit error rate e, a locker of k bits
 /// opens with chance (1 − e)^k, so templates take megabytes. [`SampleSettings`] fits a profile.
 #[derive(Clone, Debug)]
 pub struct SampleLock {
@@ -51,7 +54,7 @@ impl SampleLock {
         &self.profile
     }
 
-    /// The bits that enrolment locks under: the [`consensus`] of `readings`.
+    /// The [`consensus`] of `readings`. Enrolment locks under its valid bits.
     pub fn enrolled_bits(&self, readings: &[BitString]) -> Result<BitString, EnrollError> {
         let SampleParameters {
             bits,
@@ -74,7 +77,7 @@ impl Mechanism for SampleLock {
         &self.profile
     }
 
-    fn assess(&self, readings: &[BitString]) -> Result<(BitString, Option<u32>), EnrollError> {
+    fn assess(&self, readings: &[BitString]) -> Result<(BitString, Estimate), EnrollError> {
         let enrolled = self.enrolled_bits(readings)?;
         let used: Vec<usize> = self
             .profile
@@ -87,13 +90,14 @@ impl Mechanism for SampleLock {
         let share = |holds: &dyn Fn(usize) -> bool| {
             used.iter().filter(|&&bit| holds(bit)).count() as f64 / used.len() as f64
         };
-        if share(&|bit| enrolled.is_valid(bit)) < LEAST_VALID {
+        let valid = share(&|bit| enrolled.is_valid(bit));
+        if valid < LEAST_VALID {
             return Err(EnrollError::Refused(
-                "most bits are masked in every reading".into(),
+                "most bits are masked in every reading; take new readings with less hidden".into(),
             ));
         }
         // A short pattern, repeated, is as constant as all zeros are.
-        let ones = share(&|bit| enrolled.bit(bit));
+        let ones = share(&|bit| enrolled.is_valid(bit) && enrolled.bit(bit)) / valid;
         let changes = |period| {
             share(&|bit| enrolled.bit(bit) != enrolled.bit((bit + period) % enrolled.bit_len()))
         };
@@ -102,7 +106,7 @@ impl Mechanism for SampleLock {
             || periods.any(|period| changes(period) < LEAST_CHANGES)
         {
             return Err(EnrollError::Refused(
-                "the bits are nearly constant, or repeat a short pattern, so anyone could guess them".into(),
+                "the bits are nearly constant, or repeat a short pattern, so anyone could guess them; check the sensor and the encoder".into(),
             ));
         }
         let opens = |reading: &&BitString| {
@@ -110,11 +114,17 @@ impl Mechanism for SampleLock {
         };
         if 2 * readings.iter().filter(opens).count() <= readings.len() {
             return Err(EnrollError::Refused(
-                "these readings differ so much that half or more would not open their own template"
+                "these readings differ so much, or have so many masked bits, that half or more would \
+                 not open their own template; take new readings with less hidden"
                     .into(),
             ));
         }
-        Ok((enrolled, None))
+        let parameters = self.profile.parameters();
+        let bits = guessing::bits_by_bias(parameters, ones);
+        Ok((
+            enrolled,
+            Estimate::new(bits, parameters.provenance.checked, false),
+        ))
     }
 
     fn hide<R: CryptoRng + ?Sized>(
@@ -128,7 +138,7 @@ impl Mechanism for SampleLock {
         rng.fill_bytes(&mut witness[..lockers::SECRET_LEN]);
         let lockers = lockers::lock(
             &Subsets::salted(&self.profile, salt),
-            enrolled,
+            &filled(enrolled, hash, &witness),
             &witness,
             hash,
         );
@@ -148,4 +158,30 @@ impl Mechanism for SampleLock {
     ) -> Result<(Witness, f64), KeyGenError> {
         lockers::open(template, probe, verifier, is_cancelled)
     }
+}
+
+impl Guarded<SampleLock> {
+    /// The bits under which `readings` were locked in `template`, with the secret filling in place
+    /// of their masked ones. It takes opening the template, and is for an audit's referee.
+    ///
+    /// # Errors
+    ///
+    /// [`KeyGenError::Mismatch`] if the readings' consensus opens no locker.
+    pub fn locked_bits(
+        &self,
+        readings: &[BitString],
+        template: &SampleTemplate,
+    ) -> Result<BitString, KeyGenError> {
+        let enrolled = self.lock().enrolled_bits(readings);
+        let enrolled = enrolled.map_err(|cause| KeyGenError::Other(cause.into()))?;
+        let (hash, witness, _) = self.search(&enrolled, template, &|| false)?;
+        Ok(filled(&enrolled, &hash, &witness))
+    }
+}
+
+/// `enrolled` with each masked bit flipped at random, which makes it random whatever it held.
+fn filled(enrolled: &BitString, hash: &KeyedHash, witness: &Witness) -> BitString {
+    let coins = hash.filling(witness, enrolled.bit_len());
+    let masked = (0..enrolled.bit_len()).filter(|&bit| !enrolled.is_valid(bit));
+    enrolled.flipped(masked.filter(|&bit| coins[bit] & 1 == 1))
 }

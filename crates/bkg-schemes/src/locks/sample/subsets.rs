@@ -77,32 +77,21 @@ impl<'a> Subsets<'a> {
             .collect())
     }
 
-    /// The expected number of (locker, rotation) pairs that `probe` opens, over all salts. The
-    /// chance of a rejection is about e to the minus this.
+    /// The expected number of (locker, rotation) pairs that `probe` opens, over all salts and all
+    /// fillings of `enrolled`'s masked bits. The chance of a rejection is about e to the minus this.
     pub fn expected_openings(
         parameters: &SampleParameters,
         enrolled: &BitString,
         probe: &BitString,
     ) -> f64 {
-        let mut wrong: Vec<bool> = Vec::with_capacity(probe.bit_len());
+        let (own, mut turned) = (enrolled.signs(), Vec::with_capacity(probe.bit_len()));
         let chance = |steps| -> f64 {
-            wrong.clear();
-            wrong.extend(probe.bits());
-            parameters.rings.rotate(&mut wrong, steps);
-            wrong
-                .iter_mut()
-                .zip(enrolled.bits())
-                .for_each(|(bit, own)| *bit ^= own);
-            let right = |group: &Vec<u16>| {
-                group
-                    .iter()
-                    .filter(|&&bit| wrong.get(usize::from(bit)) == Some(&false))
-                    .count()
-            };
-            parameters
-                .groups
-                .iter()
-                .map(|group| right(group) as f64 / group.len() as f64)
+            turned.clear();
+            turned.extend(probe.bits().map(|bit| 1 - 2 * i8::from(bit)));
+            parameters.rings.rotate(&mut turned, steps);
+            let groups = parameters.groups.iter();
+            groups
+                .map(|group| agreement(group, &own, &turned))
                 .product()
         };
         f64::from(parameters.lockers)
@@ -136,6 +125,17 @@ impl<'a> Subsets<'a> {
             each(first, picks)
         })
     }
+}
+
+/// The share of a group's bits on which two readings' signs agree. A sign of 0 agrees half the time.
+pub(super) fn agreement(group: &[u16], a: &[i8], b: &[i8]) -> f64 {
+    let product = |&bit: &u16| {
+        Some(i32::from(
+            a.get(usize::from(bit))? * b.get(usize::from(bit))?,
+        ))
+    };
+    let sum: i32 = group.iter().filter_map(product).sum();
+    0.5 + 0.5 * f64::from(sum) / group.len() as f64
 }
 
 /// The member of a group of `len` that a byte picks.

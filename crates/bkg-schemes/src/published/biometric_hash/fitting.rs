@@ -1,4 +1,5 @@
 use bkg_core::{FeatureVector, Fit, FitError, Subject, Tolerance};
+use bkg_metrics::median;
 
 use super::{BiometricHash, FeatureTolerance};
 
@@ -8,8 +9,8 @@ use super::{BiometricHash, FeatureTolerance};
 ///
 /// - **Tolerance vector.** Per subject, take the interval of a run of four readings, and
 ///   find the furthest overshoot of the others in units of `hi − lo + 1`. Average over up to 20
-///   starts of the run, which wraps around, and then over subjects. A subject with under eight
-///   readings has runs of half of them.
+///   starts of the run, which wraps around, and then over subjects. If the median subject has under eight
+///   readings, runs are half as long as that. A subject with under two runs is left out.
 /// - **Resolution.** 1 for whole numbers. Otherwise the smallest gap between two values, but no
 ///   finer than about 1/256 of a typical subject's range.
 /// - A feature cannot be negative if no reading in the population is.
@@ -33,7 +34,12 @@ impl Fit for BiometricHashSettings {
         tolerance: f64,
     ) -> Result<BiometricHash, FitError> {
         let subjects = population.iter().map(|subject| &subject.genuine);
-        let subjects: Vec<_> = subjects.filter(|readings| readings.len() >= 2).collect();
+        // A shorter run overshoots far more, so one short subject would widen everyone's intervals.
+        let usual = median(subjects.clone().map(|readings| readings.len() as f64)) as usize;
+        let run = (usual / 2).clamp(1, RUN_READINGS);
+        let subjects: Vec<_> = subjects
+            .filter(|readings| readings.len() >= 2 * run)
+            .collect();
         let Some(first) = subjects.first().map(|readings| &readings[0]) else {
             let cause = "the tolerance vector needs a subject with at least two readings";
             return Err(FitError::Refused(cause.into()));
@@ -46,7 +52,7 @@ impl Fit for BiometricHashSettings {
             let column = |readings: &&Vec<FeatureVector>| {
                 readings.iter().map(|r| r.values()[index]).collect()
             };
-            fit_feature(&subjects.iter().map(column).collect::<Vec<_>>())
+            fit_feature(&subjects.iter().map(column).collect::<Vec<_>>(), run)
         });
         BiometricHash::new(set, features.collect(), tolerance)
     }
@@ -57,12 +63,12 @@ const RUN_READINGS: usize = 4;
 /// One run alone gives a noisy tolerance vector, which accepts more impostors at the same FRR.
 const MAX_RUNS: usize = 20;
 
-/// `columns` holds one feature's values, subject by subject; each has at least two.
-fn fit_feature(columns: &[Vec<f64>]) -> FeatureTolerance {
+/// `columns` holds one feature's values, subject by subject; each has at least two runs.
+fn fit_feature(columns: &[Vec<f64>], run: usize) -> FeatureTolerance {
     let resolution = resolution(columns);
     let overshoots = columns
         .iter()
-        .map(|column| mean_overshoot(column, resolution));
+        .map(|column| mean_overshoot(column, resolution, run));
     FeatureTolerance {
         tolerance: overshoots.sum::<f64>() / columns.len() as f64,
         resolution,
@@ -70,8 +76,7 @@ fn fit_feature(columns: &[Vec<f64>]) -> FeatureTolerance {
     }
 }
 
-fn mean_overshoot(values: &[f64], resolution: f64) -> f64 {
-    let run = RUN_READINGS.min(values.len() / 2);
+fn mean_overshoot(values: &[f64], resolution: f64, run: usize) -> f64 {
     let mut steps: Vec<f64> = values.iter().map(|v| libm::round(v / resolution)).collect();
     let stride = steps.len().div_ceil(MAX_RUNS);
     let runs = steps.len() / stride;

@@ -191,11 +191,9 @@ fn segments_of(
     sample: &PenSample,
     template: &HaoWahTemplate,
 ) -> Result<Zeroizing<Vec<u32>>, KeyGenError> {
-    let name = template.set().split('.').next().unwrap_or_default();
-    let features = name.parse::<FeatureSet>();
-    let reading = features
-        .map_err(|cause| TemplateError::Invalid(cause.to_string()))?
-        .reading(sample)?;
+    let unknown = || TemplateError::Invalid(format!("unknown feature set {:?}", template.set()));
+    let (features, _) = FeatureSet::of_tag(template.set()).ok_or_else(unknown)?;
+    let reading = features.reading(sample)?;
     let values = reading.values_of(template.set(), template.partitions().len())?;
     Ok(segments(template.partitions(), values.iter().copied()))
 }

@@ -1,0 +1,117 @@
+//! Simulated people, some more alike than a model would think.
+
+use std::fmt::Write;
+
+use bkg_audit::{AuditOptions, AuditReport, Corpus, Protocol, quiet};
+use bkg_core::{BitString, FeatureVector, Subject};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum People {
+    /// So many independent normal features, with this noise.
+    Normal(usize, f64),
+    /// Each is a copy of one of so many ancestors, moved by this deviation.
+    Families(usize, f64),
+    /// 48 smooth functions of so many hidden numbers.
+    FewCauses(usize),
+    /// Normal, but this share of people crowd near the mean.
+    Crowded(f64),
+}
+
+impl People {
+    pub(crate) fn simulate(self, subjects: usize, seed: u64) -> Vec<Subject<FeatureVector>> {
+        let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+        let shared: Vec<Vec<f64>> = (0..1000).map(|_| normal(32, 1.0, rng)).collect();
+        let subject = |number: usize| {
+            let (own, noise) = match self {
+                Self::Normal(features, noise) => (normal(features, 1.0, rng), noise),
+                Self::Families(ancestors, deviation) => {
+                    let ancestor = &shared[rng.random_range(0..ancestors)];
+                    (moved(ancestor, deviation, rng), 0.15)
+                }
+                Self::FewCauses(causes) => {
+                    let hidden = normal(causes, 0.7, rng);
+                    let feature = |weights: &Vec<f64>| {
+                        let terms = weights.iter().zip(&hidden).map(|(w, h)| w * h);
+                        (terms.sum::<f64>() + 2.0 * weights[causes]).sin()
+                    };
+                    (shared[..48].iter().map(feature).collect(), 0.1)
+                }
+                Self::Crowded(share) => {
+                    let deviation = if rng.random_bool(share) { 0.25 } else { 1.0 };
+                    (normal(24, deviation, rng), 0.15)
+                }
+            };
+            let reading = |_| FeatureVector::new("simulated", moved(&own, noise, rng)).unwrap();
+            Subject::new(
+                format!("simulated-{number}"),
+                (0..14).map(reading).collect(),
+            )
+        };
+        (0..subjects).map(subject).collect()
+    }
+}
+
+fn normal(len: usize, deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+    moved(&vec![0.0; len], deviation, rng)
+}
+
+fn moved(values: &[f64], deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+    let step = |value: &f64| value + deviation * rng.sample::<f64, _>(StandardNormal);
+    values.iter().map(step).collect()
+}
+
+/// 24 subjects of 512 bits, read with 4% errors. Bit i is a copy of `source(i)`, a coin that comes
+/// up 1 with chance `ones`.
+pub(crate) fn codes(ones: f64, source: fn(usize) -> usize, seed: u64) -> Vec<Subject<BitString>> {
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
+    let subject = |number: usize| {
+        let coins: Vec<bool> = (0..512).map(|_| rng.random_bool(ones)).collect();
+        let reading = |_| {
+            let bits: Vec<bool> = (0..512)
+                .map(|i| coins[source(i)] ^ rng.random_bool(0.04))
+                .collect();
+            BitString::from_bits(&bits).unwrap()
+        };
+        Subject::new(format!("simulated-{number}"), (0..8).map(reading).collect())
+    };
+    (0..24).map(subject).collect()
+}
+
+pub(crate) fn feature_table(subjects: &[Subject<FeatureVector>]) -> Corpus {
+    let names = (0..subjects[0].genuine[0].values().len()).map(|n| format!("f{n}"));
+    table(&names.collect::<Vec<_>>().join(","), subjects, |reading| {
+        let values: Vec<String> = reading.values().iter().map(|v| format!("{v:.4}")).collect();
+        values.join(",")
+    })
+}
+
+pub(crate) fn bit_table(subjects: &[Subject<BitString>]) -> Corpus {
+    table("code", subjects, |reading| hex::encode(reading.bytes()))
+}
+
+fn table<R>(header: &str, subjects: &[Subject<R>], cells: impl Fn(&R) -> String) -> Corpus {
+    let mut text = format!("subject,{header}\n");
+    for subject in subjects {
+        for reading in &subject.genuine {
+            writeln!(text, "{},{}", subject.id, cells(reading)).unwrap();
+        }
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("table.csv"), text).unwrap();
+    Corpus::read(folder.path().join("table.csv"), &[]).unwrap()
+}
+
+pub(crate) fn audit(corpus: &Corpus, schemes: &[&str]) -> AuditReport {
+    let options = AuditOptions {
+        schemes: schemes.iter().map(|&name| name.into()).collect(),
+        protocol: Protocol {
+            search_bits: 10,
+            ..Protocol::quick()
+        },
+        ..AuditOptions::default()
+    };
+    corpus.audit(&options, &quiet).unwrap()
+}

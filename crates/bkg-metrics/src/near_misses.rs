@@ -1,0 +1,234 @@
+//! A false accept rate that is too small to see, from how near impostors come.
+
+use std::f64::consts::LN_2;
+
+use serde::Serialize;
+
+use crate::error::{Result, require_finite, require_range};
+use crate::log_space::log_sum;
+
+/// How near impostors came to other subjects' templates, and what a model of the population expects.
+pub struct Impostors<'a> {
+    /// Each trial's distance, in any unit in which 0 is a perfect copy.
+    pub distances: &'a [f64],
+    /// The pairs of subjects behind the trials. Trials of one pair count as one piece of evidence.
+    pub pairs: usize,
+    /// How many of the trials got in, or are expected to.
+    pub accepted: f64,
+    /// −log2 of the model's chance that a random person comes at least this near.
+    pub rarity: &'a dyn Fn(f64) -> f64,
+    /// The distances up to which a reading gets in, each with log2 of its chance. A sharp
+    /// threshold is one distance with a 0.
+    pub thresholds: &'a [(f64, f64)],
+}
+
+/// A false accept rate, checked against near misses. A rate in bits is −log2 of the rate.
+///
+/// # Formula
+///
+/// `FAR = Σ chance(threshold) · F(threshold)`, where F(d) is the share of trials within distance d.
+/// F is observed as far as the nearest pair. From there it is extended along one of two lines, each
+/// fitted to the nearest eighth of the pairs and flattened by one standard error:
+///
+/// - `log F = slope · log(model's chance)`, with a slope of at most 1, while the model holds;
+/// - `log F = dimension · log d`, where it fails. People then differ in fewer ways than the model
+///   thinks, and the dimension counts those ways (Hill's estimator).
+///
+/// The model fails when the nearest 1, 2, 4, … pairs are nearer than it allows. The second line
+/// takes over between two and three standard errors.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NearMisses {
+    /// The false accept rate, in bits.
+    pub far_bits: f64,
+    /// The same if the model were right.
+    pub model_far_bits: f64,
+    /// The pairs of subjects. The data reaches rates of one in this many.
+    pub pairs: usize,
+    /// The trials.
+    pub trials: usize,
+    /// Those that got in. With one or more the rate is measured, and otherwise extrapolated.
+    pub accepted: f64,
+    /// Bits of observed rarity for each bit that the model predicts: 1 if it is right.
+    pub slope: f64,
+    /// The number of ways in which the nearest people differ.
+    pub dimension: f64,
+    /// From 0, where the model holds, to 1, where the dimension alone decides.
+    pub doubt: f64,
+    /// Predicted and observed bits, at some of the trials from the typical to the nearest.
+    pub observed: Vec<(f64, f64)>,
+    /// The same along the extension, from the nearest pair to the median threshold.
+    pub extended: Vec<(f64, f64)>,
+}
+
+/// More pairs than this would say less about the very nearest.
+const MAX_TAIL_PAIRS: usize = 256;
+/// The model's error, in standard errors, at which doubt begins. One more makes it whole.
+const DOUBTFUL_SCORE: f64 = 2.0;
+/// A perfect copy counts as this share of the median distance, so that logarithms are finite.
+const LEAST_SHARE: f64 = 1e-6;
+const EXTENDED_POINTS: usize = 16;
+
+impl NearMisses {
+    /// The fewest pairs that leave a tail to fit: those of seven subjects.
+    pub const MIN_PAIRS: usize = 21;
+
+    /// Estimates the false accept rate of `impostors`.
+    ///
+    /// # Errors
+    ///
+    /// If there are under [`MIN_PAIRS`](Self::MIN_PAIRS) pairs or fewer trials than pairs, no
+    /// threshold, or a number that is not finite.
+    pub fn measure(impostors: &Impostors<'_>) -> Result<Self> {
+        let &Impostors {
+            pairs,
+            accepted,
+            rarity,
+            thresholds,
+            ..
+        } = impostors;
+        let trials = impostors.distances.len();
+        require_finite("the distances", impostors.distances)?;
+        require_finite(
+            "the thresholds",
+            &thresholds.iter().map(|t| t.0).collect::<Vec<_>>(),
+        )?;
+        let enough = (Self::MIN_PAIRS..=trials).contains(&pairs);
+        require_range(
+            "the pairs",
+            pairs as f64,
+            "21 to the number of trials",
+            enough,
+        )?;
+        require_range(
+            "the accepted trials",
+            accepted,
+            "0 or more",
+            accepted >= 0.0,
+        )?;
+
+        let tail = Tail::new(impostors.distances, pairs);
+        let rarity = |distance: f64| rarity(distance.max(tail.least));
+        let smallness = |distance: f64| -distance.max(tail.least).log2();
+        let fitted_pairs = (pairs / 8).min(MAX_TAIL_PAIRS);
+        let [slope, dimension] = [&rarity as &dyn Fn(f64) -> f64, &smallness]
+            .map(|scale| tail.slope(fitted_pairs, scale));
+        let doubt = (tail.worst_score(fitted_pairs, &rarity) - DOUBTFUL_SCORE).clamp(0.0, 1.0);
+
+        let (nearest, caution) = (tail.distance(1), 1.0 - (fitted_pairs as f64).powf(-0.5));
+        let extension = |distance: f64| {
+            let by_model = (caution * slope).min(1.0) * (rarity(distance) - rarity(nearest));
+            let by_dimension = caution * dimension * (smallness(distance) - smallness(nearest));
+            (pairs as f64).log2() + by_model - doubt * (by_model - by_dimension).max(0.0)
+        };
+        let share_bits = |distance: f64| match distance < nearest {
+            true => extension(distance).min(tail.observed_bits(distance)),
+            false => tail.observed_bits(distance),
+        };
+        let far_bits = |bits: &dyn Fn(f64) -> f64| {
+            let terms = thresholds
+                .iter()
+                .map(|&(distance, chance)| chance - bits(distance));
+            (-log_sum(terms)).max(0.0)
+        };
+
+        let end = median_threshold(thresholds);
+        let along = |step: usize| nearest + (end - nearest) * step as f64 / EXTENDED_POINTS as f64;
+        let extended = (0..=EXTENDED_POINTS).map(along).filter(|_| end < nearest);
+        Ok(Self {
+            far_bits: far_bits(&share_bits).min((trials as f64 / accepted).log2()),
+            model_far_bits: far_bits(&rarity),
+            pairs,
+            trials,
+            accepted,
+            slope,
+            dimension,
+            doubt,
+            observed: tail
+                .landmarks()
+                .map(|d| (rarity(d), tail.observed_bits(d)))
+                .collect(),
+            extended: extended.map(|d| (rarity(d), extension(d))).collect(),
+        })
+    }
+
+    /// Whether impostors were seen to get in.
+    pub fn is_measured(&self) -> bool {
+        self.accepted >= 1.0
+    }
+}
+
+/// The trials' distances, nearest first.
+struct Tail {
+    sorted: Vec<f64>,
+    trials_per_pair: f64,
+    least: f64,
+}
+
+impl Tail {
+    fn new(distances: &[f64], pairs: usize) -> Self {
+        let mut sorted = distances.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        Self {
+            trials_per_pair: sorted.len() as f64 / pairs as f64,
+            least: (LEAST_SHARE * sorted[sorted.len() / 2]).max(f64::MIN_POSITIVE),
+            sorted,
+        }
+    }
+
+    fn trials(&self, pairs: usize) -> usize {
+        (pairs as f64 * self.trials_per_pair) as usize
+    }
+
+    /// The distance within which so many pairs' worth of trials lie.
+    fn distance(&self, pairs: usize) -> f64 {
+        self.sorted[self.trials(pairs) - 1]
+    }
+
+    fn observed_bits(&self, distance: f64) -> f64 {
+        let within = self.sorted.partition_point(|&other| other <= distance);
+        (self.sorted.len() as f64 / within as f64).log2()
+    }
+
+    /// If each unit of `scale` makes trials 2^s times rarer, the nearest exceed the next one by
+    /// 1 / (s ln 2) on average. This is that s, by maximum likelihood.
+    fn slope(&self, pairs: usize, scale: &dyn Fn(f64) -> f64) -> f64 {
+        let (nearest, rest) = self.sorted.split_at(self.trials(pairs));
+        let next = scale(rest[0]);
+        let excess: f64 = nearest.iter().map(|&distance| scale(distance) - next).sum();
+        nearest.len() as f64 / (LN_2 * excess).max(1e-9)
+    }
+
+    /// The most standard errors by which the nearest 1, 2, 4, … `most` pairs are nearer than
+    /// `rarity` allows. For k pairs, 1 / slope is Gamma(k) / k, whose cube root is nearly normal.
+    fn worst_score(&self, most: usize, rarity: &dyn Fn(f64) -> f64) -> f64 {
+        let score = |pairs: usize| {
+            let variance = 1.0 / (9.0 * pairs as f64);
+            (self.slope(pairs, rarity).recip().cbrt() - 1.0 + variance) / variance.sqrt()
+        };
+        let counts = (0..=most.ilog2()).map(|doublings| most >> doublings);
+        counts.map(score).fold(f64::MIN, f64::max)
+    }
+
+    /// The distances of the median trial, and of trials ever rarer by half a bit.
+    fn landmarks(&self) -> impl Iterator<Item = f64> {
+        let rarer = |&count: &usize| Some((count as f64 / 2f64.sqrt()) as usize);
+        let counts = std::iter::successors(Some(self.sorted.len() / 2), rarer);
+        counts
+            .take_while(|&count| count > 0)
+            .map(|count| self.sorted[count - 1])
+    }
+}
+
+fn median_threshold(thresholds: &[(f64, f64)]) -> f64 {
+    let mut sorted = thresholds.to_vec();
+    sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut passed = 0.0;
+    let median = sorted.iter().find(|(_, chance)| {
+        passed += chance.exp2();
+        passed >= 0.5
+    });
+    median
+        .or(sorted.last())
+        .map_or(0.0, |threshold| threshold.0)
+}

@@ -1,0 +1,42 @@
+//! Distances are exact quantiles of F(d) = d^k, so a threshold of 2^-10 lets in 2^(-10 k).
+#![cfg(test)]
+
+use bkg_metrics::{Impostors, MetricsError, NearMisses};
+
+const PAIRS: usize = 2000;
+
+fn measure(true_ways: f64, modelled_ways: f64, pairs: usize) -> Result<NearMisses, MetricsError> {
+    let quantile = |rank: usize| (rank as f64 / pairs as f64).powf(true_ways.recip());
+    NearMisses::measure(&Impostors {
+        distances: &(1..=pairs).map(quantile).collect::<Vec<_>>(),
+        pairs,
+        accepted: 0.0,
+        rarity: &|distance| -modelled_ways * distance.log2(),
+        thresholds: &[(1.0 / 1024.0, 0.0)],
+    })
+}
+
+#[test]
+fn a_right_model_loses_only_its_standard_error() {
+    let near = measure(6.0, 6.0, PAIRS).unwrap();
+    assert_eq!((near.model_far_bits, near.doubt), (60.0, 0.0));
+    assert!((55.0..=60.0).contains(&near.far_bits), "{}", near.far_bits);
+}
+
+#[test]
+fn a_flattering_model_gives_way_to_the_dimension() {
+    let near = measure(3.0, 24.0, PAIRS).unwrap();
+    assert_eq!((near.model_far_bits, near.doubt), (240.0, 1.0));
+    assert!((near.dimension - 3.0).abs() < 0.1 && (28.0..=30.0).contains(&near.far_bits));
+}
+
+#[test]
+fn a_rate_within_reach_of_the_data_is_read_off_it() {
+    let near = measure(0.5, 24.0, PAIRS).unwrap();
+    assert!((near.far_bits - 5.0).abs() < 0.05 && near.extended.is_empty());
+}
+
+#[test]
+fn too_few_pairs_are_an_error() {
+    assert!(measure(3.0, 3.0, 20).is_err() && measure(3.0, 3.0, 21).is_ok());
+}

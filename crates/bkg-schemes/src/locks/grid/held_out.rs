@@ -1,0 +1,86 @@
+//! What subjects look like to a projection that has not seen them.
+
+use bkg_core::{FeatureVector, FitError};
+use bkg_metrics::mean;
+use nalgebra::DVector;
+
+use super::geometry::strangeness;
+use super::projection::Projection;
+use crate::locks::trainee::Trainee;
+
+const INNER_FOLDS: usize = 10;
+/// Readings that never vary still get cells of some width: noise is at least this share of the
+/// widest spread.
+const LEAST_NOISE: f64 = 1.0 / 20.0;
+
+/// One subject's positions, in the projection's own unit.
+pub(super) struct HeldOut {
+    pub(super) enrolled: DVector<f64>,
+    pub(super) probes: Vec<DVector<f64>>,
+    pub(super) forgeries: Vec<DVector<f64>>,
+    pub(super) strangeness: f64,
+}
+
+/// Every trainee, each under the projection of the other inner folds.
+pub(super) fn hold_out(
+    trainees: &[Trainee<'_, FeatureVector>],
+    directions: usize,
+) -> Result<Vec<HeldOut>, FitError> {
+    let mut held_out = Vec::new();
+    for fold in 0..INNER_FOLDS {
+        let others = (0..trainees.len()).filter(|index| index % INNER_FOLDS != fold);
+        let projection = Projection::fit(
+            &others.map(|i| &trainees[i]).collect::<Vec<_>>(),
+            directions,
+        )?;
+        let project =
+            |readings: &[&FeatureVector]| readings.iter().map(|r| projection.apply(r)).collect();
+        held_out.extend(
+            trainees
+                .iter()
+                .skip(fold)
+                .step_by(INNER_FOLDS)
+                .map(|trainee| HeldOut {
+                    enrolled: projection.apply_to_mean(&trainee.enrolment),
+                    probes: project(&trainee.probes),
+                    forgeries: project(&trainee.forgeries),
+                    strangeness: strangeness(&projection.standards, &trainee.enrolment),
+                }),
+        );
+    }
+    Ok(held_out)
+}
+
+/// The most directions that every inner fold's subjects span.
+pub(super) fn spanned_directions(subjects: usize) -> usize {
+    subjects - subjects.div_ceil(INNER_FOLDS) - 1
+}
+
+/// The RMS distance along one direction from a probe to its own enrolment.
+pub(super) fn noise(held_out: &[HeldOut], spreads: &[f64]) -> f64 {
+    let misses = held_out
+        .iter()
+        .flat_map(|s| s.probes.iter().map(|probe| probe - &s.enrolled));
+    let variance = mean(misses.map(|miss| miss.norm_squared() / spreads.len() as f64));
+    variance.sqrt().max(LEAST_NOISE * spreads[0])
+}
+
+/// The deviation of held-out people along each direction. The training subjects' own is far larger,
+/// and would flatter every strength.
+///
+/// It is smoothed by a least-squares line: `ln spread = intercept + slope · ln(1 + direction)`.
+pub(super) fn spreads(held_out: &[HeldOut]) -> Vec<f64> {
+    let directions = || 0..held_out[0].enrolled.len();
+    let x = |direction: usize| (direction as f64).ln_1p();
+    let y = |direction: usize| {
+        let variance = mean(held_out.iter().map(|s| s.enrolled[direction].powi(2)));
+        variance.max(1e-12).ln() / 2.0
+    };
+    let (mean_x, mean_y) = (mean(directions().map(x)), mean(directions().map(y)));
+    let covariance = mean(directions().map(|d| (x(d) - mean_x) * (y(d) - mean_y)));
+    let variance = mean(directions().map(|d| (x(d) - mean_x).powi(2)));
+    let slope = covariance / variance.max(f64::MIN_POSITIVE);
+    directions()
+        .map(|d| (mean_y + slope * (x(d) - mean_x)).exp())
+        .collect()
+}

@@ -1,0 +1,112 @@
+//! How near people come to opening each other's grid locks.
+
+use bkg_core::{FitError, GridParameters};
+use bkg_metrics::{NearMisses, mean};
+
+use super::geometry::Grid;
+use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
+
+/// Owners and probes as positions, in cell widths.
+pub(super) type GridFold<View> = Fold<View, Vec<f64>, Vec<f64>>;
+
+/// The threshold differs with the grid and with the direction of approach, so it is found for this
+/// many of the nearest encounters.
+const THRESHOLDS: usize = 256;
+const BISECTIONS: usize = 12;
+/// No search reaches further along any one direction, in cells.
+const MAX_REACH: f64 = 4.0;
+
+/// The distance is from the centre of the probe's search to the enrolled position. The model takes
+/// that difference to be normal, and independent between directions.
+pub(super) fn near_misses<View>(
+    parameters: &GridParameters,
+    folds: &[GridFold<View>],
+) -> Result<NearMisses, FitError> {
+    let pulls: Vec<f64> = parameters
+        .directions
+        .iter()
+        .map(|d| d.pull.into())
+        .collect();
+    let miss = |owner: &[f64], probe: &[f64], axis: usize| pulls[axis] * probe[axis] - owner[axis];
+    let axes = || 0..pulls.len();
+    let encounters = Encounters::new(folds, |_, owner, probe| {
+        axes()
+            .map(|axis| miss(owner, probe, axis).powi(2))
+            .sum::<f64>()
+            .sqrt()
+    });
+    let all = &encounters.nearest_first;
+    let variance = |axis| mean(all.iter().map(|e| miss(e.owner, e.probe, axis).powi(2)));
+    let variances: Vec<f64> = axes().map(variance).collect();
+
+    // Whether the impostor would get in, were it moved along its line of approach to `distance`.
+    let opens_from = |distance: f64, grid: usize, e: &Encounter<'_, View, Vec<f64>, Vec<f64>>| {
+        let share = distance / e.distance.max(f64::MIN_POSITIVE);
+        let centre = axes().map(|axis| e.owner[axis] + share * miss(e.owner, e.probe, axis));
+        Grid::trial(parameters, grid).opens_from(centre, e.owner)
+    };
+    let nearest = &all[..all.len().min(THRESHOLDS)];
+    let threshold = |(grid, encounter)| {
+        let (mut inside, mut outside) = (0.0, MAX_REACH * (pulls.len() as f64).sqrt());
+        for _ in 0..BISECTIONS {
+            let middle = f64::midpoint(inside, outside);
+            match opens_from(middle, grid, encounter) {
+                true => inside = middle,
+                false => outside = middle,
+            }
+        }
+        (inside, -(nearest.len() as f64).log2())
+    };
+    encounters.measure(
+        |grid, encounter| opens_from(encounter.distance, grid, encounter).into(),
+        &|distance| rarity(&variances, distance.powi(2)),
+        &nearest
+            .iter()
+            .enumerate()
+            .map(threshold)
+            .collect::<Vec<_>>(),
+    )
+}
+
+/// −log2 P(Σ x² ≤ `square`), for independent normal x of these `variances`, by Barndorff-Nielsen's
+/// saddlepoint formula. With K(t) = −½ Σ ln(1 + 2tv), and t where −K′(t) = `square`:
+///
+/// ```text
+/// w = √(−2 (K + t · square)),  u = t √K″,  P = Φ(−w − ln(u / w) / w)
+/// ```
+fn rarity(variances: &[f64], square: f64) -> f64 {
+    let tilted = |t: f64| variances.iter().map(move |v| v / (1.0 + 2.0 * t * v));
+    let (mut low, mut high) = (-40.0, 40.0);
+    for _ in 0..40 {
+        let log_t = f64::midpoint(low, high);
+        match tilted(log_t.exp()).sum::<f64>() > square {
+            true => low = log_t,
+            false => high = log_t,
+        }
+    }
+    let t = low.exp();
+    let twice_k = -variances.iter().map(|v| (2.0 * t * v).ln_1p()).sum::<f64>();
+    let w = (-twice_k - 2.0 * t * square).sqrt();
+    let u = t * (2.0 * tilted(t).map(|v| v * v).sum::<f64>()).sqrt();
+    // The formula is 0 / 0 at the mean, and only the near side of it matters.
+    match w > 0.01 {
+        true => normal_tail_bits(w + (u / w).ln() / w),
+        false => 0.0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For 2m unit variances the chance is e^(−x/2) Σ (x/2)^j / j! over j ≥ m.
+    #[test]
+    fn rarity_is_within_a_tenth_of_a_bit_of_the_chi_squared_tail() {
+        for (half, square) in [(2, 0.01), (2, 1.0), (12, 0.3), (12, 12.0f64)] {
+            let term = |j: i32| (square / 2.0).powi(j) / libm::tgamma(f64::from(j + 1));
+            let exact = (-square / 2.0).exp() * (half..half + 60).map(term).sum::<f64>();
+            let found = rarity(&vec![1.0; 2 * half as usize], square);
+            assert!((found + exact.log2()).abs() < 0.1, "{found} for {exact}");
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! How near people come to opening each other's sample locks.
+
+use bkg_core::{BitString, FitError, Rings, SampleParameters, SampleProfile};
+use bkg_metrics::{NearMisses, mean};
+
+use super::subsets::agreement;
+use super::{SampleLock, Subsets};
+use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
+
+/// An owner is their enrolled bits, and a probe is a reading at each rotation, unturned first.
+pub(super) type BitFold<Model> = Fold<View<Model>, BitString, Vec<BitString>>;
+type BitEncounter<'a, Model> = Encounter<'a, View<Model>, BitString, Vec<BitString>>;
+
+/// Encounters whose errors show how they cluster within groups.
+const CLUSTERING_SAMPLE: usize = 256;
+const THRESHOLD_STEPS: usize = 2048;
+
+/// One fold's profile, and whatever else was fitted with it.
+pub(super) struct View<Model> {
+    pub(super) profile: SampleProfile,
+    pub(super) model: Model,
+    /// The bits that are in some group.
+    used: BitString,
+    used_count: f64,
+}
+
+impl<Model> View<Model> {
+    pub(super) fn new(profile: SampleProfile, model: Model) -> Result<Self, FitError> {
+        let SampleParameters { bits, groups, .. } = profile.parameters();
+        let used = groups.iter().flatten().map(|&bit| usize::from(bit));
+        Ok(Self {
+            used_count: used.clone().count() as f64,
+            used: BitString::from_bits(&vec![false; *bits as usize])?.flipped(used),
+            profile,
+            model,
+        })
+    }
+
+    pub(super) fn see(
+        &self,
+        enrolment: &[BitString],
+        probes: &[&BitString],
+    ) -> Result<(BitString, Vec<Vec<BitString>>), FitError> {
+        let &SampleParameters {
+            bits,
+            rings,
+            max_rotation,
+            ..
+        } = self.profile.parameters();
+        let turns = |probe: &&BitString| {
+            probe.bytes_of(bits as usize)?;
+            Ok(Rings::steps(max_rotation)
+                .map(|steps| probe.rotated(rings, steps))
+                .collect())
+        };
+        let enrolled = SampleLock::new(self.profile.clone()).enrolled_bits(enrolment);
+        Ok((
+            enrolled.map_err(|cause| FitError::Other(cause.into()))?,
+            probes.iter().map(turns).collect::<Result<_, FitError>>()?,
+        ))
+    }
+
+    /// The share of the used bits that differ. One that the owner has masked counts half.
+    fn distance(&self, owner: &BitString, probe: &BitString) -> f64 {
+        let (used, valid) = (self.used.bytes(), owner.mask().unwrap_or(self.used.bytes()));
+        let bytes = owner.bytes().iter().zip(probe.bytes()).zip(used).zip(valid);
+        let halves = bytes.map(|(((own, other), used), valid)| {
+            2 * ((own ^ other) & used & valid).count_ones() + (used & !valid).count_ones()
+        });
+        f64::from(halves.sum::<u32>()) / (2.0 * self.used_count)
+    }
+}
+
+/// The distance is the least over the rotations. The model is Daugman's: at each rotation it is
+/// binomial, with the mean m and the variance m (1 − m) / N that unturned pairs show.
+pub(super) fn near_misses<Model>(folds: &[BitFold<Model>]) -> Result<NearMisses, FitError> {
+    let encounters = Encounters::new(folds, |view, owner, turns| {
+        turns
+            .iter()
+            .map(|probe| view.distance(owner, probe))
+            .fold(1.0, f64::min)
+    });
+    let all = &encounters.nearest_first;
+    let (view, rotations) = (all[0].view, all[0].probe.len() as f64);
+    let unturned: Vec<f64> = all
+        .iter()
+        .map(|e| e.view.distance(e.owner, &e.probe[0]))
+        .collect();
+    let typical = mean(unturned.iter().copied());
+    let variance = mean(unturned.iter().map(|distance| (distance - typical).powi(2)));
+    // A variance from n pairs has relative error √(2 / n), and the doubt goes against the lock.
+    let variance = variance * (1.0 + (2.0 / encounters.pairs as f64).sqrt());
+    let freedom = (typical * (1.0 - typical) / variance).min(view.used_count);
+
+    // P(distance ≤ d) ≈ Φ(−√(2N · KL(d ‖ m))) at one rotation.
+    let rarity = |distance: f64| {
+        let term = |own: f64, usual: f64| own * (own / usual).ln();
+        let divergence = term(distance, typical) + term(1.0 - distance, 1.0 - typical);
+        let z = (2.0 * freedom * divergence)
+            .max(0.0)
+            .sqrt()
+            .copysign(typical - distance);
+        (normal_tail_bits(z) - rotations.log2()).max(0.0)
+    };
+    let chance = |_, e: &BitEncounter<'_, Model>| {
+        -(-Subsets::expected_openings(e.view.profile.parameters(), e.owner, &e.probe[0])).exp_m1()
+    };
+    let sample = all.iter().step_by(all.len().div_ceil(CLUSTERING_SAMPLE));
+    let pool = independent_bits(sample).min(view.used_count);
+    encounters.measure(
+        chance,
+        &rarity,
+        &thresholds(view.profile.parameters(), pool),
+    )
+}
+
+/// How many independent bits the groups behave like: k · e (1 − e) / Var(a group's error rate).
+fn independent_bits<'a, Model: 'a>(
+    sample: impl Iterator<Item = &'a BitEncounter<'a, Model>>,
+) -> f64 {
+    let (mut if_single, mut found) = (0.0, 0.0);
+    for Encounter {
+        view, owner, probe, ..
+    } in sample
+    {
+        let (own, other) = (owner.signs(), probe[0].signs());
+        let groups = view.profile.parameters().groups.iter();
+        let rates: Vec<f64> = groups.map(|group| agreement(group, &own, &other)).collect();
+        let rate = mean(rates.iter().copied());
+        if_single += rates.len() as f64 * rate * (1.0 - rate);
+        found += mean(rates.iter().map(|other| (other - rate).powi(2)));
+    }
+    if_single / found
+}
+
+/// Each error rate e, with log2 of the chance that it is the most that opens a template.
+///
+/// A subset draws k of `pool` bits without replacement, so it avoids the errors with chance
+/// `h = Π (1 − e · pool / (pool − i))` over i < k, and some locker does with `1 − exp(−lockers · h)`.
+fn thresholds(parameters: &SampleParameters, pool: f64) -> Vec<(f64, f64)> {
+    let size = parameters.groups.len();
+    let pool = pool.max(size as f64);
+    let rate = |step: usize| step as f64 / THRESHOLD_STEPS as f64;
+    let opening = |step: usize| {
+        let avoids = |drawn: usize| (1.0 - rate(step) * pool / (pool - drawn as f64)).max(0.0);
+        -(-f64::from(parameters.lockers) * (0..size).map(avoids).product::<f64>()).exp_m1()
+    };
+    let chance = |step: usize| opening(step) - opening(step + 1);
+    let steps = (0..THRESHOLD_STEPS).map(|step| (rate(step), chance(step)));
+    steps
+        .filter(|&(_, chance)| chance > 0.0)
+        .map(|(rate, chance)| (rate, chance.log2()))
+        .collect()
+}

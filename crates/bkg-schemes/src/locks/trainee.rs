@@ -1,0 +1,73 @@
+//! The subjects that a profile is fitted or checked on.
+
+use bkg_core::{FitError, Subject};
+
+/// The fewest subjects, each with a sample left to probe, that a profile can be fitted or checked on.
+pub const MIN_SUBJECTS: usize = 10;
+
+/// Fitting looks at no more of one subject's probes or forgeries than this, evenly spaced.
+const MAX_SAMPLES: usize = 40;
+
+/// A subject's readings, by their role. Copies of a reading count once: a probe that was also
+/// enrolled would show no noise, and narrow the lock until it seemed very strong.
+pub(super) struct Trainee<'a, R> {
+    pub(super) enrolment: Vec<R>,
+    /// At least one.
+    pub(super) probes: Vec<&'a R>,
+    pub(super) forgeries: Vec<&'a R>,
+}
+
+impl<'a, R: Clone + PartialEq> Trainee<'a, R> {
+    /// The subjects who have a probe left once `enrolment_samples` enrol.
+    pub(super) fn all(
+        population: &[&'a Subject<R>],
+        enrolment_samples: usize,
+    ) -> Result<Vec<Self>, FitError> {
+        if enrolment_samples == 0 {
+            return Err(FitError::Settings("at least one sample must enrol".into()));
+        }
+        let trainees = population
+            .iter()
+            .filter_map(|subject| Self::new(subject, enrolment_samples));
+        match trainees.collect::<Vec<_>>() {
+            few if few.len() < MIN_SUBJECTS => Err(FitError::Refused(format!(
+                "the population is too small: a lock needs {MIN_SUBJECTS} subjects with over \
+                 {enrolment_samples} different samples each, and there are {}",
+                few.len()
+            ))),
+            trainees => Ok(trainees),
+        }
+    }
+
+    pub(super) fn genuine(&self) -> impl Iterator<Item = &R> {
+        self.enrolment.iter().chain(self.probes.iter().copied())
+    }
+
+    fn new(subject: &'a Subject<R>, enrolment_samples: usize) -> Option<Self> {
+        let (mut enrolment, mut rest) = (Vec::new(), subject.genuine.iter());
+        while enrolment.len() < enrolment_samples {
+            let reading = rest.find(|reading| !enrolment.contains(*reading))?;
+            enrolment.push(reading.clone());
+        }
+        let probes = spaced(
+            &rest
+                .filter(|probe| !enrolment.contains(probe))
+                .collect::<Vec<_>>(),
+        );
+        (!probes.is_empty()).then(|| Self {
+            enrolment,
+            probes,
+            forgeries: spaced(&subject.forgeries.iter().collect::<Vec<_>>()),
+        })
+    }
+}
+
+fn spaced<'a, R: PartialEq>(all: &[&'a R]) -> Vec<&'a R> {
+    let mut chosen = Vec::new();
+    for &reading in all.iter().step_by(all.len().div_ceil(MAX_SAMPLES).max(1)) {
+        if !chosen.contains(&reading) {
+            chosen.push(reading);
+        }
+    }
+    chosen
+}
