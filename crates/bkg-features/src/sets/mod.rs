@@ -113,16 +113,27 @@ impl FeatureSet {
             .collect()
     }
 
-    /// The values that the sample has, under the set's [`tag`](Self::tag).
+    /// The values that the sample has, under the set's [`tag`](Self::tag). The reading also
+    /// records whether the sample is a [simple figure](PenSample::is_simple_figure).
     ///
     /// # Errors
     ///
     /// Passes on a refusal by [`FeatureVector::new`]. No sample is known to cause one.
     pub fn reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
+        Ok(self
+            .bare_reading(sample)?
+            .of_simple_figure(sample.is_simple_figure()))
+    }
+
+    /// The same without that record, which is slow to work out and which only a lock reads.
+    ///
+    /// # Errors
+    ///
+    /// As [`reading`](Self::reading).
+    pub fn bare_reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
         let values = Zeroizing::new(self.values(sample));
         let present = values.iter().flatten().copied();
-        let reading = FeatureVector::new(self.tag(sample.channels()), present)?;
-        Ok(reading.of_simple_figure(sample.is_simple_figure()))
+        FeatureVector::new(self.tag(sample.channels()), present)
     }
 
     /// The tag of readings from samples with these channels, such as `vielhauer69.v1+pressure`.

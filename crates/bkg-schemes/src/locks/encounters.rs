@@ -21,6 +21,8 @@ pub(super) struct PairFolds(&'static [usize]);
 impl PairFolds {
     /// For a profile that was fitted elsewhere: one fold, which holds out everyone.
     pub(super) const NONE: Self = Self(&[0]);
+    /// 7 folds, each fitted on 57% of the subjects.
+    pub(super) const SEVEN: Self = Self(&[0, 1, 3]);
     /// 31 folds, each fitted on 81% of the subjects.
     pub(super) const THIRTY_ONE: Self = Self(&[0, 1, 3, 8, 12, 18]);
 
@@ -188,7 +190,7 @@ mod tests {
 
     #[test]
     fn every_pair_meets_once_in_a_fold_that_holds_out_both() {
-        for design in [PairFolds::NONE, PairFolds::THIRTY_ONE] {
+        for design in [PairFolds::NONE, PairFolds::SEVEN, PairFolds::THIRTY_ONE] {
             for (a, b) in (0..70).flat_map(|a| (0..a).map(move |b| (a, b))) {
                 let meets = |&fold: &usize| {
                     design.holds_out(fold, a)

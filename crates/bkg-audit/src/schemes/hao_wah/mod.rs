@@ -87,7 +87,7 @@ fn by_segments<'a>(
 fn measure(scheme: &HaoWah, samples: &[PenSample]) -> Vec<Vec<f64>> {
     let readings = samples
         .iter()
-        .flat_map(|sample| scheme.features().reading(sample));
+        .flat_map(|sample| scheme.features().bare_reading(sample));
     readings
         .map(|reading: FeatureVector| reading.values().to_vec())
         .collect()

@@ -21,7 +21,7 @@ use super::{BitModel, Subsets};
 
 /// An attacker who tries (locker, value) pairs in order of probability, so that a subject falls at
 /// their luckiest locker. Where lockers are alike, most of that work is wasted, so it is priced on
-/// the first 1, 2, 4, … lockers and on all of them, and the cheapest counts.
+/// the first 1, 4, 16, … lockers and on all of them, and the cheapest counts.
 #[derive(Clone, Debug)]
 pub struct SubsetGuessing {
     groups: Vec<Group>,
@@ -124,7 +124,7 @@ impl SubsetGuessing {
         let on_first =
             |lockers: usize| (lockers as f64).log2() + self.rank_of(least(&costs[..lockers]));
         let counts = (0..)
-            .map(|doublings| 1 << doublings)
+            .map(|step| 1 << (2 * step))
             .take_while(|&count| count < costs.len());
         // Trying every value of any one locker is never dearer.
         let exhaustive = self.groups.len() as f64 - 1.0;

@@ -28,6 +28,10 @@ pub struct SampleSettings {
     pub avoid_correlated_bits: bool,
 }
 
+/// Distances depend little on the fit, but an attacker who learns from too few subjects is weak.
+const MEETING_FOLDS: PairFolds = PairFolds::SEVEN;
+const RANKING_FOLDS: PairFolds = PairFolds::THIRTY_ONE;
+
 impl Default for SampleSettings {
     fn default() -> Self {
         Self {
@@ -53,10 +57,10 @@ impl Calibrate for SampleSettings {
         let trainees = Trainee::all(population, self.enrolment_samples)?;
         approved(target_frr, |target_frr| {
             let fitted = Fitted::new(self, &trainees, target_frr)?;
-            let folds = self.pair_folds(&fitted.profile, &trainees)?;
+            let folds = |design| self.folds(design, &fitted.profile, &trainees);
             let findings = Findings {
-                near_misses: near_misses(&folds)?,
-                model_bits: model_bits(&folds),
+                near_misses: near_misses(&folds(MEETING_FOLDS)?)?,
+                model_bits: model_bits(&folds(RANKING_FOLDS)?),
                 owners: fitted.owners,
                 far_skilled: None,
                 known_words_bits: None,
@@ -91,7 +95,7 @@ impl Calibrate for SampleSettings {
     ) -> Result<(SampleLock, NearMisses), FitError> {
         let trainees = Trainee::all(population, self.enrolment_samples)?;
         let profile = Fitted::new(self, &trainees, target_frr)?.profile;
-        let near_misses = near_misses(&self.pair_folds(&profile, &trainees)?)?;
+        let near_misses = near_misses(&self.folds(MEETING_FOLDS, &profile, &trainees)?)?;
         Ok((SampleLock::new(profile), near_misses))
     }
 
@@ -117,8 +121,9 @@ impl SampleSettings {
     }
 
     /// Each fold has `profile`'s sizes, with its own choice of bits and its own model of them.
-    fn pair_folds(
+    fn folds(
         &self,
+        design: PairFolds,
         profile: &SampleProfile,
         trainees: &[Trainee<'_, BitString>],
     ) -> Result<Vec<BitFold<BitModel>>, FitError> {
@@ -132,7 +137,7 @@ impl SampleSettings {
                 model,
             )
         };
-        PairFolds::THIRTY_ONE.hold_out(trainees, view, View::see)
+        design.hold_out(trainees, view, View::see)
     }
 }
 

@@ -51,12 +51,14 @@ impl Fit for HaoWahSettings {
                 "fitting needs a subject with at least three samples".into(),
             ));
         };
-        let first = self.features.reading(&first[0])?;
+        let first = self.features.bare_reading(&first[0])?;
         let (set, len) = (first.set(), first.values().len());
 
         let (mut bounds, mut deviations) = (vec![(f64::MAX, f64::MIN); len], vec![Vec::new(); len]);
         for samples in &subjects {
-            let readings = samples.iter().map(|sample| self.features.reading(sample));
+            let readings = samples
+                .iter()
+                .map(|sample| self.features.bare_reading(sample));
             let readings = readings.collect::<Result<Vec<_>, _>>()?;
             let enrolled = moments(&readings[..self.enrolling(samples)], set, len)?;
             deviations

@@ -87,7 +87,9 @@ impl HaoWah {
 
     /// Each feature's mean and deviation over `samples`.
     fn moments(&self, samples: &[PenSample]) -> Result<Zeroizing<Vec<(f64, f64)>>, ReadingError> {
-        let readings = samples.iter().map(|sample| self.features.reading(sample));
+        let readings = samples
+            .iter()
+            .map(|sample| self.features.bare_reading(sample));
         moments(
             &readings.collect::<Result<Vec<_>, _>>()?,
             &self.set,
@@ -193,7 +195,7 @@ fn segments_of(
 ) -> Result<Zeroizing<Vec<u32>>, KeyGenError> {
     let unknown = || TemplateError::Invalid(format!("unknown feature set {:?}", template.set()));
     let (features, _) = FeatureSet::of_tag(template.set()).ok_or_else(unknown)?;
-    let reading = features.reading(sample)?;
+    let reading = features.bare_reading(sample)?;
     let values = reading.values_of(template.set(), template.partitions().len())?;
     Ok(segments(template.partitions(), values.iter().copied()))
 }
