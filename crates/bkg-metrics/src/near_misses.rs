@@ -47,7 +47,7 @@ pub struct NearMisses {
     pub pairs: usize,
     /// The trials.
     pub trials: usize,
-    /// Those that got in. With one or more the rate is measured, and otherwise extrapolated.
+    /// Those that got in.
     pub accepted: f64,
     /// Bits of observed rarity for each bit that the model predicts: 1 if it is right.
     pub slope: f64,
@@ -152,9 +152,15 @@ impl NearMisses {
         })
     }
 
-    /// Whether impostors were seen to get in.
+    /// The share of trials that got in, if at least one did.
+    pub fn seen_far(&self) -> Option<f64> {
+        (self.accepted >= 1.0).then(|| self.accepted / self.trials as f64)
+    }
+
+    /// Whether the rate is, to within a bit, one at which impostors were seen to get in.
     pub fn is_measured(&self) -> bool {
-        self.accepted >= 1.0
+        self.seen_far()
+            .is_some_and(|far| -far.log2() <= self.far_bits + 1.0)
     }
 }
 

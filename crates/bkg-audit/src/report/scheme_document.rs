@@ -290,7 +290,7 @@ impl Cost {
 }
 
 fn describe_near_misses(scheme: &str, near: &NearMisses, page: &mut Document) {
-    let seen = match near.is_measured() {
+    let seen = match near.seen_far().is_some() {
         true => format!("{:.0} of {} attempts got in", near.accepted, near.trials),
         false => format!(
             "None of {} attempts got in, so the rate is extrapolated",

@@ -67,6 +67,9 @@ pub(super) struct Findings {
     pub(super) near_misses: NearMisses,
     /// Each subject's cost under the attacker's model. There is at least one.
     pub(super) model_bits: Vec<f64>,
+    /// The share whom enrolment would refuse as too typical. The trainees cannot show it, since
+    /// they look unusual to their own profile.
+    pub(super) too_typical: f64,
     pub(super) owners: OwnerTrials,
     pub(super) far_skilled: Option<f64>,
     pub(super) known_words_bits: Option<f64>,
@@ -101,10 +104,7 @@ impl Findings {
             known_words_bits: self.known_words_bits.map(|bits| bits as f32),
             owner_trials: self.owners.count as u32,
             pairs: near.pairs as u32,
-            far_random: match near.is_measured() {
-                true => (near.accepted / near.trials as f64) as f32,
-                false => 0.0,
-            },
+            far_random: near.seen_far().unwrap_or(0.0) as f32,
             far_skilled: self.far_skilled.map(|far| far as f32),
         }
     }
@@ -127,13 +127,7 @@ impl Findings {
             .iter()
             .filter_map(|t| lock.assess(&t.enrolment).err())
             .collect();
-        // Training subjects look less typical to their own profile than newcomers will.
-        let too_typical = self
-            .model_bits
-            .iter()
-            .filter(|&&bits| bits < f64::from(budget).log2());
-        let refused = (refusals.len() as f64 / trainees.len() as f64)
-            .max(too_typical.count() as f64 / self.model_bits.len() as f64);
+        let refused = (refusals.len() as f64 / trainees.len() as f64).max(self.too_typical);
         let reasons = [
             (self.owners.frr > target_frr).then(|| {
                 format!("even the largest budget rejects {:.1}% of owners", 100.0 * self.owners.frr)

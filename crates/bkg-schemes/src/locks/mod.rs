@@ -42,7 +42,7 @@ pub trait Lock: Mechanism {
 
     /// The lock with nothing but the biometric between a stolen template and its key.
     ///
-    /// For handwriting that is a search of minutes on one core, and of under a second for someone
+    /// For handwriting that is a search of a minute on one core, and of under a second for someone
     /// who has practised the signature. A whole template can also be replaced unnoticed.
     fn without_secret_open_to_offline_guessing(self) -> Guarded<Self> {
         Guarded::new(self, None)

@@ -157,10 +157,13 @@ fn findings(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<Findings, FitErr
         .flatten()
         .map(|&rank| f64::from(rank <= parameters.budget.into()));
     let far_skilled = (!forged.is_empty()).then(|| mean(accepts));
+    let model_bits: Vec<f64> = fitted.held_out.iter().map(model_bits).collect();
+    let budget_bits = f64::from(parameters.budget).log2();
     let is_handwriting = FeatureSet::of_tag(&parameters.set).is_some();
     Ok(Findings {
         near_misses: check_fitted(fitted, trainees)?,
-        model_bits: fitted.held_out.iter().map(model_bits).collect(),
+        too_typical: mean(model_bits.iter().map(|&bits| f64::from(bits < budget_bits))),
+        model_bits,
         owners: fitted.owners,
         far_skilled,
         known_words_bits: far_skilled

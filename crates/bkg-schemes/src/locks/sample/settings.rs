@@ -61,6 +61,7 @@ impl Calibrate for SampleSettings {
             let findings = Findings {
                 near_misses: near_misses(&folds(MEETING_FOLDS)?)?,
                 model_bits: model_bits(&folds(RANKING_FOLDS)?),
+                too_typical: 0.0,
                 owners: fitted.owners,
                 far_skilled: None,
                 known_words_bits: None,
