@@ -5,12 +5,9 @@ use std::fs;
 
 use age::x25519::Identity;
 use bech32::{Bech32, Hrp};
-use bkg_audit::{Simulation, simulate_pen};
-use bkg_core::rand_core::UnwrapErr;
-use bkg_core::{Cause, Enroll, FeatureVector, GridTemplate, Key, KeyGen, Template};
-use bkg_features::FeatureSet;
-use bkg_schemes::{GridLock, Lock, Secret};
-use rand::rngs::SysRng;
+use bkg::{EnrollOptions, Key, Sample, Secret};
+use bkg_audit::{Samples, Simulation, simulate_pen};
+use bkg_core::Cause;
 use zeroize::Zeroizing;
 
 fn main() -> Result<(), Cause> {
@@ -19,54 +16,48 @@ fn main() -> Result<(), Cause> {
         samples: 24,
         seed: 0,
     })?;
-    let samples = corpus
-        .samples(None)?
-        .feature_vectors(FeatureSet::Motion)?
-        .remove(0)
-        .genuine;
+    let Samples::Pen(writers) = corpus.samples(None)? else {
+        return Err("the pen simulator gives pen samples".into());
+    };
+    let samples: Vec<Sample> = writers[0]
+        .genuine
+        .iter()
+        .cloned()
+        .map(Sample::from)
+        .collect();
     let (last_year, this_year) = samples.split_at(12);
-    let (folder, rng) = (tempfile::tempdir()?, &mut UnwrapErr(SysRng));
+    let (old, new) = (
+        Secret::password("old password")?,
+        Secret::password("new password")?,
+    );
+    let folder = tempfile::tempdir()?;
     let (template_file, diary_file) = (
         folder.path().join("me.bkg"),
         folder.path().join("diary.age"),
     );
 
-    let lock = GridLock::pen()?.with_secret(Secret::password("old password")?);
-    let enrolled = lock.enroll(&last_year[..10], rng)?;
-    fs::write(&template_file, enrolled.template.to_bytes()?)?;
+    let enrolled = bkg::enroll(&last_year[..10], &old)?;
+    fs::write(&template_file, &enrolled.template)?;
     fs::write(
         &diary_file,
         age::encrypt(&identity(&enrolled.key)?.to_public(), b"Dear diary")?,
     )?;
 
     // A year on: get the key once more, and bind it. The old template stays whole until the rename.
-    let key = unlock(&fs::read(&template_file)?, "old password", &last_year[10..])?;
-    let lock = GridLock::pen()?.with_secret(Secret::password("new password")?);
+    let key = bkg::key_gen(&fs::read(&template_file)?, &last_year[10..], &old)?.key;
+    let bound = EnrollOptions::default()
+        .key(key)
+        .enroll(&this_year[..10], &new)?;
     let draft = template_file.with_extension("new");
-    fs::write(
-        &draft,
-        lock.bind(&key, &this_year[..10], rng)?
-            .template
-            .to_bytes()?,
-    )?;
+    fs::write(&draft, bound.template)?;
     fs::File::open(&draft)?.sync_all()?;
     fs::rename(draft, &template_file)?;
 
-    let key = unlock(&fs::read(&template_file)?, "new password", &this_year[10..])?;
+    let key = bkg::key_gen(&fs::read(&template_file)?, &this_year[10..], &new)?.key;
     let diary = age::decrypt(&identity(&key)?, &fs::read(&diary_file)?)?;
     assert_eq!(diary, b"Dear diary");
     println!("The file opened with the new password and a new (simulated) sample.");
     Ok(())
-}
-
-/// About one attempt in ten is rejected, so an application lets its user try again.
-fn unlock(template: &[u8], password: &str, attempts: &[FeatureVector]) -> Result<Key, Cause> {
-    let template = GridTemplate::from_bytes(template)?;
-    let lock = GridLock::pen()?.with_secret(Secret::password(password)?);
-    Ok(attempts
-        .iter()
-        .find_map(|reading| lock.key_gen(reading, &template).ok())
-        .ok_or("no attempt matched")?)
 }
 
 /// A lock's key is 32 uniform bytes, which is what an age identity is.

@@ -1,36 +1,33 @@
 //! A key from handwriting and a password.
 
-use bkg_audit::{Simulation, simulate_pen};
-use bkg_core::rand_core::UnwrapErr;
-use bkg_core::{Cause, Enroll, GridTemplate, KeyGen, Template};
-use bkg_features::FeatureSet;
-use bkg_schemes::{GridLock, Lock, Secret};
-use rand::rngs::SysRng;
+use bkg::{Sample, Secret};
+use bkg_audit::{Samples, Simulation, simulate_pen};
+use bkg_core::Cause;
 
 fn main() -> Result<(), Cause> {
-    // An application gets a reading with `FeatureSet::Motion.reading(&PenSample::new(strokes)?)?`.
+    // An application gets a sample with `Sample::pen(strokes)?`.
     let corpus = simulate_pen(Simulation {
         subjects: 2,
         samples: 12,
         seed: 0,
     })?;
-    let writers = corpus.samples(None)?.feature_vectors(FeatureSet::Motion)?;
-    let (owner, stranger) = (&writers[0].genuine, &writers[1].genuine);
+    let Samples::Pen(writers) = corpus.samples(None)? else {
+        return Err("the pen simulator gives pen samples".into());
+    };
+    let [owner, stranger] =
+        [0, 1].map(|n| Vec::from_iter(writers[n].genuine.iter().cloned().map(Sample::from)));
 
-    let lock = GridLock::pen()?.with_secret(Secret::password("correct horse")?);
-    let enrolled = lock.enroll(&owner[..10], &mut UnwrapErr(SysRng))?;
-    let stored = enrolled.template.to_bytes()?;
+    let secret = Secret::password("correct horse")?;
+    let enrolled = bkg::enroll(&owner[..10], &secret)?;
+    println!("{}", enrolled.advice.join("\n"));
 
-    let template = GridTemplate::from_bytes(&stored)?;
-    let opened = lock.open(&owner[10], &template, || false)?;
+    let opened = bkg::key_gen(&enrolled.template, &owner[10..], &secret)?;
     assert_eq!(opened.key, enrolled.key);
     println!(
         "The simulated owner got the key, with {:.3}% of the budget.",
         100.0 * opened.budget_used
     );
-    println!(
-        "A stranger who knows the password got {:?}.",
-        lock.key_gen(&stranger[0], &template)
-    );
+    let refused = bkg::key_gen(&enrolled.template, &stranger[..1], &secret);
+    println!("A stranger who knows the password got {refused:?}.");
     Ok(())
 }

@@ -14,7 +14,7 @@ fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let bytes = bkg_fuzz::mended(bytes);
-    let _ = bkg_audit::inspect(&bytes).map(|document| document.to_string());
+    let _ = bkg::inspect(&bytes);
     let features = |set: &str, len| FeatureVector::new(set, vec![0.5; len]).unwrap();
     let bits = |len| BitString::from_bits(&vec![true; len]).unwrap();
 

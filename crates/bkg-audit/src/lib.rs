@@ -1,7 +1,7 @@
 //! Measures what the keys of a biometric key generator are worth to an attacker who holds the
 //! template and knows the population.
 //!
-//! [`Corpus::audit`] runs the built-in schemes, and [`Audit`] runs yours. Both give error rates,
+//! [`Corpus::audit`] with [`AuditOptions`] runs the built-in schemes, and [`Audit`] runs yours. Both give error rates,
 //! each subject's guessing cost, and a verdict on each of Ballard, Kamara and Reiter's three
 //! requirements.
 //!
@@ -25,53 +25,38 @@
 //!
 //! To bring your own attack, implement [`Adversary`] or [`PrivacyAttack`].
 
-mod attack;
-mod audit;
-mod bit_statistics;
-mod calibration;
-mod corpus;
-mod document;
-mod error;
-mod guess;
-mod inspection;
-mod key_trials;
-mod numeric;
-mod population;
-mod prediction;
-mod pricing;
-mod privacy;
-mod progress;
+// Each module uses only those in the lines above it.
 mod protocol;
-mod rates;
-mod report;
-mod run;
-mod schemes;
-mod seed;
-mod simulate;
-mod statistics;
-mod study;
 
-pub use attack::{Adversary, Attack, Clues, Guesses};
-pub use audit::{Audit, Auditable, Enrolled};
-pub use calibration::{CalibrationOptions, Profile};
-pub use corpus::{Corpus, CorpusSummary, LeftOut, Samples, read_bit_strings, read_feature_vectors};
-pub use document::{CsvWriter, Document};
-pub use error::AuditError;
-pub use guess::{GuessReport, TargetCost};
-pub use inspection::inspect;
-pub use key_trials::KeyTrials;
-pub use numeric::Numeric;
-pub use population::{Member, Population};
-pub use prediction::{Prediction, Predictor};
-pub use pricing::{Pricer, RefereePricing};
-pub use privacy::{Exposed, Inference, Privacy, PrivacyAttack};
-pub use progress::{Progress, Step, quiet};
-pub use protocol::{EnrollFrom, Protocol};
-pub use rates::RatesReport;
-pub use report::{
-    AuditReport, Cost, ErrorRates, Finding, PasswordGain, PrivacyResult, Requirements,
-    SchemeReport, TrialCounts, Verdict,
+mod attack;
+
+mod report;
+
+mod referee;
+
+mod built_in;
+
+pub use attack::privacy::{Exposed, Inference, Privacy, PrivacyAttack};
+pub use attack::{
+    Adversary, Attack, Clues, Guesses, InTurn, Prediction, Predictor, Pricer, RefereePricing,
+    inapplicable,
 };
-pub use schemes::{AuditOptions, scheme_names};
-pub use simulate::{Simulation, simulate_iris, simulate_pen};
-pub use study::{Figures, Fusion, SemanticStudy, StudyOptions, StudyReport, SweepPoint};
+pub use bkg_core::Profile;
+pub use bkg_corpus::{
+    Corpus, CorpusError, CorpusSummary, LeftOut, Numeric, Samples, Seed, Simulation, simulate_iris,
+    simulate_pen,
+};
+pub use bkg_report::Document;
+pub use built_in::{
+    AuditOptions, CalibrationOptions, Figures, Fusion, SemanticStudy, StudyOptions, StudyReport,
+    SweepPoint, scheme_names,
+};
+pub use protocol::{
+    AuditError, Auditable, EnrollFrom, Enrolled, Member, Population, Progress, Protocol, Step,
+    quiet,
+};
+pub use referee::{Audit, GuessReport, KeyTrial, KeyTrials, TargetCost, TrialKind};
+pub use report::{
+    AuditReport, Cost, ErrorRates, Finding, PasswordGain, PrivacyResult, RatesReport, Requirements,
+    SchemeReport, TrialCounts, Verdict, describe_corpus,
+};

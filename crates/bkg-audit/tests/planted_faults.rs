@@ -196,11 +196,9 @@ impl Adversary<Exact> for OpenWithCopy {
                     .iter()
                     .all(|other| other.genuine[0] != copy)
             );
-            let key = known.scheme().key_gen(&copy, clues.template)?;
-            Ok(Guesses::Keys {
-                keys: Box::new([vec![0], key.expose_secret().to_vec()].into_iter()),
-                reveal_reading: false,
-            })
+            Ok(Guesses::MadeReadings(Box::new(
+                [copy.flipped([0]), copy].into_iter(),
+            )))
         }))
     }
 }
@@ -278,13 +276,14 @@ fn the_progress_callback_cancels() {
 #[test]
 fn predictions_spare_trials_and_a_wrong_one_fails_the_audit() {
     let audit = || Audit::new("exact", Exact(Fault::None));
-    let exact = audit().predicting(|_, own, _| {
-        Ok(Box::new(|probes| {
+    let closeness = 0.0;
+    let exact = audit().predicting(move |_, own, _| {
+        Ok(Box::new(move |probes| {
             Ok(probes
                 .iter()
                 .map(|&probe| Prediction {
                     accepted: *probe == own[0],
-                    closeness: 0.0,
+                    closeness,
                 })
                 .collect())
         }))

@@ -10,8 +10,8 @@ mod storage;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use bkg::Error;
 use bkg_audit::AuditError;
-use bkg_core::{EnrollError, KeyGenError};
 use clap::Parser;
 
 /// Derives keys from noisy biometric readings, and measures what they are worth to an attacker
@@ -35,12 +35,10 @@ fn main() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     tell(format_args!("bkg: {error:#}"));
-    let declined = matches!(error.downcast_ref(), Some(KeyGenError::Mismatch))
-        || matches!(
-            error.downcast_ref(),
-            Some(EnrollError::Refused(_) | EnrollError::TooFewReadings { .. })
-        )
-        || matches!(error.downcast_ref(), Some(AuditError::Refused(_)));
+    let declined = matches!(
+        error.downcast_ref(),
+        Some(Error::Mismatch | Error::Refused(_) | Error::TooFewSamples { .. })
+    ) || matches!(error.downcast_ref(), Some(AuditError::Refused(_)));
     ExitCode::from(if declined { 1 } else { 2 })
 }
 

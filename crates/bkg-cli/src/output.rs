@@ -3,8 +3,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
+use bkg::Key;
 use bkg_audit::Document;
-use bkg_core::Key;
 use serde::Serialize;
 use zeroize::Zeroizing;
 
@@ -67,6 +67,6 @@ fn holds_no_data(path: &Path) -> bool {
 
 /// The key alone, as one line of lower-case hex.
 pub(crate) fn print_key(key: &Key) -> anyhow::Result<()> {
-    let hex = Zeroizing::new(hex::encode(key));
+    let hex = Zeroizing::new(hex::encode(key.expose_secret()));
     Ok(writeln!(io::stdout(), "{}", *hex)?)
 }

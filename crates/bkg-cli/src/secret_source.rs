@@ -2,8 +2,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use bkg_core::SecretKind;
-use bkg_schemes::{Guarded, KEY_LEN, Lock, Secret};
+use bkg::{KEY_LEN, Secret, SecretKind};
 use zeroize::Zeroizing;
 
 use crate::storage;
@@ -28,9 +27,9 @@ pub(crate) struct SecretSource {
 
 impl SecretSource {
     /// A typed password `is_new` at enrolment, where a slip would lose the key, so it is asked twice.
-    pub(crate) fn guard<L: Lock>(&self, lock: L, is_new: bool) -> anyhow::Result<Guarded<L>> {
-        let secret = match (&self.password_file, &self.device_key_file) {
-            _ if self.no_secret => return Ok(lock.without_secret_open_to_offline_guessing()),
+    pub(crate) fn secret(&self, is_new: bool) -> anyhow::Result<Secret> {
+        Ok(match (&self.password_file, &self.device_key_file) {
+            _ if self.no_secret => Secret::none_open_to_offline_guessing(),
             (_, Some(file)) => Secret::device_key(&*read_key(file)?),
             (Some(file), _) => {
                 let text = read_text(file)?;
@@ -48,8 +47,7 @@ impl SecretSource {
                 );
                 Secret::password(&password)?
             }
-        };
-        Ok(lock.with_secret(secret))
+        })
     }
 
     /// What to pass instead, if a template of `kind` takes another kind of secret than this.

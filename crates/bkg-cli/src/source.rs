@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use bkg_audit::{AuditError, Corpus, KeyTrials};
+use bkg_audit::{AuditError, Corpus, CorpusError, KeyTrials};
 
 /// How a corpus is read.
 #[derive(clap::Args)]
@@ -20,19 +20,32 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(crate) fn read(&self, path: &Path) -> Result<Corpus, AuditError> {
-        let mut corpus = Corpus::read(path, &self.ignore)?;
+    pub(crate) fn read(&self, path: &Path) -> anyhow::Result<Corpus> {
+        let mut corpus = Corpus::read(path, &self.ignore).map_err(with_option)?;
         if self.simulated {
             corpus.mark_simulated();
         }
         Ok(corpus)
     }
 
-    pub(crate) fn read_keys(&self, path: &Path) -> Result<KeyTrials, AuditError> {
-        let mut trials = KeyTrials::read(path, &self.ignore)?;
+    pub(crate) fn read_keys(&self, path: &Path) -> anyhow::Result<KeyTrials> {
+        let mut trials = KeyTrials::read(path, &self.ignore).map_err(with_option)?;
         if self.simulated {
             trials.mark_simulated();
         }
         Ok(trials)
+    }
+}
+
+/// Names the option that does what the error advises.
+fn with_option(error: impl Into<AuditError>) -> anyhow::Error {
+    match error.into() {
+        AuditError::Corpus(error @ CorpusError::PerhapsNotData(_)) => {
+            anyhow::anyhow!("{error} with --ignore")
+        }
+        AuditError::Corpus(error @ CorpusError::KeyTable(_)) => {
+            anyhow::anyhow!("{error}, with --keys")
+        }
+        other => other.into(),
     }
 }

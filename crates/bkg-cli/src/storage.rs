@@ -5,9 +5,8 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use bkg_audit::Profile;
+use bkg::Profile;
 use bkg_core::MAX_TEMPLATE_BYTES;
-use bkg_schemes::GridLock;
 
 /// Where a template or profile goes.
 #[derive(clap::Args)]
@@ -66,7 +65,7 @@ impl Destination {
 pub(crate) fn read_profile(path: Option<&Path>) -> anyhow::Result<Profile> {
     match path.filter(|path| path.as_os_str() != "built-in") {
         Some(path) => Profile::from_bytes(&read(path)?).with_context(|| path.display().to_string()),
-        None => Ok(Profile::Grid(GridLock::pen()?.profile().clone())),
+        None => Ok(bkg::pen_profile()?),
     }
 }
 

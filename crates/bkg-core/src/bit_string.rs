@@ -126,6 +126,27 @@ impl BitString {
         signs
     }
 
+    /// Whether these subjects are read so steadily that two readings can be equal by chance, and so
+    /// need not be copies: successive readings that do differ usually do so in at most 8 bits.
+    pub fn can_repeat<'a>(subjects: impl IntoIterator<Item = &'a [Self]>) -> bool {
+        let differing = |pair: &[Self]| -> u32 {
+            pair[0]
+                .bytes
+                .iter()
+                .zip(pair[1].bytes.iter())
+                .map(|(a, b)| (a ^ b).count_ones())
+                .sum()
+        };
+        let distances = subjects
+            .into_iter()
+            .flat_map(|own| own.windows(2).map(differing));
+        distances
+            .filter(|&bits| bits > 0)
+            .map(|bits| if bits <= 8 { 1 } else { -1 })
+            .sum::<i64>()
+            > 0
+    }
+
     fn check_len(len: usize) -> Result<(), ReadingError> {
         match len {
             0 => Err(ReadingError::Empty),

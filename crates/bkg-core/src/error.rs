@@ -3,6 +3,8 @@ use alloc::string::String;
 
 use thiserror::Error;
 
+use crate::Refusal;
+
 /// A third party's own reason for failing.
 pub type Cause = Box<dyn core::error::Error + Send + Sync>;
 
@@ -70,7 +72,7 @@ pub enum EnrollError {
     Reading(#[from] ReadingError),
     /// The readings are well formed, but would give a weak or an unusable key.
     #[error("enrolment refused: {0}")]
-    Refused(String),
+    Refused(Refusal),
     /// The scheme's parameters give no valid template.
     #[error(transparent)]
     Template(#[from] TemplateError),
@@ -131,6 +133,9 @@ pub enum TemplateError {
     /// The format is newer than this release.
     #[error("format version {0} is unknown to this release; a newer one may read it")]
     UnknownVersion(u16),
+    /// The scheme is not one of this release's.
+    #[error("scheme {0:?} is unknown to this release")]
+    UnknownScheme(String),
     /// The checksum is wrong.
     #[error("damaged: the checksum does not match, so it was cut short, extended or changed")]
     Damaged,
@@ -145,7 +150,7 @@ pub enum TemplateError {
     /// The encoding is past [`MAX_TEMPLATE_BYTES`](crate::MAX_TEMPLATE_BYTES).
     #[error("over 64 MiB, which is the limit for a template")]
     TooLarge,
-    /// The contents break a rule of the scheme.
+    /// A field, which the message names, breaks a rule of the scheme.
     #[error("invalid contents: {0}")]
     Invalid(String),
 }

@@ -11,15 +11,68 @@ pub trait Fit {
     /// The fitted scheme.
     type Scheme: Scheme;
 
-    /// What the `tolerance` argument of [`fit`](Self::fit) means.
+    /// The values that the `tolerance` argument of [`fit`](Self::fit) may take.
     fn tolerance(&self) -> Tolerance;
 
     /// Fits the scheme's public parameters. A larger `tolerance` accepts more readings.
+    ///
+    /// # Errors
+    ///
+    /// If the population is too small or of the wrong kind, or `tolerance` is out of range.
     fn fit(
         &self,
         population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
         tolerance: f64,
     ) -> Result<Self::Scheme, FitError>;
+}
+
+/// Settings that find their own tolerance, given the share of owners' readings to reject.
+pub trait FitToRate {
+    /// The fitted scheme.
+    type Scheme: Scheme;
+
+    /// Used when no error rate is asked for.
+    const DEFAULT_RATE: RejectRate;
+
+    /// Fits the scheme's public parameters.
+    ///
+    /// # Errors
+    ///
+    /// If the population is too small or of the wrong kind.
+    fn fit_to_rate(
+        &self,
+        population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
+        target: RejectRate,
+    ) -> Result<Self::Scheme, FitError>;
+}
+
+/// A false reject rate to aim at: a share from 0 to under 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RejectRate(f64);
+
+impl RejectRate {
+    /// A rate of so many in a hundred, at most 99.
+    pub const fn percent(percent: u8) -> Self {
+        Self(if percent < 100 { percent } else { 99 } as f64 / 100.0)
+    }
+
+    /// Checks `share`.
+    ///
+    /// # Errors
+    ///
+    /// If it is not from 0 to under 1.
+    pub fn new(share: f64) -> Result<Self, FitError> {
+        let rule = "the target FRR is a fraction from 0 to under 1, such as 0.25";
+        (0.0..1.0)
+            .contains(&share)
+            .then_some(Self(share))
+            .ok_or_else(|| FitError::Settings(rule.into()))
+    }
+
+    /// The share.
+    pub fn share(self) -> f64 {
+        self.0
+    }
 }
 
 /// The one setting that trades false rejects against false accepts.
@@ -37,11 +90,6 @@ pub enum Tolerance {
         /// The most lenient useful value.
         max: f64,
     },
-    /// The share of genuine readings to accept: fitting finds the parameters that do so.
-    AcceptRate {
-        /// Used when no error rate is asked for.
-        default: f64,
-    },
 }
 
 impl Tolerance {
@@ -49,7 +97,7 @@ impl Tolerance {
     pub fn default_value(self) -> f64 {
         match self {
             Self::Fixed => 0.0,
-            Self::Range { default, .. } | Self::AcceptRate { default } => default,
+            Self::Range { default, .. } => default,
         }
     }
 }
@@ -76,6 +124,10 @@ impl<T> Subject<T> {
     }
 
     /// The same subject with every sample converted, as from pen samples to feature vectors.
+    ///
+    /// # Errors
+    ///
+    /// The first that `convert` gives.
     pub fn try_map<U, E>(&self, convert: impl Fn(&T) -> Result<U, E>) -> Result<Subject<U>, E> {
         let all = |samples: &[T]| samples.iter().map(&convert).collect::<Result<_, E>>();
         Ok(Subject {

@@ -5,6 +5,13 @@ use rand_core::CryptoRng;
 use subtle::{Choice, ConstantTimeEq};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
+/// A scheme's key. Its bytes come out through this one method, so a search for its name finds every
+/// place that they go.
+pub trait ExposeSecret: ConstantTimeEq {
+    /// The bytes. Any copy of them is the caller's to wipe.
+    fn expose_secret(&self) -> &[u8];
+}
+
 /// Key bytes. They are wiped on drop, compared in constant time and never printed.
 #[derive(Clone)]
 pub struct Key(Zeroizing<Vec<u8>>);
@@ -28,8 +35,8 @@ impl Key {
     }
 }
 
-impl AsRef<[u8]> for Key {
-    fn as_ref(&self) -> &[u8] {
+impl ExposeSecret for Key {
+    fn expose_secret(&self) -> &[u8] {
         &self.0
     }
 }

@@ -39,6 +39,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`Quantiser`] makes such a scheme from two closures.
+//!
 //! # Cargo features
 //!
 //! - `std` (default): without it the crate needs only `alloc`.
@@ -74,6 +76,8 @@ mod error;
 mod feature_vector;
 mod fit;
 mod key;
+mod quantiser;
+mod refusal;
 mod rings;
 mod scheme;
 mod template;
@@ -83,9 +87,11 @@ pub mod testing;
 pub use bit_string::BitString;
 pub use error::{Cause, EnrollError, FitError, KeyGenError, ReadingError, TemplateError};
 pub use feature_vector::FeatureVector;
-pub use fit::{Fit, Subject, Tolerance};
-pub use key::Key;
+pub use fit::{Fit, FitToRate, RejectRate, Subject, Tolerance};
+pub use key::{ExposeSecret, Key};
+pub use quantiser::{HelperData, Quantiser};
 pub use rand_core::{self, CryptoRng};
+pub use refusal::Refusal;
 pub use rings::Rings;
 pub use scheme::{Enroll, Enrollment, KeyElements, KeyGen, Scheme};
 pub use serde;

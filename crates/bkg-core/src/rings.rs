@@ -29,7 +29,7 @@ impl Rings {
                 step_bits,
             }),
             false => Err(TemplateError::Invalid(
-                "rings need 0 < step <= ring <= 65,536 bits".into(),
+                "ring_bits, step_bits: rings need 0 < step <= ring <= 65,536 bits".into(),
             )),
         }
     }

@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 use rand_core::CryptoRng;
 use subtle::ConstantTimeEq;
 
-use crate::{EnrollError, KeyGenError, Template};
+use crate::{EnrollError, ExposeSecret, KeyGenError, Template};
 
 /// The types that a biometric key generator works on.
 pub trait Scheme {
@@ -12,12 +12,16 @@ pub trait Scheme {
     /// The public data that enrolment leaves behind.
     type Template: Template;
     /// What a matching reading and the template give.
-    type Key: AsRef<[u8]> + ConstantTimeEq;
+    type Key: ExposeSecret;
 }
 
 /// Turns readings of one subject into a key and a template.
 pub trait Enroll: Scheme {
     /// Enrols `readings`. All randomness comes from `rng`, so one seed gives one result.
+    ///
+    /// # Errors
+    ///
+    /// If the readings are too few, of the wrong kind, or would give a weak key.
     fn enroll<R: CryptoRng + ?Sized>(
         &self,
         readings: &[Self::Reading],
@@ -30,6 +34,11 @@ pub trait KeyGen: Scheme {
     /// Generates the key. Every parameter comes from `template`, never from today's defaults.
     ///
     /// A scheme whose template holds no verifier returns a different key for a wrong reading.
+    ///
+    /// # Errors
+    ///
+    /// [`KeyGenError::Mismatch`] if a verifier says no; others for a reading or template of the
+    /// wrong kind.
     fn key_gen(
         &self,
         reading: &Self::Reading,
@@ -42,6 +51,10 @@ pub trait KeyGen: Scheme {
 /// Implementing this opens a scheme to an audit's guessing attacks.
 pub trait KeyElements: KeyGen {
     /// The elements of `reading` under `template`, before any check that would reject it.
+    ///
+    /// # Errors
+    ///
+    /// If the reading is of the wrong kind.
     fn elements(
         &self,
         reading: &Self::Reading,
@@ -50,6 +63,10 @@ pub trait KeyElements: KeyGen {
 
     /// The elements behind an enrolled key: by default, those of the first enrolment reading
     /// that gives it. Override this if none need do so, as when a scheme enrols their mean.
+    ///
+    /// # Errors
+    ///
+    /// [`KeyGenError::Mismatch`] if no reading gives the key.
     fn enrolled_elements(
         &self,
         readings: &[Self::Reading],

@@ -17,9 +17,9 @@ mod warp;
 pub use channels::Channels;
 #[cfg(feature = "readers")]
 pub use read::{
-    MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES, MAX_XML_DEPTH, PointColumns,
-    ReadError, Row, SampleBuilder, Table, is_sample_file, parse_sample, read_numbers, read_sample,
-    write_csv,
+    BitColumns, FeatureColumns, MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES,
+    MAX_XML_DEPTH, PointColumns, ReadError, Row, SampleBuilder, Table, is_sample_file, natural,
+    parse_sample, read_bit_strings, read_feature_vectors, read_numbers, read_sample, write_csv,
 };
 pub use sample::{InkPoint, PenSample, Point, SampleError};
 pub use sets::{Feature, FeatureSet, UnknownFeatureSet};

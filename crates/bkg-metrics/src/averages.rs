@@ -14,3 +14,10 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
         len => values[(len - 1) / 2].midpoint(values[len / 2]),
     }
 }
+
+/// The mean of each column of `rows`, as far as the shortest row goes.
+pub fn column_means(rows: &[impl AsRef<[f64]>]) -> Vec<f64> {
+    let width = rows.iter().map(|row| row.as_ref().len()).min().unwrap_or(0);
+    let column_mean = |column| mean(rows.iter().map(|row| row.as_ref()[column]));
+    (0..width).map(column_mean).collect()
+}

@@ -51,7 +51,7 @@ mod table;
 mod tally;
 
 pub use appendix_b::AppendixB;
-pub use averages::{mean, median};
+pub use averages::{column_means, mean, median};
 pub use best_first::{
     ChowLiuModel, GaussianModel, GuessOrder, IndependentModel, Rank, best_model, search,
 };

@@ -17,6 +17,8 @@ pub struct Impostors<'a> {
     pub accepted: f64,
     /// −log2 of the model's chance that a random person comes at least this near.
     pub rarity: &'a dyn Fn(f64) -> f64,
+    /// The false accept rate, in bits, of readings that an attacker can make up, if that is known.
+    pub made_up_bits: Option<f64>,
     /// The distances up to which a reading gets in, each with log2 of its chance. A sharp
     /// threshold is one distance with a 0.
     pub thresholds: &'a [(f64, f64)],
@@ -43,6 +45,8 @@ pub struct NearMisses {
     pub far_bits: f64,
     /// The same if the model were right.
     pub model_far_bits: f64,
+    /// The rate of made-up readings, if it is above that of people, and so is `far_bits`.
+    pub made_up_bits: Option<f64>,
     /// The pairs of subjects. The data reaches rates of one in this many.
     pub pairs: usize,
     /// The trials.
@@ -135,8 +139,11 @@ impl NearMisses {
         let end = median_threshold(thresholds);
         let along = |step: usize| nearest + (end - nearest) * step as f64 / EXTENDED_POINTS as f64;
         let extended = (0..=EXTENDED_POINTS).map(along).filter(|_| end < nearest);
+        let by_people = far_bits(&share_bits).min((trials as f64 / accepted).log2());
+        let made_up_bits = impostors.made_up_bits.filter(|&bits| bits < by_people);
         Ok(Self {
-            far_bits: far_bits(&share_bits).min((trials as f64 / accepted).log2()),
+            far_bits: made_up_bits.unwrap_or(by_people),
+            made_up_bits,
             model_far_bits: far_bits(&rarity),
             pairs,
             trials,

@@ -11,6 +11,7 @@ fn measure(true_ways: f64, modelled_ways: f64, pairs: usize) -> Result<NearMisse
         distances: &(1..=pairs).map(quantile).collect::<Vec<_>>(),
         pairs,
         accepted: 0.0,
+        made_up_bits: None,
         rarity: &|distance| -modelled_ways * distance.log2(),
         thresholds: &[(1.0 / 1024.0, 0.0)],
     })

@@ -8,6 +8,10 @@ use zeroize::Zeroizing;
 ///
 /// Valid bits outvote masked ones, and the first reading breaks ties. A bit is valid in the result
 /// if it is valid in any reading.
+///
+/// # Errors
+///
+/// If there are no readings, or their lengths differ.
 pub fn consensus(
     readings: &[BitString],
     rings: Rings,

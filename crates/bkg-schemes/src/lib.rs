@@ -1,5 +1,7 @@
 //! Biometric key generators: two locks for applications, and three [`published`] schemes to study.
 //!
+//! An application is best served by the `bkg` crate, which wraps the locks in one call each way.
+//!
 //! A lock **adds bits to a password; it does not replace one**. Apart from hash outputs, nothing in
 //! its template depends on the person, so an attacker who steals it must search. For handwriting
 //! that search is short, and very short for someone who has practised the signature. Neither lock
@@ -43,19 +45,31 @@
 //! # use bkg_core::{Enroll, testing::seeded_rng};
 //! bkg_schemes::GridLock::pen().unwrap().enroll(&[], &mut seeded_rng(0));
 //! ```
+//!
+//! # Cargo features
+//!
+//! All are on by default: `calibrate` fits profiles, `published` has the schemes from the
+//! literature, and `batched-hash` searches through an interface of blake3's that is outside its
+//! semver promise. The keys are the same without it.
 
+#[cfg(feature = "published")]
 pub mod codes;
 mod consensus;
 mod locks;
+#[cfg(feature = "published")]
 pub mod published;
 
+#[cfg(feature = "calibrate")]
+pub use locks::{Calibrate, GridSettings, MIN_SUBJECTS, SampleSettings};
 pub use locks::{
-    Calibrate, GridLock, GridSettings, Guarded, KEY_LEN, Lock, LockEnrollment, MIN_SUBJECTS,
-    Opened, SampleLock, SampleSettings, Secret, SecretError, bits_added_to_password,
+    GridLock, Guarded, KEY_LEN, Lock, LockEnrollment, Opened, SampleLock, Secret, SecretError,
+    bits_added_to_password,
 };
 
 /// The inner parts of the schemes that an audit needs, and an application does not.
 pub mod analysis {
     pub use crate::consensus::consensus;
-    pub use crate::locks::{BitModel, Grid, SubsetGuessing, Subsets};
+    #[cfg(feature = "calibrate")]
+    pub use crate::locks::{BitModel, SubsetGuessing};
+    pub use crate::locks::{Grid, Subsets};
 }

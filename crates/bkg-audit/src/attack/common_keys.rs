@@ -1,3 +1,4 @@
+use bkg_core::ExposeSecret;
 use std::cmp::Reverse;
 use std::hash::Hash;
 
@@ -18,7 +19,7 @@ impl<S: Auditable> Adversary<S> for CommonKeys {
     fn prepare<'a>(&self, known: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
         let enrolled: Vec<Vec<u8>> = known
             .members()
-            .map(|m| m.enrolled.key.as_ref().into())
+            .map(|m| m.enrolled.key.expose_secret().into())
             .collect();
         Ok(Box::new(move |clues| {
             let key = |&(_, reading)| {
@@ -27,7 +28,7 @@ impl<S: Auditable> Adversary<S> for CommonKeys {
                         .scheme()
                         .key_gen(reading, clues.template)
                         .ok()?
-                        .as_ref()
+                        .expose_secret()
                         .into(),
                 )
             };

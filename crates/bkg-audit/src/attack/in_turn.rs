@@ -3,8 +3,8 @@ use std::collections::VecDeque;
 use bkg_metrics::{GuessOrder, MetricsError, Rank};
 
 /// Takes one guess from each of several orders in turn. A guess that two of them share is paid
-/// for twice. There is at least one order.
-pub(crate) struct InTurn<'a>(pub(crate) Vec<Box<dyn GuessOrder + 'a>>);
+/// for twice.
+pub struct InTurn<'a>(pub Vec<Box<dyn GuessOrder + 'a>>);
 
 impl GuessOrder for InTurn<'_> {
     fn name(&self) -> &'static str {

@@ -1,13 +1,14 @@
 //! An audit in words, for a reader who has not met the papers.
 
 use super::{AuditReport, SchemeReport, Verdict};
-use crate::document::plot::{Axis, Plot, Style};
+use crate::report::document_on;
 use crate::{Document, EnrollFrom};
+use bkg_report::{Axis, Plot, Style};
 
 impl AuditReport {
     /// The report for people to read.
     pub fn document(&self) -> Document {
-        let mut page = Document::on_corpus("Audit", &self.corpus);
+        let mut page = document_on("Audit", &self.corpus);
         for scheme in &self.schemes {
             let frr = scheme.rates.frr.map(|frr| {
                 format!(

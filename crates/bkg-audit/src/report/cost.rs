@@ -5,7 +5,7 @@ use bkg_core::Basis;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::statistics::{mean, median};
+use bkg_metrics::{mean, median};
 
 /// What one attack paid for one subject's key.
 #[derive(Clone, Debug, PartialEq)]

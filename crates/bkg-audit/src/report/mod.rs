@@ -1,25 +1,32 @@
 //! Report values. They serialise to the documented JSON, and describe themselves as documents.
 
 mod audit_document;
+mod corpus;
 mod cost;
 mod evidence;
+pub(crate) mod plots;
 mod privacy_result;
 mod rates;
 mod scheme_document;
 mod scheme_report;
+mod scores;
 mod verdict;
 
 use indexmap::IndexMap;
 use serde::Serialize;
 
+pub use self::corpus::describe_corpus;
+pub(crate) use self::corpus::document_on;
 pub use self::cost::Cost;
 pub(crate) use self::cost::{AttackScores, Found, Score};
 pub(crate) use self::evidence::Evidence;
 pub use self::privacy_result::PrivacyResult;
-pub(crate) use self::rates::{Count, Trials, rate};
+pub(crate) use self::rates::{Count, Trials, interval, rate};
 pub use self::rates::{ErrorRates, TrialCounts};
 pub(crate) use self::scheme_report::few_subjects_note;
 pub use self::scheme_report::{PasswordGain, SchemeReport};
+pub(crate) use self::scores::DET_POINTS;
+pub use self::scores::RatesReport;
 pub use self::verdict::{Finding, Requirements, Verdict};
 use crate::{CorpusSummary, Protocol};
 

@@ -1,9 +1,9 @@
 use bkg_metrics::{Linkability, Rate};
 use serde::Serialize;
 
-use crate::privacy::{LossKind, Pairings};
-use crate::statistics::mean;
+use crate::attack::privacy::{LossKind, Pairings};
 use crate::{AuditError, Privacy};
+use bkg_metrics::mean;
 
 /// How a privacy attack that needs no search fared.
 #[derive(Clone, Debug, Serialize)]

@@ -1,9 +1,10 @@
 use bkg_metrics::Rate;
+use bkg_report::phrases::percent;
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::AuditError;
-use crate::seed::Seed;
+use bkg_corpus::Seed;
 
 /// Accepts, then trials.
 pub(crate) type Count = (u64, u64);
@@ -75,4 +76,11 @@ pub(crate) fn rate(
     let seed = seed.child("resampling", 0).number();
     let rate = (!counts.is_empty()).then(|| Rate::over_subjects(&counts, seed));
     Ok(rate.transpose()?)
+}
+
+pub(crate) fn interval(rate: Rate) -> String {
+    match rate.count {
+        0 => format!("under {}", percent(rate.high)),
+        _ => format!("{} to {}", percent(rate.low), percent(rate.high)),
+    }
 }

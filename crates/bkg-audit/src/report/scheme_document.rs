@@ -1,12 +1,14 @@
 //! One scheme's results in words.
 
+use crate::report::plots;
 use bkg_core::Basis;
 use bkg_metrics::NearMisses;
 
 use super::{Cost, Finding, SchemeReport};
-use crate::document::phrases::{NO_FIGURE, bits, by_reason, interval, measured, percent};
-use crate::document::plot::{Axis, Plot, Style};
+use crate::report::interval;
 use crate::{Document, Privacy};
+use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent};
+use bkg_report::{Axis, Plot, Style};
 
 impl SchemeReport {
     /// The finding in a sentence.
@@ -137,9 +139,9 @@ impl SchemeReport {
         let curves = self.attacks.iter();
         let curves =
             curves.map(|(name, cost)| (name.as_str(), cost.subjects.values().copied().collect()));
-        page.plot(Plot::guessing(&self.name, self.claimed_bits, curves));
+        page.plot(plots::guessing(&self.name, self.claimed_bits, curves));
         if let Some(entropies) = &self.element_entropies {
-            page.plot(Plot::entropies(&self.name, entropies));
+            page.plot(plots::entropies(&self.name, entropies));
         }
         self.describe_privacy(page);
         let failures = by_reason("Not enrolled,", self.enrolment_failures.iter());
@@ -314,6 +316,9 @@ fn describe_near_misses(scheme: &str, near: &NearMisses, page: &mut Document) {
         near.far_bits,
         near.model_far_bits,
     ));
+    if near.made_up_bits.is_some() {
+        page.paragraph("That rate is of readings pieced together from other people's features. Those take so few values that such readings get in more often than whole people do.");
+    }
     let mut plot = Plot::new(
         format!("near-misses-{scheme}"),
         format!("Near misses: {scheme}"),

@@ -1,5 +1,6 @@
 //! The sample lock.
 
+use bkg::{EnrollOptions, Profile, Sample, Secret};
 use bkg_core::{BitString, LockProfile, Subject};
 use bkg_schemes::{Calibrate, SampleSettings};
 
@@ -41,4 +42,44 @@ fn copies_of_seventy_bits_are_worth_about_seventy_wherever_they_lie() {
         let median = median(&codes(0.5, source, 2));
         assert!((50.0..=71.5).contains(&median), "{median}");
     }
+}
+
+#[test]
+fn a_patterned_reading_is_told_less_than_a_fair_one() {
+    let fair = codes(0.5, |bit| bit, 3);
+    let lock = SampleSettings::default()
+        .calibrate(&fair[1..].iter().collect::<Vec<_>>(), 0.02)
+        .unwrap();
+    let options = EnrollOptions::default().profile(Profile::Sample(lock.profile().clone()));
+    let told = |subject: &Subject<BitString>| {
+        let samples: Vec<Sample> = subject.genuine[..3]
+            .iter()
+            .cloned()
+            .map(Sample::from)
+            .collect();
+        options
+            .enroll(&samples, &Secret::device_key(&[0; 32]))
+            .unwrap()
+            .estimate
+            .unwrap()
+            .bits
+    };
+    assert!(told(&fair[0]) >= 100 && told(&codes(0.5, |bit| bit / 8, 4)[0]) <= 64);
+}
+
+#[test]
+fn equal_readings_of_a_steady_chip_are_not_copies() {
+    let mut chips = codes(0.5, |bit| bit, 5);
+    let genuine = |chips: &[Subject<BitString>]| bit_table(chips).summary(None).unwrap().genuine;
+    chips
+        .iter_mut()
+        .for_each(|chip| chip.genuine[7] = chip.genuine[0].clone());
+    assert_eq!(genuine(&chips), 24 * 7);
+    for chip in &mut chips {
+        chip.genuine = (0..8)
+            .map(|n| chip.genuine[0].flipped((n == 5).then_some(9)))
+            .collect();
+    }
+    assert_eq!(genuine(&chips), 24 * 8);
+    assert_eq!(audit(&bit_table(&chips), &[]).schemes[0].enrolled, 24);
 }

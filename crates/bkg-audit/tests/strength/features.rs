@@ -98,6 +98,7 @@ fn an_estimate_from_forty_is_at_most_six_bits_above_the_rate_among_a_thousand() 
         People::FewCauses(3),
         People::FewCauses(4),
         People::Crowded(0.2),
+        People::TwoValued(14),
         People::Normal(10, 0.2),
     ];
     for (people, seed) in kinds

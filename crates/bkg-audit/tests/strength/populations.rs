@@ -1,8 +1,6 @@
 //! Simulated people, some more alike than a model would think.
 
-use std::fmt::Write;
-
-use bkg_audit::{AuditOptions, AuditReport, Corpus, Protocol, quiet};
+use bkg_audit::{AuditOptions, AuditReport, Corpus, Protocol, Samples, quiet};
 use bkg_core::{BitString, FeatureVector, Subject};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -16,6 +14,8 @@ pub(crate) enum People {
     Families(usize, f64),
     /// 48 smooth functions of so many hidden numbers.
     FewCauses(usize),
+    /// So many features, each −1 or 1.
+    TwoValued(usize),
     /// Normal, but this share of people crowd near the mean.
     Crowded(f64),
 }
@@ -39,6 +39,13 @@ impl People {
                     };
                     (shared[..48].iter().map(feature).collect(), 0.1)
                 }
+                Self::TwoValued(features) => (
+                    normal(features, 1.0, rng)
+                        .iter()
+                        .map(|x| x.signum())
+                        .collect(),
+                    0.05,
+                ),
                 Self::Crowded(share) => {
                     let deviation = if rng.random_bool(share) { 0.25 } else { 1.0 };
                     (normal(24, deviation, rng), 0.15)
@@ -81,27 +88,11 @@ pub(crate) fn codes(ones: f64, source: fn(usize) -> usize, seed: u64) -> Vec<Sub
 }
 
 pub(crate) fn feature_table(subjects: &[Subject<FeatureVector>]) -> Corpus {
-    let names = (0..subjects[0].genuine[0].values().len()).map(|n| format!("f{n}"));
-    table(&names.collect::<Vec<_>>().join(","), subjects, |reading| {
-        let values: Vec<String> = reading.values().iter().map(|v| format!("{v:.4}")).collect();
-        values.join(",")
-    })
+    Corpus::new("simulated", Samples::Features(subjects.into())).unwrap()
 }
 
 pub(crate) fn bit_table(subjects: &[Subject<BitString>]) -> Corpus {
-    table("code", subjects, |reading| hex::encode(reading.bytes()))
-}
-
-fn table<R>(header: &str, subjects: &[Subject<R>], cells: impl Fn(&R) -> String) -> Corpus {
-    let mut text = format!("subject,{header}\n");
-    for subject in subjects {
-        for reading in &subject.genuine {
-            writeln!(text, "{},{}", subject.id, cells(reading)).unwrap();
-        }
-    }
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("table.csv"), text).unwrap();
-    Corpus::read(folder.path().join("table.csv"), &[]).unwrap()
+    Corpus::new("simulated", Samples::Bits(subjects.into())).unwrap()
 }
 
 pub(crate) fn audit(corpus: &Corpus, schemes: &[&str]) -> AuditReport {

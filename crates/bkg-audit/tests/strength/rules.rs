@@ -40,7 +40,7 @@ fn a_table_of_duplicates_does_not_calibrate() {
     subjects
         .iter_mut()
         .for_each(|s| s.genuine = vec![s.genuine[0].clone(); 14]);
-    let outcome = feature_table(&subjects).calibrate(&CalibrationOptions::default());
+    let outcome = CalibrationOptions::default().calibrate(&feature_table(&subjects));
     assert!(
         matches!(outcome, Err(AuditError::Refused(reason)) if reason.contains("different samples"))
     );
@@ -90,10 +90,11 @@ fn strength_is_the_cheapest_runnable_attack_and_the_verdict_gives_the_same_cost(
 fn a_refusal_names_a_target_that_passes() {
     let corpus = feature_table(&People::Normal(24, 0.62).simulate(40, 0));
     let calibrate = |target| {
-        corpus.calibrate(&CalibrationOptions {
+        CalibrationOptions {
             target_frr: Some(target),
             ..CalibrationOptions::default()
-        })
+        }
+        .calibrate(&corpus)
     };
     let refusal = calibrate(0.01).unwrap_err().to_string();
     let named = refusal
@@ -110,12 +111,13 @@ fn a_profile_promises_no_rate_under_one_in_its_trials() {
         target_frr: Some(0.0),
         ..CalibrationOptions::default()
     };
-    let profile = feature_table(&People::Normal(24, 0.1).simulate(30, 0))
-        .calibrate(&options)
+    let profile = options
+        .calibrate(&feature_table(&People::Normal(24, 0.1).simulate(30, 0)))
         .unwrap();
     assert_eq!(profile.provenance().frr, 1.0 / 210.0);
-    let text = bkg_audit::inspect(&profile.to_bytes().unwrap())
+    let text = bkg::inspect(&profile.to_bytes().unwrap())
         .unwrap()
-        .to_string();
+        .holds
+        .concat();
     assert!(text.contains("too few of 210"), "{text}");
 }

@@ -1,7 +1,6 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 
-use bkg_audit::{CalibrationOptions, inspect};
+use bkg_audit::{CalibrationOptions, describe_corpus};
 use bkg_features::FeatureSet;
 
 use crate::source::Source;
@@ -52,21 +51,19 @@ impl Calibrate {
     pub(super) fn run(self) -> anyhow::Result<()> {
         self.destination.check()?;
         let corpus = self.source.read(&self.corpus)?;
-        corpus
-            .summary(self.semantic.as_deref())?
-            .sentences()
+        describe_corpus(&corpus.summary(self.semantic.as_deref())?)
             .iter()
             .for_each(crate::tell);
-        let profile = corpus.calibrate(&CalibrationOptions {
+        let options = CalibrationOptions {
             source: self.credit,
             set: self.set,
             semantic: self.semantic,
             enroll: self.enroll,
             target_frr: self.target_frr,
             max_template_bytes: self.template_size,
-        })?;
-        let bytes = profile.to_bytes()?;
+        };
+        let bytes = options.calibrate(&corpus)?.to_bytes()?;
         self.destination.write(&bytes)?;
-        Ok(write!(io::stdout(), "{}", inspect(&bytes)?)?)
+        super::inspect::show(&bytes)
     }
 }

@@ -1,8 +1,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use bkg_audit::CsvWriter;
 use bkg_features::{FeatureSet, read_sample};
+use bkg_report::CsvWriter;
 
 /// Print the features of pen samples as CSV, a row per file
 ///

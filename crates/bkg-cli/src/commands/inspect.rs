@@ -14,8 +14,17 @@ pub(crate) struct Inspect {
 
 impl Inspect {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let document = bkg_audit::inspect(&storage::read(&self.template)?);
-        let document = document.with_context(|| self.template.display().to_string())?;
-        Ok(write!(io::stdout(), "{document}")?)
+        show(&storage::read(&self.template)?).with_context(|| self.template.display().to_string())
     }
+}
+
+pub(super) fn show(bytes: &[u8]) -> anyhow::Result<()> {
+    let inspection = bkg::inspect(bytes)?;
+    let mut page =
+        bkg_report::Document::new(format!("{}, {} bytes", inspection.scheme, bytes.len()));
+    page.heading("It holds");
+    page.list(inspection.holds);
+    page.heading("It gives away");
+    page.list(inspection.gives_away);
+    Ok(write!(io::stdout(), "{page}")?)
 }

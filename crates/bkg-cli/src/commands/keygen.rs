@@ -1,9 +1,7 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
-use bkg_audit::{read_bit_strings, read_feature_vectors};
-use bkg_core::{GridTemplate, KeyGenError, LockTemplate, SampleTemplate, Template, scheme_of};
-use bkg_schemes::{GridLock, Lock, SampleLock};
+use anyhow::{Context, bail, ensure};
+use bkg::{Error, Sample};
 
 use crate::output::print_key;
 use crate::secret_source::SecretSource;
@@ -30,48 +28,26 @@ const DRIFTING: f64 = 0.1;
 impl Keygen {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let bytes = storage::read(&self.template)?;
-        let place = || self.template.display().to_string();
-        if scheme_of(&bytes).with_context(place)? == SampleTemplate::SCHEME {
-            let template = SampleTemplate::from_bytes(&bytes).with_context(place)?;
-            let readings = read_bit_strings(&self.sample, template.profile())?;
-            self.open(
-                SampleLock::new(template.profile().clone()),
-                &template,
-                &readings,
-            )
-        } else {
-            let template = GridTemplate::from_bytes(&bytes).with_context(place)?;
-            let readings = read_feature_vectors(&self.sample, template.profile())?;
-            self.open(
-                GridLock::new(template.profile().clone()),
-                &template,
-                &readings,
-            )
-        }
-    }
-
-    fn open<L: Lock>(
-        &self,
-        lock: L,
-        template: &LockTemplate<L::Profile>,
-        readings: &[L::Reading],
-    ) -> anyhow::Result<()> {
-        let [reading] = readings else {
+        let place = self.template.display();
+        let inspection = bkg::inspect(&bytes).with_context(|| place.to_string())?;
+        let Some((profile, kind)) = inspection.profile.zip(inspection.secret) else {
             bail!(
-                "{}: expected one reading, found {} rows",
-                self.sample.display(),
-                readings.len()
+                "{place}: expected a lock's template, found a file of kind {:?}",
+                inspection.scheme
             );
         };
-        if let Some(mend) = self.secret.mend_for(template.seal().secret) {
-            return Err(KeyGenError::Mismatch).context(mend);
+        let samples = Sample::read(&self.sample, &profile)?;
+        ensure!(
+            samples.len() == 1,
+            "{}: expected one reading, found {} rows",
+            self.sample.display(),
+            samples.len()
+        );
+        if let Some(mend) = self.secret.mend_for(kind) {
+            return Err(Error::Mismatch).context(mend);
         }
-        let opened = match self
-            .secret
-            .guard(lock, false)?
-            .open(reading, template, || false)
-        {
-            Err(error @ KeyGenError::Mismatch) => {
+        let opened = match bkg::key_gen(&bytes, &samples, &self.secret.secret(false)?) {
+            Err(error @ Error::Mismatch) => {
                 Err(error).context("the sample or the second secret is wrong")?
             }
             opened => opened?,

@@ -60,7 +60,7 @@ impl Study {
             entropy_threshold: self.entropy_threshold,
             seed: self.seed,
         };
-        let report = with_bar(|progress| corpus.study(&options, progress))?;
+        let report = with_bar(|progress| options.study(&corpus, progress))?;
         self.output.show(&report, &report.document())
     }
 }

@@ -62,6 +62,10 @@ fn a_short_key_costs_no_more_than_its_space_and_its_hash_gets_no_figure() {
     for hashed in [
         table(bits, |key| hash(key, 16)),
         table(bits, |key| coins(key, 128)),
+        table(bits, |key| [key, &[0; 16], &hash(key, 8)].concat()),
+        table(bits, |key| {
+            [hash(&key[..7], 8), hash(&key[7..], 8)].concat()
+        }),
     ] {
         let report = audit(hashed);
         assert!(report["strength"]["median_bits"].is_null());

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use bkg_core::{GridTemplate, LockProfile, Template};
+use bkg_core::{GridTemplate, Template};
 
 use crate::sandbox::Sandbox;
 
@@ -210,8 +210,8 @@ fn powers(text: &str) -> Vec<u32> {
 fn enrolment_leads_with_the_attacker_who_knows_the_words() {
     let (sandbox, enroll) = with_pens();
     let told = messages(&sandbox, &format!("{enroll} --no-secret"));
-    let lock = bkg_schemes::GridLock::pen().unwrap();
-    let median = lock.profile().provenance().checked.unwrap().median_bits as u32;
+    let lock = bkg::pen_profile().unwrap();
+    let median = lock.provenance().checked.unwrap().median_bits as u32;
     assert!(
         matches!(powers(&told)[..], [known, secret] if known < secret && secret <= median),
         "{told}"
@@ -250,7 +250,11 @@ fn a_profile_is_audited_as_it_is_and_too_few_subjects_get_no_model() {
     let (enough, few) = (audit(10), audit(3));
     assert!(enough["profile"].as_str().unwrap().contains("SVC2004"));
     assert_eq!(enough["near_misses"]["pairs"], 45);
-    assert!(few["rates"]["frr"].is_f64() && few["attacks"]["best-first"].is_null());
+    assert!(
+        few["rates"]["frr"].is_f64()
+            && few["attacks"]["best-first"].is_null()
+            && few["attacks"]["calibrated-median"].is_null()
+    );
 
     sandbox.run("simulate iris -o eyes.tsv --subjects 2");
     sandbox.fails(

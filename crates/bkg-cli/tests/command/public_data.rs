@@ -163,14 +163,10 @@ fn the_grid_lock_meets_its_targets_on_svc2004() {
 #[ignore = "needs BKG_DATA"]
 fn writers_of_one_word_cost_more_than_enrolment_says() {
     let lock = scheme("DATA/words/same-word.csv --profile built-in --search 8");
-    let profile = bkg_schemes::GridLock::pen()
-        .unwrap()
-        .profile()
-        .parameters()
-        .clone();
+    let profile = bkg::pen_profile().unwrap();
     let told = f64::from(
         profile
-            .provenance
+            .provenance()
             .checked
             .unwrap()
             .known_words_bits

@@ -1,9 +1,9 @@
-use alloc::string::ToString;
 use alloc::vec::Vec;
+use core::ops::RangeInclusive;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use super::wire::{Body, invalid};
 use crate::TemplateError;
 
 /// The largest encoded template or profile.
@@ -13,6 +13,10 @@ pub(super) const MAGIC: [u8; 4] = *b"\x89BKG";
 const CHECKSUM_LEN: usize = 16;
 
 /// The scheme that an encoded template or profile names, once its checksum has been checked.
+///
+/// # Errors
+///
+/// If the bytes are no template, or are damaged.
 pub fn scheme_of(bytes: &[u8]) -> Result<&str, TemplateError> {
     Ok(Envelope::open(bytes)?.scheme)
 }
@@ -22,10 +26,12 @@ pub(super) fn encode<T: Serialize>(
     version: u16,
     value: &T,
 ) -> Result<Vec<u8>, TemplateError> {
-    let name_len = u8::try_from(scheme.len()).map_err(|_| invalid("scheme name over 255 bytes"))?;
+    let name_len = u8::try_from(scheme.len())
+        .map_err(|_| invalid("the scheme's name", "it is over 255 bytes"))?;
     let version = version.to_le_bytes();
     let header = [&MAGIC[..], &version, &[name_len], scheme.as_bytes()].concat();
-    let mut bytes = postcard::to_extend(value, header).map_err(invalid)?;
+    let mut bytes =
+        postcard::to_extend(value, header).map_err(|cause| invalid("the template", cause))?;
     bytes.extend(checksum(&bytes));
     if bytes.len() > MAX_TEMPLATE_BYTES {
         return Err(TemplateError::TooLarge);
@@ -33,52 +39,43 @@ pub(super) fn encode<T: Serialize>(
     Ok(bytes)
 }
 
-pub(super) fn decode<T: Serialize + DeserializeOwned>(
+/// What `read` makes of the whole body, if the bytes are of this scheme and version.
+pub(super) fn decode<T>(
     scheme: &'static str,
     version: u16,
     bytes: &[u8],
+    read: fn(&mut Body<'_>) -> Result<T, TemplateError>,
 ) -> Result<T, TemplateError> {
-    let envelope = Envelope::of(scheme, bytes)?;
-    match envelope.version == version {
-        true => envelope.body(),
-        false => Err(TemplateError::UnknownVersion(envelope.version)),
-    }
-}
-
-pub(super) fn invalid(cause: impl ToString) -> TemplateError {
-    TemplateError::Invalid(cause.to_string())
+    let mut body = Envelope::of(scheme, version..=version, bytes)?.body;
+    let value = read(&mut body)?;
+    body.end().map(|()| value)
 }
 
 /// Bytes whose magic and checksum are right. The envelope is the same in every version.
 pub(super) struct Envelope<'a> {
     pub(super) version: u16,
     scheme: &'a str,
-    body: &'a [u8],
+    pub(super) body: Body<'a>,
 }
 
 impl<'a> Envelope<'a> {
-    /// The envelope of `bytes`, if they belong to `scheme`.
-    pub(super) fn of(scheme: &'static str, bytes: &'a [u8]) -> Result<Self, TemplateError> {
+    /// The envelope of `bytes`, if they belong to `scheme` and are in one of its `versions`.
+    pub(super) fn of(
+        scheme: &'static str,
+        versions: RangeInclusive<u16>,
+        bytes: &'a [u8],
+    ) -> Result<Self, TemplateError> {
         let envelope = Self::open(bytes)?;
-        match envelope.scheme == scheme {
-            true => Ok(envelope),
-            false => Err(TemplateError::WrongScheme {
+        if envelope.scheme != scheme {
+            return Err(TemplateError::WrongScheme {
                 expected: scheme,
                 found: envelope.scheme.into(),
-            }),
+            });
         }
-    }
-
-    pub(super) fn body<T: Serialize + DeserializeOwned>(&self) -> Result<T, TemplateError> {
-        let value = postcard::from_bytes(self.body).map_err(|error| match error {
-            postcard::Error::SerdeDeCustom => invalid("a value is outside its limits"),
-            other => invalid(other),
-        })?;
-        // postcard accepts trailing bytes and overlong integers; a template has one encoding.
-        if postcard::to_allocvec(&value).map_err(invalid)? != self.body {
-            return Err(invalid("trailing bytes or a non-canonical number"));
+        match versions.contains(&envelope.version) {
+            true => Ok(envelope),
+            false => Err(TemplateError::UnknownVersion(envelope.version)),
         }
-        Ok(value)
     }
 
     fn open(bytes: &'a [u8]) -> Result<Self, TemplateError> {
@@ -95,11 +92,12 @@ impl<'a> Envelope<'a> {
         let (name, body) = rest
             .split_first()
             .and_then(|(&len, rest)| rest.split_at_checked(len.into()))
-            .ok_or_else(|| invalid("the scheme's name is cut short"))?;
+            .ok_or_else(|| invalid("the scheme's name", "it is cut short"))?;
         Ok(Self {
             version: u16::from_le_bytes(*version),
-            scheme: core::str::from_utf8(name).map_err(invalid)?,
-            body,
+            scheme: core::str::from_utf8(name)
+                .map_err(|cause| invalid("the scheme's name", cause))?,
+            body: Body(body),
         })
     }
 }
@@ -112,6 +110,10 @@ fn checksum(bytes: &[u8]) -> [u8; CHECKSUM_LEN] {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn decode(scheme: &'static str, version: u16, bytes: &[u8]) -> Result<u32, TemplateError> {
+        super::decode(scheme, version, bytes, |body| body.field("number"))
+    }
 
     /// An envelope with a correct checksum around any `body`.
     fn sealed(version: u8, body: &[u8]) -> Vec<u8> {
@@ -130,20 +132,17 @@ mod tests {
     #[test]
     fn a_mended_checksum_hides_no_trailing_byte_or_overlong_integer() {
         for body in [&[5, 0][..], &[0x85, 0x00]] {
-            let decoded = decode::<u32>("x", 1, &sealed(1, body));
+            let decoded = decode("x", 1, &sealed(1, body));
             assert!(matches!(decoded, Err(TemplateError::Invalid(_))));
         }
     }
 
     #[test]
     fn other_versions_schemes_and_files_are_told_apart() {
-        let newer = decode::<u8>("x", 1, &sealed(2, &[5]));
+        let newer = decode("x", 1, &sealed(2, &[5]));
         assert_eq!(newer, Err(TemplateError::UnknownVersion(2)));
-        let other = decode::<u8>("y", 1, &sealed(1, &[5]));
+        let other = decode("y", 1, &sealed(1, &[5]));
         assert!(matches!(other, Err(TemplateError::WrongScheme { .. })));
-        assert_eq!(
-            decode::<u8>("x", 1, b"x,y"),
-            Err(TemplateError::NotATemplate)
-        );
+        assert_eq!(decode("x", 1, b"x,y"), Err(TemplateError::NotATemplate));
     }
 }

@@ -2,7 +2,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Template, require};
+use super::require;
 use crate::{Rings, TemplateError};
 
 /// The template of the iris fuzzy commitment: a codeword XOR the iris code, and a hash of the key.
@@ -37,6 +37,10 @@ impl Commitment {
     pub const MAX_ROTATION: u8 = 64;
 
     /// Checks the limits, and that `locked` has 2,048 bits.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(
         decoding: Decoding,
         correctable_blocks: u8,
@@ -47,14 +51,17 @@ impl Commitment {
         let blocks = 1..=Self::MAX_CORRECTABLE_BLOCKS;
         require(
             blocks.contains(&correctable_blocks),
+            "correctable_blocks",
             "1 to 15 blocks are correctable",
         )?;
         require(
             max_rotation <= Self::MAX_ROTATION,
+            "max_rotation",
             "a rotation is at most 64 steps",
         )?;
         require(
             8 * locked.len() == Rings::IRIS_BITS,
+            "locked",
             "a commitment has 2,048 bits",
         )?;
         Ok(Self {
@@ -76,6 +83,11 @@ impl Commitment {
         self.correctable_blocks
     }
 
+    /// The bits in the key: seven for each of the 32 blocks that does not go to correction.
+    pub fn key_bits(&self) -> usize {
+        7 * (32 - 2 * usize::from(self.correctable_blocks))
+    }
+
     /// Key generation tries every rotation of up to this many steps each way.
     pub fn max_rotation(&self) -> u8 {
         self.max_rotation
@@ -90,10 +102,6 @@ impl Commitment {
     pub fn key_hash(&self) -> &[u8; 32] {
         &self.key_hash
     }
-}
-
-impl Template for Commitment {
-    const SCHEME: &'static str = "fuzzy-commitment";
 }
 
 stored_as!(

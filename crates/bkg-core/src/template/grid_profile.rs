@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, lock_format, require};
+use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, require};
 use crate::{FeatureVector, TemplateError};
 
 /// The template of the grid lock.
@@ -58,6 +58,10 @@ impl GridProfile {
     pub const COST_STEPS: usize = 32;
 
     /// Checks the limits that [`GridParameters`] documents.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(parameters: GridParameters) -> Result<Self, TemplateError> {
         let GridParameters {
             standards,
@@ -67,19 +71,23 @@ impl GridProfile {
         } = &parameters;
         require(
             (1..=FeatureVector::MAX_LEN).contains(&standards.len()),
+            "standards",
             "a profile has 1 to 4,096 features",
         )?;
         require(
             standards.iter().all(|s| s.0.is_finite() && s.1.is_finite()),
+            "standards",
             "means and deviations are finite",
         )?;
         require(
             (1..=Self::MAX_DIRECTIONS).contains(&directions.len()),
+            "directions",
             "a profile has 1 to 31 directions",
         )?;
         for direction in directions {
             require(
                 direction.weights.len() == standards.len(),
+                "directions",
                 "a direction weighs every feature",
             )?;
             let mut numbers = direction
@@ -89,19 +97,23 @@ impl GridProfile {
             let in_range = (0.0..=1.0).contains(&direction.pull) && direction.spread > 0.0;
             require(
                 in_range && numbers.all(|n| n.is_finite()),
+                "directions",
                 "a direction's numbers are finite and in range",
             )?;
         }
         require(
             (17..=128).contains(&costs.len()),
+            "costs",
             "a cost table has 17 to 128 entries",
         )?;
         require(
             (1..=MAX_BUDGET).contains(&parameters.budget),
+            "budget",
             "the search budget is limited to 2^22",
         )?;
         require(
             parameters.max_strangeness > 0.0,
+            "max_strangeness",
             "the strangeness limit is positive",
         )?;
         Ok(Self { parameters })
@@ -110,19 +122,6 @@ impl GridProfile {
     /// The parameters.
     pub fn parameters(&self) -> &GridParameters {
         &self.parameters
-    }
-}
-
-impl Template for GridProfile {
-    const SCHEME: &'static str = "grid-lock-profile";
-    const VERSION: u16 = 2;
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        lock_format::encode_profile(self)
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        lock_format::decode_profile(bytes)
     }
 }
 

@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Template, require};
+use super::require;
 use crate::{FeatureVector, TemplateError};
 
 /// The template of Hao and Wah's signing scheme.
@@ -29,6 +29,10 @@ impl HaoWahTemplate {
     pub const MAX_SHAPES: usize = 1024;
 
     /// Checks the sizes. Whether `public_key` is in the DSA group is the scheme's to check.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(
         set: String,
         gate: f64,
@@ -38,18 +42,22 @@ impl HaoWahTemplate {
     ) -> Result<Self, TemplateError> {
         require(
             gate.is_finite() && gate >= 0.0,
+            "gate",
             "the shape gate is a distance",
         )?;
         require(
             (1..=FeatureVector::MAX_LEN).contains(&partitions.len()),
+            "partitions",
             "there are 1 to 4,096 partitions",
         )?;
         require(
             public_key.len() == Self::PUBLIC_KEY_LEN,
+            "public_key",
             "the public key has 128 bytes",
         )?;
         require(
             (1..=Self::MAX_SHAPES).contains(&shapes.len()),
+            "shapes",
             "there are 1 to 1,024 shapes",
         )?;
         Ok(Self {
@@ -76,6 +84,14 @@ impl HaoWahTemplate {
         &self.partitions
     }
 
+    /// log2 of the number of possible keys: Σ log2(segments).
+    pub fn key_space_bits(&self) -> f64 {
+        self.partitions
+            .iter()
+            .map(|p| libm::log2(p.segments().into()))
+            .sum()
+    }
+
     /// The DSA public value y.
     pub fn public_key(&self) -> &[u8] {
         &self.public_key
@@ -85,10 +101,6 @@ impl HaoWahTemplate {
     pub fn shapes(&self) -> &[Shape] {
         &self.shapes
     }
-}
-
-impl Template for HaoWahTemplate {
-    const SCHEME: &'static str = "hao-wah";
 }
 
 stored_as!(
@@ -107,10 +119,10 @@ stored_as!(
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "(f64, f64, f64, f64)", into = "(f64, f64, f64, f64)")]
 pub struct Partition {
-    low: f64,
-    high: f64,
-    offset: f64,
-    width: f64,
+    pub(super) low: f64,
+    pub(super) high: f64,
+    pub(super) offset: f64,
+    pub(super) width: f64,
 }
 
 impl Partition {
@@ -118,14 +130,23 @@ impl Partition {
     pub const MAX_WIDTHS: f64 = (1u64 << 31) as f64;
 
     /// Checks the invariant.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(low: f64, high: f64, offset: f64, width: f64) -> Result<Self, TemplateError> {
         let finite = [low, high, offset, width]
             .iter()
             .all(|value| value.is_finite());
         let ordered = low <= high && low <= offset && width > 0.0;
-        require(finite && ordered, "a partition is finite and ordered")?;
+        require(
+            finite && ordered,
+            "partitions",
+            "a partition is finite and ordered",
+        )?;
         require(
             (high - low) / width <= Self::MAX_WIDTHS,
+            "partitions",
             "a partition has too many segments",
         )?;
         Ok(Self {
@@ -174,12 +195,21 @@ impl Shape {
     pub const POINTS: usize = 256;
 
     /// Checks that there are 256 finite points, and no empty stroke.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(strokes: Vec<Vec<[f32; 2]>>) -> Result<Self, TemplateError> {
         let points = || strokes.iter().flatten();
         let whole = points().count() == Self::POINTS && !strokes.iter().any(Vec::is_empty);
-        require(whole, "a shape has 256 points and no empty stroke")?;
+        require(
+            whole,
+            "shapes",
+            "a shape has 256 points and no empty stroke",
+        )?;
         require(
             points().flatten().all(|value| value.is_finite()),
+            "shapes",
             "a shape's points are finite",
         )?;
         Ok(Self { strokes })

@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Template, require};
+use super::require;
 use crate::{FeatureVector, TemplateError};
 
 /// The template of the biometric hash: one [`Interval`] per feature, and no verifier.
@@ -18,9 +18,17 @@ pub struct IntervalMatrix {
 
 impl IntervalMatrix {
     /// A matrix for readings of feature set `set`, with an interval for each feature.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(set: String, intervals: Vec<Interval>) -> Result<Self, TemplateError> {
         let fits = (1..=FeatureVector::MAX_LEN).contains(&intervals.len());
-        require(fits, "an interval matrix has 1 to 4,096 features")?;
+        require(
+            fits,
+            "intervals",
+            "an interval matrix has 1 to 4,096 features",
+        )?;
         Ok(Self { set, intervals })
     }
 
@@ -33,10 +41,6 @@ impl IntervalMatrix {
     pub fn intervals(&self) -> &[Interval] {
         &self.intervals
     }
-}
-
-impl Template for IntervalMatrix {
-    const SCHEME: &'static str = "biometric-hash";
 }
 
 stored_as!(IntervalMatrix, (String, Vec<Interval>), set, intervals);
@@ -58,11 +62,19 @@ impl Interval {
     pub const MAX_WIDTH: i64 = 1 << 60;
 
     /// Checks the invariant.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(resolution: f64, width: i64, offset: i64) -> Result<Self, TemplateError> {
         let positive = resolution.is_finite() && resolution > 0.0;
-        require(positive, "a resolution is positive and finite")?;
+        require(positive, "intervals", "a resolution is positive and finite")?;
         let ordered = 0 <= offset && offset < width && width <= Self::MAX_WIDTH;
-        require(ordered, "an interval needs 0 <= offset < width <= 2^60")?;
+        require(
+            ordered,
+            "intervals",
+            "an interval needs 0 <= offset < width <= 2^60",
+        )?;
         Ok(Self {
             resolution,
             width,
@@ -104,6 +116,7 @@ stored_as!(Interval, (f64, i64, i64), resolution, width, offset);
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Template;
 
     #[test]
     fn values_below_the_offset_fall_in_cell_minus_one() {
@@ -115,8 +128,12 @@ mod tests {
     #[test]
     fn decoding_goes_through_the_constructor() {
         let matrix = |width: i64| ("set", alloc::vec![(1.0, width, 0i64)]);
-        let bytes = |width| super::super::encoding::encode("biometric-hash", 1, &matrix(width));
-        assert!(IntervalMatrix::from_bytes(&bytes(1).unwrap()).is_ok());
-        assert!(IntervalMatrix::from_bytes(&bytes(0).unwrap()).is_err());
+        let bytes =
+            |width| super::super::encoding::encode("biometric-hash", 1, &matrix(width)).unwrap();
+        assert!(IntervalMatrix::from_bytes(&bytes(1)).is_ok());
+        let error = IntervalMatrix::from_bytes(&bytes(0));
+        assert!(
+            matches!(error, Err(TemplateError::Invalid(text)) if text.starts_with("intervals:"))
+        );
     }
 }

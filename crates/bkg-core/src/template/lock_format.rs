@@ -1,79 +1,195 @@
-//! The locks' bytes. Every `Wire` type here is frozen: stored keys depend on its fields and their
+//! The locks' bytes. Every wire type here is frozen: stored keys depend on its fields and their
 //! order. A new format gets new types.
 //!
 //! ```text
-//! profile  = parameters ‖ description
-//! template = parameters ‖ description ‖ seal ‖ lockers
+//! profile  = parameters ‖ origin ‖ figures
+//! template = parameters ‖ origin ‖ figures ‖ seal
 //! ```
 //!
-//! Formats 1 and 2 differ in the description. That of format 1 is hashed into the key, and that of
-//! format 2 is not.
+//! Formats 1 and 2 differ in the figures. In format 1 they and the origin are hashed into the key,
+//! and in format 2 they are not.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{Envelope, MAGIC, encode, invalid};
+use super::encoding::{Envelope, MAGIC, encode};
+use super::seal::Frozen;
+use super::wire::{Body, Wire, invalid, wire};
 use super::{
     Basis, CheckedStrength, Direction, GridParameters, GridProfile, LockProfile, LockTemplate,
-    Locker, PasswordCost, Provenance, SampleParameters, SampleProfile, Seal, SecretKind,
+    PasswordCost, Provenance, SampleParameters, SampleProfile, Seal, SecretKind, Template,
     UncheckedStrength,
 };
 use crate::{Rings, TemplateError};
 
-/// A profile whose parameters have a frozen form. Nothing outside this crate can name it.
-#[allow(unreachable_pub, reason = "it seals `LockProfile`")]
-pub trait Frozen: Sized {
-    type Wire: Serialize + DeserializeOwned;
-
-    fn to_wire(&self) -> Self::Wire;
-    fn from_wire(wire: Self::Wire, provenance: Provenance) -> Result<Self, TemplateError>;
+wire! {
+    /// A direction is its weights, offset, pull, spread and trial shifts.
+    GridWire {
+        set: String,
+        standards: Vec<(f64, f64)>,
+        directions: Vec<(Vec<f32>, f32, f32, f32, [u8; 32])>,
+        costs: Vec<u8>,
+        budget: u32,
+        max_strangeness: f32,
+    }
 }
 
-pub(super) fn encode_profile<P: LockProfile>(profile: &P) -> Result<Vec<u8>, TemplateError> {
-    encode_with(P::SCHEME, profile, ())
+wire! {
+    SampleWire {
+        bits: u32,
+        ring_bits: u32,
+        step_bits: u32,
+        max_rotation: u8,
+        groups: Vec<Vec<u16>>,
+        lockers: u32,
+    }
 }
 
-pub(super) fn decode_profile<P: LockProfile>(bytes: &[u8]) -> Result<P, TemplateError> {
-    decode_with(P::SCHEME, bytes).map(|(profile, ())| profile)
+wire! {
+    OriginWire { source: String, subjects: u32, enrolment_samples: u32, frr: f32 }
 }
 
-pub(super) fn encode_template<P: LockProfile>(
-    template: &LockTemplate<P>,
-) -> Result<Vec<u8>, TemplateError> {
-    let seal = template.seal();
-    let seal: SealWire = (seal.secret.into(), seal.salt, seal.wrapped, seal.verifier);
-    encode_with(P::LOCK, template.profile(), (seal, template.lockers()))
+wire! {
+    /// Format 1: the random and skilled false accept rates, and the weakest and median bits.
+    UncheckedWire { strength: Option<(f32, Option<f32>, f32, f32)> }
 }
 
-pub(super) fn decode_template<P: LockProfile>(
-    bytes: &[u8],
-) -> Result<LockTemplate<P>, TemplateError> {
-    let (profile, ((secret, salt, wrapped, verifier), lockers)): (P, (SealWire, Vec<Locker>)) =
-        decode_with(P::LOCK, bytes)?;
-    let seal = Seal {
-        secret: secret.try_into()?,
-        salt,
-        wrapped,
-        verifier,
+wire! {
+    /// Format 2.
+    CheckedWire {
+        min_bits: f32,
+        median_bits: f32,
+        is_measured: bool,
+        known_words_bits: Option<f32>,
+        entropy_rate: Option<f32>,
+        owner_trials: u32,
+        pairs: u32,
+        far_random: f32,
+        far_skilled: Option<f32>,
+    }
+}
+
+wire! {
+    SealWire {
+        secret: SecretWire,
+        salt: [u8; 32],
+        wrapped: [u8; 32],
+        verifier: [u8; 32],
+        lockers: Vec<[u8; 20]>,
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+enum SecretWire {
+    None,
+    DeviceKey,
+    Password { memory_kib: u32, passes: u32 },
+}
+
+macro_rules! stored_profile {
+    ($profile:ty, $scheme:literal) => {
+        impl Template for $profile {
+            const SCHEME: &'static str = $scheme;
+            const VERSION: u16 = 2;
+
+            fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+                encode_with(Self::SCHEME, self, ())
+            }
+
+            fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+                let (profile, rest) = decode_profile(Self::SCHEME, bytes)?;
+                rest.end().map(|()| profile)
+            }
+        }
     };
-    LockTemplate::new(profile, seal, lockers)
 }
 
-/// H(magic, version, scheme, parameters, [description in format 1], kind of secret, salt).
-pub(super) fn context<P: LockProfile>(
-    profile: &P,
-    secret: SecretKind,
-    salt: &[u8; 32],
-) -> Result<[u8; 32], TemplateError> {
-    let (parameters, rest) = (profile.to_wire(), (SecretWire::from(secret), salt));
-    let bytes = match Description::of(profile.provenance()) {
-        Description::V1(v1) => postcard::to_allocvec(&(MAGIC, 1u16, P::LOCK, parameters, v1, rest)),
-        Description::V2(_) => postcard::to_allocvec(&(MAGIC, 2u16, P::LOCK, parameters, rest)),
-    };
-    Ok(blake3::hash(&bytes.map_err(invalid)?).into())
+stored_profile!(GridProfile, "grid-lock-profile");
+stored_profile!(SampleProfile, "sample-lock-profile");
+
+impl<P: LockProfile> Template for LockTemplate<P> {
+    const SCHEME: &'static str = P::LOCK;
+    const VERSION: u16 = 2;
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let &Seal {
+            secret,
+            salt,
+            wrapped,
+            verifier,
+        } = self.seal();
+        let (secret, lockers) = (secret.into(), self.lockers().into());
+        encode_with(
+            P::LOCK,
+            self.profile(),
+            SealWire {
+                secret,
+                salt,
+                wrapped,
+                verifier,
+                lockers,
+            },
+        )
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let (profile, mut rest) = decode_profile(P::LOCK, bytes)?;
+        let SealWire {
+            secret,
+            salt,
+            wrapped,
+            verifier,
+            lockers,
+        } = Wire::read(&mut rest)?;
+        rest.end()?;
+        let secret = match secret {
+            SecretWire::None => SecretKind::None,
+            SecretWire::DeviceKey => SecretKind::DeviceKey,
+            SecretWire::Password { memory_kib, passes } => {
+                SecretKind::Password(PasswordCost::new(memory_kib, passes)?)
+            }
+        };
+        Self::new(
+            profile,
+            Seal {
+                secret,
+                salt,
+                wrapped,
+                verifier,
+            },
+            lockers,
+        )
+    }
+}
+
+impl<P: LockProfile> LockTemplate<P> {
+    /// A hash of a template's format, parameters, kind of secret and salt. Every hash output
+    /// depends on it, so a changed parameter opens nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the fields cannot be encoded, which no valid profile causes.
+    pub fn context(
+        profile: &P,
+        secret: SecretKind,
+        salt: &[u8; 32],
+    ) -> Result<[u8; 32], TemplateError> {
+        let (parameters, rest) = (profile.to_wire(), (SecretWire::from(secret), salt));
+        let bytes = match describe(profile.provenance()) {
+            (origin, Figures::V1(figures)) => {
+                postcard::to_allocvec(&(MAGIC, 1u16, P::LOCK, parameters, origin, figures, rest))
+            }
+            (_, Figures::V2(_)) => postcard::to_allocvec(&(MAGIC, 2u16, P::LOCK, parameters, rest)),
+        };
+        Ok(blake3::hash(&bytes.map_err(|cause| invalid("the profile", cause))?).into())
+    }
+}
+
+enum Figures {
+    V1(UncheckedWire),
+    V2(CheckedWire),
 }
 
 fn encode_with<P: LockProfile>(
@@ -81,37 +197,89 @@ fn encode_with<P: LockProfile>(
     profile: &P,
     rest: impl Serialize,
 ) -> Result<Vec<u8>, TemplateError> {
-    match Description::of(profile.provenance()) {
-        Description::V1(v1) => encode(scheme, 1, &(profile.to_wire(), v1, rest)),
-        Description::V2(v2) => encode(scheme, 2, &(profile.to_wire(), v2, rest)),
+    match describe(profile.provenance()) {
+        (origin, Figures::V1(figures)) => {
+            encode(scheme, 1, &(profile.to_wire(), origin, figures, rest))
+        }
+        (origin, Figures::V2(figures)) => {
+            encode(scheme, 2, &(profile.to_wire(), origin, figures, rest))
+        }
     }
 }
 
-fn decode_with<P: LockProfile, Rest: Serialize + DeserializeOwned>(
+fn decode_profile<'a, P: LockProfile>(
     scheme: &'static str,
-    bytes: &[u8],
-) -> Result<(P, Rest), TemplateError> {
-    let envelope = Envelope::of(scheme, bytes)?;
-    let (parameters, description, rest) = match envelope.version {
-        1 => envelope
-            .body()
-            .map(|(p, v1, r)| (p, Description::V1(v1), r)),
-        2 => envelope
-            .body()
-            .map(|(p, v2, r)| (p, Description::V2(v2), r)),
-        newer => Err(TemplateError::UnknownVersion(newer)),
-    }?;
-    Ok((P::from_wire(parameters, description.into())?, rest))
+    bytes: &'a [u8],
+) -> Result<(P, Body<'a>), TemplateError> {
+    let Envelope {
+        version, mut body, ..
+    } = Envelope::of(scheme, 1..=2, bytes)?;
+    let (parameters, origin) = (Wire::read(&mut body)?, OriginWire::read(&mut body)?);
+    let mut provenance = Provenance {
+        source: origin.source,
+        subjects: origin.subjects,
+        enrolment_samples: origin.enrolment_samples,
+        frr: origin.frr,
+        ..Provenance::default()
+    };
+    if version == 1 {
+        let figures = UncheckedWire::read(&mut body)?.strength;
+        provenance.unchecked =
+            figures.map(
+                |(far_random, far_skilled, min_bits, median_bits)| UncheckedStrength {
+                    far_random,
+                    far_skilled,
+                    min_bits,
+                    median_bits,
+                },
+            );
+    } else {
+        let wire = CheckedWire::read(&mut body)?;
+        provenance.checked = Some(CheckedStrength {
+            min_bits: wire.min_bits,
+            median_bits: wire.median_bits,
+            basis: if wire.is_measured {
+                Basis::Measured
+            } else {
+                Basis::Extrapolated
+            },
+            known_words_bits: wire.known_words_bits,
+            entropy_rate: wire.entropy_rate,
+            owner_trials: wire.owner_trials,
+            pairs: wire.pairs,
+            far_random: wire.far_random,
+            far_skilled: wire.far_skilled,
+        });
+    }
+    Ok((P::from_wire(parameters, provenance)?, body))
 }
 
-/// The kind of secret, the salt, the wrapped key and the verifier.
-type SealWire = (SecretWire, [u8; 32], [u8; 32], [u8; 32]);
-
-#[derive(Serialize, Deserialize)]
-enum SecretWire {
-    None,
-    DeviceKey,
-    Password { memory_kib: u32, passes: u32 },
+fn describe(provenance: &Provenance) -> (OriginWire, Figures) {
+    let origin = OriginWire {
+        source: provenance.source.clone(),
+        subjects: provenance.subjects,
+        enrolment_samples: provenance.enrolment_samples,
+        frr: provenance.frr,
+    };
+    let figures = match provenance.checked {
+        None => Figures::V1(UncheckedWire {
+            strength: provenance
+                .unchecked
+                .map(|u| (u.far_random, u.far_skilled, u.min_bits, u.median_bits)),
+        }),
+        Some(checked) => Figures::V2(CheckedWire {
+            min_bits: checked.min_bits,
+            median_bits: checked.median_bits,
+            is_measured: checked.basis != Basis::Extrapolated,
+            known_words_bits: checked.known_words_bits,
+            entropy_rate: checked.entropy_rate,
+            owner_trials: checked.owner_trials,
+            pairs: checked.pairs,
+            far_random: checked.far_random,
+            far_skilled: checked.far_skilled,
+        }),
+    };
+    (origin, figures)
 }
 
 impl From<SecretKind> for SecretWire {
@@ -126,115 +294,6 @@ impl From<SecretKind> for SecretWire {
         }
     }
 }
-
-impl TryFrom<SecretWire> for SecretKind {
-    type Error = TemplateError;
-
-    fn try_from(wire: SecretWire) -> Result<Self, TemplateError> {
-        Ok(match wire {
-            SecretWire::None => Self::None,
-            SecretWire::DeviceKey => Self::DeviceKey,
-            SecretWire::Password { memory_kib, passes } => {
-                Self::Password(PasswordCost::new(memory_kib, passes)?)
-            }
-        })
-    }
-}
-
-enum Description {
-    V1((OriginWire, Option<UncheckedWire>)),
-    V2((OriginWire, CheckedWire)),
-}
-
-/// The source, its subjects, the samples per enrolment, and the false reject rate.
-type OriginWire = (String, u32, u32, f32);
-
-/// The random and skilled false accept rates, and the weakest and median bits.
-type UncheckedWire = (f32, Option<f32>, f32, f32);
-
-#[derive(Serialize, Deserialize)]
-struct CheckedWire {
-    min_bits: f32,
-    median_bits: f32,
-    is_measured: bool,
-    known_words_bits: Option<f32>,
-    owner_trials: u32,
-    pairs: u32,
-    far_random: f32,
-    far_skilled: Option<f32>,
-}
-
-impl Description {
-    fn of(p: &Provenance) -> Self {
-        let origin = (p.source.clone(), p.subjects, p.enrolment_samples, p.frr);
-        let Some(checked) = p.checked else {
-            let wire =
-                |u: UncheckedStrength| (u.far_random, u.far_skilled, u.min_bits, u.median_bits);
-            return Self::V1((origin, p.unchecked.map(wire)));
-        };
-        let checked = CheckedWire {
-            min_bits: checked.min_bits,
-            median_bits: checked.median_bits,
-            is_measured: checked.basis != Basis::Extrapolated,
-            known_words_bits: checked.known_words_bits,
-            owner_trials: checked.owner_trials,
-            pairs: checked.pairs,
-            far_random: checked.far_random,
-            far_skilled: checked.far_skilled,
-        };
-        Self::V2((origin, checked))
-    }
-}
-
-impl From<Description> for Provenance {
-    fn from(description: Description) -> Self {
-        let ((source, subjects, enrolment_samples, frr), unchecked, checked) = match description {
-            Description::V1((origin, unchecked)) => (origin, unchecked, None),
-            Description::V2((origin, checked)) => (origin, None, Some(checked)),
-        };
-        Self {
-            source,
-            subjects,
-            enrolment_samples,
-            frr,
-            unchecked: unchecked.map(|(far_random, far_skilled, min_bits, median_bits)| {
-                UncheckedStrength {
-                    far_random,
-                    far_skilled,
-                    min_bits,
-                    median_bits,
-                }
-            }),
-            checked: checked.map(|wire| CheckedStrength {
-                min_bits: wire.min_bits,
-                median_bits: wire.median_bits,
-                basis: match wire.is_measured {
-                    true => Basis::Measured,
-                    false => Basis::Extrapolated,
-                },
-                known_words_bits: wire.known_words_bits,
-                owner_trials: wire.owner_trials,
-                pairs: wire.pairs,
-                far_random: wire.far_random,
-                far_skilled: wire.far_skilled,
-            }),
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-#[allow(unreachable_pub, reason = "it appears in the sealing trait")]
-pub struct GridWire {
-    set: String,
-    standards: Vec<(f64, f64)>,
-    directions: Vec<DirectionWire>,
-    costs: Vec<u8>,
-    budget: u32,
-    max_strangeness: f32,
-}
-
-/// The weights, offset, pull, spread and trial shifts.
-type DirectionWire = (Vec<f32>, f32, f32, f32, [u8; 32]);
 
 impl Frozen for GridProfile {
     type Wire = GridWire;
@@ -278,17 +337,6 @@ impl Frozen for GridProfile {
             provenance,
         })
     }
-}
-
-#[derive(Serialize, Deserialize)]
-#[allow(unreachable_pub, reason = "it appears in the sealing trait")]
-pub struct SampleWire {
-    bits: u32,
-    ring_bits: u32,
-    step_bits: u32,
-    max_rotation: u8,
-    groups: Vec<Vec<u16>>,
-    lockers: u32,
 }
 
 impl Frozen for SampleProfile {

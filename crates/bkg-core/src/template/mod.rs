@@ -7,8 +7,11 @@ mod hao_wah;
 mod interval_matrix;
 mod lock_format;
 mod provenance;
+mod published_format;
 mod sample_profile;
 mod seal;
+mod stored;
+mod wire;
 
 use alloc::vec::Vec;
 
@@ -25,6 +28,8 @@ pub use self::sample_profile::{SampleParameters, SampleProfile, SampleTemplate};
 pub use self::seal::{
     LockProfile, LockTemplate, Locker, MAX_BUDGET, PasswordCost, Seal, SecretKind,
 };
+pub use self::stored::{Profile, Stored};
+use self::wire::require;
 use crate::TemplateError;
 
 /// The public data that enrolment leaves behind.
@@ -51,20 +56,23 @@ pub trait Template: Serialize + DeserializeOwned {
     const VERSION: u16 = 1;
 
     /// Encodes the template for storage.
+    ///
+    /// # Errors
+    ///
+    /// If it is over 64 MiB, or of a type that postcard cannot write.
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
         encoding::encode(Self::SCHEME, Self::VERSION, self)
     }
 
-    /// Decodes a stored template. Trailing bytes and unknown versions are errors.
+    /// Decodes a stored template.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are damaged, of another scheme or an unknown version, or break the scheme's
+    /// rules. For a built-in scheme the error names the field.
     fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        encoding::decode(Self::SCHEME, Self::VERSION, bytes)
-    }
-}
-
-/// Fails with `rule` unless it `holds`.
-fn require(holds: bool, rule: &str) -> Result<(), TemplateError> {
-    match holds {
-        true => Ok(()),
-        false => Err(encoding::invalid(rule)),
+        encoding::decode(Self::SCHEME, Self::VERSION, bytes, |body| {
+            body.field("the template")
+        })
     }
 }

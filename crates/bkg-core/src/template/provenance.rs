@@ -47,6 +47,8 @@ pub struct CheckedStrength {
     /// For handwriting with forgeries: what nine subjects in ten cost, at the least, to someone who
     /// knows what is written.
     pub known_words_bits: Option<f32>,
+    /// For bit strings: the bits that it takes to describe each bit of the median reading.
+    pub entropy_rate: Option<f32>,
     /// The owners' readings behind [`Provenance::frr`].
     pub owner_trials: u32,
     /// The pairs of subjects who were compared. A rate under one in this many is extrapolated.

@@ -2,7 +2,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, Template, lock_format, require};
+use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, require};
 use crate::{BitString, Rings, TemplateError};
 
 /// The template of the sample lock.
@@ -44,6 +44,10 @@ impl SampleProfile {
     pub const MAX_LOCKERS: u32 = 3_300_000;
 
     /// Checks the limits that [`SampleParameters`] documents.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(parameters: SampleParameters) -> Result<Self, TemplateError> {
         let SampleParameters {
             bits,
@@ -54,34 +58,44 @@ impl SampleProfile {
         } = &parameters;
         require(
             (1..=BitString::MAX_LEN).contains(&(*bits as usize)),
+            "bits",
             "a reading has 1 to 65,536 bits",
         )?;
         require(
             (1..=Self::MAX_GROUPS).contains(&groups.len()),
+            "groups",
             "a subset has 1 to 128 bits",
         )?;
         require(
             groups
                 .iter()
                 .all(|g| (1..=Self::MAX_GROUP_LEN).contains(&g.len())),
+            "groups",
             "a group has 1 to 256 bits",
         )?;
         let mut used = groups.concat();
         used.sort_unstable();
         let distinct =
             used.is_sorted_by(|a, b| a < b) && used.iter().all(|&bit| u32::from(bit) < *bits);
-        require(distinct, "groups hold distinct bits of the reading")?;
+        require(
+            distinct,
+            "groups",
+            "groups hold distinct bits of the reading",
+        )?;
         require(
             *max_rotation <= Self::MAX_ROTATION,
+            "max_rotation",
             "a rotation is at most 32 steps",
         )?;
         require(
             (1..=Self::MAX_LOCKERS).contains(lockers),
+            "lockers",
             "a template has 1 to 3,300,000 lockers",
         )?;
         let profile = Self { parameters };
         require(
             profile.budget() <= MAX_BUDGET,
+            "lockers",
             "lockers times rotations is limited to 2^22",
         )?;
         Ok(profile)
@@ -90,19 +104,6 @@ impl SampleProfile {
     /// The parameters.
     pub fn parameters(&self) -> &SampleParameters {
         &self.parameters
-    }
-}
-
-impl Template for SampleProfile {
-    const SCHEME: &'static str = "sample-lock-profile";
-    const VERSION: u16 = 2;
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        lock_format::encode_profile(self)
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        lock_format::decode_profile(bytes)
     }
 }
 

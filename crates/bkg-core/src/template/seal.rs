@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::lock_format::{self, Frozen};
+use super::wire::Wire;
 use super::{Provenance, Template, require};
 use crate::TemplateError;
 
@@ -41,11 +41,25 @@ pub trait LockProfile: Template + Clone + Frozen {
     fn provenance(&self) -> &Provenance;
 }
 
+/// A profile whose parameters have a frozen form. Nothing outside this crate can name it.
+#[allow(unreachable_pub, reason = "it seals `LockProfile`")]
+pub trait Frozen: Sized {
+    type Wire: Wire;
+
+    fn to_wire(&self) -> Self::Wire;
+    fn from_wire(wire: Self::Wire, provenance: Provenance) -> Result<Self, TemplateError>;
+}
+
 impl<P: LockProfile> LockTemplate<P> {
     /// Checks that there are as many `lockers` as the profile says.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(profile: P, seal: Seal, lockers: Vec<Locker>) -> Result<Self, TemplateError> {
         require(
             lockers.len() == profile.lockers(),
+            "lockers",
             "the lockers are as many as the profile says",
         )?;
         Ok(Self {
@@ -68,29 +82,6 @@ impl<P: LockProfile> LockTemplate<P> {
     /// The sample lock's lockers. A grid lock has none.
     pub fn lockers(&self) -> &[Locker] {
         &self.lockers
-    }
-
-    /// A hash of a template's parameters, kind of secret and salt. Every hash output depends on it,
-    /// so a changed parameter opens nothing.
-    pub fn context(
-        profile: &P,
-        secret: SecretKind,
-        salt: &[u8; 32],
-    ) -> Result<[u8; 32], TemplateError> {
-        lock_format::context(profile, secret, salt)
-    }
-}
-
-impl<P: LockProfile> Template for LockTemplate<P> {
-    const SCHEME: &'static str = P::LOCK;
-    const VERSION: u16 = 2;
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        lock_format::encode_template(self)
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        lock_format::decode_template(bytes)
     }
 }
 
@@ -151,10 +142,14 @@ impl PasswordCost {
     };
 
     /// Checks the invariant.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
     pub fn new(memory_kib: u32, passes: u32) -> Result<Self, TemplateError> {
         let each = (8..=1 << 20).contains(&memory_kib) && (1..=16).contains(&passes);
         let rule = "Argon2 is limited to 1 GiB, 16 passes, and 4 GiB over all passes";
-        require(each && memory_kib * passes <= 1 << 22, rule)?;
+        require(each && memory_kib * passes <= 1 << 22, "secret", rule)?;
         Ok(Self { memory_kib, passes })
     }
 

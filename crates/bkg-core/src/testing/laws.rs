@@ -266,7 +266,7 @@ where
     fn enroll(&self, case: &Case<S::Reading>) -> Result<Enrolled<S>, TestCaseError> {
         let readings = vec![case.reading.0.clone(); self.copies];
         match self.scheme.enroll(&readings, &mut seeded_rng(case.seed)) {
-            Err(EnrollError::Refused(reason)) => Err(TestCaseError::reject(reason)),
+            Err(EnrollError::Refused(reason)) => Err(TestCaseError::reject(reason.to_string())),
             enrolled => Ok(enrolled?),
         }
     }

@@ -17,8 +17,7 @@ type Population<'a, C> = [&'a Subject<<<C as Calibrate>::Lock as super::Mechanis
 /// Settings that give a lock once they have seen a population.
 ///
 /// Fitting picks the smallest budget, at most 2^22, that meets `target_frr` on subjects held out
-/// by inner folds. Every method fails with [`FitError::Refused`] on under
-/// [`MIN_SUBJECTS`](crate::MIN_SUBJECTS) subjects.
+/// by inner folds.
 pub trait Calibrate {
     /// The lock.
     type Lock: Lock;
@@ -40,6 +39,10 @@ pub trait Calibrate {
     ) -> Result<Self::Lock, FitError>;
 
     /// The lock that comes closest to `target_frr`, however weak. This is for audits.
+    ///
+    /// # Errors
+    ///
+    /// [`FitError::Refused`] on under [`MIN_SUBJECTS`](crate::MIN_SUBJECTS) subjects.
     fn fit_unchecked(
         &self,
         population: &Population<'_, Self>,
@@ -48,6 +51,10 @@ pub trait Calibrate {
 
     /// The same lock, and how near its population comes to opening each other's templates. Each
     /// pair is judged by a fit on other subjects. This is the check that `calibrate` makes.
+    ///
+    /// # Errors
+    ///
+    /// [`FitError::Refused`] on under [`MIN_SUBJECTS`](crate::MIN_SUBJECTS) subjects.
     fn fit_and_check(
         &self,
         population: &Population<'_, Self>,
@@ -55,6 +62,10 @@ pub trait Calibrate {
     ) -> Result<(Self::Lock, NearMisses), FitError>;
 
     /// The same check, of a `lock` that was fitted on other people than `population`.
+    ///
+    /// # Errors
+    ///
+    /// [`FitError::Refused`] on under [`MIN_SUBJECTS`](crate::MIN_SUBJECTS) subjects.
     fn check(
         &self,
         lock: &Self::Lock,
@@ -73,6 +84,7 @@ pub(super) struct Findings {
     pub(super) owners: OwnerTrials,
     pub(super) far_skilled: Option<f64>,
     pub(super) known_words_bits: Option<f64>,
+    pub(super) entropy_rate: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -102,6 +114,7 @@ impl Findings {
                 false => Basis::Extrapolated,
             },
             known_words_bits: self.known_words_bits.map(|bits| bits as f32),
+            entropy_rate: self.entropy_rate.map(|rate| rate as f32),
             owner_trials: self.owners.count as u32,
             pairs: near.pairs as u32,
             far_random: near.seen_far().unwrap_or(0.0) as f32,
@@ -174,13 +187,4 @@ pub(super) fn approved<L>(
         "these readings cannot give a sound lock that rejects {}% of owners: {reasons}. {advice}",
         (100.0 * target_frr) as f32
     )))
-}
-
-pub(super) fn check_target(target_frr: f64) -> Result<(), FitError> {
-    match (0.0..1.0).contains(&target_frr) {
-        true => Ok(()),
-        false => Err(FitError::Settings(
-            "the target FRR is a fraction from 0 to under 1".into(),
-        )),
-    }
 }

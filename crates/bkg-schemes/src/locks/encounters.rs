@@ -148,6 +148,7 @@ impl<'a, View, Owner, Probe> Encounters<'a, View, Owner, Probe> {
         chance: impl Fn(usize, &Encounter<'a, View, Owner, Probe>) -> f64,
         rarity: &dyn Fn(f64) -> f64,
         thresholds: &[(f64, f64)],
+        made_up_bits: Option<f64>,
     ) -> Result<NearMisses, FitError> {
         // Working out a chance is slow, so it stops after a whole run that is too far to matter.
         const RUN: usize = 1024;
@@ -171,6 +172,7 @@ impl<'a, View, Owner, Probe> Encounters<'a, View, Owner, Probe> {
             accepted,
             rarity,
             thresholds,
+            made_up_bits,
         };
         NearMisses::measure(&impostors).map_err(|cause| FitError::Other(cause.into()))
     }

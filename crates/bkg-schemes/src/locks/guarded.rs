@@ -6,10 +6,26 @@ use bkg_core::{
 };
 
 use super::keyed_hash::{KeyedHash, Verifier, Witness, binding};
-use super::{Lock, Secret};
+use super::{Mechanism, Secret};
 
 /// The bytes in a lock's key.
 pub const KEY_LEN: usize = 32;
+
+/// A [`GridLock`](super::GridLock) or a [`SampleLock`](super::SampleLock). It enrols and generates keys only once it is told about the
+/// second secret.
+pub trait Lock: Mechanism {
+    /// The lock behind a password or a device key.
+    fn with_secret(self, secret: Secret) -> Guarded<Self> {
+        Guarded::new(self, secret)
+    }
+
+    /// The lock with [no second secret](Secret::none_open_to_offline_guessing).
+    fn without_secret_open_to_offline_guessing(self) -> Guarded<Self> {
+        self.with_secret(Secret::none_open_to_offline_guessing())
+    }
+}
+
+impl<L: Mechanism> Lock for L {}
 
 /// A lock with its second secret, ready to enrol and to generate keys.
 ///
@@ -17,7 +33,7 @@ pub const KEY_LEN: usize = 32;
 #[derive(Clone, Debug)]
 pub struct Guarded<L> {
     lock: L,
-    secret: Option<Secret>,
+    secret: Secret,
 }
 
 /// What enrolment under a lock returns.
@@ -53,7 +69,7 @@ pub struct Opened {
 }
 
 impl<L: Lock> Guarded<L> {
-    pub(super) fn new(lock: L, secret: Option<Secret>) -> Self {
+    fn new(lock: L, secret: Secret) -> Self {
         Self { lock, secret }
     }
 
@@ -66,6 +82,11 @@ impl<L: Lock> Guarded<L> {
     ///
     /// This is how to enrol again, change the password or add a device without losing what the key
     /// encrypts. An old template still opens that key until the key is replaced.
+    ///
+    /// # Errors
+    ///
+    /// If the key is not of 32 bytes, or the readings are too few, of the wrong kind, or
+    /// [refused](bkg_core::Refusal).
     pub fn bind<R: CryptoRng + ?Sized>(
         &self,
         key: &Key,
@@ -76,12 +97,10 @@ impl<L: Lock> Guarded<L> {
         let key_bytes: &[u8; KEY_LEN] = key.expose_secret().try_into().map_err(wrong_length)?;
         let (enrolled, estimate) = self.lock.assess(readings)?;
 
-        let (profile, secret) = (self.lock.own_profile(), self.secret_kind());
+        let (profile, secret) = (self.lock.own_profile(), self.secret.kind());
         let mut salt = [0; 32];
         rng.fill_bytes(&mut salt);
-        let hash = self
-            .keyed_hash(profile, secret, &salt)
-            .map_err(EnrollError::Other)?;
+        let hash = keyed_hash(&self.secret, profile, secret, &salt).map_err(EnrollError::Other)?;
         let (witness, lockers) = self.lock.hide(&enrolled, &salt, &hash, rng);
         let wrapped = *hash.xor_pad(&witness, key_bytes);
         let seal = Seal {
@@ -103,6 +122,8 @@ impl<L: Lock> Guarded<L> {
     /// [`KeyGenError::Cancelled`] soon after `is_cancelled` returns true; the password hash
     /// cannot be interrupted.
     ///
+    /// # Errors
+    ///
     /// A wrong reading, a wrong secret and a secret of another kind are all the same
     /// [`KeyGenError::Mismatch`].
     pub fn open(
@@ -111,57 +132,77 @@ impl<L: Lock> Guarded<L> {
         template: &LockTemplate<L::Profile>,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Opened, KeyGenError> {
-        let (hash, witness, budget_used) = self.search(reading, template, &is_cancelled)?;
+        Self::open_with(
+            &self.secret,
+            std::slice::from_ref(reading),
+            template,
+            is_cancelled,
+        )
+    }
+
+    /// The same for each of `readings` in turn. It needs no lock, since a template holds its profile.
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open).
+    pub fn open_with(
+        secret: &Secret,
+        readings: &[L::Reading],
+        template: &LockTemplate<L::Profile>,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Opened, KeyGenError> {
+        let (hash, witness, budget_used) = search::<L>(secret, readings, template, &is_cancelled)?;
         Ok(Opened {
             key: Key::new(hash.xor_pad(&witness, &template.seal().wrapped).as_slice()),
             budget_used,
         })
     }
 
-    /// H_s, w, and the share of the budget that was used.
-    pub(super) fn search(
-        &self,
-        reading: &L::Reading,
-        template: &LockTemplate<L::Profile>,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<(KeyedHash, Witness, f64), KeyGenError> {
-        let (profile, seal) = (template.profile(), template.seal());
-        let probe = L::prepare(profile, reading)?;
-        // The caller says which kind of secret there is: a template never switches it off.
-        if discriminant(&seal.secret) != discriminant(&self.secret_kind()) {
-            return Err(KeyGenError::Mismatch);
-        }
-        let hash = self
-            .keyed_hash(profile, seal.secret, &seal.salt)
-            .map_err(KeyGenError::Other)?;
-        let verifier = Verifier {
-            hash: &hash,
-            binding: binding(&seal.wrapped, template.lockers()),
-            expected: seal.verifier,
-        };
-        let (witness, budget_used) = L::search(template, &probe, &verifier, is_cancelled)?;
-        Ok((hash, witness, budget_used))
+    pub(super) fn secret(&self) -> &Secret {
+        &self.secret
     }
+}
 
-    fn secret_kind(&self) -> SecretKind {
-        self.secret.as_ref().map_or(SecretKind::None, Secret::kind)
+/// H_s, w, and the share of the budget that the matching reading used.
+pub(super) fn search<L: Lock>(
+    secret: &Secret,
+    readings: &[L::Reading],
+    template: &LockTemplate<L::Profile>,
+    is_cancelled: &dyn Fn() -> bool,
+) -> Result<(KeyedHash, Witness, f64), KeyGenError> {
+    let (profile, seal) = (template.profile(), template.seal());
+    let probes = readings.iter().map(|reading| L::prepare(profile, reading));
+    let probes = probes.collect::<Result<Vec<_>, _>>()?;
+    // The caller says which kind of secret there is: a template never switches it off.
+    if discriminant(&seal.secret) != discriminant(&secret.kind()) {
+        return Err(KeyGenError::Mismatch);
     }
+    let hash = keyed_hash(secret, profile, seal.secret, &seal.salt).map_err(KeyGenError::Other)?;
+    let verifier = Verifier {
+        hash: &hash,
+        binding: binding(&seal.wrapped, template.lockers()),
+        expected: seal.verifier,
+    };
+    let mut searches = probes
+        .iter()
+        .map(|probe| L::search(template, probe, &verifier, is_cancelled));
+    let end = searches.find(|end| !matches!(end, Err(KeyGenError::Mismatch)));
+    let (witness, budget_used) = end.unwrap_or(Err(KeyGenError::Mismatch))?;
+    Ok((hash, witness, budget_used))
+}
 
-    fn keyed_hash(
-        &self,
-        profile: &L::Profile,
-        kind: SecretKind,
-        salt: &[u8; 32],
-    ) -> Result<KeyedHash, Cause> {
-        let context = LockTemplate::context(profile, kind, salt)?;
-        let stretched = self
-            .secret
-            .as_ref()
-            .map(|secret| secret.stretch(kind, salt))
-            .transpose()?;
-        let secret = stretched.as_ref().map_or(&[][..], Key::expose_secret);
-        Ok(KeyedHash::derive(L::Profile::LOCK, secret, &context))
-    }
+fn keyed_hash<P: LockProfile>(
+    secret: &Secret,
+    profile: &P,
+    kind: SecretKind,
+    salt: &[u8; 32],
+) -> Result<KeyedHash, Cause> {
+    let context = LockTemplate::context(profile, kind, salt)?;
+    Ok(KeyedHash::derive(
+        P::LOCK,
+        secret.stretch(kind, salt)?.expose_secret(),
+        &context,
+    ))
 }
 
 impl<L: Lock> Scheme for Guarded<L> {

@@ -1,8 +1,6 @@
 //! H_s: keyed BLAKE3 of exactly one 64-byte block, whose first byte says what it is for.
 
 use bkg_core::{ConstantTimeEq, Locker};
-use blake3::IncrementCounter;
-use blake3::platform::{Platform, words_from_le_bytes_32};
 use zeroize::Zeroizing;
 
 pub(super) type Block = [u8; 64];
@@ -20,11 +18,14 @@ const FILLING: u8 = 4;
 /// The blocks that are hashed side by side.
 pub(super) const BATCH: usize = 64;
 
+/// Hashes each block under a key.
+type Batcher = fn(&[u8; 32], &[Block; BATCH], &mut [Digest; BATCH]);
+
 #[allow(unreachable_pub, reason = "it appears in the sealed trait")]
 pub struct KeyedHash {
     key: Zeroizing<[u8; 32]>,
-    words: Zeroizing<[u32; 8]>,
-    platform: Platform,
+    /// `None` if there is none, or if it gave other digests than the plain hash.
+    batcher: Option<Batcher>,
 }
 
 impl KeyedHash {
@@ -32,10 +33,26 @@ impl KeyedHash {
     pub(super) fn derive(lock: &str, secret: &[u8], context: &[u8; 32]) -> Self {
         let material = Zeroizing::new([&[secret.len() as u8], secret, context].concat());
         let key = Zeroizing::new(blake3::derive_key(&format!("bkg v1 {lock}"), &material));
+        #[cfg(feature = "batched-hash")]
+        let batcher = Some(in_lanes as Batcher);
+        #[cfg(not(feature = "batched-hash"))]
+        let batcher = None;
+        Self::checked(key, batcher)
+    }
+
+    /// A batch that differed from the plain hash would make a template that no other build opens.
+    fn checked(key: Zeroizing<[u8; 32]>, batcher: Option<Batcher>) -> Self {
+        let blocks =
+            std::array::from_fn(|lane| std::array::from_fn(|byte| (lane * byte + lane) as u8));
+        let agrees = |batcher: &Batcher| {
+            let mut digests = Zeroizing::new([[[0; 32]; BATCH]; 2]);
+            batcher(&key, &blocks, &mut digests[0]);
+            one_by_one(&key, &blocks, &mut digests[1]);
+            digests[0] == digests[1]
+        };
         Self {
-            words: Zeroizing::new(words_from_le_bytes_32(&key)),
+            batcher: batcher.filter(agrees),
             key,
-            platform: Platform::detect(),
         }
     }
 
@@ -62,29 +79,38 @@ impl KeyedHash {
         bytes
     }
 
-    /// Hashes each block in vector lanes, several times as fast as one by one. An attacker would,
-    /// so the owner must. blake3 keeps this interface out of its semver promise.
     pub(super) fn batch(&self, blocks: &[Block; BATCH], digests: &mut [Digest; BATCH]) {
-        const CHUNK_START: u8 = 1;
-        const CHUNK_END_AND_ROOT: u8 = 2 | 8;
-        const KEYED_HASH: u8 = 16;
-        let (inputs, out) = (blocks.each_ref(), digests.as_flattened_mut());
-        let counter = IncrementCounter::No;
-        self.platform.hash_many(
-            &inputs,
-            &self.words,
-            0,
-            counter,
-            KEYED_HASH,
-            CHUNK_START,
-            CHUNK_END_AND_ROOT,
-            out,
-        );
+        self.batcher.unwrap_or(one_by_one)(&self.key, blocks, digests);
     }
 
     fn of(&self, block: &Block) -> Zeroizing<Digest> {
         Zeroizing::new(blake3::keyed_hash(&self.key, block).into())
     }
+}
+
+fn one_by_one(key: &[u8; 32], blocks: &[Block; BATCH], digests: &mut [Digest; BATCH]) {
+    for (digest, block) in digests.iter_mut().zip(blocks) {
+        *digest = blake3::keyed_hash(key, block).into();
+    }
+}
+
+/// Several times as fast as one by one. An attacker would do this, so the owner must.
+#[cfg(feature = "batched-hash")]
+fn in_lanes(key: &[u8; 32], blocks: &[Block; BATCH], digests: &mut [Digest; BATCH]) {
+    use blake3::platform::{Platform, words_from_le_bytes_32};
+    const CHUNK_START: u8 = 1;
+    const CHUNK_END_AND_ROOT: u8 = 2 | 8;
+    const KEYED_HASH: u8 = 16;
+    Platform::detect().hash_many(
+        &blocks.each_ref(),
+        &Zeroizing::new(words_from_le_bytes_32(key)),
+        0,
+        blake3::IncrementCounter::No,
+        KEYED_HASH,
+        CHUNK_START,
+        CHUNK_END_AND_ROOT,
+        digests.as_flattened_mut(),
+    );
 }
 
 /// Tells the right w from any other.
@@ -125,12 +151,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_batch_equals_the_plain_keyed_hash() {
+    fn the_fast_batch_is_used_and_a_faulty_one_is_not() {
         let hash = KeyedHash::derive("test", &[7; 32], &[9; 32]);
-        let blocks =
-            std::array::from_fn(|lane| std::array::from_fn(|byte| (lane * byte + lane) as u8));
-        let mut digests = [[0; 32]; BATCH];
-        hash.batch(&blocks, &mut digests);
-        assert_eq!(digests, blocks.map(|block| *hash.of(&block)));
+        assert_eq!(hash.batcher.is_some(), cfg!(feature = "batched-hash"));
+        let faulty: Batcher = |key, blocks, digests| {
+            one_by_one(key, blocks, digests);
+            digests[BATCH - 1][0] ^= 1;
+        };
+        for hash in [KeyedHash::checked(hash.key.clone(), Some(faulty)), hash] {
+            let (blocks, mut digests) = (
+                std::array::from_fn(|lane| [lane as u8; 64]),
+                [[0; 32]; BATCH],
+            );
+            hash.batch(&blocks, &mut digests);
+            assert_eq!(digests, blocks.map(|block| *hash.of(&block)));
+        }
     }
 }

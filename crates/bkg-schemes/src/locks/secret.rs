@@ -25,11 +25,19 @@ pub enum SecretError {
 
 impl Secret {
     /// A password, normalised to NFC so that it is the same from every keyboard.
+    ///
+    /// # Errors
+    ///
+    /// If it is empty.
     pub fn password(password: &str) -> Result<Self, SecretError> {
         Self::password_with_cost(password, PasswordCost::DEFAULT)
     }
 
     /// A password that new templates hash at `cost`.
+    ///
+    /// # Errors
+    ///
+    /// If it is empty.
     pub fn password_with_cost(password: &str, cost: PasswordCost) -> Result<Self, SecretError> {
         if password.is_empty() {
             return Err(SecretError::EmptyPassword);
@@ -51,11 +59,23 @@ impl Secret {
         }
     }
 
-    pub(super) fn kind(&self) -> SecretKind {
+    /// No second secret: nothing but the biometric stands between a stolen template and its key.
+    ///
+    /// For handwriting that is a search of a minute on one core, and of under a second for someone
+    /// who knows the words. A whole template can also be replaced unnoticed.
+    pub fn none_open_to_offline_guessing() -> Self {
+        Self {
+            bytes: Key::new([]),
+            kind: SecretKind::None,
+        }
+    }
+
+    /// The kind of secret that new templates ask for.
+    pub fn kind(&self) -> SecretKind {
         self.kind
     }
 
-    /// The 32 bytes that key a template of `kind`, which is of this secret's variant.
+    /// The bytes that key a template of `kind`, which is of this secret's variant.
     pub(super) fn stretch(&self, kind: SecretKind, salt: &[u8; 32]) -> Result<Key, Cause> {
         let SecretKind::Password(cost) = kind else {
             return Ok(self.bytes.clone());
@@ -69,7 +89,7 @@ impl Secret {
         let mut stretched = Zeroizing::new([0; 32]);
         Argon2::new(Algorithm::Argon2id, Version::V0x13, params)
             .hash_password_into_with_memory(
-                self.bytes.as_ref(),
+                self.bytes.expose_secret(),
                 salt,
                 &mut *stretched,
                 &mut **memory,

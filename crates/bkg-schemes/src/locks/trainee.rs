@@ -17,18 +17,22 @@ pub(super) struct Trainee<'a, R> {
     pub(super) forgeries: Vec<&'a R>,
 }
 
-impl<'a, R: Clone + PartialEq> Trainee<'a, R> {
+/// Equality, unless readings can be equal by chance.
+pub(super) type IsCopy<R> = fn(&R, &R) -> bool;
+
+impl<'a, R: Clone> Trainee<'a, R> {
     /// The subjects who have a probe left once `enrolment_samples` enrol.
     pub(super) fn all(
         population: &[&'a Subject<R>],
         enrolment_samples: usize,
+        is_copy: IsCopy<R>,
     ) -> Result<Vec<Self>, FitError> {
         if enrolment_samples == 0 {
             return Err(FitError::Settings("at least one sample must enrol".into()));
         }
         let trainees = population
             .iter()
-            .filter_map(|subject| Self::new(subject, enrolment_samples));
+            .filter_map(|subject| Self::new(subject, enrolment_samples, is_copy));
         match trainees.collect::<Vec<_>>() {
             few if few.len() < MIN_SUBJECTS => Err(FitError::Refused(format!(
                 "the population is too small: a lock needs {MIN_SUBJECTS} subjects with over \
@@ -43,29 +47,31 @@ impl<'a, R: Clone + PartialEq> Trainee<'a, R> {
         self.enrolment.iter().chain(self.probes.iter().copied())
     }
 
-    fn new(subject: &'a Subject<R>, enrolment_samples: usize) -> Option<Self> {
+    fn new(subject: &'a Subject<R>, enrolment_samples: usize, is_copy: IsCopy<R>) -> Option<Self> {
         let (mut enrolment, mut rest) = (Vec::new(), subject.genuine.iter());
+        let is_new = |reading: &R, old: &[R]| !old.iter().any(|old| is_copy(old, reading));
         while enrolment.len() < enrolment_samples {
-            let reading = rest.find(|reading| !enrolment.contains(*reading))?;
+            let reading = rest.find(|reading| is_new(reading, &enrolment))?;
             enrolment.push(reading.clone());
         }
         let probes = spaced(
             &rest
-                .filter(|probe| !enrolment.contains(probe))
+                .filter(|probe| is_new(probe, &enrolment))
                 .collect::<Vec<_>>(),
+            is_copy,
         );
         (!probes.is_empty()).then(|| Self {
             enrolment,
             probes,
-            forgeries: spaced(&subject.forgeries.iter().collect::<Vec<_>>()),
+            forgeries: spaced(&subject.forgeries.iter().collect::<Vec<_>>(), is_copy),
         })
     }
 }
 
-fn spaced<'a, R: PartialEq>(all: &[&'a R]) -> Vec<&'a R> {
-    let mut chosen = Vec::new();
+fn spaced<'a, R>(all: &[&'a R], is_copy: IsCopy<R>) -> Vec<&'a R> {
+    let mut chosen: Vec<&R> = Vec::new();
     for &reading in all.iter().step_by(all.len().div_ceil(MAX_SAMPLES).max(1)) {
-        if !chosen.contains(&reading) {
+        if !chosen.iter().any(|old| is_copy(old, reading)) {
             chosen.push(reading);
         }
     }

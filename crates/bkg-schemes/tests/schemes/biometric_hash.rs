@@ -91,7 +91,10 @@ fn golden_template_gives_its_key() {
     let reading = FeatureVector::new("golden", [102.0, -0.05]).unwrap();
     let key = other_settings.key_gen(&reading, &matrix).unwrap();
     assert_eq!(key.expose_secret(), [4, -2]);
-    assert_eq!(key.as_ref()[7..10], [4, 0xff, 0xff]);
+    assert_eq!(
+        bkg_core::ExposeSecret::expose_secret(&key)[7..10],
+        [4, 0xff, 0xff]
+    );
 }
 
 /// Under cells one step wide, a hash is its reading. Canberra: 0/0 + 2/4 + 0/10.

@@ -42,7 +42,12 @@ fn golden_templates_give_their_keys() {
     for (bytes, key) in goldens {
         let template = Commitment::from_bytes(bytes).unwrap();
         assert_eq!(
-            hex::encode(other_settings.key_gen(&probe, &template).unwrap()),
+            hex::encode(
+                other_settings
+                    .key_gen(&probe, &template)
+                    .unwrap()
+                    .expose_secret()
+            ),
             key
         );
         assert!(

@@ -32,7 +32,7 @@ fn motion(sample: &PenSample) -> FeatureVector {
 
 fn refusal(lock: &GridLock, readings: &[FeatureVector]) -> String {
     match guarded(lock).enroll(readings, &mut seeded_rng(0)) {
-        Err(EnrollError::Refused(reason)) => reason,
+        Err(EnrollError::Refused(reason)) => reason.to_string(),
         other => panic!("not refused: {:?}", other.map(|enrolled| enrolled.key)),
     }
 }

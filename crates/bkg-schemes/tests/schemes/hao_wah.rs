@@ -56,7 +56,10 @@ fn obeys_the_laws() {
 #[test]
 fn golden_template_gives_its_key_to_its_owner_alone() {
     let key = scheme().key_gen(&signature(0, 7), &golden()).unwrap();
-    assert_eq!(hex::encode(key), "ee19d0023b9191927416cb87b1a908227ce243c6");
+    assert_eq!(
+        hex::encode(key.expose_secret()),
+        "ee19d0023b9191927416cb87b1a908227ce243c6"
+    );
     assert!(matches!(
         scheme().key_gen(&signature(1, 7), &golden()),
         Err(KeyGenError::Mismatch)

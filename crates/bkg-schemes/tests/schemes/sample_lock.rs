@@ -48,7 +48,7 @@ fn golden_template_gives_its_key_within_its_rotations() {
         )
     };
     assert_eq!(
-        hex::encode(open(-2).unwrap()),
+        hex::encode(open(-2).unwrap().expose_secret()),
         "8b87ff0112f1cd7dd170e883f213deb5682ed77af8fc7ce69aa56ba3aba68289"
     );
     assert!(matches!(open(3), Err(KeyGenError::Mismatch)));
@@ -214,7 +214,9 @@ fn masked_bits_are_locked_as_secret_random_ones_and_too_many_are_refused() {
 
     let outcome =
         guarded(profile(77, 2000, 0)).enroll(&[zero_filled(&code("eye"), 900)], &mut seeded_rng(0));
-    assert!(matches!(outcome, Err(EnrollError::Refused(reason)) if reason.contains("masked")));
+    assert!(
+        matches!(outcome, Err(EnrollError::Refused(reason)) if reason.to_string().contains("masked"))
+    );
 }
 
 #[test]
@@ -222,6 +224,6 @@ fn codes_of_three_different_eyes_are_refused() {
     let outcome =
         guarded(profile(64, 1000, 0)).enroll(&["a", "b", "c"].map(code), &mut seeded_rng(0));
     assert!(
-        matches!(outcome, Err(EnrollError::Refused(reason)) if reason.contains("differ so much"))
+        matches!(outcome, Err(EnrollError::Refused(reason)) if reason.to_string().contains("differ so much"))
     );
 }

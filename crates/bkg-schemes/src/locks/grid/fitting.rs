@@ -2,6 +2,7 @@
 
 use bkg_core::{
     Direction, FeatureVector, FitError, GridParameters, GridProfile, MAX_BUDGET, Provenance,
+    RejectRate,
 };
 use bkg_metrics::mean;
 use nalgebra::DVector;
@@ -10,7 +11,7 @@ use super::cells::nats;
 use super::geometry::Grid;
 use super::held_out::{HeldOut, hold_out, noise, spanned_directions, spreads};
 use super::projection::Projection;
-use crate::locks::calibration::{OwnerTrials, check_target};
+use crate::locks::calibration::OwnerTrials;
 use crate::locks::trainee::Trainee;
 
 const DIRECTIONS: usize = 24;
@@ -50,7 +51,7 @@ impl Fitted {
         provenance: Provenance,
         target_frr: f64,
     ) -> Result<Self, FitError> {
-        check_target(target_frr)?;
+        RejectRate::new(target_frr)?;
         let example = trainees[0].probes[0];
         let directions = DIRECTIONS
             .min(example.values().len())

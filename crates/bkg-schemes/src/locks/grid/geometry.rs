@@ -28,12 +28,20 @@ impl<'a> Grid<'a> {
     }
 
     /// Where `reading` lies before the shift, in cell widths from the population's mean.
+    ///
+    /// # Errors
+    ///
+    /// If a reading is not of the profile's kind and length.
     pub fn position(&self, reading: &FeatureVector) -> Result<Zeroizing<Vec<f64>>, ReadingError> {
         position(self.parameters, reading)
     }
 
     /// The share of the budget that a search from `reading` needs to reach `cell`, counted exactly
     /// and with no hashing. Key generation succeeds when it is at most 1.
+    ///
+    /// # Errors
+    ///
+    /// If a reading is not of the profile's kind and length.
     pub fn budget_needed(
         &self,
         reading: &FeatureVector,
@@ -80,11 +88,13 @@ impl<'a> Grid<'a> {
     }
 
     /// How many cells a search from `probe` tries, up to that of `enrolled`.
+    #[cfg(feature = "calibrate")]
     pub(super) fn rank(&self, probe: &[f64], enrolled: &[f64]) -> f64 {
         self.around(probe).rank(&self.cell(enrolled))
     }
 
     /// Whether a search around `centre`, a probe's position after the pull, reaches `enrolled`.
+    #[cfg(feature = "calibrate")]
     pub(super) fn opens_from(&self, centre: impl Iterator<Item = f64>, enrolled: &[f64]) -> bool {
         let shifted = centre.zip(&self.shifts).map(|(z, shift)| z + shift);
         let near = Neighbourhood::by_table(shifted, &self.parameters.costs);

@@ -1,10 +1,11 @@
 //! How near people come to opening each other's grid locks.
 
-use bkg_core::{FitError, GridParameters};
+use bkg_core::{FeatureVector, FitError, GridParameters};
 use bkg_metrics::{NearMisses, mean};
 
 use super::geometry::Grid;
 use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
+use crate::locks::trainee::Trainee;
 
 /// Owners and probes as positions, in cell widths.
 pub(super) type GridFold<View> = Fold<View, Vec<f64>, Vec<f64>>;
@@ -12,6 +13,7 @@ pub(super) type GridFold<View> = Fold<View, Vec<f64>, Vec<f64>>;
 /// The threshold differs with the grid and with the direction of approach, so it is found for this
 /// many of the nearest encounters.
 const THRESHOLDS: usize = 256;
+const PATCHWORK_SUBJECTS: usize = 100;
 const BISECTIONS: usize = 12;
 /// No search reaches further along any one direction, in cells.
 const MAX_REACH: f64 = 4.0;
@@ -21,6 +23,7 @@ const MAX_REACH: f64 = 4.0;
 pub(super) fn near_misses<View>(
     parameters: &GridParameters,
     folds: &[GridFold<View>],
+    trainees: &[Trainee<'_, FeatureVector>],
 ) -> Result<NearMisses, FitError> {
     let pulls: Vec<f64> = parameters
         .directions
@@ -65,7 +68,32 @@ pub(super) fn near_misses<View>(
             .enumerate()
             .map(threshold)
             .collect::<Vec<_>>(),
+        Some(patchwork_bits(trainees)),
     )
+}
+
+/// The false accept rate, in bits, of a reading that takes each feature from another person. Where
+/// features take few values it is far above what distances between whole people show.
+///
+/// Two people agree on a feature with weight exp(−Δ² / 4σ²), for its noise σ within a person.
+fn patchwork_bits(trainees: &[Trainee<'_, FeatureVector>]) -> f64 {
+    let trainees = &trainees[..trainees.len().min(PATCHWORK_SUBJECTS)];
+    let bits = |feature: usize| {
+        let values = |t: &Trainee<'_, FeatureVector>| -> Vec<f64> {
+            t.genuine().map(|r| r.values()[feature]).collect()
+        };
+        let people: Vec<Vec<f64>> = trainees.iter().map(values).collect();
+        let centres: Vec<f64> = people.iter().map(|own| mean(own.iter().copied())).collect();
+        let misses = people
+            .iter()
+            .zip(&centres)
+            .flat_map(|(own, centre)| own.iter().map(move |v| v - centre));
+        let variance = mean(misses.map(|miss| miss * miss)).max(f64::MIN_POSITIVE);
+        let pairs = (0..centres.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+        -mean(pairs.map(|(a, b)| (-(centres[a] - centres[b]).powi(2) / (4.0 * variance)).exp()))
+            .log2()
+    };
+    (0..trainees[0].probes[0].values().len()).map(bits).sum()
 }
 
 /// −log2 P(Σ x² ≤ `square`), for independent normal x of these `variances`, by Barndorff-Nielsen's

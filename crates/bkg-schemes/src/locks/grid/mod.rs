@@ -1,15 +1,20 @@
 mod cells;
+#[cfg(feature = "calibrate")]
 mod fitting;
 mod geometry;
+#[cfg(feature = "calibrate")]
 mod held_out;
+#[cfg(feature = "calibrate")]
 mod impostors;
+#[cfg(feature = "calibrate")]
 mod projection;
 mod search;
+#[cfg(feature = "calibrate")]
 mod settings;
 
 use bkg_core::{
     CryptoRng, EnrollError, Enrollment, FeatureVector, GridProfile, GridTemplate, Key, KeyElements,
-    KeyGenError, LockProfile, Locker, ReadingError, Template, TemplateError,
+    KeyGenError, LockProfile, Locker, ReadingError, Refusal, Template, TemplateError,
 };
 
 use bkg_features::FeatureSet;
@@ -17,6 +22,7 @@ use bkg_features::FeatureSet;
 use self::cells::Neighbourhood;
 pub use self::geometry::Grid;
 use self::geometry::{Position, attacker_bits, mean_position, position, strangeness};
+#[cfg(feature = "calibrate")]
 pub use self::settings::GridSettings;
 use super::keyed_hash::{KeyedHash, Verifier, Witness};
 use super::{Estimate, Guarded, Mechanism};
@@ -38,8 +44,6 @@ pub struct GridLock {
 /// knows nothing there, so no strength is estimated.
 const UNUSUAL: f64 = 0.7;
 
-const WRITE_A_PHRASE: &str = "write a private phrase of a few words";
-
 impl GridLock {
     /// With fewer, the mean is too noisy for later readings to find.
     pub const MIN_READINGS: usize = 3;
@@ -52,6 +56,10 @@ impl GridLock {
     /// The lock with the built-in profile, for the `motion` features of pen samples.
     ///
     /// It was fitted on the 40 writers of SVC2004 Task 2 (Yeung et al., HKUST), with y pointing up.
+    ///
+    /// # Errors
+    ///
+    /// Only if the build is damaged.
     pub fn pen() -> Result<Self, TemplateError> {
         GridProfile::from_bytes(include_bytes!("pen-profile.bkg")).map(Self::new)
     }
@@ -74,34 +82,16 @@ impl Mechanism for GridLock {
     fn assess(&self, readings: &[FeatureVector]) -> Result<(Position, Estimate), EnrollError> {
         let parameters = self.profile.parameters();
         let enrolled = mean_position(parameters, readings)?;
-        let is_handwriting = FeatureSet::of_tag(&parameters.set).is_some();
-        let refuse = |reason: &str, [for_handwriting, for_others]: [&str; 2]| {
-            let advice = if is_handwriting {
-                for_handwriting
-            } else {
-                for_others
-            };
-            Err(EnrollError::Refused(format!("{reason}; {advice}")))
-        };
+        let handwriting = FeatureSet::of_tag(&parameters.set).is_some();
+        let refuse = |refusal| Err(EnrollError::Refused(refusal));
         // The attacker's model would take a figure or a stray reading for very rare, and so very strong.
         if 2 * readings.iter().filter(|r| r.is_simple_figure()).count() > readings.len() {
-            return refuse(
-                "this is a simple figure, such as a line, a wave or a star, which a stranger could \
-                 draw from its name",
-                [WRITE_A_PHRASE; 2],
-            );
+            return refuse(Refusal::SimpleFigure);
         }
         let strangeness =
             strangeness(&parameters.standards, readings) / f64::from(parameters.max_strangeness);
         if strangeness > 1.0 {
-            return refuse(
-                "these samples are unlike any that the profile was fitted on, so their strength \
-                 cannot be judged",
-                [
-                    WRITE_A_PHRASE,
-                    "check that they come from the same sensor and model as the profile's",
-                ],
-            );
+            return refuse(Refusal::Unusual { handwriting });
         }
         if readings.len() < Self::MIN_READINGS {
             return Err(EnrollError::TooFewReadings {
@@ -111,35 +101,21 @@ impl Mechanism for GridLock {
         }
         let bits = attacker_bits(parameters, &enrolled);
         if bits < libm::log2(self.profile.budget().into()) {
-            return refuse(
-                "these samples are so typical that an attacker would find them sooner than their \
-                 owner might",
-                [
-                    WRITE_A_PHRASE,
-                    "more samples will not help, so use another trait or a password alone",
-                ],
-            );
+            return refuse(Refusal::Typical { handwriting });
         }
-        let trial_grid = Grid::trial(parameters, 0);
-        let mut opening = 0;
+        let (trial_grid, mut opening) = (Grid::trial(parameters, 0), 0);
         for reading in readings {
-            let used = trial_grid.budget_needed(reading, &trial_grid.cell(&enrolled))?;
-            opening += usize::from(used <= 1.0);
+            opening +=
+                usize::from(trial_grid.budget_needed(reading, &trial_grid.cell(&enrolled))? <= 1.0);
         }
         if 2 * opening < readings.len() {
-            return refuse(
-                "these samples differ so much that most would not open their own template",
-                [
-                    "write the same words each time, at your usual pace",
-                    "check that they are all of one person, and take new ones",
-                ],
-            );
+            return refuse(Refusal::Inconsistent { handwriting });
         }
         let checked = parameters
             .provenance
             .checked
             .filter(|_| strangeness <= UNUSUAL);
-        Ok((enrolled, Estimate::new(bits, checked, is_handwriting)))
+        Ok((enrolled, Estimate::new(bits, checked, handwriting)))
     }
 
     fn hide<R: CryptoRng + ?Sized>(

@@ -83,8 +83,9 @@ impl Calibrate for GridSettings {
                 mean_position(parameters, enrolment).map_err(|e| FitError::Other(e.into()))?;
             Ok((enrolled.to_vec(), probes))
         };
-        let folds = PairFolds::NONE.hold_out(&self.trainees(population)?, |_| Ok(()), see)?;
-        near_misses(parameters, &folds)
+        let trainees = self.trainees(population)?;
+        let folds = PairFolds::NONE.hold_out(&trainees, |_| Ok(()), see)?;
+        near_misses(parameters, &folds, &trainees)
     }
 }
 
@@ -99,7 +100,7 @@ impl GridSettings {
                 self.enrolment_samples
             )));
         }
-        let trainees = Trainee::all(population, self.enrolment_samples)?;
+        let trainees = Trainee::all(population, self.enrolment_samples, FeatureVector::eq)?;
         let example = trainees[0].probes[0];
         for trainee in &trainees {
             for reading in trainee.genuine().chain(trainee.forgeries.iter().copied()) {
@@ -137,7 +138,7 @@ fn check_fitted(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<NearMisses, 
             ))
         },
     )?;
-    near_misses(&fitted.parameters, &folds)
+    near_misses(&fitted.parameters, &folds, trainees)
 }
 
 fn findings(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<Findings, FitError> {
@@ -166,6 +167,7 @@ fn findings(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<Findings, FitErr
         model_bits,
         owners: fitted.owners,
         far_skilled,
+        entropy_rate: None,
         known_words_bits: far_skilled
             .filter(|_| is_handwriting)
             .map(|_| known_words_bits(&forged)),

@@ -35,6 +35,10 @@ const COPIED: f32 = 0.75;
 
 impl BitModel {
     /// Fits the model to each subject's readings. They turn as `rings` says, if at all.
+    ///
+    /// # Errors
+    ///
+    /// If there are no readings, or their lengths differ.
     pub fn fit(subjects: &[Vec<&BitString>], rings: Option<Rings>) -> Result<Self, FitError> {
         let each = (MAX_READINGS / subjects.len().max(1)).max(1);
         let readings: Vec<&BitString> = subjects

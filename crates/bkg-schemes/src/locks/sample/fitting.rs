@@ -1,14 +1,14 @@
 //! Chooses a sample lock's subset size and number of lockers.
 
 use bkg_core::{
-    BitString, FitError, MAX_BUDGET, Provenance, Rings, SampleParameters, SampleProfile,
+    BitString, FitError, MAX_BUDGET, Provenance, RejectRate, Rings, SampleParameters, SampleProfile,
 };
 use bkg_metrics::mean;
 
 use super::grouping::Affinities;
 use super::{BitModel, SampleSettings, Subsets};
 use crate::consensus::consensus;
-use crate::locks::calibration::{OwnerTrials, check_target};
+use crate::locks::calibration::OwnerTrials;
 use crate::locks::trainee::Trainee;
 
 const INNER_FOLDS: usize = 2;
@@ -35,7 +35,7 @@ impl Fitted {
         trainees: &[Trainee<'_, BitString>],
         target_frr: f64,
     ) -> Result<Self, FitError> {
-        check_target(target_frr)?;
+        RejectRate::new(target_frr)?;
         let bits = trainees[0].probes[0].bit_len();
         let rings = settings.rings_for(bits);
         let (_, affinities) = statistics(&trainees.iter().collect::<Vec<_>>(), rings)?;

@@ -14,7 +14,7 @@
 use std::f32::consts::LOG2_E;
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, SampleParameters, SampleProfile};
+use bkg_core::{BitString, SampleProfile};
 
 use super::subsets::member;
 use super::{BitModel, Subsets};
@@ -299,27 +299,9 @@ fn in_units(field: f32) -> i16 {
     (field / UNIT).round() as i16
 }
 
-/// What a reading with this share of `ones` costs an attacker who knows only that bits lean.
-///
-/// That attacker tries every locker, fewest of the rarer bit first. It wins at the least count z
-/// that some locker is expected to have, after `lockers · Σ C(k, i)` guesses over i ≤ z.
-pub(super) fn bits_by_bias(parameters: &SampleParameters, ones: f64) -> f64 {
-    let (size, rarer) = (parameters.groups.len() as i32, ones.min(1.0 - ones));
-    let (mut ways, mut guesses, mut expected_lockers) = (f64::from(parameters.lockers), 0.0, 0.0);
-    for count in 0..=size {
-        guesses += ways;
-        expected_lockers += ways * rarer.powi(count) * (1.0 - rarer).powi(size - count);
-        if expected_lockers >= 1.0 {
-            break;
-        }
-        ways *= f64::from(size - count) / f64::from(count + 1);
-    }
-    guesses.log2().min(f64::from(size - 1))
-}
-
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Provenance, Rings};
+    use bkg_core::{Provenance, Rings, SampleParameters};
 
     use super::*;
 

@@ -111,6 +111,7 @@ pub(super) fn near_misses<Model>(folds: &[BitFold<Model>]) -> Result<NearMisses,
         chance,
         &rarity,
         &thresholds(view.profile.parameters(), pool),
+        None,
     )
 }
 

@@ -1,21 +1,34 @@
+#[cfg(feature = "calibrate")]
 mod bit_model;
+#[cfg(feature = "calibrate")]
+mod calibrating;
+#[cfg(feature = "calibrate")]
 mod fitting;
+#[cfg(feature = "calibrate")]
 mod grouping;
+#[cfg(feature = "calibrate")]
 mod guessing;
+#[cfg(feature = "calibrate")]
 mod impostors;
 mod lockers;
+mod patterns;
+#[cfg(feature = "calibrate")]
 mod settings;
 mod subsets;
 
 use bkg_core::{
-    BitString, CryptoRng, EnrollError, KeyGenError, Locker, ReadingError, SampleParameters,
-    SampleProfile, SampleTemplate,
+    BitString, CryptoRng, EnrollError, KeyGenError, Locker, ReadingError, Refusal,
+    SampleParameters, SampleProfile, SampleTemplate,
 };
 
+#[cfg(feature = "calibrate")]
 pub use self::bit_model::BitModel;
+#[cfg(feature = "calibrate")]
 pub use self::guessing::SubsetGuessing;
+#[cfg(feature = "calibrate")]
 pub use self::settings::SampleSettings;
 pub use self::subsets::Subsets;
+use super::guarded::search;
 use super::keyed_hash::{KeyedHash, Verifier, WITNESS_LEN, Witness};
 use super::{Estimate, Guarded, Mechanism};
 use crate::consensus::consensus;
@@ -39,6 +52,8 @@ pub struct SampleLock {
 /// The share of the bits in use that must be valid, and that each bit value must have.
 const LEAST_VALID: f64 = 0.5;
 const LEAST_MINORITY: f64 = 0.2;
+/// With fewer valid bits than this, the mask is blamed for readings that would not open.
+const MOSTLY_VALID: f64 = 0.9;
 /// The share of bits that must differ from the bit one period on, for each period up to this.
 const LEAST_CHANGES: f64 = 0.05;
 const MAX_PERIOD: usize = 256;
@@ -55,6 +70,10 @@ impl SampleLock {
     }
 
     /// The [`consensus`] of `readings`. Enrolment locks under its valid bits.
+    ///
+    /// # Errors
+    ///
+    /// If a reading is not of the profile's kind and length.
     pub fn enrolled_bits(&self, readings: &[BitString]) -> Result<BitString, EnrollError> {
         let SampleParameters {
             bits,
@@ -92,9 +111,7 @@ impl Mechanism for SampleLock {
         };
         let valid = share(&|bit| enrolled.is_valid(bit));
         if valid < LEAST_VALID {
-            return Err(EnrollError::Refused(
-                "most bits are masked in every reading; take new readings with less hidden".into(),
-            ));
+            return Err(EnrollError::Refused(Refusal::Masked));
         }
         // A short pattern, repeated, is as constant as all zeros are.
         let ones = share(&|bit| enrolled.is_valid(bit) && enrolled.bit(bit)) / valid;
@@ -105,22 +122,27 @@ impl Mechanism for SampleLock {
         if ones.min(1.0 - ones) < LEAST_MINORITY
             || periods.any(|period| changes(period) < LEAST_CHANGES)
         {
-            return Err(EnrollError::Refused(
-                "the bits are nearly constant, or repeat a short pattern, so anyone could guess them; check the sensor and the encoder".into(),
-            ));
+            return Err(EnrollError::Refused(Refusal::Patterned));
         }
         let opens = |reading: &&BitString| {
             Subsets::expected_openings(self.profile.parameters(), &enrolled, reading) >= 1.0
         };
         if 2 * readings.iter().filter(opens).count() <= readings.len() {
-            return Err(EnrollError::Refused(
-                "these readings differ so much, or have so many masked bits, that half or more would \
-                 not open their own template; take new readings with less hidden"
-                    .into(),
-            ));
+            return Err(EnrollError::Refused(match valid < MOSTLY_VALID {
+                true => Refusal::Masked,
+                false => Refusal::Inconsistent { handwriting: false },
+            }));
         }
         let parameters = self.profile.parameters();
-        let bits = guessing::bits_by_bias(parameters, ones);
+        // A reading that is more regular than its population's gets that much less of their figure.
+        let by_pattern = parameters.provenance.checked.and_then(|checked| {
+            Some(
+                f64::from(checked.median_bits) * patterns::entropy_rate(&enrolled)
+                    / f64::from(checked.entropy_rate?),
+            )
+        });
+        let bits =
+            patterns::bits_by_bias(parameters, ones).min(by_pattern.unwrap_or(f64::INFINITY));
         Ok((
             enrolled,
             Estimate::new(bits, parameters.provenance.checked, false),
@@ -174,7 +196,12 @@ impl Guarded<SampleLock> {
     ) -> Result<BitString, KeyGenError> {
         let enrolled = self.lock().enrolled_bits(readings);
         let enrolled = enrolled.map_err(|cause| KeyGenError::Other(cause.into()))?;
-        let (hash, witness, _) = self.search(&enrolled, template, &|| false)?;
+        let (hash, witness, _) = search::<SampleLock>(
+            self.secret(),
+            std::slice::from_ref(&enrolled),
+            template,
+            &|| false,
+        )?;
         Ok(filled(&enrolled, &hash, &witness))
     }
 }

@@ -27,6 +27,10 @@ impl<'a> Subsets<'a> {
 
     /// For each of `probes`, whether some subset avoids every bit in which it differs from
     /// `enrolled` at some rotation: exactly whether key generation would succeed, with no hashing.
+    ///
+    /// # Errors
+    ///
+    /// If a reading is not of the profile's kind and length.
     pub fn would_open(
         &self,
         enrolled: &BitString,

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use bkg_core::subtle::Choice;
-use bkg_core::{ConstantTimeEq, FeatureVector, IntervalMatrix, Key, ReadingError};
+use bkg_core::{ConstantTimeEq, ExposeSecret, FeatureVector, IntervalMatrix, Key, ReadingError};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use super::steps;
@@ -62,9 +62,9 @@ impl HashVector {
     }
 }
 
-impl AsRef<[u8]> for HashVector {
-    fn as_ref(&self) -> &[u8] {
-        self.bytes.as_ref()
+impl ExposeSecret for HashVector {
+    fn expose_secret(&self) -> &[u8] {
+        self.bytes.expose_secret()
     }
 }
 

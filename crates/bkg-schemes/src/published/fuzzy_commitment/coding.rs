@@ -66,8 +66,8 @@ impl IrisCoding {
 
     /// `bits` XOR the codeword of `key`, or `None` if either has the wrong length.
     pub fn xor_codeword(self, key: &Key, bits: &[u8]) -> Option<BitString> {
-        let lengths = (key.as_ref().len(), 8 * bits.len());
-        let key = BitString::from_bytes(key.as_ref()).ok()?;
+        let lengths = (key.expose_secret().len(), 8 * bits.len());
+        let key = BitString::from_bytes(key.expose_secret()).ok()?;
         let symbol = |index| {
             (0..SYMBOL_BITS).fold(0, |symbol, bit| {
                 symbol << 1 | u8::from(key.bit(SYMBOL_BITS * index + bit))

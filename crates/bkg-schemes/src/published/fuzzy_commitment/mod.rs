@@ -70,7 +70,7 @@ impl FuzzyCommitment {
 
     /// Whether `key` has the template's hash.
     pub fn is_key_of(template: &Commitment, key: &Key) -> bool {
-        blake3::hash(key.as_ref()) == *template.key_hash()
+        blake3::hash(key.expose_secret()) == *template.key_hash()
     }
 
     /// The enrolled iris code, if `key` is the template's key.
@@ -112,7 +112,7 @@ impl Enroll for FuzzyCommitment {
             locked
                 .map(|locked| locked.bytes().to_vec())
                 .unwrap_or_default(),
-            blake3::hash(key.as_ref()).into(),
+            blake3::hash(key.expose_secret()).into(),
         )?;
         Ok(Enrollment { template, key })
     }

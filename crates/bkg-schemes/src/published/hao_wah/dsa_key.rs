@@ -1,7 +1,7 @@
 use std::fmt;
 
 use bkg_core::subtle::Choice;
-use bkg_core::{ConstantTimeEq, HaoWahTemplate, Key, KeyGenError, TemplateError};
+use bkg_core::{ConstantTimeEq, ExposeSecret, HaoWahTemplate, Key, KeyGenError, TemplateError};
 use crypto_bigint::modular::{FixedMontyForm, FixedMontyParams};
 use crypto_bigint::{NonZero, Odd, U192, U1024};
 use dsa::signature::SignatureEncoding;
@@ -53,7 +53,8 @@ impl HaoWahKey {
     /// `openssl dgst -sha1 -verify` accepts it with the [public key](public_key_pem).
     pub fn sign(&self, message: &[u8]) -> Result<Vec<u8>, KeyGenError> {
         let failed = |cause: &dyn fmt::Display| KeyGenError::Other(cause.to_string().into());
-        let x = BoxedUint::from_be_slice(self.x.as_ref(), U192::BITS).map_err(|e| failed(&e))?;
+        let x =
+            BoxedUint::from_be_slice(self.x.expose_secret(), U192::BITS).map_err(|e| failed(&e))?;
         let key =
             SigningKey::from_components(verifying_key(&self.y)?, x).map_err(|e| failed(&e))?;
         let signature = key.sign_prehashed_rfc6979::<Sha1>(&Sha1::digest(message));
@@ -103,9 +104,9 @@ fn verifying_key(y: &[u8]) -> Result<VerifyingKey, TemplateError> {
         .map_err(|_| invalid())
 }
 
-impl AsRef<[u8]> for HaoWahKey {
-    fn as_ref(&self) -> &[u8] {
-        self.x.as_ref()
+impl ExposeSecret for HaoWahKey {
+    fn expose_secret(&self) -> &[u8] {
+        self.x.expose_secret()
     }
 }
 

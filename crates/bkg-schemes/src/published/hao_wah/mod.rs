@@ -61,11 +61,7 @@ impl HaoWah {
 
     /// The strength that a template appears to have: Σ log2(segments).
     pub fn claimed_bits(template: &HaoWahTemplate) -> f64 {
-        let counts = template
-            .partitions()
-            .iter()
-            .map(|p| f64::from(p.segments()));
-        counts.map(libm::log2).sum()
+        template.key_space_bits()
     }
 
     /// Whether the shape of `sample` passes the template's gate.

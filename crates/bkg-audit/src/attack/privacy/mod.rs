@@ -1,0 +1,119 @@
+//! Attacks on privacy that need no search, and the test that decides whether one succeeded.
+
+mod byte_similarity;
+mod key_unmasking;
+mod reading_in_template;
+mod shuffle_test;
+
+use bkg_core::Scheme;
+use serde::Serialize;
+
+pub(crate) use self::byte_similarity::ByteSimilarity;
+pub(crate) use self::key_unmasking::KeyUnmasking;
+pub(crate) use self::reading_in_template::{ReadingInTemplate, shares_found};
+pub(crate) use self::shuffle_test::{Losses, holm, shuffle_test};
+use crate::{AuditError, Auditable, Population};
+
+/// Someone who tries to learn about a subject's readings.
+///
+/// It succeeds when its loss, fixed in advance, beats 9,999 shuffles of which template belongs to
+/// whom, within folds, at one-sided p < 0.01 after Holm's correction.
+pub trait PrivacyAttack<S: Auditable>: Send + Sync {
+    /// Names the attack in reports.
+    fn name(&self) -> &'static str;
+
+    /// Which requirement it attacks. Only an attack on strong privacy is given the key.
+    fn requirement(&self) -> Privacy;
+
+    /// Learns what it can from the population, once per fold.
+    ///
+    /// # Errors
+    ///
+    /// If it cannot go on, which ends the audit.
+    fn prepare<'a>(
+        &'a self,
+        population: &'a Population<'a, S>,
+    ) -> Result<Inference<'a, S>, AuditError>;
+}
+
+/// One attack's losses on one fold, and what they mean.
+#[derive(Clone)]
+pub(crate) struct Pairings {
+    pub(crate) losses: Losses,
+    pub(crate) kind: LossKind,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum LossKind {
+    /// 0 is an exact estimate.
+    Error,
+    /// Minus a linking score, with the score that is proof.
+    Link(Option<f64>),
+    /// The share of the readings' fragments that were not found.
+    Missing,
+}
+
+/// The two privacy requirements of Ballard et al.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Privacy {
+    /// REQ-WBP: the template tells nothing about the reading.
+    #[serde(rename = "wbp")]
+    Weak,
+    /// REQ-SBP: nor do the template and the key together.
+    #[serde(rename = "sbp")]
+    Strong,
+}
+
+/// All that a privacy attack is told of one enrolment.
+#[non_exhaustive]
+pub struct Exposed<'a, S: Scheme> {
+    /// The template.
+    pub template: &'a S::Template,
+    /// Its encoding.
+    pub bytes: &'a [u8],
+    /// The key, for an attack on [strong privacy](Privacy::Strong) alone.
+    pub key: Option<&'a S::Key>,
+}
+
+/// A prepared [`PrivacyAttack`].
+#[non_exhaustive]
+#[allow(
+    clippy::type_complexity,
+    reason = "the signatures say who may know what"
+)]
+pub enum Inference<'a, S: Scheme> {
+    /// Estimates a function of the enrolment readings. The loss is the mean absolute error.
+    Estimate {
+        /// The adversary's estimate.
+        estimate: Box<dyn Fn(&Exposed<'_, S>) -> Vec<f64> + Sync + 'a>,
+        /// The function, which the referee applies to the enrolment readings.
+        truth: Box<dyn Fn(&[S::Reading]) -> Vec<f64> + Sync + 'a>,
+    },
+    /// Scores how likely two enrolments are to share an owner. The second, which is made from
+    /// other samples, comes without its key.
+    Link {
+        /// Higher for a likelier link.
+        score: Box<dyn Fn(&Exposed<'_, S>, &Exposed<'_, S>) -> f64 + Sync + 'a>,
+        /// A score that the attack takes as proof, if it has one. Reports count the pairs that
+        /// reach it, with one owner and with two.
+        proof: Option<f64>,
+    },
+    /// Offers bytes, in which the referee looks for the readings in the usual encodings.
+    Bytes(Box<dyn Fn(&Exposed<'_, S>) -> Vec<u8> + Sync + 'a>),
+}
+
+impl<'a, S: Scheme> Inference<'a, S> {
+    /// A [`Link`](Self::Link) by a score that never amounts to proof.
+    pub fn link(score: impl Fn(&Exposed<'_, S>, &Exposed<'_, S>) -> f64 + Sync + 'a) -> Self {
+        Self::Link {
+            score: Box::new(score),
+            proof: None,
+        }
+    }
+}
+
+/// The first and the last `len` of `bytes`, with none twice.
+fn ends(bytes: &[u8], len: usize) -> (&[u8], &[u8]) {
+    let (head, rest) = bytes.split_at(bytes.len().min(len));
+    (head, &rest[rest.len().saturating_sub(len)..])
+}

@@ -1,0 +1,162 @@
+//! The biometric hash, and what its interval matrix gives away.
+
+use bkg_core::{FeatureVector, Interval, IntervalMatrix};
+use bkg_features::FeatureSet;
+use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
+
+use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
+use crate::built_in::statistics::Standardiser;
+use crate::{
+    Audit, AuditError, Exposed, Inference, Population, Privacy, PrivacyAttack, SchemeReport,
+};
+use bkg_metrics::{column_means, mean};
+
+pub(super) const SCHEME: BuiltIn = BuiltIn {
+    name: "biometric-hash",
+    takes: FEATURE_VECTORS,
+    audit,
+};
+
+fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+    let subjects = job
+        .samples
+        .feature_vectors(job.set.unwrap_or(FeatureSet::Vielhauer69))?;
+    Audit::fitted(SCHEME.name, BiometricHashSettings)
+        .guessing_elements()
+        .unhashed()
+        .honest_work(|_, _| 1.0)
+        .privacy_attack(Spread)
+        .privacy_attack(Position(Privacy::Weak))
+        .privacy_attack(Position(Privacy::Strong))
+        .privacy_attack(WidthLinking)
+        .run(&subjects, job.protocol, job.progress)
+}
+
+type Known<'a> = &'a Population<'a, BiometricHash>;
+
+/// Reads each feature's range over the enrolment samples off its interval's width.
+struct Spread;
+
+impl PrivacyAttack<BiometricHash> for Spread {
+    fn name(&self) -> &'static str {
+        "feature-spread"
+    }
+
+    fn requirement(&self) -> Privacy {
+        Privacy::Weak
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
+        let scheme = known.scheme();
+        Ok(Inference::Estimate {
+            // Δ ≈ (hi − lo + 1) · (1 + 2 · TV · TF)
+            estimate: Box::new(move |exposed| {
+                let padding = scheme
+                    .features()
+                    .iter()
+                    .map(|f| f.tolerance * scheme.tolerance_factor());
+                let widths = log_widths(exposed.template).zip(padding);
+                widths
+                    .map(|(width, padding)| width - (2.0 * padding).ln_1p())
+                    .collect()
+            }),
+            truth: Box::new(move |readings| {
+                let log_range = |(index, feature): (usize, &FeatureTolerance)| {
+                    let steps = || {
+                        readings
+                            .iter()
+                            .map(|r| r.values()[index] / feature.resolution)
+                    };
+                    (steps().fold(f64::MIN, f64::max) - steps().fold(f64::MAX, f64::min)).ln_1p()
+                };
+                scheme
+                    .features()
+                    .iter()
+                    .enumerate()
+                    .map(log_range)
+                    .collect()
+            }),
+        })
+    }
+}
+
+/// Estimates the subject's mean reading, which lies near the middle of some cell. The key says
+/// which; without it, cells are weighed by how typical their middles are.
+struct Position(Privacy);
+
+impl PrivacyAttack<BiometricHash> for Position {
+    fn name(&self) -> &'static str {
+        match self.0 {
+            Privacy::Weak => "feature-position",
+            Privacy::Strong => "key-interval",
+        }
+    }
+
+    fn requirement(&self) -> Privacy {
+        self.0
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
+        let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
+        let for_estimate = Standardiser::fit(&readings);
+        let for_truth = for_estimate.clone();
+        Ok(Inference::Estimate {
+            estimate: Box::new(move |exposed| {
+                let position = |(index, &interval): (usize, &Interval)| match exposed.key {
+                    Some(key) => {
+                        for_estimate.score(index, interval.centre(key.expose_secret()[index]))
+                    }
+                    None => typical_centre(&for_estimate, index, interval),
+                };
+                exposed
+                    .template
+                    .intervals()
+                    .iter()
+                    .enumerate()
+                    .map(position)
+                    .collect()
+            }),
+            truth: Box::new(move |readings| {
+                let values: Vec<_> = readings.iter().map(FeatureVector::values).collect();
+                for_truth.scores(&column_means(&values))
+            }),
+        })
+    }
+}
+
+/// The posterior mean z-score over the nearby cells' middles, under a normal population.
+fn typical_centre(population: &Standardiser, index: usize, interval: Interval) -> f64 {
+    let typical = interval.cell((population.mean(index) / interval.resolution()) as i64);
+    let cells = (-16..=16).map(|step| typical.saturating_add(step));
+    let scores = cells.map(|cell| population.score(index, interval.centre(cell)));
+    let weight = |score: f64| (-0.5 * score * score).exp();
+    let total: f64 = scores.clone().map(weight).sum();
+    scores.map(|score| score * weight(score)).sum::<f64>() / total.max(f64::MIN_POSITIVE)
+}
+
+/// Links two enrolments by their interval widths: a steady feature stays steady.
+struct WidthLinking;
+
+impl PrivacyAttack<BiometricHash> for WidthLinking {
+    fn name(&self) -> &'static str {
+        "width-linking"
+    }
+
+    fn requirement(&self) -> Privacy {
+        Privacy::Weak
+    }
+
+    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
+        Ok(Inference::link(|a: &Exposed<'_, BiometricHash>, b| {
+            let pairs = log_widths(a.template).zip(log_widths(b.template));
+            -mean(pairs.map(|(a, b)| (a - b).abs()))
+        }))
+    }
+}
+
+fn log_widths(matrix: &IntervalMatrix) -> impl Iterator<Item = f64> {
+    matrix
+        .intervals()
+        .iter()
+        .map(|interval| (interval.width() as f64).ln())
+}

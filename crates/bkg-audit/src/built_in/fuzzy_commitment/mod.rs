@@ -1,0 +1,66 @@
+//! The iris fuzzy commitment in both variants, and the attacks on it.
+
+mod correlation_search;
+mod couplings;
+mod leaks;
+mod sphere_packing;
+
+use bkg_core::{Decoding, Rings};
+use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
+
+use self::correlation_search::CorrelationSearch;
+use self::leaks::{CodeRecovery, SecondEnrolment, XorLinking};
+use self::sphere_packing::SpherePacking;
+use crate::built_in::scheme::{BuiltIn, Job, Takes};
+use crate::{Audit, AuditError, Population, Samples, SchemeReport};
+use bkg_corpus::degrees_of_freedom;
+
+pub(super) const PUBLISHED: BuiltIn = BuiltIn {
+    name: "fuzzy-commitment",
+    takes: IRIS_CODES,
+    audit: |job| audit(&PUBLISHED, Decoding::Hard, job),
+};
+
+pub(super) const SOFT: BuiltIn = BuiltIn {
+    name: "fuzzy-commitment-soft",
+    takes: IRIS_CODES,
+    audit: |job| audit(&SOFT, Decoding::Soft, job),
+};
+
+const IRIS_CODES: Takes = (
+    "a bit table of 2,048-bit iris codes",
+    |samples| matches!(samples, Samples::Bits(eyes) if eyes[0].genuine[0].bit_len() == Rings::IRIS_BITS),
+);
+
+type Known<'a> = &'a Population<'a, FuzzyCommitment>;
+
+fn audit(scheme: &BuiltIn, decoding: Decoding, job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+    let Samples::Bits(eyes) = job.samples else {
+        return Err(scheme.unsuited());
+    };
+    let key_bits =
+        |_: &_, template: &_| IrisCoding::of(template).map_or(0, IrisCoding::key_bits) as f64;
+    let mut report = Audit::new(scheme.name, FuzzyCommitment::new(decoding))
+        .enrolling(1)
+        .claiming(key_bits)
+        .key_space(key_bits)
+        .honest_work(|_, template| FuzzyCommitment::most_guesses(template) as f64)
+        .adversary(SpherePacking)
+        .adversary(CorrelationSearch)
+        .privacy_attack(CodeRecovery)
+        .privacy_attack(SecondEnrolment)
+        .privacy_attack(XorLinking)
+        .run(eyes, job.protocol, job.progress)?;
+    if let Some(freedom) = degrees_of_freedom(&eyes.iter().collect::<Vec<_>>()) {
+        report.notes.push(format!(
+            "The claim is the key's length. The codes show {freedom:.0} degrees of freedom, and \
+             sphere-packing is the authors' own estimate from such a figure, not a search."
+        ));
+    }
+    report.notes.push(
+        "correlation-search counts the keys that it hashes, not the fraction of a second spent \
+         finding them. It suits the Gaussian texture of simulated codes, and is untried on real eyes."
+            .into(),
+    );
+    Ok(report)
+}

@@ -1,0 +1,41 @@
+use bkg_schemes::published::FuzzyCommitment;
+use statrs::function::factorial::ln_binomial;
+
+use super::Known;
+use crate::inapplicable;
+use crate::{Adversary, Attack, AuditError, Guesses};
+use bkg_corpus::degrees_of_freedom;
+
+/// Hao, Anderson and Daugman's estimate of trying random codes until one is near enough.
+pub(super) struct SpherePacking;
+
+/// The share of wrong bits that the published codes are said to correct: 67 in 249.
+const CORRECTABLE_SHARE: f64 = 0.27;
+
+impl Adversary<FuzzyCommitment> for SpherePacking {
+    fn name(&self) -> &'static str {
+        "sphere-packing"
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
+        Ok(match degrees_of_freedom(known.subjects()) {
+            Some(freedom) => Box::new(move |_| Ok(Guesses::Estimate(bits(freedom)))),
+            None => inapplicable("too few training subjects to measure degrees of freedom"),
+        })
+    }
+}
+
+/// log2(2^N / C(N, w)) for N degrees of freedom and w correctable errors.
+fn bits(freedom: f64) -> f64 {
+    let errors = (CORRECTABLE_SHARE * freedom.round()).round();
+    freedom.round() - ln_binomial(freedom.round() as u64, errors as u64) / std::f64::consts::LN_2
+}
+
+#[cfg(test)]
+mod tests {
+    /// The 44 bits of Ballard et al., Section 7.
+    #[test]
+    fn the_published_degrees_of_freedom_give_the_published_figure() {
+        assert!((super::bits(249.0) - 43.9).abs() < 0.05);
+    }
+}

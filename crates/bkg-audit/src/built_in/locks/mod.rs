@@ -1,0 +1,181 @@
+//! The two locks, which face the audit with their second secret known.
+
+mod grid;
+mod sample;
+
+use bkg_core::{FitError, FitToRate, LockProfile, PasswordCost, RejectRate, Scheme, Subject};
+use bkg_schemes::{Calibrate, Guarded, Lock, Secret, bits_added_to_password};
+
+pub(super) use self::grid::{GRID_LOCK, enrolment_size as grid_enrolment_size};
+pub(super) use self::sample::SAMPLE_LOCK;
+use crate::built_in::scheme::Job;
+use crate::{
+    Adversary, Attack, Audit, AuditError, Auditable, Guesses, Numeric, PasswordGain, Population,
+    SchemeReport,
+};
+
+/// A lock's audit, before its own attacks are added.
+struct Setup<L: AuditableLock> {
+    audit: Audit<Guarded<L>>,
+    /// The lock that was given, or else one fitted on everyone, which scores nobody.
+    lock: L,
+    /// Why the lock's model could not be checked. Attacks that rest on it must then be left out.
+    unchecked: Option<String>,
+}
+
+trait AuditableLock:
+    Lock<Reading: Numeric + Clone + Send + Sync, Profile: Send + Sync> + Clone + Send + Sync + 'static
+{
+}
+
+impl AuditableLock for bkg_schemes::GridLock {}
+impl AuditableLock for bkg_schemes::SampleLock {}
+
+impl<L: AuditableLock> Setup<L> {
+    /// Makes the same check against impostors as calibration does, of the `given` lock or of one
+    /// that `settings` fit.
+    fn new(
+        settings: impl Calibrate<Lock = L> + Send + Sync + 'static,
+        given: Option<L>,
+        subjects: &[Subject<L::Reading>],
+        enrolment_size: usize,
+        target_frr: f64,
+        job: &Job<'_>,
+    ) -> Result<Self, AuditError> {
+        let name = L::Profile::LOCK;
+        let unsuited = |cause: FitError| AuditError::Unsuited {
+            scheme: name.into(),
+            cause: cause.to_string(),
+        };
+        let arranged: Vec<_> = subjects
+            .iter()
+            .map(|s| job.protocol.arrange(s, enrolment_size))
+            .collect();
+        let everyone: Vec<_> = arranged.iter().collect();
+        let (audit, lock, check) = match given {
+            Some(lock) => {
+                let check = settings.check(&lock, &everyone);
+                let mut audit = Audit::new(name, with_known_secret(lock.clone()));
+                if let Some(checked) = lock.own_profile().provenance().checked
+                    && check.is_ok()
+                {
+                    audit = audit.adversary(CalibratedMedian(checked.median_bits.into()));
+                }
+                (audit, lock, check)
+            }
+            None => {
+                let (lock, check) = settings
+                    .fit_and_check(&everyone, target_frr)
+                    .map_err(unsuited)?;
+                (
+                    Audit::fitted_to_rate(name, KnownSecret(settings)),
+                    lock,
+                    Ok(check),
+                )
+            }
+        };
+        let audit = audit
+            .enrolling(enrolment_size)
+            .honest_work(|_, template| template.profile().budget().into());
+        let (audit, unchecked) = match check {
+            Ok(near_misses) => (audit.near_misses(near_misses), None),
+            Err(FitError::Refused(reason)) => (audit, Some(reason)),
+            Err(cause) => return Err(unsuited(cause)),
+        };
+        Ok(Self {
+            audit,
+            lock,
+            unchecked,
+        })
+    }
+}
+
+fn with_known_secret<L: Lock>(lock: L) -> Guarded<L> {
+    lock.with_secret(Secret::device_key(&[0; 32]))
+}
+
+/// A given profile is worth no more on other people than it was found to be on its own, which is
+/// also the most that enrolment tells anyone.
+struct CalibratedMedian(f64);
+
+impl<S: Auditable> Adversary<S> for CalibratedMedian {
+    fn name(&self) -> &'static str {
+        "calibrated-median"
+    }
+
+    fn prepare<'a>(&'a self, _: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
+        Ok(Box::new(|_| Ok(Guesses::Estimate(self.0))))
+    }
+}
+
+/// Fits a lock, behind a device key that the adversary has too. A password would cost time and
+/// change nothing that is measured.
+struct KnownSecret<C>(C);
+
+impl<C: Calibrate> FitToRate for KnownSecret<C> {
+    type Scheme = Guarded<C::Lock>;
+
+    const DEFAULT_RATE: RejectRate = RejectRate::percent((100.0 * C::DEFAULT_FRR).round() as u8);
+
+    fn fit_to_rate(
+        &self,
+        population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
+        target: RejectRate,
+    ) -> Result<Self::Scheme, FitError> {
+        self.0
+            .fit_unchecked(population, target.share())
+            .map(with_known_secret)
+    }
+}
+
+/// Adds what the lock is worth beside a password. With that known, the median subject must cost
+/// `floor_bits` for `calibrate` to accept the lock.
+fn explain(report: &mut SchemeReport, job: &Job<'_>, unchecked: Option<String>, floor_bits: f64) {
+    report.profile = job
+        .profile
+        .map(|profile| profile.provenance().source.clone());
+    let added =
+        |bits: Option<f64>| bits.map(|bits| bits_added_to_password(bits, PasswordCost::DEFAULT));
+    let forged = report.strength_with_forgeries.as_ref();
+    report.bits_added_to_password = Some(PasswordGain {
+        min_bits: added(report.strength.min_bits),
+        median_bits: added(report.strength.median_bits),
+        min_bits_with_forgeries: added(forged.and_then(|cost| cost.min_bits)),
+        median_bits_with_forgeries: added(forged.and_then(|cost| cost.median_bits)),
+    });
+    let lets_in = report.rates.far_random.is_some_and(|far| far.value > 0.01);
+    let cheap = report
+        .strength
+        .median_bits
+        .is_some_and(|bits| bits < floor_bits);
+    let unsound = (lets_in || cheap).then(|| {
+        format!(
+            "{}: it takes a random FAR of at most 1% and a median strength of {floor_bits:.0} bits.",
+            match job.profile {
+                Some(_) => "This profile gives no sound lock on these readings",
+                None => "No sound lock can be had from these readings at this FRR",
+            }
+        )
+    });
+    let unchecked = unchecked.map(|reason| {
+        format!(
+            "The model cannot be checked on these subjects, so nobody is priced by it: {reason}."
+        )
+    });
+    report.warning = unsound.or(unchecked);
+    let fitted_on = match job.profile {
+        Some(_) => {
+            "If any of these subjects helped to fit the profile, its error rates here flatter it."
+        }
+        None => {
+            "Most impostors behind the random FAR helped to fit the profile, which sets them apart. \
+                 The check against impostors holds out both people, so it can see more get in."
+        }
+    };
+    report.notes.push(fitted_on.into());
+    report.notes.push(
+        "Every figure and verdict assumes that the attacker knows the second secret. The locks are \
+         not peer-reviewed or constant-time."
+            .into(),
+    );
+}

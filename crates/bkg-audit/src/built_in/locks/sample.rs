@@ -1,0 +1,167 @@
+//! The sample lock, and what remains against it of the attacks on the fuzzy commitment.
+
+use bkg_core::{BitString, Enroll, KeyGenError, Subject};
+use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
+use bkg_schemes::{Calibrate, Guarded, SampleLock, SampleSettings};
+
+use super::{Setup, explain, with_known_secret};
+use crate::built_in::scheme::{BuiltIn, Job};
+use crate::{
+    AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer, Privacy,
+    PrivacyAttack, Profile, RefereePricing, Samples, SchemeReport,
+};
+use bkg_corpus::Seed;
+
+pub(in crate::built_in) const SAMPLE_LOCK: BuiltIn = BuiltIn {
+    name: "sample-lock",
+    takes: ("a bit table", |samples| matches!(samples, Samples::Bits(_))),
+    audit,
+};
+
+type Locked = Guarded<SampleLock>;
+type Known<'a> = &'a Population<'a, Locked>;
+
+fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+    let Samples::Bits(subjects) = job.samples else {
+        return Err(SAMPLE_LOCK.unsuited());
+    };
+    let mut settings = SampleSettings::default();
+    settings.enrolment_samples = job
+        .protocol
+        .enrolment_size(subjects, Some(settings.enrolment_samples));
+    settings.max_template_bytes = job
+        .max_template_bytes
+        .unwrap_or(settings.max_template_bytes);
+    let given = match job.profile {
+        Some(Profile::Sample(profile)) => Some(SampleLock::new(profile.clone())),
+        _ => None,
+    };
+    let size = settings.enrolment_samples;
+    let target_frr = job
+        .protocol
+        .target_frr
+        .unwrap_or(SampleSettings::DEFAULT_FRR);
+    let Setup {
+        audit,
+        lock,
+        unchecked,
+    } = Setup::new(settings, given, subjects, size, target_frr, job)?;
+    let mut audit = audit
+        .predicting(by_subsets)
+        .claiming(|_, template| template.profile().parameters().groups.len() as f64)
+        .key_space(|_, template| template.profile().parameters().groups.len() as f64)
+        .privacy_attack(XorLinking);
+    if unchecked.is_none() {
+        audit = audit.priced_by_referee(Guessing);
+    }
+    let mut report = audit.run(subjects, job.protocol, job.progress)?;
+    if unchecked.is_none() {
+        let able = subjects.iter().filter(|s| s.genuine.len() >= size);
+        describe_subsets(
+            &mut report,
+            &able.collect::<Vec<_>>(),
+            &with_known_secret(lock),
+        )?;
+    }
+    explain(&mut report, job, unchecked, SampleSettings::MIN_MEDIAN_BITS);
+    Ok(report)
+}
+
+fn describe_subsets(
+    report: &mut SchemeReport,
+    subjects: &[&Subject<BitString>],
+    lock: &Locked,
+) -> Result<(), AuditError> {
+    let rng = &mut Seed::new(0).rng();
+    let Some(enrolled) = subjects
+        .iter()
+        .find_map(|s| lock.enroll(&s.genuine[..1], rng).ok())
+    else {
+        return Ok(());
+    };
+    let weakest = attacker(lock, subjects)?.weakest_subset_bits(&Subsets::of(&enrolled.template));
+    let parameters = lock.lock().profile().parameters();
+    report.weakest_subset_bits = Some(weakest);
+    report.notes.push(format!(
+        "The claim is the size of a subset. For this whole population, a template has {} lockers of {} \
+         bits, and its weakest subset has an estimated min-entropy of {weakest:.0} bits.",
+        parameters.lockers,
+        parameters.groups.len(),
+    ));
+    Ok(())
+}
+
+fn by_subsets<'a>(
+    lock: &'a Locked,
+    readings: &'a [BitString],
+    enrolled: &'a Enrolled<Locked>,
+) -> Result<Predictor<'a, BitString>, AuditError> {
+    let template = &enrolled.template;
+    let own = match lock.locked_bits(readings, template) {
+        // Every locker has a bit whose filling is wrong, which is as unlikely to suit a probe.
+        Err(KeyGenError::Mismatch) => lock.lock().enrolled_bits(readings)?,
+        locked => locked?,
+    };
+    Ok(Box::new(move |probes| {
+        let prediction = |(accepted, probe): (bool, &&BitString)| Prediction {
+            accepted,
+            closeness: -Subsets::expected_openings(template.profile().parameters(), &own, probe)
+                .ln()
+                .abs(),
+        };
+        let opens = Subsets::of(template).would_open(&own, probes)?;
+        Ok(opens.into_iter().zip(probes).map(prediction).collect())
+    }))
+}
+
+/// Guesses (locker, value) pairs under a model of the bits' dependence. It is what
+/// `correlation-search` becomes against this lock.
+struct Guessing;
+
+impl RefereePricing<Locked> for Guessing {
+    fn name(&self) -> &'static str {
+        "subset-guessing"
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, Locked>, AuditError> {
+        let attacker = attacker(known.scheme(), known.subjects())?;
+        Ok(Box::new(move |template, readings| {
+            let enrolled = known.scheme().lock().enrolled_bits(readings)?;
+            Ok(attacker.rank_bits(&Subsets::of(template), &enrolled))
+        }))
+    }
+}
+
+fn attacker(lock: &Locked, subjects: &[&Subject<BitString>]) -> Result<SubsetGuessing, AuditError> {
+    let profile = lock.lock().profile();
+    let rings = SampleSettings::default().rings_for(profile.parameters().bits as usize);
+    let readings: Vec<Vec<&BitString>> = subjects
+        .iter()
+        .map(|s| s.genuine.iter().collect())
+        .collect();
+    Ok(SubsetGuessing::new(
+        &BitModel::fit(&readings, rings)?,
+        profile,
+    ))
+}
+
+/// XORs two templates' lockers. If subsets or hash keys were shared, lockers over equal bits would
+/// cancel in their last four bytes.
+struct XorLinking;
+
+impl PrivacyAttack<Locked> for XorLinking {
+    fn name(&self) -> &'static str {
+        "xor-linking"
+    }
+
+    fn requirement(&self) -> Privacy {
+        Privacy::Weak
+    }
+
+    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, Locked>, AuditError> {
+        Ok(Inference::link(|a: &Exposed<'_, Locked>, b| {
+            let pairs = a.template.lockers().iter().zip(b.template.lockers());
+            pairs.filter(|(a, b)| a[16..] == b[16..]).count() as f64
+        }))
+    }
+}

@@ -1,0 +1,16 @@
+//! The built-in schemes and experiments. Each scheme is one file or folder that sets up an
+//! [`Audit`](crate::Audit) through what any other crate can use, and one line in `options.rs`.
+
+mod biometric_hash;
+mod calibration;
+mod fuzzy_commitment;
+mod hao_wah;
+mod locks;
+mod options;
+mod scheme;
+mod statistics;
+mod study;
+
+pub use self::calibration::CalibrationOptions;
+pub use self::options::{AuditOptions, scheme_names};
+pub use self::study::{Figures, Fusion, SemanticStudy, StudyOptions, StudyReport, SweepPoint};

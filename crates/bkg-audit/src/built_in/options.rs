@@ -1,0 +1,188 @@
+use bkg_corpus::Auditor;
+use bkg_features::FeatureSet;
+
+use super::scheme::{BuiltIn, Job};
+use super::{biometric_hash, fuzzy_commitment, hao_wah, locks};
+use crate::{
+    AuditError, AuditReport, Corpus, Profile, Progress, Protocol, Samples, Simulation,
+    simulate_iris, simulate_pen,
+};
+
+const BUILT_IN: &[BuiltIn] = &[
+    biometric_hash::SCHEME,
+    hao_wah::SCHEME,
+    fuzzy_commitment::PUBLISHED,
+    fuzzy_commitment::SOFT,
+    locks::GRID_LOCK,
+    locks::SAMPLE_LOCK,
+];
+
+fn named(name: &str) -> Result<&'static BuiltIn, AuditError> {
+    BUILT_IN
+        .iter()
+        .find(|scheme| scheme.name == name)
+        .ok_or_else(|| {
+            let known = scheme_names().collect::<Vec<_>>().join(", ");
+            AuditError::Settings(format!("there is no scheme {name:?}; there are {known}"))
+        })
+}
+
+/// Which built-in schemes to audit, on what, and how. Pass it to [`Corpus::audit`].
+///
+/// A scheme that cannot be fitted or run is [skipped](AuditReport::skipped), unless that leaves none.
+/// One that was named and does not take this kind of corpus is an error. Fields may be added, so end
+/// a literal with `..AuditOptions::default()`.
+#[derive(Clone, Debug, Default)]
+pub struct AuditOptions {
+    /// Names from [`scheme_names`]. With none, every scheme that suits the corpus is audited.
+    pub schemes: Vec<String>,
+    /// The features of pen samples, in place of each scheme's own set.
+    pub set: Option<FeatureSet>,
+    /// The semantic, in place of the first.
+    pub semantic: Option<String>,
+    /// The sample lock's largest template, in place of 6 MB.
+    pub max_template_bytes: Option<usize>,
+    /// Audits this profile's lock as it is, fitting nothing. It must have been fitted on other
+    /// people. Other schemes are then audited only if they are named.
+    pub profile: Option<Profile>,
+    /// How the corpus is split and judged.
+    pub protocol: Protocol,
+}
+
+/// The names of the built-in schemes.
+pub fn scheme_names() -> impl Iterator<Item = &'static str> {
+    BUILT_IN.iter().map(|scheme| scheme.name)
+}
+
+impl AuditOptions {
+    /// Audits on the built-in simulated corpora that suit the schemes. To be quick, the sample lock
+    /// gets templates of 1.5 MB unless told otherwise.
+    ///
+    /// # Errors
+    ///
+    /// If a scheme is unknown, a profile is given, or the protocol is out of range.
+    pub fn audit_simulated(&self, progress: Progress<'_>) -> Result<Vec<AuditReport>, AuditError> {
+        let named = self.named()?;
+        if self.profile.is_some() {
+            return Err(AuditError::Settings(
+                "a profile is audited on a corpus of your own".into(),
+            ));
+        }
+        let seed = self.protocol.seed;
+        let pens = simulate_pen(Simulation {
+            subjects: 30,
+            samples: 16,
+            seed,
+        })?;
+        let eyes = simulate_iris(Simulation {
+            subjects: 30,
+            samples: 6,
+            seed,
+        })?;
+        // A feature set and a semantic mean something for handwriting alone.
+        let for_eyes = Self {
+            set: None,
+            semantic: None,
+            max_template_bytes: self.max_template_bytes.or(Some(1_500_000)),
+            ..self.clone()
+        };
+        let mut reports = Vec::new();
+        for (corpus, mut options) in [(pens, self.clone()), (eyes, for_eyes)] {
+            let samples = corpus.samples(None)?;
+            let suited = named.iter().filter(|scheme| (scheme.takes.1)(samples));
+            options.schemes = suited.map(|scheme| scheme.name.into()).collect();
+            if self.schemes.is_empty() || !options.schemes.is_empty() {
+                reports.push(corpus.audit(&options, progress)?);
+            }
+        }
+        Ok(reports)
+    }
+
+    /// The schemes that were asked for, or else all that take `samples`.
+    fn chosen(&self, samples: &Samples) -> Result<Vec<&'static BuiltIn>, AuditError> {
+        let (named, suits) = (self.named()?, |scheme: &&BuiltIn| (scheme.takes.1)(samples));
+        match named.iter().copied().find(|scheme| !suits(scheme)) {
+            Some(scheme) => Err(scheme.unsuited()),
+            None if named.is_empty() => Ok(BUILT_IN.iter().filter(suits).collect()),
+            None => Ok(named),
+        }
+    }
+
+    fn check_profile(&self, samples: &Samples) -> Result<(), AuditError> {
+        let misfit = match (&self.profile, samples) {
+            (Some(Profile::Sample(_)), Samples::Pen(_) | Samples::Features(_)) => {
+                Some("a bit table")
+            }
+            (Some(Profile::Grid(profile)), samples) => {
+                match (FeatureSet::of_tag(&profile.parameters().set), samples) {
+                    (Some(_), Samples::Pen(_)) | (None, Samples::Features(_)) => None,
+                    (Some(_), _) => Some("pen samples"),
+                    (None, _) => Some("a feature table"),
+                }
+            }
+            _ => None,
+        };
+        if let Some(kind) = misfit {
+            return Err(AuditError::Settings(format!(
+                "this profile takes {kind}, and the corpus is of another kind"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Each once, in the order of the list.
+    fn named(&self) -> Result<Vec<&'static BuiltIn>, AuditError> {
+        let names = self
+            .schemes
+            .iter()
+            .map(String::as_str)
+            .chain(self.profile.as_ref().map(Profile::lock));
+        let named = names.map(named).collect::<Result<Vec<_>, _>>()?;
+        Ok(BUILT_IN
+            .iter()
+            .filter(|scheme| named.iter().any(|n| n.name == scheme.name))
+            .collect())
+    }
+}
+
+impl Auditor for AuditOptions {
+    type Progress<'a> = Progress<'a>;
+    type Outcome = Result<AuditReport, AuditError>;
+
+    fn audit(&self, corpus: &Corpus, progress: Progress<'_>) -> Self::Outcome {
+        self.protocol.check()?;
+        let semantic = self.semantic.as_deref();
+        let job = Job {
+            samples: corpus.samples(semantic)?,
+            set: self.set,
+            max_template_bytes: self.max_template_bytes,
+            profile: self.profile.as_ref(),
+            protocol: &self.protocol,
+            progress,
+        };
+        corpus.check_set(self.set)?;
+        let summary = corpus.summary(semantic)?;
+        let mut report = AuditReport::new(summary, self.protocol.clone(), Vec::new());
+        self.check_profile(job.samples)?;
+        let mut first_error = None;
+        for scheme in self.chosen(job.samples)? {
+            match (scheme.audit)(&job) {
+                Ok(audited) => report.schemes.push(audited),
+                Err(fatal @ (AuditError::Cancelled | AuditError::WrongPrediction { .. })) => {
+                    return Err(fatal);
+                }
+                Err(error) => {
+                    let cause = match &error {
+                        AuditError::Unsuited { cause, .. } => cause.clone(),
+                        other => other.to_string(),
+                    };
+                    report.skipped.insert(scheme.name.into(), cause);
+                    first_error.get_or_insert(error);
+                }
+            }
+        }
+        first_error
+            .filter(|_| report.schemes.is_empty())
+            .map_or(Ok(report), Err)
+    }
+}

@@ -1,0 +1,37 @@
+//! What a built-in scheme is to the list of them.
+
+use bkg_features::FeatureSet;
+
+use crate::{AuditError, Profile, Progress, Protocol, Samples, SchemeReport};
+
+pub(super) struct BuiltIn {
+    pub(super) name: &'static str,
+    pub(super) takes: Takes,
+    pub(super) audit: fn(&Job<'_>) -> Result<SchemeReport, AuditError>,
+}
+
+impl BuiltIn {
+    pub(super) fn unsuited(&self) -> AuditError {
+        AuditError::Unsuited {
+            scheme: self.name.into(),
+            cause: format!("it takes {}", self.takes.0),
+        }
+    }
+}
+
+/// Some kinds of corpus in words, and the test for them.
+pub(super) type Takes = (&'static str, fn(&Samples) -> bool);
+
+pub(super) const PEN_SAMPLES: Takes = ("pen samples", |samples| matches!(samples, Samples::Pen(_)));
+pub(super) const FEATURE_VECTORS: Takes = ("pen samples or a feature table", |samples| {
+    matches!(samples, Samples::Pen(_) | Samples::Features(_))
+});
+
+pub(super) struct Job<'a> {
+    pub(super) samples: &'a Samples,
+    pub(super) set: Option<FeatureSet>,
+    pub(super) max_template_bytes: Option<usize>,
+    pub(super) profile: Option<&'a Profile>,
+    pub(super) protocol: &'a Protocol,
+    pub(super) progress: Progress<'a>,
+}

@@ -1,0 +1,207 @@
+//! Scheidat and Vielhauer's experiment: selection, fusion, reproducibility and the tolerance sweep.
+
+mod experiment;
+mod report;
+mod study_document;
+
+use bkg_features::FeatureSet;
+use bkg_schemes::published::BiometricHash;
+use rayon::prelude::*;
+
+use self::experiment::{Comparison, Experiment, SAMPLES_USED};
+pub use self::report::{Figures, Fusion, SemanticStudy, StudyReport, SweepPoint};
+use crate::protocol::Stage;
+use crate::protocol::in_order;
+use crate::{AuditError, Corpus, Progress, Samples};
+use bkg_corpus::Seed;
+use bkg_features::natural;
+use bkg_report::phrases::some_of;
+
+/// The settings of [`Corpus::study`]. The defaults are the paper's.
+///
+/// Fields may be added, so end a literal with `..StudyOptions::default()`.
+#[derive(Clone, Debug)]
+pub struct StudyOptions {
+    /// The features of pen samples, in place of `vielhauer69`.
+    pub set: Option<FeatureSet>,
+    /// TF, for every table but the sweep.
+    pub tolerance_factor: f64,
+    /// θ: a component is selected when its entropy on the training subjects exceeds this.
+    pub entropy_threshold: f64,
+    /// Seeds the intervals, and the sample of impostors in a large corpus.
+    pub seed: u64,
+}
+
+impl Default for StudyOptions {
+    fn default() -> Self {
+        Self {
+            set: None,
+            tolerance_factor: BiometricHash::DEFAULT_TOLERANCE_FACTOR,
+            entropy_threshold: 0.0,
+            seed: 0,
+        }
+    }
+}
+
+/// The sweep takes each whole TF from 1 to this.
+const MAX_SWEPT_FACTOR: usize = 40;
+
+impl StudyOptions {
+    /// Runs Scheidat and Vielhauer's experiment on every semantic and every pair of them.
+    ///
+    /// The first fifth of the subjects train the tolerance vector and the selection, and the rest
+    /// are evaluated. The five choices of four from a subject's first five samples give five
+    /// references, and the next five samples probe.
+    ///
+    /// # Errors
+    ///
+    /// If the settings are out of range, too few subjects have ten samples, or it is cancelled.
+    pub fn study(
+        &self,
+        corpus: &Corpus,
+        progress: Progress<'_>,
+    ) -> Result<StudyReport, AuditError> {
+        let mut report = StudyReport::new(corpus.summary_of_all()?, self);
+        let experiments = self.experiments(corpus, &mut report)?;
+        let stage = Stage::new("study", experiments.len() * MAX_SWEPT_FACTOR, progress);
+        let seed = Seed::new(self.seed);
+
+        for experiment in &experiments {
+            let setting = experiment.at(self.tolerance_factor)?;
+            let comparisons = setting.compare(&experiment.evaluated_ids(), seed)?;
+            report.semantics.push(SemanticStudy {
+                name: experiment.name.clone(),
+                training_subjects: experiment.training.len(),
+                evaluated_subjects: experiment.evaluated.len(),
+                selected: setting.selected.len(),
+                selected_features: setting.selected.clone(),
+                entropies: setting.entropies.clone(),
+                all: Figures::detailed(&comparisons.all, seed)?,
+                reduced: Figures::detailed(&comparisons.reduced, seed)?,
+            });
+            report.sweep.extend(sweep(experiment, seed, &stage)?);
+        }
+        for (index, first) in experiments.iter().enumerate() {
+            for second in &experiments[index + 1..] {
+                stage.advance(0)?;
+                match fuse([first, second], self.tolerance_factor, seed)? {
+                    Some(fusion) => report.fusions.push(fusion),
+                    None => report.notes.push(format!(
+                        "{} and {} are not fused: under 2 evaluated subjects wrote both.",
+                        first.name, second.name
+                    )),
+                }
+            }
+        }
+        Ok(report)
+    }
+
+    /// One per semantic that has enough subjects. A subject trains in all of them or in none.
+    fn experiments(
+        &self,
+        corpus: &Corpus,
+        report: &mut StudyReport,
+    ) -> Result<Vec<Experiment>, AuditError> {
+        if !(self.entropy_threshold >= 0.0 && self.entropy_threshold.is_finite()) {
+            return Err(AuditError::Settings(
+                "the entropy threshold is a number of bits, 0 or more".into(),
+            ));
+        }
+        corpus.check_set(self.set)?;
+        let set = self.set.unwrap_or(FeatureSet::Vielhauer69);
+        report.features = match corpus.samples(None)? {
+            Samples::Pen(subjects) => {
+                let present = set.present(subjects[0].genuine[0].channels());
+                present.map(|feature| feature.name.into()).collect()
+            }
+            _ => report.corpus.columns.clone(),
+        };
+        let mut semantics = Vec::new();
+        for name in corpus.semantics() {
+            let mut subjects = corpus.samples(Some(name))?.feature_vectors(set)?;
+            let short = subjects.extract_if(.., |subject| subject.genuine.len() < SAMPLES_USED);
+            let short: Vec<String> = short.map(|subject| subject.id).collect();
+            if !short.is_empty() {
+                let ids = some_of(short.iter().map(String::as_str));
+                report.notes.push(format!(
+                    "Left out of {name}, with under ten samples: {ids}."
+                ));
+            }
+            semantics.push((name, subjects));
+        }
+        let ids = semantics.iter().flat_map(|(_, subjects)| subjects);
+        let mut ids: Vec<String> = ids.map(|subject| subject.id.clone()).collect();
+        ids.sort_by(|a, b| natural(a, b));
+        ids.dedup();
+        let training_ids = &ids[..(ids.len() + 2) / 5];
+
+        let mut experiments = Vec::new();
+        for (name, subjects) in semantics {
+            match Experiment::new(name, subjects, training_ids, self.entropy_threshold) {
+                Some(experiment) => experiments.push(experiment),
+                None => report.notes.push(format!(
+                    "Left out {name}: it needs 1 training and 2 evaluated subjects."
+                )),
+            }
+        }
+        if experiments.is_empty() {
+            return Err(AuditError::Settings(format!(
+                "{}: the study needs at least 3 subjects with ten genuine samples each, found {}",
+                report.corpus.source,
+                ids.len()
+            )));
+        }
+        report
+            .notes
+            .extend(experiments.iter().find_map(Experiment::sampling_note));
+        Ok(experiments)
+    }
+}
+
+fn sweep(
+    experiment: &Experiment,
+    seed: Seed,
+    stage: &Stage<'_>,
+) -> Result<Vec<SweepPoint>, AuditError> {
+    let mut points = in_order((0..MAX_SWEPT_FACTOR).into_par_iter().map(|step| {
+        let tolerance_factor = (step + 1) as f64;
+        let setting = experiment.at(tolerance_factor)?;
+        let comparisons = setting.compare(&experiment.evaluated_ids(), seed)?;
+        stage.advance(1)?;
+        Ok(SweepPoint {
+            name: experiment.name.clone(),
+            tolerance_factor,
+            selected: setting.selected.len(),
+            least_crr: false,
+            all: Figures::new(&comparisons.all)?,
+            reduced: Figures::new(&comparisons.reduced)?,
+        })
+    }))?;
+    // Several factors may have no collision at all; the one that reproduces most is the best.
+    let merit = |point: &SweepPoint| (point.all.crr, -point.all.rr);
+    let rated = points.iter_mut().filter(|point| point.all.crr.is_some());
+    if let Some(best) = rated.reduce(|a, b| if merit(b) < merit(a) { b } else { a }) {
+        best.least_crr = true;
+    }
+    Ok(points)
+}
+
+fn fuse(pair: [&Experiment; 2], factor: f64, seed: Seed) -> Result<Option<Fusion>, AuditError> {
+    let [mut shared, others] = pair.map(Experiment::evaluated_ids);
+    shared.retain(|id| others.contains(id));
+    if shared.len() < 2 {
+        return Ok(None);
+    }
+    let [first, second] = pair.map(|experiment| experiment.at(factor)?.compare(&shared, seed));
+    let (first, second) = (first?, second?);
+    let fused = |a: &[Comparison], b: &[Comparison]| {
+        let fused: Vec<_> = a.iter().zip(b).map(|(a, b)| a.fused(b)).collect();
+        Figures::detailed(&fused, seed)
+    };
+    Ok(Some(Fusion {
+        names: pair.map(|experiment| experiment.name.clone()),
+        evaluated_subjects: shared.len(),
+        all: fused(&first.all, &second.all)?,
+        reduced: fused(&first.reduced, &second.reduced)?,
+    }))
+}

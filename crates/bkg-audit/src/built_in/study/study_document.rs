@@ -1,0 +1,282 @@
+//! The study in words, tables and plots.
+
+use super::{Figures, SemanticStudy, StudyReport, SweepPoint};
+use crate::Document;
+use crate::report::document_on;
+use crate::report::interval;
+use crate::report::plots;
+use bkg_report::phrases::{NO_FIGURE, measured, percent};
+use bkg_report::{Axis, Plot, Style};
+
+type Measure = fn(&Figures) -> f64;
+
+impl StudyReport {
+    /// The report for people to read.
+    pub fn document(&self) -> Document {
+        let mut page = document_on("Biometric hash study", &self.corpus);
+        for semantic in &self.semantics {
+            page.paragraph(self.headline(semantic));
+        }
+        let header = ["Semantic", "Features", "RR", "CR", "CRR", "EER"];
+        page.table(
+            &header,
+            2,
+            self.results().map(|(name, features, figures)| {
+                [name, features].into_iter().chain(cells(figures)).collect()
+            }),
+        );
+        page.paragraph(
+            "RR (reproducibility) is the share of a person's own probes that give exactly their \
+             hash, and CR (collision) that share among other people's. CRR is CR / RR. EER is the \
+             equal error rate when hashes are only compared, by Canberra distance. A fused pair \
+             concatenates its hashes and averages its scores. None of these says how hard a key is \
+             to guess: an audit does.",
+        );
+        page.list(self.notes.iter().cloned());
+
+        page.heading("Counts and intervals");
+        let header = [
+            "Semantic",
+            "Features",
+            "RR: count",
+            "RR: 95%",
+            "CR: count",
+            "CR: 95%",
+        ];
+        page.table(
+            &header,
+            2,
+            self.results().map(|(name, features, figures)| {
+                let rates = [figures.rr_interval, figures.cr_interval]
+                    .into_iter()
+                    .flatten();
+                let cells =
+                    rates.flat_map(|r| [format!("{} of {}", r.count, r.trials), interval(r)]);
+                [name, features].into_iter().chain(cells).collect()
+            }),
+        );
+        page.paragraph(
+            "Intervals resample subjects, since one subject's trials are not independent.",
+        );
+        self.describe_selection(&mut page);
+        for semantic in &self.semantics {
+            page.heading(format!("Semantic: {}", semantic.name));
+            page.plot(plots::entropies(&semantic.name, &semantic.entropies));
+            let curves = [
+                ("all features", &semantic.all),
+                ("selected features", &semantic.reduced),
+            ];
+            page.plot(plots::det(
+                &semantic.name,
+                curves.map(|(name, f)| (name, &f.det[..])),
+            ));
+            describe_distances(&semantic.name, &semantic.all, &semantic.reduced, &mut page);
+            self.describe_sweep(&semantic.name, &mut page);
+        }
+        for fusion in &self.fusions {
+            let name = fusion.names.join(" + ");
+            page.heading(format!("Fusion: {name}"));
+            let curves = [
+                ("all features", &fusion.all),
+                ("selected features", &fusion.reduced),
+            ];
+            page.plot(plots::det(
+                &name,
+                curves.map(|(name, f)| (name, &f.det[..])),
+            ));
+            describe_distances(&name, &fusion.all, &fusion.reduced, &mut page);
+        }
+        page
+    }
+
+    fn headline(&self, semantic: &SemanticStudy) -> String {
+        let others = match semantic.all.cr > 0.0 {
+            true => percent(semantic.all.cr),
+            false => "none".into(),
+        };
+        format!(
+            "{}: at tolerance factor {}, {} of owners' probes give their hash, as do {others} of \
+             other people's. {} of {} features carry entropy. {} subjects trained and {} were evaluated.",
+            semantic.name,
+            self.tolerance_factor,
+            percent(semantic.all.rr),
+            semantic.selected,
+            self.features.len(),
+            semantic.training_subjects,
+            semantic.evaluated_subjects,
+        )
+    }
+
+    /// Each semantic and fusion, with all and with selected features.
+    fn results(&self) -> impl Iterator<Item = (String, String, &Figures)> {
+        let selected = |name: &String| {
+            let semantic = self
+                .semantics
+                .iter()
+                .find(|semantic| semantic.name == *name);
+            semantic.map_or(0, |semantic| semantic.selected)
+        };
+        let singles = self
+            .semantics
+            .iter()
+            .map(|s| (std::slice::from_ref(&s.name), &s.all, &s.reduced));
+        let pairs = self
+            .fusions
+            .iter()
+            .map(|f| (&f.names[..], &f.all, &f.reduced));
+        singles.chain(pairs).flat_map(move |(names, all, reduced)| {
+            let (name, kept) = (names.join(" + "), names.iter().map(selected).sum::<usize>());
+            [
+                (
+                    name.clone(),
+                    format!("all {}", names.len() * self.features.len()),
+                    all,
+                ),
+                (name, format!("selected {kept}"), reduced),
+            ]
+        })
+    }
+
+    fn describe_selection(&self, page: &mut Document) {
+        page.heading("Entropy per feature");
+        let chosen_by = |index: &usize| {
+            self.semantics
+                .iter()
+                .filter(|s| s.selected_features.contains(index))
+                .count()
+        };
+        let with = |count| {
+            (0..self.features.len())
+                .filter(|i| chosen_by(i) == count)
+                .count()
+        };
+        page.paragraph(format!(
+            "A feature is selected when its hash component has over {} bits of entropy on the \
+             training subjects. {} are selected in every semantic, and {} in none.",
+            self.entropy_threshold,
+            with(self.semantics.len()),
+            with(0),
+        ));
+        let names = self
+            .semantics
+            .iter()
+            .map(|semantic| format!("{} (bits)", semantic.name));
+        let header: Vec<String> = ["Component".into(), "Feature".into()]
+            .into_iter()
+            .chain(names)
+            .collect();
+        page.long_table(
+            "Entropy of each feature",
+            &header,
+            2,
+            self.features.iter().enumerate().map(|(index, name)| {
+                let entropies = self
+                    .semantics
+                    .iter()
+                    .map(|s| format!("{:.2}", s.entropies[index]));
+                [index.to_string(), name.clone()]
+                    .into_iter()
+                    .chain(entropies)
+                    .collect()
+            }),
+        );
+    }
+
+    fn describe_sweep(&self, name: &str, page: &mut Document) {
+        let points = || self.sweep.iter().filter(|point| point.name == name);
+        let mut plot = Plot::new(
+            format!("sweep-{name}"),
+            format!("Tolerance sweep: {name}"),
+            "A larger tolerance lets more owners reproduce their hash, and more other people too.",
+            Style::Lines,
+            Axis::linear("Tolerance factor TF"),
+            Axis::percent("Rate (%)"),
+        );
+        let measures: [(&str, Measure); 3] =
+            [("RR", |f| f.rr), ("CR", |f| f.cr), ("EER", |f| f.eer)];
+        for (measure, of) in measures {
+            plot.series(
+                format!("{measure}, all"),
+                points().map(|p| (p.tolerance_factor, of(&p.all))),
+            );
+            plot.series(
+                format!("{measure}, selected"),
+                points().map(|p| (p.tolerance_factor, of(&p.reduced))),
+            );
+        }
+        if let Some(best) = points().find(|point| point.least_crr) {
+            plot.mark("least CRR", best.tolerance_factor);
+        }
+        page.plot(plot);
+        let header = [
+            "TF", "RR", "CR", "CRR", "EER", "Selected", "RR", "CR", "CRR", "EER",
+        ];
+        let row = |point: &SweepPoint| {
+            let factor = format!(
+                "{}{}",
+                point.tolerance_factor,
+                if point.least_crr { " *" } else { "" }
+            );
+            let all = [factor].into_iter().chain(cells(&point.all));
+            all.chain([point.selected.to_string()])
+                .chain(cells(&point.reduced))
+                .collect()
+        };
+        let caption =
+            "Tolerance sweep, with all features and then with those selected (* least CRR)";
+        page.long_table(caption, &header, 1, points().map(row));
+    }
+}
+
+fn describe_distances(name: &str, all: &Figures, reduced: &Figures, page: &mut Document) {
+    let shares = |counts: &[u64]| -> Vec<f64> {
+        let total = counts.iter().sum::<u64>() as f64;
+        counts.iter().map(|&count| count as f64 / total).collect()
+    };
+    for (features, figures) in [("all", all), ("selected", reduced)] {
+        let mut plot = Plot::new(
+            format!("hamming-{name}-{features}"),
+            format!("Hamming distances, {features} features: {name}"),
+            "Only a distance of 0 gives the key: the two bars there are RR and CR.",
+            Style::Bars,
+            Axis::whole("Hamming distance (hash components)"),
+            Axis::percent("Share of probes (%)"),
+        );
+        for (whose, counts) in [
+            ("own probes", &figures.intra_hamming),
+            ("other people's", &figures.inter_hamming),
+        ] {
+            plot.series(whose, (0..).map(f64::from).zip(shares(counts)));
+        }
+        page.plot(plot);
+    }
+    let columns = [
+        &all.intra_hamming,
+        &all.inter_hamming,
+        &reduced.intra_hamming,
+        &reduced.inter_hamming,
+    ];
+    let rows = (0..all.intra_hamming.len()).map(|distance| {
+        let counts = columns.map(|counts| counts.get(distance).unwrap_or(&0).to_string());
+        [distance.to_string()].into_iter().chain(counts).collect()
+    });
+    let header = [
+        "Distance",
+        "Own, all",
+        "Others, all",
+        "Own, selected",
+        "Others, selected",
+    ];
+    page.long_table("Probes at each Hamming distance", &header, 1, rows);
+}
+
+fn cells(figures: &Figures) -> [String; 4] {
+    [
+        measured(figures.rr),
+        measured(figures.cr),
+        figures
+            .crr
+            .map_or(NO_FIGURE.into(), |crr| format!("{crr:.4}")),
+        percent(figures.eer),
+    ]
+}

@@ -1,0 +1,77 @@
+use bkg_core::{Cause, EnrollError, FitError, KeyGenError, ReadingError, TemplateError};
+use bkg_corpus::CorpusError;
+use bkg_features::ReadError;
+use bkg_metrics::MetricsError;
+use rayon::prelude::*;
+use thiserror::Error;
+
+/// Why there is no report.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum AuditError {
+    /// The corpus or table cannot be read, or does not have what was asked for.
+    #[error(transparent)]
+    Corpus(#[from] CorpusError),
+    /// An option is out of range, or the corpus cannot meet it.
+    #[error("{0}")]
+    Settings(String),
+    /// The scheme does not take this kind of corpus, or cannot be fitted to it.
+    #[error("{scheme} cannot be audited on this corpus: {cause}")]
+    Unsuited {
+        /// Its name.
+        scheme: String,
+        /// Why.
+        cause: String,
+    },
+    /// Calibration would give a weak or an unusable lock.
+    #[error("calibration refused for {0}")]
+    Refused(String),
+    /// A predicted trial came out differently when it was run, so no prediction can be trusted.
+    #[error("{scheme}, subject {subject}: key generation disagrees with the predicted trial")]
+    WrongPrediction {
+        /// The scheme's name.
+        scheme: String,
+        /// Whose template it was.
+        subject: String,
+    },
+    /// The progress callback asked to stop.
+    #[error("cancelled")]
+    Cancelled,
+    /// A measure was given input that it does not take.
+    #[error(transparent)]
+    Metrics(#[from] MetricsError),
+    /// A scheme or an adversary failed.
+    #[error(transparent)]
+    Other(Cause),
+}
+
+impl From<ReadError> for AuditError {
+    fn from(error: ReadError) -> Self {
+        Self::Corpus(error.into())
+    }
+}
+
+macro_rules! from_scheme_errors {
+    ($($error:ty),*) => {$(
+        impl From<$error> for AuditError {
+            fn from(error: $error) -> Self {
+                Self::Other(error.into())
+            }
+        }
+    )*};
+}
+
+from_scheme_errors!(
+    EnrollError,
+    FitError,
+    KeyGenError,
+    ReadingError,
+    TemplateError
+);
+
+/// Collects parallel results. The error is the first in order, not the first in time.
+pub(crate) fn in_order<T: Send>(
+    results: impl IndexedParallelIterator<Item = Result<T, AuditError>>,
+) -> Result<Vec<T>, AuditError> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}

@@ -1,0 +1,152 @@
+use std::sync::OnceLock;
+
+use bkg_core::{KeyElements, Subject};
+use bkg_metrics::KeyTable;
+
+use crate::protocol::split;
+use crate::{AuditError, Auditable, Enrolled};
+use bkg_corpus::Seed;
+
+/// What an adversary knows before it sees a template: the fitted scheme, and the samples of the
+/// training folds. The target is never among them.
+pub struct Population<'a, S: Auditable> {
+    scheme: &'a S,
+    subjects: &'a [&'a Subject<S::Reading>],
+    sample: Vec<&'a Subject<S::Reading>>,
+    readings: Vec<(usize, &'a S::Reading)>,
+    enrolment_size: usize,
+    seed: Seed,
+    /// One per subject of `sample`.
+    enrolled: OnceLock<Vec<Option<Enrolled<S>>>>,
+}
+
+/// A training subject whom the adversary has enrolled for practice.
+pub struct Member<'a, S: Auditable> {
+    /// All their samples.
+    pub subject: &'a Subject<S::Reading>,
+    /// Those that enrolled.
+    pub enrolment: &'a [S::Reading],
+    /// Their template and key.
+    pub enrolled: &'a Enrolled<S>,
+}
+
+/// Work that is quadratic in the population takes a seeded sample of this many subjects.
+pub(crate) const MAX_SAMPLED_SUBJECTS: usize = 100;
+/// And of at most this many readings from them.
+pub(crate) const MAX_SAMPLED_READINGS: usize = 4000;
+
+impl<'a, S: Auditable> Population<'a, S> {
+    pub(crate) fn new(
+        scheme: &'a S,
+        subjects: &'a [&'a Subject<S::Reading>],
+        enrolment_size: usize,
+        seed: Seed,
+    ) -> Self {
+        let sample = seed
+            .child("subjects", 0)
+            .sample(subjects, MAX_SAMPLED_SUBJECTS);
+        let owned = |(owner, subject): (usize, &&'a Subject<_>)| {
+            subject.genuine.iter().map(move |reading| (owner, reading))
+        };
+        let readings: Vec<_> = sample.iter().enumerate().flat_map(owned).collect();
+        Self {
+            scheme,
+            subjects,
+            sample,
+            readings: seed
+                .child("readings", 0)
+                .sample(&readings, MAX_SAMPLED_READINGS),
+            enrolment_size,
+            seed,
+            enrolled: OnceLock::new(),
+        }
+    }
+
+    /// The scheme as fitted on this population, with its second secret if it has one.
+    pub fn scheme(&self) -> &'a S {
+        self.scheme
+    }
+
+    /// Every training subject. Each one's genuine readings start with those that enrol.
+    pub fn subjects(&self) -> &'a [&'a Subject<S::Reading>] {
+        self.subjects
+    }
+
+    /// How many readings enrol.
+    pub fn enrolment_size(&self) -> usize {
+        self.enrolment_size
+    }
+
+    /// Genuine readings to try under every template, each with a number for its owner: all of
+    /// them, or a seeded sample past 100 subjects or 4,000 readings.
+    pub fn readings(&self) -> &[(usize, &'a S::Reading)] {
+        &self.readings
+    }
+
+    /// The training subjects, enrolled: all who can be, or a seeded sample past 100.
+    pub fn members(&self) -> impl Iterator<Item = Member<'_, S>> {
+        let enrol = |(index, subject): (usize, &&Subject<_>)| {
+            let rng = &mut self.seed.child("member", index).rng();
+            self.scheme
+                .enroll(split(subject, self.enrolment_size).0, rng)
+                .ok()
+        };
+        let enrolled = self
+            .enrolled
+            .get_or_init(|| self.sample.iter().enumerate().map(enrol).collect());
+        self.sample
+            .iter()
+            .zip(enrolled)
+            .filter_map(|(subject, enrolled)| {
+                Some(Member {
+                    subject,
+                    enrolment: split(subject, self.enrolment_size).0,
+                    enrolled: enrolled.as_ref()?,
+                })
+            })
+    }
+
+    /// A seed for an adversary's own random choices.
+    pub fn seed(&self) -> u64 {
+        self.seed.child("adversary", 0).number()
+    }
+}
+
+impl<S: Auditable + KeyElements> Population<'_, S> {
+    /// Every training subject's own key elements, or `None` if nobody can be enrolled.
+    ///
+    /// # Errors
+    ///
+    /// If the scheme gives keys of different lengths.
+    pub fn own_keys(&self) -> Result<Option<KeyTable>, AuditError> {
+        let rng = &mut self.seed.child("own keys", 0).rng();
+        let keys = self.subjects.iter().filter_map(|subject| {
+            let (enrolment, _) = split(subject, self.enrolment_size);
+            let enrolled = self.scheme.enroll(enrolment, rng).ok()?;
+            self.scheme.enrolled_elements(enrolment, &enrolled).ok()
+        });
+        table(keys.collect())
+    }
+
+    /// The key elements that [`readings`](Self::readings) give under `template`, with the
+    /// number of each row's owner, or `None` if none gives any.
+    ///
+    /// # Errors
+    ///
+    /// If the scheme gives keys of different lengths.
+    pub fn keys_under(
+        &self,
+        template: &S::Template,
+    ) -> Result<Option<(KeyTable, Vec<usize>)>, AuditError> {
+        let key = |&(owner, reading)| Some((self.scheme.elements(reading, template).ok()?, owner));
+        let (rows, owners) = self.readings.iter().filter_map(key).unzip();
+        Ok(table(rows)?.map(|table| (table, owners)))
+    }
+}
+
+fn table(rows: Vec<Vec<i64>>) -> Result<Option<KeyTable>, AuditError> {
+    match rows.is_empty() {
+        true => Ok(None),
+        false => Ok(Some(KeyTable::from_rows(rows)?)),
+    }
+}

@@ -1,0 +1,272 @@
+use std::sync::Arc;
+
+use bkg_core::{
+    Fit, FitError, FitToRate, KeyElements, KeyGenError, RejectRate, Scheme, Subject, Tolerance,
+};
+use bkg_metrics::NearMisses;
+
+use crate::attack::privacy::{ByteSimilarity, KeyUnmasking, PrivacyAttack, ReadingInTemplate};
+use crate::attack::{
+    Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
+};
+use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing};
+
+/// A scheme, and the attacks that it is to face. The built-in schemes are set up this way too.
+///
+/// Every audit starts with error rates, `replay`, `impostors`, `small-keys`, `common-keys` and the
+/// generic privacy attacks.
+#[must_use = "nothing happens until `run` is called"]
+pub struct Audit<S: Auditable> {
+    pub(super) name: String,
+    pub(super) fitting: Fitting<S>,
+    pub(super) enrolment_size: Option<usize>,
+    pub(super) adversaries: Vec<Box<dyn Adversary<S>>>,
+    pub(super) pricings: Vec<Box<dyn RefereePricing<S>>>,
+    pub(super) privacy_attacks: Vec<Box<dyn PrivacyAttack<S>>>,
+    pub(super) enrolled_elements: Option<EnrolledElements<S>>,
+    /// Set if the key is made of the elements, so that their entropy is what the scheme claims.
+    pub(super) key_elements: Option<Elements<S>>,
+    pub(super) is_unhashed: bool,
+    pub(super) confirm: Option<Confirm<S>>,
+    /// The name of the rates by key elements alone, and how a reading gives its elements.
+    pub(super) element_rates: Option<(&'static str, Elements<S>)>,
+    pub(super) predict: Option<Predict<S>>,
+    pub(super) max_impostors: usize,
+    pub(super) claimed_bits: Option<Figure<S>>,
+    pub(super) honest_work: Option<Figure<S>>,
+    pub(super) key_space: Option<Figure<S>>,
+    pub(super) near_misses: Option<NearMisses>,
+}
+
+/// How each fold gets its scheme.
+pub(super) enum Fitting<S: Scheme> {
+    /// At a tolerance, which the audit may tune.
+    Tuned(Tolerance, Fitter<S, f64>),
+    /// To a reject rate: the protocol's, or else this one.
+    ToRate(RejectRate, Fitter<S, RejectRate>),
+}
+
+pub(super) type Fitter<S, At> =
+    Box<dyn Fn(&[&Subject<<S as Scheme>::Reading>], At) -> Result<Arc<S>, FitError> + Send + Sync>;
+type EnrolledElements<S> =
+    fn(&S, &[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<i64>, KeyGenError>;
+pub(super) type Elements<S> =
+    fn(&S, &<S as Scheme>::Reading, &<S as Scheme>::Template) -> Result<Vec<i64>, KeyGenError>;
+pub(super) type Confirm<S> =
+    Box<dyn Fn(&S, &<S as Scheme>::Template, &[i64]) -> bool + Send + Sync>;
+type Predict<S> = Box<
+    dyn for<'a> Fn(
+            &'a S,
+            &'a [<S as Scheme>::Reading],
+            &'a Enrolled<S>,
+        ) -> Result<Predictor<'a, <S as Scheme>::Reading>, AuditError>
+        + Send
+        + Sync,
+>;
+type Figure<S> = Box<dyn Fn(&S, &<S as Scheme>::Template) -> f64 + Send + Sync>;
+
+impl<S: Auditable> Audit<S> {
+    /// An audit of a scheme that has nothing to fit.
+    pub fn new(name: impl Into<String>, scheme: S) -> Self {
+        let scheme = Arc::new(scheme);
+        let fit = Box::new(move |_: &[&_], _| Ok(Arc::clone(&scheme)));
+        Self::with_fitting(name.into(), Fitting::Tuned(Tolerance::Fixed, fit))
+    }
+
+    /// An audit of a scheme that is fitted afresh for each fold, on the other folds.
+    pub fn fitted(
+        name: impl Into<String>,
+        settings: impl Fit<Scheme = S> + Send + Sync + 'static,
+    ) -> Self {
+        Self::fitting(name, settings.tolerance(), move |on, at| {
+            settings.fit(on, at)
+        })
+    }
+
+    /// The same from a closure, which gets the training subjects and a value within `tolerance`.
+    pub fn fitting(
+        name: impl Into<String>,
+        tolerance: Tolerance,
+        fit: impl Fn(&[&Subject<S::Reading>], f64) -> Result<S, FitError> + Send + Sync + 'static,
+    ) -> Self {
+        let fit: Fitter<S, f64> = Box::new(move |on, at| fit(on, at).map(Arc::new));
+        Self::with_fitting(name.into(), Fitting::Tuned(tolerance, fit))
+    }
+
+    /// The same for settings that are given the target false reject rate, and meet it themselves.
+    pub fn fitted_to_rate<F>(name: impl Into<String>, settings: F) -> Self
+    where
+        F: FitToRate<Scheme = S> + Send + Sync + 'static,
+    {
+        let fit: Fitter<S, RejectRate> =
+            Box::new(move |on, at| settings.fit_to_rate(on, at).map(Arc::new));
+        Self::with_fitting(name.into(), Fitting::ToRate(F::DEFAULT_RATE, fit))
+    }
+
+    /// Adds `gd-population`, `gd-template`, `best-first` and `forgery-search`.
+    pub fn guessing_elements(mut self) -> Self
+    where
+        S: KeyElements,
+    {
+        self.key_elements = Some(S::elements);
+        self.scoring_elements()
+            .adversary(GdPopulation)
+            .adversary(GdTemplate)
+            .adversary(BestFirst)
+            .adversary(ForgerySearch)
+    }
+
+    /// Declares that the key elements are not hashed. Otherwise they are priced only if the trials
+    /// show it, which takes elements that are not uniform, or some misses by owners.
+    pub fn unhashed(mut self) -> Self {
+        self.is_unhashed = true;
+        self
+    }
+
+    /// Lets the referee score guesses at key elements, and adds no adversary.
+    pub fn scoring_elements(mut self) -> Self
+    where
+        S: KeyElements,
+    {
+        self.enrolled_elements = Some(S::enrolled_elements);
+        self
+    }
+
+    /// Sets how an attacker would check key elements against the template alone. Every search that
+    /// reaches the enrolled elements must then pass this check, or the audit fails.
+    pub fn confirming(
+        mut self,
+        opens: impl Fn(&S, &S::Template, &[i64]) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        self.confirm = Some(Box::new(opens));
+        self
+    }
+
+    /// Also reports, under `name`, the error rates if equal key elements were enough: those of the
+    /// scheme without any further check that key generation makes. An attacker can skip such a
+    /// check, so `replay` then does.
+    pub fn rating_elements(mut self, name: &'static str) -> Self
+    where
+        S: KeyElements,
+    {
+        self.element_rates = Some((name, S::elements));
+        self.scoring_elements()
+    }
+
+    /// Lets the referee predict trials, for a scheme too slow to run thousands of times. `predict`
+    /// gets the scheme, the enrolment readings and their enrolment.
+    ///
+    /// Predictions must be exact. The audit runs 24 of them, and fails if one disagrees.
+    pub fn predicting(
+        mut self,
+        predict: impl for<'a> Fn(
+            &'a S,
+            &'a [S::Reading],
+            &'a Enrolled<S>,
+        ) -> Result<Predictor<'a, S::Reading>, AuditError>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        self.predict = Some(Box::new(predict));
+        self
+    }
+
+    /// Tries a seeded sample of at most `count` random impostors on each template. The default is
+    /// 1,000.
+    pub fn sampling_impostors(mut self, count: usize) -> Self {
+        self.max_impostors = count;
+        self
+    }
+
+    /// Adds an attack on the key, in place of any with the same name.
+    pub fn adversary(mut self, adversary: impl Adversary<S> + 'static) -> Self {
+        let name = adversary.name();
+        match self.adversaries.iter_mut().find(|old| old.name() == name) {
+            Some(old) => *old = Box::new(adversary),
+            None => self.adversaries.push(Box::new(adversary)),
+        }
+        self
+    }
+
+    /// Adds an attack on the key whose cost the referee works out from the target's readings.
+    pub fn priced_by_referee(mut self, pricing: impl RefereePricing<S> + 'static) -> Self {
+        self.pricings.push(Box::new(pricing));
+        self
+    }
+
+    /// Adds an attack on privacy, in place of any with the same name.
+    pub fn privacy_attack(mut self, attack: impl PrivacyAttack<S> + 'static) -> Self {
+        self.privacy_attacks
+            .retain(|old| old.name() != attack.name());
+        self.privacy_attacks.push(Box::new(attack));
+        self
+    }
+
+    /// Enrols `count` samples unless the [`Protocol`] asks for another number.
+    pub fn enrolling(mut self, count: usize) -> Self {
+        self.enrolment_size = Some(count.max(1));
+        self
+    }
+
+    /// Sets the strength in bits that the scheme claims for a template; the report has the mean.
+    /// Without this, a scheme that faces the guessing attacks claims their standard entropy.
+    pub fn claiming(
+        mut self,
+        bits: impl Fn(&S, &S::Template) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        self.claimed_bits = Some(Box::new(bits));
+        self
+    }
+
+    /// Sets the most guesses that key generation itself makes on a template.
+    pub fn honest_work(
+        mut self,
+        guesses: impl Fn(&S, &S::Template) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        self.honest_work = Some(Box::new(guesses));
+        self
+    }
+
+    /// Sets log2 of the number of keys that a template could have. No cost is reported above it.
+    /// The default is the key's length.
+    pub fn key_space(
+        mut self,
+        bits: impl Fn(&S, &S::Template) -> f64 + Send + Sync + 'static,
+    ) -> Self {
+        self.key_space = Some(Box::new(bits));
+        self
+    }
+
+    /// Gives `impostors` a false accept rate to use when the trials are too few to show one.
+    pub fn near_misses(mut self, near_misses: NearMisses) -> Self {
+        self.near_misses = Some(near_misses);
+        self
+    }
+
+    fn with_fitting(name: String, fitting: Fitting<S>) -> Self {
+        Self {
+            name,
+            fitting,
+            enrolment_size: None,
+            adversaries: vec![Box::new(Replay), Box::new(SmallKeys), Box::new(CommonKeys)],
+            pricings: Vec::new(),
+            privacy_attacks: vec![
+                Box::new(ReadingInTemplate),
+                Box::new(ByteSimilarity),
+                Box::new(KeyUnmasking),
+            ],
+            enrolled_elements: None,
+            key_elements: None,
+            is_unhashed: false,
+            confirm: None,
+            element_rates: None,
+            predict: None,
+            max_impostors: 1000,
+            claimed_bits: None,
+            honest_work: None,
+            key_space: None,
+            near_misses: None,
+        }
+    }
+}

@@ -1,0 +1,201 @@
+use bkg_core::ExposeSecret;
+use std::sync::Arc;
+
+use bkg_core::Template;
+use rayon::prelude::*;
+
+use super::run::Run;
+use super::target::Target;
+use crate::attack::privacy::Pairings;
+use crate::protocol::in_order;
+use crate::protocol::split;
+use crate::report::{Score, TrialCounts, Trials};
+use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction, Pricer};
+use bkg_corpus::Seed;
+
+/// Per template, the owner's and the strangers' readings whose key elements are kept.
+const NEARNESS_TRIALS: usize = 20;
+
+pub(super) struct FoldOutcome<'a, S: Auditable> {
+    pub(super) scheme: Arc<S>,
+    pub(super) tolerance: Option<f64>,
+    pub(super) subjects: Vec<SubjectOutcome<'a, S::Reading>>,
+    /// The index of each subject who could not be enrolled, and why.
+    pub(super) failures: Vec<(usize, String)>,
+    /// One per privacy attack.
+    pub(super) pairings: Vec<Pairings>,
+}
+
+pub(super) struct SubjectOutcome<'a, R> {
+    pub(super) index: usize,
+    pub(super) trials: Trials,
+    /// The same trials, decided by key elements alone.
+    pub(super) element_trials: Option<Trials>,
+    pub(super) counts: TrialCounts,
+    /// The trials behind the error rates, if they were predicted.
+    pub(super) predicted: Vec<(&'a R, Prediction)>,
+    /// One per adversary, and then one per pricing.
+    pub(super) scores: Vec<Score>,
+    pub(super) elements: Option<Vec<i64>>,
+    /// The elements of the owner's probes, and of some strangers', if elements make the key.
+    pub(super) tried_elements: [Vec<Vec<i64>>; 2],
+    pub(super) key_space_bits: f64,
+    pub(super) claimed_bits: Option<f64>,
+    pub(super) honest_work: Option<f64>,
+    pub(super) template_bytes: usize,
+}
+
+impl<'a, S: Auditable> Run<'a, S> {
+    pub(super) fn fold(&self, fold: usize) -> Result<FoldOutcome<'a, S>, AuditError> {
+        let seed = self.seed.child("fold", fold);
+        let (held_out, training): (Vec<_>, Vec<_>) =
+            (0..self.subjects.len()).partition(|index| index % self.folds == fold);
+        let training: Vec<_> = training.iter().map(|&i| &self.subjects[i]).collect();
+        let (scheme, tolerance) = self.fit(&training, seed.child("tuning", 0))?;
+        let population = Population::new(&*scheme, &training, self.enrolment_size, seed);
+        let attacks = self
+            .audit
+            .adversaries
+            .iter()
+            .map(|a| a.prepare(&population));
+        let attacks = attacks.collect::<Result<Vec<_>, _>>()?;
+        let pricers = self.audit.pricings.iter().map(|p| p.prepare(&population));
+        let pricers = pricers.collect::<Result<Vec<_>, _>>()?;
+        self.stage.advance(1)?;
+
+        let (mut indices, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for index in held_out {
+            let seed = self.enrolment_seed(index);
+            match Target::enrol(self, &*scheme, &self.subjects[index], seed) {
+                Ok(target) => {
+                    indices.push(index);
+                    targets.push(target);
+                }
+                Err(cause) => failures.push((index, cause.to_string())),
+            }
+        }
+        self.stage.advance(failures.len())?;
+        let faced = indices.par_iter().zip(&targets);
+        let subjects =
+            in_order(faced.map(|(&index, target)| self.face(index, target, &attacks, &pricers)))?;
+        Ok(FoldOutcome {
+            scheme: Arc::clone(&scheme),
+            tolerance,
+            subjects,
+            failures,
+            pairings: self.infer(&population, &targets, seed)?,
+        })
+    }
+
+    pub(super) fn enrolment_seed(&self, subject: usize) -> Seed {
+        self.seed.child("enrol", subject)
+    }
+
+    /// Puts subject `index` through every trial and every attack on the key.
+    fn face(
+        &self,
+        index: usize,
+        target: &Target<'_, S>,
+        attacks: &[Attack<'_, S>],
+        pricers: &[Pricer<'_, S>],
+    ) -> Result<SubjectOutcome<'a, S::Reading>, AuditError> {
+        let (template, forgeries) = (&target.enrolled.template, &target.subject.forgeries[..]);
+        let mut referee = target.referee(self)?;
+        let subject = &self.subjects[index];
+        let readings: [Vec<&'a S::Reading>; 3] = [
+            split(subject, self.enrolment_size).1.iter().collect(),
+            self.impostors(index).collect(),
+            subject.forgeries.iter().collect(),
+        ];
+        let [genuine, random, skilled] = readings
+            .each_ref()
+            .map(|kind| referee.try_all(kind.iter().copied()));
+        let trials = Trials {
+            genuine: genuine?,
+            random: random?,
+            skilled: skilled?,
+        };
+        let predicted = readings
+            .iter()
+            .flatten()
+            .copied()
+            .zip(referee.predicted.clone())
+            .collect();
+        let element_trials = match readings.each_ref().map(|kind| referee.match_elements(kind)) {
+            [Some(genuine), Some(random), Some(skilled)] => Some(Trials {
+                genuine,
+                random,
+                skilled,
+            }),
+            _ => None,
+        };
+
+        let mut scores = Vec::new();
+        for (adversary, attack) in self.audit.adversaries.iter().zip(attacks) {
+            let guesses = match (adversary.uses_forgeries(), forgeries) {
+                (false, _) => attack(Clues {
+                    template,
+                    forgeries: &[],
+                })?,
+                (true, []) => Guesses::Inapplicable("there are no forgeries".into()),
+                (true, _) => attack(Clues {
+                    template,
+                    forgeries,
+                })?,
+            };
+            scores.push(referee.score(guesses)?);
+        }
+        for pricer in pricers {
+            scores.push(referee.price_from_readings(pricer)?);
+        }
+        let tried = |readings: &[&S::Reading]| {
+            let elements =
+                |&reading| self.audit.key_elements?(target.scheme, reading, template).ok();
+            readings
+                .iter()
+                .take(NEARNESS_TRIALS)
+                .filter_map(elements)
+                .collect()
+        };
+        let key_length = 8.0 * target.enrolled.key.expose_secret().len() as f64;
+        self.stage.advance(1)?;
+        Ok(SubjectOutcome {
+            tried_elements: [tried(&readings[0]), tried(&readings[1])],
+            key_space_bits: self
+                .audit
+                .key_space
+                .as_ref()
+                .map_or(key_length, |of| of(target.scheme, template).min(key_length)),
+            index,
+            trials,
+            element_trials,
+            counts: TrialCounts {
+                executed: referee.executed,
+                predicted: referee.predicted.len() as u64,
+            },
+            predicted,
+            scores,
+            elements: referee.elements,
+            claimed_bits: self
+                .audit
+                .claimed_bits
+                .as_ref()
+                .map(|of| of(target.scheme, template)),
+            honest_work: referee.honest_work,
+            template_bytes: template.to_bytes()?.len(),
+        })
+    }
+
+    /// The other subjects' probes, or a seeded sample of them.
+    fn impostors(&self, index: usize) -> impl Iterator<Item = &'a S::Reading> {
+        let start = self.probes.partition_point(|&(owner, _)| owner < index);
+        let own = self.probes[start..].partition_point(|&(owner, _)| owner == index);
+        let others = self.probes.len() - own;
+        let rng = &mut self.seed.child("impostors", index).rng();
+        let chosen = rand::seq::index::sample(rng, others, others.min(self.audit.max_impostors));
+        let skip_own = move |place| if place < start { place } else { place + own };
+        chosen
+            .into_iter()
+            .map(move |place| self.probes[skip_own(place)].1)
+    }
+}

@@ -1,0 +1,166 @@
+use bkg_core::Subject;
+use bkg_corpus::CorpusSummary;
+use bkg_features::{ReadError, natural};
+use indexmap::{IndexMap, IndexSet};
+
+use crate::AuditError;
+
+/// The key that one sample gave under one template.
+#[derive(Clone, Debug)]
+pub struct KeyTrial {
+    pub(super) template: String,
+    pub(super) subject: String,
+    pub(super) kind: TrialKind,
+    pub(super) key: Vec<i64>,
+}
+
+/// Whose sample a [`KeyTrial`] is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TrialKind {
+    /// None: this is the enrolled key.
+    Enroll,
+    /// The owner's probe.
+    Genuine,
+    /// Another subject's probe.
+    Random,
+    /// A forgery.
+    Skilled,
+    /// A sample that the attacker knows. With none of these, it knows the random ones.
+    Population,
+}
+
+impl KeyTrial {
+    /// A sample of `subject`'s gave the elements `key`, under the template of the subject `template`.
+    pub fn new(
+        template: impl Into<String>,
+        subject: impl Into<String>,
+        kind: TrialKind,
+        key: Vec<i64>,
+    ) -> Self {
+        Self {
+            template: template.into(),
+            subject: subject.into(),
+            kind,
+            key,
+        }
+    }
+}
+
+/// The keys that each template gave for its owner's and other people's samples.
+#[derive(Clone, Debug)]
+pub struct KeyTrials {
+    pub(super) summary: CorpusSummary,
+    /// At least two, in natural order.
+    pub(super) owners: IndexMap<String, Owner>,
+}
+
+/// The rows of one template. Other people's keys come with a number for their subject.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Owner {
+    pub(super) key: Vec<i64>,
+    pub(super) genuine: Vec<Vec<i64>>,
+    pub(super) skilled: Vec<Vec<i64>>,
+    pub(super) random: Vec<(usize, Vec<i64>)>,
+    pub(super) population: Vec<(usize, Vec<i64>)>,
+}
+
+/// Trials as they arrive.
+#[derive(Default)]
+pub(super) struct Rows {
+    owners: IndexMap<String, Owner>,
+    subjects: IndexSet<String>,
+    key_len: Option<usize>,
+}
+
+impl Rows {
+    pub(super) fn add(&mut self, trial: KeyTrial) -> Result<(), &'static str> {
+        let KeyTrial {
+            template,
+            subject,
+            kind,
+            key,
+        } = trial;
+        if key.is_empty() || *self.key_len.get_or_insert(key.len()) != key.len() {
+            return Err("a key has at least one element, and as many as the first");
+        }
+        let is_own = template == subject;
+        let (owner, (subject, _)) = (
+            self.owners.entry(template).or_default(),
+            self.subjects.insert_full(subject),
+        );
+        match (kind, is_own) {
+            (TrialKind::Enroll, true) if owner.key.is_empty() || owner.key == key => {
+                owner.key = key
+            }
+            (TrialKind::Enroll, true) => {
+                return Err("an earlier enroll row gives this template another key");
+            }
+            (TrialKind::Genuine, true) => owner.genuine.push(key),
+            (TrialKind::Skilled, _) => owner.skilled.push(key),
+            (TrialKind::Random, false) => owner.random.push((subject, key)),
+            (TrialKind::Population, false) => owner.population.push((subject, key)),
+            (_, false) => return Err("in a row of this kind, the subject is the template's owner"),
+            (_, true) => {
+                return Err("the template's owner cannot be an impostor, or known to the attacker");
+            }
+        }
+        Ok(())
+    }
+}
+
+impl KeyTrials {
+    /// A key table from `trials` that are in memory, under the name `source`.
+    ///
+    /// # Errors
+    ///
+    /// If there are under two templates, one has no enrolled key or two, keys differ in length, or a
+    /// trial's kind does not fit its subject.
+    pub fn new(
+        source: &str,
+        trials: impl IntoIterator<Item = KeyTrial>,
+    ) -> Result<Self, AuditError> {
+        let mut rows = Rows::default();
+        for (trial, number) in trials.into_iter().zip(1u64..) {
+            rows.add(trial).map_err(|cause| {
+                ReadError::new(source, None, format!("trial {number}: {cause}"))
+            })?;
+        }
+        Self::of_rows(source, rows)
+    }
+
+    pub(super) fn of_rows(
+        source: &str,
+        Rows {
+            mut owners,
+            subjects,
+            ..
+        }: Rows,
+    ) -> Result<Self, AuditError> {
+        let fault = |cause: String| Err(ReadError::new(source, None, cause).into());
+        if let Some((id, _)) = owners.iter().find(|(_, owner)| owner.key.is_empty()) {
+            return fault(format!("template {id:?} has no row of kind enroll"));
+        }
+        if owners.len() < 2 {
+            return fault(format!(
+                "a key table needs the templates of at least 2 subjects, found {}",
+                owners.len()
+            ));
+        }
+        owners.sort_by(|a, _, b, _| natural(a, b));
+        // Subjects are renumbered by name, so that the order of the rows changes nothing.
+        let mut sorted = subjects.clone();
+        sorted.sort_by(|a, b| natural(a, b));
+        for (subject, _) in owners
+            .values_mut()
+            .flat_map(|owner| owner.random.iter_mut().chain(&mut owner.population))
+        {
+            *subject = sorted.get_index_of(&subjects[*subject]).unwrap_or(0);
+        }
+        let mut summary = CorpusSummary::of(source, &[] as &[Subject<()>], false);
+        summary.subjects = owners.len();
+        summary.genuine = owners.values().map(|owner| owner.genuine.len()).sum();
+        summary.forgeries = owners.values().map(|owner| owner.skilled.len()).sum();
+        Ok(Self { summary, owners })
+    }
+}

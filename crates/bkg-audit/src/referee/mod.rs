@@ -1,0 +1,17 @@
+//! Runs an audit. It is the only code that holds both a target's secrets and an adversary's guesses.
+
+mod audit;
+mod fold;
+mod guess;
+mod inference;
+mod key_trials;
+mod run;
+mod schedule;
+mod spot_check;
+mod summary;
+mod target;
+mod tuning;
+
+pub use self::audit::Audit;
+pub use self::guess::{GuessReport, TargetCost};
+pub use self::key_trials::{KeyTrial, KeyTrials, TrialKind};

@@ -1,0 +1,22 @@
+use bkg_core::Subject;
+use bkg_corpus::Seed;
+
+use super::Audit;
+use crate::protocol::Stage;
+use crate::{Auditable, Protocol};
+
+/// What every fold of one audit shares.
+pub(super) struct Run<'a, S: Auditable> {
+    pub(super) audit: &'a Audit<S>,
+    pub(super) protocol: &'a Protocol,
+    /// Arranged, so that each one's genuine readings start with those that enrol.
+    pub(super) subjects: &'a [Subject<S::Reading>],
+    /// Those with too few samples to enrol, and why. They take no part, so they change nothing.
+    pub(super) too_short: Vec<(String, String)>,
+    /// Every probe with its owner's index, in order of owner.
+    pub(super) probes: Vec<(usize, &'a S::Reading)>,
+    pub(super) enrolment_size: usize,
+    pub(super) folds: usize,
+    pub(super) seed: Seed,
+    pub(super) stage: Stage<'a>,
+}

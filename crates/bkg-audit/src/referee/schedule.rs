@@ -1,0 +1,84 @@
+//! The fold protocol: fit on the others, enrol, probe, attack, and score.
+
+use bkg_core::{EnrollError, Subject};
+use bkg_corpus::Seed;
+use rayon::prelude::*;
+
+use super::Audit;
+use super::run::Run;
+use crate::protocol::{Stage, in_order, split};
+use crate::{AuditError, Auditable, Progress, Protocol, SchemeReport};
+
+impl<S: Auditable> Audit<S> {
+    /// Runs the audit on `subjects`.
+    ///
+    /// # Errors
+    ///
+    /// If the protocol is out of range, no subject has a probe, fitting or an attack fails, or it is cancelled.
+    pub fn run(
+        &self,
+        subjects: &[Subject<S::Reading>],
+        protocol: &Protocol,
+        progress: Progress<'_>,
+    ) -> Result<SchemeReport, AuditError> {
+        protocol.check()?;
+        check_subjects(subjects)?;
+        let enrolment_size = protocol.enrolment_size(subjects, self.enrolment_size);
+        let (subjects, too_short): (Vec<_>, Vec<_>) = subjects
+            .iter()
+            .partition(|s| s.genuine.len() >= enrolment_size);
+        let excuse = |subject: &Subject<_>| {
+            let cause = EnrollError::TooFewReadings {
+                needed: enrolment_size,
+                found: subject.genuine.len(),
+            };
+            (subject.id.clone(), cause.to_string())
+        };
+        let arranged = subjects.iter().map(|s| protocol.arrange(s, enrolment_size));
+        let subjects: Vec<_> = arranged.collect();
+        let probes = subjects.iter().enumerate().flat_map(|(owner, subject)| {
+            let (_, probes) = split(subject, enrolment_size);
+            probes.iter().map(move |probe| (owner, probe))
+        });
+        let folds = protocol.folds.min(subjects.len());
+        let run = Run {
+            audit: self,
+            protocol,
+            subjects: &subjects,
+            too_short: too_short.into_iter().map(excuse).collect(),
+            probes: probes.collect(),
+            enrolment_size,
+            folds,
+            seed: Seed::new(protocol.seed),
+            stage: Stage::new(&self.name, subjects.len() + folds, progress),
+        };
+        let shortage = if run.probes.is_empty() {
+            Some(format!(
+                "no subject has a sample left to probe with once {enrolment_size} have enrolled"
+            ))
+        } else {
+            (subjects.len() < 2)
+                .then(|| format!("only one subject has {enrolment_size} samples to enrol"))
+        };
+        if let Some(shortage) = shortage {
+            return Err(AuditError::Settings(format!(
+                "{shortage}; copies of a sample in a corpus count once"
+            )));
+        }
+        run.stage.advance(0)?;
+        let outcomes = in_order((0..folds).into_par_iter().map(|index| run.fold(index)))?;
+        let checks = run.spot_check(&outcomes)?;
+        run.summarise(&outcomes, checks)
+    }
+}
+
+fn check_subjects<R>(subjects: &[Subject<R>]) -> Result<(), AuditError> {
+    let mut ids: Vec<&str> = subjects.iter().map(|subject| subject.id.as_str()).collect();
+    ids.sort_unstable();
+    let fault = match ids.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => format!("two subjects are named {:?}", pair[0]),
+        None if ids.len() < 2 => format!("an audit needs at least 2 subjects, found {}", ids.len()),
+        None => return Ok(()),
+    };
+    Err(AuditError::Settings(fault))
+}

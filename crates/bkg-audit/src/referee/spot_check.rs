@@ -1,0 +1,61 @@
+//! Runs some predicted trials for real.
+
+use rayon::prelude::*;
+
+use super::fold::FoldOutcome;
+use super::run::Run;
+use super::target::Target;
+use crate::protocol::in_order;
+use crate::{AuditError, Auditable};
+
+const CHECKS: usize = 24;
+
+impl<S: Auditable> Run<'_, S> {
+    /// Checks the closest accepts, the closest rejects, and seeded accepts and rejects, in equal
+    /// parts. Returns how many trials it ran.
+    pub(super) fn spot_check(&self, folds: &[FoldOutcome<'_, S>]) -> Result<u64, AuditError> {
+        let subjects = folds
+            .iter()
+            .flat_map(|fold| fold.subjects.iter().map(move |s| (fold, s)));
+        let trials = subjects.flat_map(|(fold, subject)| {
+            subject
+                .predicted
+                .iter()
+                .map(move |trial| (&*fold.scheme, subject.index, trial))
+        });
+        let (mut accepts, mut rejects): (Vec<_>, Vec<_>) =
+            trials.partition(|(.., trial)| trial.1.accepted);
+        let quota = (CHECKS / 2).max(CHECKS.saturating_sub(accepts.len().min(rejects.len())));
+        let mut chosen = Vec::new();
+        for kind in [&mut accepts, &mut rejects] {
+            kind.sort_by(|(.., a), (.., b)| b.1.closeness.total_cmp(&a.1.closeness));
+            let (closest, rest) = kind.split_at(kind.len().min(quota / 2));
+            chosen.extend_from_slice(closest);
+            chosen.extend(
+                self.seed
+                    .child("spot checks", 0)
+                    .sample(rest, quota - closest.len()),
+            );
+        }
+        let checked = chosen
+            .par_iter()
+            .map(|&(scheme, index, &(reading, prediction))| {
+                self.stage.advance(0)?;
+                // The same seed gives the same template again.
+                let target = Target::enrol(
+                    self,
+                    scheme,
+                    &self.subjects[index],
+                    self.enrolment_seed(index),
+                )?;
+                match target.opens(reading)? == prediction.accepted {
+                    true => Ok(()),
+                    false => Err(AuditError::WrongPrediction {
+                        scheme: self.audit.name.clone(),
+                        subject: target.subject.id.clone(),
+                    }),
+                }
+            });
+        Ok(in_order(checked)?.len() as u64)
+    }
+}

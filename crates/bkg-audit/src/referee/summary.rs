@@ -1,0 +1,184 @@
+//! Turns the folds' outcomes into a report.
+
+use bkg_core::Tolerance;
+use bkg_metrics::KeyTable;
+use indexmap::IndexMap;
+
+use super::audit::Fitting;
+use super::fold::{FoldOutcome, SubjectOutcome};
+use super::inference::MAX_PAIRED_SUBJECTS;
+use super::run::Run;
+use crate::attack::Nearness;
+use crate::attack::privacy::{Pairings, holm, shuffle_test};
+use crate::protocol::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
+use crate::report::{
+    AttackScores, ErrorRates, Evidence, PrivacyResult, TrialCounts, few_subjects_note,
+};
+use crate::{AuditError, Auditable, SchemeReport};
+use bkg_metrics::{mean, median};
+
+impl<S: Auditable> Run<'_, S> {
+    pub(super) fn summarise(
+        &self,
+        folds: &[FoldOutcome<'_, S>],
+        spot_checks: u64,
+    ) -> Result<SchemeReport, AuditError> {
+        let mut subjects: Vec<_> = folds.iter().flat_map(|fold| &fold.subjects).collect();
+        subjects.sort_by_key(|subject| subject.index);
+        let mut failures: Vec<_> = folds.iter().flat_map(|f| f.failures.clone()).collect();
+        failures.sort();
+        let id = |index: usize| self.subjects[index].id.clone();
+        let trials: Vec<_> = subjects.iter().map(|subject| subject.trials).collect();
+        let rates = ErrorRates::over_subjects(&trials, self.seed)?;
+        let mut report =
+            SchemeReport::judge(&self.audit.name, rates, self.evidence(folds, &subjects)?)?;
+
+        let figures = |of: fn(&SubjectOutcome<'_, S::Reading>) -> Option<f64>| {
+            let figures: Option<Vec<f64>> = subjects.iter().map(|subject| of(subject)).collect();
+            figures.filter(|figures| !figures.is_empty())
+        };
+        let keys = subjects
+            .iter()
+            .filter_map(|subject| subject.elements.as_ref());
+        let keys = KeyTable::from_rows(keys)
+            .ok()
+            .filter(|_| self.audit.key_elements.is_some());
+        report.element_entropies = keys.as_ref().map(KeyTable::column_entropies);
+        report.claimed_bits = match &self.audit.claimed_bits {
+            Some(_) => figures(|subject| subject.claimed_bits).map(mean),
+            None => keys.as_ref().map(KeyTable::standard_entropy),
+        };
+        report.honest_work_bits = figures(|subject| subject.honest_work)
+            .map(|work| work.into_iter().fold(1.0, f64::max).log2());
+        report.template_bytes = subjects.iter().map(|s| s.template_bytes).max();
+        report.enrolment_samples = Some(self.enrolment_size);
+        let tolerances: Option<Vec<f64>> = folds.iter().map(|fold| fold.tolerance).collect();
+        report.tolerance = tolerances.map(median);
+        let failures = failures.into_iter().map(|(index, why)| (id(index), why));
+        report.enrolment_failures = failures.chain(self.too_short.iter().cloned()).collect();
+        report.failed_to_enroll = report.enrolment_failures.len();
+        report.trials = TrialCounts {
+            executed: spot_checks + subjects.iter().map(|s| s.counts.executed).sum::<u64>(),
+            predicted: subjects.iter().map(|s| s.counts.predicted).sum::<u64>() - spot_checks,
+        };
+        if let Some((name, _)) = self.audit.element_rates {
+            let trials: Vec<_> = subjects.iter().filter_map(|s| s.element_trials).collect();
+            report
+                .other_rates
+                .insert(name.into(), ErrorRates::over_subjects(&trials, self.seed)?);
+        }
+        report.notes.extend(self.notes(&report));
+        Ok(report)
+    }
+
+    fn evidence(
+        &self,
+        folds: &[FoldOutcome<'_, S>],
+        subjects: &[&SubjectOutcome<'_, S::Reading>],
+    ) -> Result<Evidence, AuditError> {
+        let adversaries = self
+            .audit
+            .adversaries
+            .iter()
+            .map(|a| (a.name(), a.uses_forgeries()));
+        let pricings = self
+            .audit
+            .pricings
+            .iter()
+            .map(|pricing| (pricing.name(), false));
+        let attacks = adversaries.chain(pricings).enumerate();
+        let attacks = attacks.map(|(number, (name, uses_forgeries))| AttackScores {
+            name,
+            uses_forgeries,
+            scores: subjects.iter().map(|s| s.scores[number].clone()).collect(),
+        });
+        let (mut nearness, mut impostors) = (Nearness::default(), (0, 0));
+        for subject in subjects {
+            let (enrolled, [own, others]) = (
+                subject.elements.as_deref().unwrap_or_default(),
+                &subject.tried_elements,
+            );
+            own.iter().for_each(|key| nearness.add_owner(enrolled, key));
+            others
+                .iter()
+                .for_each(|key| nearness.add_stranger(enrolled, key));
+            // An attacker skips any further check, such as a shape gate.
+            let (accepts, trials) = subject.element_trials.unwrap_or(subject.trials).random;
+            impostors = (impostors.0 + accepts, impostors.1 + trials);
+        }
+        Ok(Evidence {
+            ids: subjects
+                .iter()
+                .map(|s| self.subjects[s.index].id.clone())
+                .collect(),
+            attacks: attacks.collect(),
+            privacy: self.privacy(folds)?,
+            work_bits: subjects
+                .iter()
+                .map(|s| s.honest_work.map_or(0.0, f64::log2))
+                .collect(),
+            key_space_bits: subjects.iter().map(|s| s.key_space_bits).collect(),
+            impostors,
+            near_misses: self.audit.near_misses.clone(),
+            is_hashed: !self.audit.is_unhashed && nearness.looks_hashed(),
+            floor_bits: self.protocol.floor_bits,
+        })
+    }
+
+    fn privacy(
+        &self,
+        folds: &[FoldOutcome<'_, S>],
+    ) -> Result<IndexMap<String, PrivacyResult>, AuditError> {
+        let attacks = &self.audit.privacy_attacks;
+        let of_attack = |number: usize| folds.iter().map(|f| f.pairings[number].clone()).collect();
+        let losses: Vec<Vec<Pairings>> = (0..attacks.len()).map(of_attack).collect();
+        let seed = self.seed.child("shuffles", 0);
+        let test = |folds: &Vec<Pairings>| {
+            shuffle_test(
+                &folds.iter().map(|f| f.losses.clone()).collect::<Vec<_>>(),
+                seed,
+            )
+        };
+        let p_values: Vec<_> = losses.iter().map(test).collect();
+        let results = attacks.iter().zip(&losses).zip(holm(&p_values));
+        results
+            .map(|((attack, losses), p_value)| {
+                let result =
+                    PrivacyResult::new(attack.requirement(), losses, p_value, seed.number())?;
+                Ok((attack.name().into(), result))
+            })
+            .collect()
+    }
+
+    /// What a reader must know to weigh the figures.
+    fn notes(&self, report: &SchemeReport) -> Vec<String> {
+        let (subjects, impostors) = (self.subjects.len(), self.audit.max_impostors);
+        let training = subjects - subjects / self.folds;
+        let readings: usize = self.subjects.iter().map(|s| s.genuine.len()).sum();
+        let columns = report.element_entropies.as_ref().map_or(0, Vec::len);
+        let missed_target = self
+            .protocol
+            .target_frr
+            .filter(|_| matches!(self.audit.fitting, Fitting::Tuned(Tolerance::Fixed, _)));
+        let notes = [
+            (training > MAX_SAMPLED_SUBJECTS).then(|| {
+                format!(
+                    "Tuning, and attacks that run samples under each template, use a seeded sample \
+                     of {MAX_SAMPLED_SUBJECTS} of the {training} training subjects."
+                )
+            }),
+            (readings * training.min(MAX_SAMPLED_SUBJECTS) / subjects > MAX_SAMPLED_READINGS).then(|| {
+                format!("Attacks run a seeded sample of {MAX_SAMPLED_READINGS} readings under each template.")
+            }),
+            (self.probes.len() - self.probes.len() / subjects > impostors).then(|| {
+                format!("Each template meets a seeded sample of {impostors} random impostors.")
+            }),
+            (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {
+                format!("Privacy attacks face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")
+            }),
+            few_subjects_note(training, columns),
+            missed_target.map(|_| "This scheme has no tolerance, so the target FRR is ignored.".into()),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,72 @@
+//! The plots that several reports share.
+
+use bkg_metrics::DetPoint;
+use bkg_report::{Axis, Plot, Style};
+
+/// The share of people whose key is found, against log2 guesses (Ballard et al., Figures 1 and
+/// 2). Each curve has every person's cost, or `None` for a miss.
+pub(crate) fn guessing<'a>(
+    of: &str,
+    claimed_bits: Option<f64>,
+    curves: impl IntoIterator<Item = (&'a str, Vec<Option<f64>>)>,
+) -> Plot {
+    let mut plot = Plot::new(
+        format!("guessing-{of}"),
+        format!("Keys found: {of}"),
+        "A curve to the left of the claim shows people whose keys are weaker than claimed. Costs \
+             past the search limit are estimates, and an attack that found no key has no curve.",
+        Style::Steps,
+        Axis::linear("Guesses (log2, bits)"),
+        Axis::percent("People whose key is found (%)"),
+    );
+    for (name, costs) in curves {
+        let mut found: Vec<f64> = costs.iter().copied().flatten().collect();
+        found.sort_by(f64::total_cmp);
+        if !found.is_empty() {
+            let shares = (1..).map(|count| f64::from(count) / costs.len() as f64);
+            plot.series(name, found.into_iter().zip(shares));
+        }
+    }
+    if let Some(bits) = claimed_bits {
+        plot.mark("claimed", bits);
+    }
+    plot
+}
+
+pub(crate) fn entropies(of: &str, entropies: &[f64]) -> Plot {
+    let mut plot = Plot::new(
+        format!("entropy-{of}"),
+        format!("Entropy per feature: {of}"),
+        "How much each key element varies between people. Their sum overstates a key's strength.",
+        Style::Bars,
+        Axis::whole("Feature (number, from 0)"),
+        Axis::linear("Entropy (bits)"),
+    );
+    plot.series(
+        "entropy",
+        (0..).map(f64::from).zip(entropies.iter().copied()),
+    );
+    plot
+}
+
+pub(crate) fn det<'a>(
+    of: &str,
+    curves: impl IntoIterator<Item = (&'a str, &'a [DetPoint])>,
+) -> Plot {
+    let mut plot = Plot::new(
+        format!("det-{of}"),
+        format!("Detection error trade-off: {of}"),
+        "Lower left is better. Both axes are on the normal deviate scale, and a rate of zero lies on the edge.",
+        Style::Lines,
+        Axis::deviate("False match rate (%)"),
+        Axis::deviate("False non-match rate (%)"),
+    );
+    for (name, points) in curves {
+        // A line to "reject everything" would show trade-offs that no threshold gives.
+        let useful = points
+            .iter()
+            .filter(|point| point.fmr < 1.0 && point.fnmr < 1.0);
+        plot.series(name, useful.map(|point| (point.fmr, point.fnmr)));
+    }
+    plot
+}

@@ -1,0 +1,120 @@
+//! Error rates from two lists of scores.
+
+use crate::report::plots;
+use bkg_metrics::{DetPoint, Direction, OperatingPoint, Rate, Scores};
+use serde::Serialize;
+
+use crate::report::interval;
+use crate::{AuditError, Document};
+use bkg_report::phrases::{measured, percent};
+
+pub(crate) const DET_POINTS: usize = 200;
+const USUAL_FMRS: [f64; 4] = [0.1, 0.01, 0.001, 0.0001];
+
+/// The error rates of a matcher. Intervals take the scores as independent.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RatesReport {
+    /// The mean of FMR and FNMR at the threshold where they are closest.
+    pub eer: f64,
+    /// That threshold. A score equal to it is a match.
+    pub threshold: f64,
+    /// The number of genuine scores.
+    pub genuine: usize,
+    /// The number of impostor scores.
+    pub impostor: usize,
+    /// Whether a higher score is a better match.
+    pub similarity: bool,
+    /// The false match rate at the threshold.
+    pub fmr: Rate,
+    /// The false non-match rate at the threshold.
+    pub fnmr: Rate,
+    /// The least FNMR at an FMR of at most 10%, 1%, 0.1% and 0.01%, as far as there are impostor
+    /// scores enough to show such a rate.
+    pub fnmr_at_fmr: Vec<OperatingPoint>,
+    /// The DET curve.
+    pub det: Vec<DetPoint>,
+}
+
+impl RatesReport {
+    /// Measures `genuine` against `impostor` scores.
+    ///
+    /// # Errors
+    ///
+    /// If either list is empty, or a score is not finite.
+    pub fn new(
+        genuine: Vec<f64>,
+        impostor: Vec<f64>,
+        direction: Direction,
+    ) -> Result<Self, AuditError> {
+        let counts = (genuine.len(), impostor.len());
+        let scores = Scores::new(genuine, impostor, direction)?;
+        let eer = scores.eer();
+        let measurable = USUAL_FMRS
+            .into_iter()
+            .filter(|fmr| fmr * counts.1 as f64 >= 1.0);
+        Ok(Self {
+            eer: eer.rate,
+            threshold: eer.threshold,
+            genuine: counts.0,
+            impostor: counts.1,
+            similarity: direction == Direction::Similarity,
+            fmr: eer.fmr,
+            fnmr: eer.fnmr,
+            fnmr_at_fmr: measurable
+                .map(|fmr| scores.fnmr_at_fmr(fmr))
+                .collect::<Result<_, _>>()?,
+            det: scores.det(DET_POINTS),
+        })
+    }
+
+    /// The report for people to read.
+    pub fn document(&self) -> Document {
+        let mut page = Document::new("Error rates");
+        page.paragraph(format!(
+            "The equal error rate (EER) is {}, from {} genuine and {} impostor scores. It is the \
+             mean of the false match rate (FMR) and the false non-match rate (FNMR) at the \
+             threshold where they are closest. A score at or {} a threshold is a match.",
+            percent(self.eer),
+            self.genuine,
+            self.impostor,
+            if self.similarity { "above" } else { "below" },
+        ));
+        let row = |name: String, threshold: f64, rates: [Rate; 2]| {
+            let cells = rates
+                .into_iter()
+                .flat_map(|rate| [measured(rate.value), interval(rate)]);
+            [name, format!("{threshold:?}")]
+                .into_iter()
+                .chain(cells)
+                .collect()
+        };
+        let usual = USUAL_FMRS
+            .iter()
+            .zip(&self.fnmr_at_fmr)
+            .map(|(fmr, point)| {
+                row(
+                    format!("FMR at most {}%", 100.0 * fmr),
+                    point.threshold,
+                    [point.fmr, point.fnmr],
+                )
+            });
+        page.table(
+            &[
+                "Point",
+                "Threshold",
+                "FMR",
+                "95% interval",
+                "FNMR",
+                "95% interval",
+            ],
+            1,
+            [row("EER".into(), self.threshold, [self.fmr, self.fnmr])]
+                .into_iter()
+                .chain(usual),
+        );
+        page.paragraph("The intervals take scores as independent, so they are too narrow where one subject gave many.");
+        page.plot(plots::det("scores", [("DET", &self.det[..])]));
+        page
+    }
+}

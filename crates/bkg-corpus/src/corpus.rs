@@ -1,0 +1,283 @@
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+use bkg_core::Subject;
+use bkg_features::{Channels, FeatureSet, PenSample, ReadError, natural};
+use indexmap::IndexMap;
+
+use crate::error::fault;
+use crate::{CorpusError, CorpusSummary, LeftOut, Numeric, Samples};
+
+/// Subjects, each with genuine samples in capture order, perhaps skilled forgeries, and perhaps
+/// several semantics (what was written). There are at least two subjects.
+#[derive(Clone, Debug)]
+pub struct Corpus {
+    source: String,
+    simulated: bool,
+    /// At least one, and all of one kind.
+    pub(crate) semantics: IndexMap<String, Samples>,
+    /// The channels or columns used.
+    pub(crate) columns: Vec<String>,
+    left_out: Vec<LeftOut>,
+    notes: Vec<String>,
+}
+
+/// Subjects by semantic.
+pub(crate) type Semantics<T> = IndexMap<String, Vec<Subject<T>>>;
+
+/// The semantic of samples that name none.
+pub(crate) const UNNAMED: &str = "samples";
+
+/// Something that examines a whole corpus and reports on it. This crate defines none.
+pub trait Auditor {
+    /// Hears how far the work is.
+    type Progress<'a>;
+    /// The report, or why there is none.
+    type Outcome;
+
+    /// Examines `corpus`.
+    fn audit(&self, corpus: &Corpus, progress: Self::Progress<'_>) -> Self::Outcome;
+}
+
+impl Corpus {
+    /// A corpus of `samples` that are in memory, under the name `source`. The same rules apply as to
+    /// one that is [read](Self::read): subjects are sorted by name, and copies of a sample count once.
+    ///
+    /// # Errors
+    ///
+    /// If there are under two subjects, two have one name, or readings differ in set or length.
+    pub fn new(source: &str, samples: Samples) -> Result<Self, CorpusError> {
+        fn unnamed<T>(subjects: Vec<Subject<T>>) -> Semantics<T> {
+            Semantics::from([(UNNAMED.into(), subjects)])
+        }
+        let (source, mut ids) = (Path::new(source), HashSet::new());
+        if let Some((id, ..)) = samples
+            .counts()
+            .into_iter()
+            .find(|count| !ids.insert(count.0))
+        {
+            return Err(fault(source, format!("two subjects are named {id:?}")).into());
+        }
+        samples
+            .check_alike()
+            .map_err(|cause| fault(source, cause))?;
+        Ok(match samples {
+            Samples::Pen(all) => {
+                Self::of_pen_samples(source, unnamed(all), Channels::ALL, Vec::new())
+            }
+            Samples::Features(all) => Self::of(source, unnamed(all), Samples::Features, Vec::new()),
+            Samples::Bits(all) => Self::of(source, unnamed(all), Samples::Bits, Vec::new()),
+        }?)
+    }
+
+    /// Hands the corpus to `auditor`, such as the `AuditOptions` of `bkg-audit`.
+    pub fn audit<A: Auditor>(&self, auditor: &A, progress: A::Progress<'_>) -> A::Outcome {
+        auditor.audit(self, progress)
+    }
+
+    /// The names of the semantics, in natural order.
+    pub fn semantics(&self) -> impl Iterator<Item = &str> {
+        self.semantics.keys().map(String::as_str)
+    }
+
+    /// The samples of `semantic`, or of the first one.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such semantic.
+    pub fn samples(&self, semantic: Option<&str>) -> Result<&Samples, CorpusError> {
+        Ok(self.semantic(semantic)?.1)
+    }
+
+    /// Labels the corpus as simulated, whatever its names say.
+    pub fn mark_simulated(&mut self) {
+        self.simulated = true;
+    }
+
+    /// Checks that a feature set, if one is chosen, can apply.
+    ///
+    /// # Errors
+    ///
+    /// If the samples are not handwriting.
+    pub fn check_set(&self, set: Option<FeatureSet>) -> Result<(), CorpusError> {
+        match (set, self.samples(None)?) {
+            (None, _) | (_, Samples::Pen(_)) => Ok(()),
+            _ => Err(CorpusError::Settings(
+                "a feature set applies only to pen samples",
+            )),
+        }
+    }
+
+    fn semantic(&self, name: Option<&str>) -> Result<(&String, &Samples), CorpusError> {
+        let found = match name {
+            Some(name) => self.semantics.get_key_value(name),
+            None => self.semantics.first(),
+        };
+        found.ok_or_else(|| {
+            let known = self.semantics().collect::<Vec<_>>().join(", ");
+            let name = name.unwrap_or_default();
+            fault(
+                &self.source,
+                format!("there is no semantic {name:?}; it has {known}"),
+            )
+            .into()
+        })
+    }
+
+    /// Sorts the names, and leaves out what cannot be audited.
+    pub(crate) fn of<T: Numeric + PartialEq>(
+        source: &Path,
+        mut semantics: Semantics<T>,
+        kind: fn(Vec<Subject<T>>) -> Samples,
+        mut left_out: Vec<LeftOut>,
+    ) -> Result<Self, ReadError> {
+        semantics.sort_by(|a, _, b, _| natural(a, b));
+        for subjects in semantics.values_mut() {
+            subjects.sort_by(|a, b| natural(&a.id, &b.id));
+            let can_repeat = T::can_repeat(subjects);
+            for subject in subjects.iter_mut().filter(|_| !can_repeat) {
+                if drop_copies(&mut subject.genuine) + drop_copies(&mut subject.forgeries) > 0 {
+                    let reason = "repeated copies of a sample, which count as one sample";
+                    left_out.push(LeftOut::new(format!("part of {}", subject.id), reason));
+                }
+            }
+            let unusable = subjects.extract_if(.., |subject| subject.genuine.is_empty());
+            left_out.extend(unusable.map(|s| LeftOut::new(s.id, "no genuine samples")));
+        }
+        let most = semantics.values().map(Vec::len).max().unwrap_or(0);
+        if most < 2 {
+            let cause = format!("a corpus needs samples of at least 2 subjects, found {most}");
+            return Err(fault(source, cause));
+        }
+        let lonely = semantics.extract_if(.., |_, subjects| subjects.len() < 2);
+        left_out
+            .extend(lonely.map(|(name, _)| LeftOut::new(name, "a semantic of under 2 subjects")));
+        Ok(Self {
+            source: source.display().to_string(),
+            simulated: false,
+            semantics: semantics
+                .into_iter()
+                .map(|(name, s)| (name, kind(s)))
+                .collect(),
+            columns: Vec::new(),
+            left_out,
+            notes: Vec::new(),
+        })
+    }
+
+    /// Keeps the channels that are `wanted` and that every sample has.
+    pub(crate) fn of_pen_samples(
+        source: &Path,
+        mut semantics: Semantics<PenSample>,
+        wanted: Channels,
+        mut left_out: Vec<LeftOut>,
+    ) -> Result<Self, ReadError> {
+        let samples = || {
+            let subjects = semantics.values().flatten();
+            subjects.flat_map(|s| {
+                s.genuine
+                    .iter()
+                    .chain(&s.forgeries)
+                    .map(move |p| (&s.id, p))
+            })
+        };
+        let shared = samples().fold(wanted, |all, (_, pen)| all.intersection(pen.channels()));
+        for channel in [Channels::PRESSURE, Channels::AZIMUTH, Channels::ALTITUDE] {
+            let has = |pen: &PenSample| pen.channels().contains(channel);
+            let lacking = samples().find(|(_, pen)| !has(pen));
+            if let Some((id, _)) = lacking.filter(|_| samples().any(|(_, pen)| has(pen))) {
+                let name: String = channel.names().collect();
+                left_out.push(LeftOut::new(
+                    name,
+                    format!("a sample of {id} lacks this channel"),
+                ));
+            }
+        }
+        let untimed = samples().filter(|(_, pen)| pen.has_nominal_time()).count();
+        let time = (untimed < samples().count()).then_some("time");
+        for subject in semantics.values_mut().flatten() {
+            for samples in [&mut subject.genuine, &mut subject.forgeries] {
+                *samples = samples
+                    .drain(..)
+                    .map(|pen| pen.with_channels(shared))
+                    .collect();
+            }
+        }
+        let mut corpus = Self::of(source, semantics, Samples::Pen, left_out)?;
+        let channels = ["x", "y"].into_iter().chain(time).chain(shared.names());
+        corpus.columns = channels.map(String::from).collect();
+        corpus.notes.extend((untimed > 0).then(|| {
+            format!("{untimed} samples have no time, so their points get a nominal step of 10 ms.")
+        }));
+        Ok(corpus)
+    }
+}
+
+impl Corpus {
+    /// Describes all the semantics together.
+    ///
+    /// # Errors
+    ///
+    /// None is known: a corpus has at least one semantic.
+    pub fn summary_of_all(&self) -> Result<CorpusSummary, CorpusError> {
+        let counts: Vec<_> = self.semantics.values().flat_map(Samples::counts).collect();
+        let ids: HashSet<&str> = counts.iter().map(|count| count.0).collect();
+        Ok(CorpusSummary {
+            subjects: ids.len(),
+            genuine: counts.iter().map(|count| count.1).sum(),
+            forgeries: counts.iter().map(|count| count.2).sum(),
+            semantic: None,
+            notes: self.notes.clone(),
+            ..self.summary(None)?
+        })
+    }
+
+    /// Describes `semantic`, or the first one.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such semantic.
+    pub fn summary(&self, semantic: Option<&str>) -> Result<CorpusSummary, CorpusError> {
+        let (name, samples) = self.semantic(semantic)?;
+        let counts = samples.counts();
+        let mut notes = self.notes.clone();
+        if semantic.is_none() && self.semantics.len() > 1 {
+            let all = self.semantics().collect::<Vec<_>>().join(", ");
+            notes.push(format!("Of the semantics {all}, this takes the first."));
+        }
+        if matches!(samples, Samples::Pen(_)) && name == UNNAMED {
+            notes.push(
+                "Where people write different texts, as with signatures, the strength includes \
+                 the secrecy of the text. Ballard et al. have everyone write the same one."
+                    .into(),
+            );
+        }
+        Ok(CorpusSummary {
+            source: self.source.clone(),
+            subjects: counts.len(),
+            genuine: counts.iter().map(|count| count.1).sum(),
+            forgeries: counts.iter().map(|count| count.2).sum(),
+            simulated: self.simulated,
+            semantic: (name != UNNAMED).then(|| name.clone()),
+            columns: self.columns.clone(),
+            left_out: self.left_out.clone(),
+            notes,
+        })
+    }
+}
+
+/// Keeps the first of each set of equal samples, and returns how many it dropped.
+fn drop_copies<T: Numeric + PartialEq>(samples: &mut Vec<T>) -> usize {
+    let (count, hasher) = (samples.len(), RandomState::new());
+    let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
+    for sample in std::mem::take(samples) {
+        let numbers: Vec<u64> = sample.numbers().into_iter().map(f64::to_bits).collect();
+        let alike = places.entry(hasher.hash_one(numbers)).or_default();
+        if alike.iter().all(|&place| samples[place] != sample) {
+            alike.push(samples.len());
+            samples.push(sample);
+        }
+    }
+    count - samples.len()
+}

@@ -1,0 +1,35 @@
+//! Subjects and their samples: from memory, folders, tables and simulators.
+//!
+//! ```
+//! use bkg_core::{FeatureVector, Subject};
+//! use bkg_corpus::{Corpus, Samples};
+//!
+//! let reading = |height: f64| FeatureVector::new("height", [height]);
+//! let corpus = Corpus::new("my study", Samples::Features(vec![
+//!     Subject::new("first", vec![reading(171.0)?, reading(171.5)?]),
+//!     Subject::new("second", vec![reading(183.0)?, reading(182.5)?]),
+//! ]))?;
+//! assert_eq!(corpus.summary(None)?.genuine, 4);
+//! # Ok::<(), bkg_core::Cause>(())
+//! ```
+
+mod bit_statistics;
+mod corpus;
+mod error;
+mod numeric;
+mod read;
+mod samples;
+mod seed;
+mod simulate;
+mod summary;
+mod writing;
+
+pub use bit_statistics::{bit_distance, degrees_of_freedom};
+pub use corpus::{Auditor, Corpus};
+pub use error::CorpusError;
+pub use numeric::Numeric;
+pub use read::is_called_simulated;
+pub use samples::Samples;
+pub use seed::Seed;
+pub use simulate::{Simulation, simulate_iris, simulate_pen};
+pub use summary::{CorpusSummary, LeftOut};

@@ -1,0 +1,70 @@
+use serde::Serialize;
+
+/// What was read, and what was left out. Every report opens with it.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CorpusSummary {
+    /// The path, or the name of a simulator.
+    pub source: String,
+    /// The number of subjects.
+    pub subjects: usize,
+    /// Their own samples.
+    pub genuine: usize,
+    /// Skilled forgeries of them.
+    pub forgeries: usize,
+    /// Whether the samples come from a simulator, not from people.
+    pub simulated: bool,
+    /// The semantic that these counts are of, if it has a name.
+    pub semantic: Option<String>,
+    /// The channels or columns used.
+    pub columns: Vec<String>,
+    /// What was not used.
+    pub left_out: Vec<LeftOut>,
+    /// What a reader must know about the data.
+    pub notes: Vec<String>,
+}
+
+/// A file, column or subject that a corpus does not use.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LeftOut {
+    /// Its name.
+    pub name: String,
+    /// Why.
+    pub reason: String,
+}
+
+impl LeftOut {
+    /// `name`, left out for `reason`.
+    pub fn new(name: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            reason: reason.into(),
+        }
+    }
+}
+
+impl CorpusSummary {
+    /// The source, marked if it is simulated.
+    pub fn label(&self) -> String {
+        match self.simulated {
+            true => format!("{} (simulated data)", self.source),
+            false => self.source.clone(),
+        }
+    }
+
+    /// Describes subjects that did not come from a [`Corpus`](crate::Corpus).
+    pub fn of<T>(source: &str, subjects: &[bkg_core::Subject<T>], simulated: bool) -> Self {
+        Self {
+            source: source.into(),
+            subjects: subjects.len(),
+            genuine: subjects.iter().map(|s| s.genuine.len()).sum(),
+            forgeries: subjects.iter().map(|s| s.forgeries.len()).sum(),
+            simulated,
+            semantic: None,
+            columns: Vec::new(),
+            left_out: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+}

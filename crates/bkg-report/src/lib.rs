@@ -1,0 +1,23 @@
+//! A document of text, tables and plots, drawn as terminal text, HTML, SVG or CSV.
+//!
+//! ```
+//! use bkg_report::Document;
+//!
+//! let mut page = Document::new("Harvest");
+//! page.table(&["Fruit", "Tonnes"], 1, [vec!["<pears>".into(), "12".into()]]);
+//! assert!(page.to_string().contains("<pears>"));
+//! assert!(page.html()?.contains("&lt;pears&gt;"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod csv;
+mod document;
+mod figures;
+mod html;
+pub mod phrases;
+mod plot;
+mod text;
+
+pub use self::csv::CsvWriter;
+pub use document::Document;
+pub use plot::{Axis, Plot, Style};

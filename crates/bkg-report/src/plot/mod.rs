@@ -1,0 +1,103 @@
+//! Plots as data.
+
+mod axis;
+mod svg;
+
+use std::io;
+
+pub use self::axis::Axis;
+use crate::CsvWriter;
+
+/// Some series of points between two axes.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    /// Names its files.
+    pub(crate) name: String,
+    pub(crate) title: String,
+    pub(crate) caption: String,
+    pub(crate) simulated: bool,
+    style: Style,
+    x: Axis,
+    y: Axis,
+    series: Vec<Series>,
+    /// A named place on the x axis.
+    mark: Option<(String, f64)>,
+}
+
+/// How a series is drawn.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Style {
+    /// Points joined in order.
+    Lines,
+    /// Each y holds until the next x, and the last one to the edge.
+    Steps,
+    /// Side by side, around whole values of x.
+    Bars,
+}
+
+#[derive(Clone, Debug)]
+struct Series {
+    name: String,
+    points: Vec<(f64, f64)>,
+}
+
+impl Plot {
+    /// An empty plot. Its files are called after `name`.
+    pub fn new(name: String, title: String, caption: &str, style: Style, x: Axis, y: Axis) -> Self {
+        Self {
+            name,
+            title,
+            caption: caption.into(),
+            simulated: false,
+            style,
+            x,
+            y,
+            series: Vec::new(),
+            mark: None,
+        }
+    }
+
+    /// Adds a named curve, or a set of bars.
+    pub fn series(
+        &mut self,
+        name: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) {
+        self.series.push(Series {
+            name: name.into(),
+            points: points.into_iter().collect(),
+        });
+    }
+
+    /// Marks a named place on the x axis.
+    pub fn mark(&mut self, name: &str, x: f64) {
+        self.mark = Some((name.into(), x));
+    }
+
+    /// The plot's data in the axes' units, a row per point.
+    pub(crate) fn write_csv(&self, sink: impl io::Write) -> io::Result<()> {
+        let mut csv = CsvWriter::new(sink, ["plot", "series", &self.x.label, &self.y.label])?;
+        let title = match self.simulated {
+            true => format!("{} (simulated data)", self.title),
+            false => self.title.clone(),
+        };
+        for series in &self.series {
+            for &(x, y) in &series.points {
+                match self.x.category(x) {
+                    Some(category) => {
+                        csv.row(&[&title, &series.name, category], [Some(self.y.shown(y))])?
+                    }
+                    None => csv.row(
+                        &[&title, &series.name],
+                        [Some(self.x.shown(x)), Some(self.y.shown(y))],
+                    )?,
+                }
+            }
+        }
+        if let Some((name, x)) = &self.mark {
+            csv.row(&[&title, name], [Some(self.x.shown(*x)), None])?;
+        }
+        csv.finish()
+    }
+}

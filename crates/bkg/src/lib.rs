@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod enrolment;
+mod error;
+mod inspection;
+mod opening;
+mod sample;
+mod system_rng;
+
+pub use bkg_core::{
+    Basis, BitString, CheckedStrength, CryptoRng, FeatureVector, Key, PasswordCost, Profile,
+    Provenance, Refusal, SecretKind, TemplateError,
+};
+pub use bkg_features::{PenSample, Point};
+pub use bkg_schemes::{KEY_LEN, Opened, Secret, SecretError};
+pub use enrolment::{EnrollOptions, Enrolled, Estimate, enroll, pen_profile};
+pub use error::Error;
+pub use inspection::{Inspection, inspect};
+pub use opening::{key_gen, key_gen_until};
+pub use sample::Sample;

@@ -1,0 +1,50 @@
+use bkg_core::{Stored, TemplateError, scheme_of};
+use bkg_schemes::{Opened, Secret};
+
+use crate::sample::{bit_strings, feature_vectors};
+use crate::{Error, Sample};
+
+/// Gives a template's key again, if `secret` is right and one of `samples` is near enough.
+///
+/// # Errors
+///
+/// [`Error::Mismatch`] for wrong samples and for a wrong secret alike. Owners are rejected now and
+/// then, so let them try again. [`Error::Template`] and [`Error::Sample`] for bad input.
+pub fn key_gen(template: &[u8], samples: &[Sample], secret: &Secret) -> Result<Opened, Error> {
+    key_gen_until(template, samples, secret, || false)
+}
+
+/// The same, but it stops soon after `is_cancelled` returns true. The password hash cannot be
+/// interrupted.
+///
+/// # Errors
+///
+/// [`Error::Cancelled`], and those of [`key_gen`].
+pub fn key_gen_until(
+    template: &[u8],
+    samples: &[Sample],
+    secret: &Secret,
+    is_cancelled: impl Fn() -> bool,
+) -> Result<Opened, Error> {
+    use bkg_schemes::{GridLock, Guarded, SampleLock};
+    if samples.is_empty() {
+        return Err(Error::TooFewSamples {
+            needed: 1,
+            found: 0,
+        });
+    }
+    Ok(match Stored::from_bytes(template)? {
+        Stored::Grid(template) => {
+            let readings = feature_vectors(samples, template.profile())?;
+            Guarded::<GridLock>::open_with(secret, &readings, &template, is_cancelled)?
+        }
+        Stored::Sample(template) => {
+            let readings = bit_strings(samples, template.profile())?;
+            Guarded::<SampleLock>::open_with(secret, &readings, &template, is_cancelled)?
+        }
+        _ => Err(TemplateError::WrongScheme {
+            expected: "grid-lock or sample-lock",
+            found: scheme_of(template)?.into(),
+        })?,
+    })
+}
