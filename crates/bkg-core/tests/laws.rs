@@ -2,7 +2,8 @@
 
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use bkg_core::testing::{Law, Laws, Violation, bits, bits_near};
+use bkg_core::testing::proptest::strategy::Just;
+use bkg_core::testing::{Law, Laws, Shown, Violation, bits, bits_near, features, features_near};
 use bkg_core::*;
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +16,10 @@ const IGNORES_TRAILING_BYTES: u8 = 5;
 const PANICS_ON_SHORT_READINGS: u8 = 6;
 const ENROLS_NOTHING: u8 = 7;
 const REFUSES_EVERYONE: u8 = 8;
+const CONSTANT_KEY: u8 = 9;
+const GUARDED_CONSTANT_KEY: u8 = 10;
+const LAX: u8 = 11;
+const MIXES_READINGS: u8 = 12;
 
 /// Stores 16 bits and a key in the clear, and releases the key within two flipped bits.
 struct Toy<const FAULT: u8>;
@@ -64,6 +69,9 @@ impl<const FAULT: u8> Enroll for Toy<FAULT> {
         static COUNTER: AtomicU8 = AtomicU8::new(0);
         let bits = match (readings.first(), FAULT) {
             (_, REFUSES_EVERYONE) => return Err(EnrollError::Refused("always".into())),
+            (Some(_), MIXES_READINGS) => {
+                [0, 1].map(|i| readings.iter().fold(0, |any, one| any | one.bytes()[i]))
+            }
             (Some(reading), _) => reading.bytes_of(16)?.try_into().unwrap_or_default(),
             (None, ENROLS_NOTHING) => [0; 2],
             (None, _) => {
@@ -75,6 +83,7 @@ impl<const FAULT: u8> Enroll for Toy<FAULT> {
         };
         let key = match FAULT {
             OWN_RANDOMNESS => COUNTER.fetch_add(1, Ordering::Relaxed),
+            CONSTANT_KEY | GUARDED_CONSTANT_KEY => 0,
             _ => rng.next_u32() as u8,
         };
         let forgotten = u8::from(FAULT == FORGETS_A_FIELD);
@@ -98,10 +107,55 @@ impl<const FAULT: u8> KeyGen for Toy<FAULT> {
         let flips: u32 = (0..2)
             .map(|i| (bytes[i] ^ stored.bits[i]).count_ones())
             .sum();
-        match flips <= if FAULT == INTOLERANT { 1 } else { 2 } {
+        let tolerated = match FAULT {
+            INTOLERANT => 1,
+            LAX => 3,
+            CONSTANT_KEY => 16,
+            _ => 2,
+        };
+        match flips <= tolerated {
             true => Ok(Key::new([stored.key, stored.forgotten])),
             false => Err(KeyGenError::Mismatch),
         }
+    }
+}
+
+/// Centres a cell ten units wide on the mean of one feature. Its key is one bit: the cell's parity.
+struct Parity;
+
+#[derive(Serialize, Deserialize)]
+struct Shift(f64);
+
+impl Template for Shift {
+    const SCHEME: &'static str = "parity";
+}
+
+impl Scheme for Parity {
+    type Reading = FeatureVector;
+    type Template = Shift;
+    type Key = Key;
+}
+
+impl Enroll for Parity {
+    fn enroll<R: CryptoRng + ?Sized>(
+        &self,
+        readings: &[FeatureVector],
+        _rng: &mut R,
+    ) -> Result<Enrollment<Shift, Key>, EnrollError> {
+        let sum: f64 = readings.iter().map(|reading| reading.values()[0]).sum();
+        // The mean of no readings is not finite, so this refuses it.
+        let mean = FeatureVector::new("one", [sum / readings.len() as f64])?;
+        let template = Shift(mean.values()[0].rem_euclid(10.0));
+        let key = self.key_gen(&mean, &template);
+        let key = key.map_err(|cause| EnrollError::Other(cause.into()))?;
+        Ok(Enrollment { template, key })
+    }
+}
+
+impl KeyGen for Parity {
+    fn key_gen(&self, reading: &FeatureVector, shift: &Shift) -> Result<Key, KeyGenError> {
+        let cell = ((reading.values_of("one", 1)?[0] - shift.0) / 10.0).round();
+        Ok(Key::new([cell.rem_euclid(2.0) as u8]))
     }
 }
 
@@ -114,6 +168,59 @@ fn check<const FAULT: u8>() -> Result<(), Violation> {
 #[test]
 fn a_sound_scheme_obeys_every_law() {
     check::<SOUND>().unwrap();
+}
+
+#[test]
+fn a_one_bit_key_from_a_mean_obeys_every_law() {
+    for (seed, cases) in (0..20).zip([1, 64].into_iter().cycle()) {
+        let laws = Laws::new(&Parity, features("one", 1, -1000.0..=1000.0));
+        let laws = laws.tolerating(|reading| features_near(reading, 4.9));
+        laws.seed(seed).cases(cases).check().unwrap();
+    }
+}
+
+#[test]
+fn a_reading_is_no_stranger_to_itself() {
+    let reading = Shown(FeatureVector::new("one", [3.0]).unwrap());
+    Laws::new(&Parity, Just(reading)).check().unwrap();
+}
+
+/// Three of four readings at 4 move the mean by 3, which leaves 2 of the cell's 5.
+#[test]
+fn declared_enrolment_noise_uses_up_tolerance() {
+    let check = |tolerated| {
+        Laws::new(&Parity, features("one", 1, -1000.0..=1000.0))
+            .enrolling(|reading| features_near(reading, 4.0))
+            .tolerating(move |reading| features_near(reading, tolerated))
+            .check()
+    };
+    check(1.9).unwrap();
+    assert_eq!(check(4.9).unwrap_err().law, Law::Tolerance);
+}
+
+#[test]
+fn mishandling_noisy_enrolment_breaks_the_round_trip() {
+    Laws::new(&Toy::<MIXES_READINGS>, bits(16))
+        .check_law(Law::RoundTrip)
+        .unwrap();
+    assert_eq!(check::<MIXES_READINGS>().unwrap_err().law, Law::RoundTrip);
+}
+
+#[test]
+fn a_constant_key_fails_with_nothing_declared() {
+    let open = Laws::new(&Toy::<CONSTANT_KEY>, bits(16)).check();
+    assert_eq!(open.unwrap_err().law, Law::Rejection);
+    let guarded = Laws::new(&Toy::<GUARDED_CONSTANT_KEY>, bits(16)).check();
+    assert_eq!(guarded.unwrap_err().law, Law::Variety);
+}
+
+#[test]
+fn accepting_a_reading_declared_distant_breaks_rejection() {
+    let far = |reading: &BitString| Just(Shown(reading.flipped(0..3)));
+    let sound = Laws::new(&Toy::<SOUND>, bits(16)).rejecting(far);
+    sound.check().unwrap();
+    let lax = Laws::new(&Toy::<LAX>, bits(16)).rejecting(far);
+    assert_eq!(lax.check().unwrap_err().law, Law::Rejection);
 }
 
 #[test]

@@ -1,24 +1,37 @@
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use alloc::{format, vec};
 use core::fmt;
 
+use proptest::collection;
 use proptest::prelude::*;
 use proptest::sample::Index;
+use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestError, TestRunner};
 use subtle::ConstantTimeEq;
 
 use super::{Shown, Specimen, seeded_rng};
 use crate::{Enroll, EnrollError, Enrollment, KeyGen, Template};
 
+/// The most independent draws that are compared with one enrolment.
+const STRANGERS: usize = 32;
+/// At least one in this many must miss its key. Even a one-bit key falls short only once in
+/// 780,000 enrolments: `Σ_{k<4} C(32, k) / 2^32`.
+const ONE_MISS_IN: usize = 8;
+
 /// A property that every scheme has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Law {
-    /// Enrolled on copies of one reading, that reading gives the enrolled key.
+    /// Enrolled on a reading and [noisy copies](Laws::enrolling) of it, that reading gives the key.
     RoundTrip,
     /// So does a reading within the distance declared with [`Laws::tolerating`].
     Tolerance,
+    /// A distant reading does not: see [`Laws::rejecting`].
+    Rejection,
+    /// Other readings, enrolled with other seeds, do not nearly all get the same key.
+    Variety,
     /// One seed gives one template and one key.
     Determinism,
     /// A template survives bytes and serde, and still gives the key.
@@ -31,9 +44,11 @@ pub enum Law {
 
 impl Law {
     /// Every law, in the order of checking.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 8] = [
         Self::RoundTrip,
         Self::Tolerance,
+        Self::Rejection,
+        Self::Variety,
         Self::Determinism,
         Self::Encoding,
         Self::Damage,
@@ -68,19 +83,25 @@ impl fmt::Debug for Violation {
 pub struct Laws<'a, S: Enroll> {
     scheme: &'a S,
     readings: Readings<S::Reading>,
-    near: Arc<Near<S::Reading>>,
+    near: Around<S::Reading>,
+    far: Option<Around<S::Reading>>,
+    noise: Option<Around<S::Reading>>,
     copies: usize,
     cases: u32,
     seed: u64,
 }
 
 type Readings<R> = BoxedStrategy<Shown<R>>;
-type Near<R> = dyn Fn(&R) -> Readings<R>;
+/// Readings that depend on a given one.
+type Around<R> = Arc<dyn Fn(&R) -> Readings<R>>;
 type Enrolled<S> = Enrollment<<S as crate::Scheme>::Template, <S as crate::Scheme>::Key>;
 
 struct Case<R> {
     reading: Shown<R>,
-    probe: Shown<R>,
+    /// The enrolment readings after `reading`.
+    repeats: Vec<Shown<R>>,
+    /// A declared near or distant reading, if the law takes one.
+    probe: Option<Shown<R>>,
     seed: u64,
     place: Index,
 }
@@ -98,7 +119,9 @@ where
         Self {
             scheme,
             readings: readings.boxed(),
-            near: Arc::new(|reading: &S::Reading| Just(Shown(reading.clone())).boxed()),
+            near: Arc::new(exactly),
+            far: None,
+            noise: None,
             copies: 4,
             cases: 64,
             seed: 0,
@@ -114,7 +137,31 @@ where
         self
     }
 
-    /// How many copies of a reading enrol. The default is 4.
+    /// Declares readings so far from an enrolled one that each must give an error or another key.
+    ///
+    /// By default, distant readings are independent draws of the readings. Some of those give a
+    /// short key by chance, so the law then fails only if over seven in eight give it.
+    pub fn rejecting<F>(mut self, far: impl Fn(&S::Reading) -> F + 'static) -> Self
+    where
+        F: Strategy<Value = Shown<S::Reading>> + 'static,
+    {
+        self.far = Some(Arc::new(move |reading| far(reading).boxed()));
+        self
+    }
+
+    /// Declares the noisy copies that follow a reading at enrolment, in every law.
+    ///
+    /// By default they are the [tolerated](Self::tolerating) readings, and [`Law::Tolerance`] alone
+    /// enrols exact copies: noise moves an enrolled mean, and so uses up some of the tolerance.
+    pub fn enrolling<N>(mut self, noise: impl Fn(&S::Reading) -> N + 'static) -> Self
+    where
+        N: Strategy<Value = Shown<S::Reading>> + 'static,
+    {
+        self.noise = Some(Arc::new(move |reading| noise(reading).boxed()));
+        self
+    }
+
+    /// How many readings enrol: the reading itself, then its noisy copies. The default is 4.
     pub fn copies(mut self, copies: usize) -> Self {
         self.copies = copies;
         self
@@ -139,30 +186,11 @@ where
 
     /// Checks one law.
     pub fn check_law(&self, law: Law) -> Result<(), Violation> {
-        let near = Arc::clone(&self.near);
-        let pairs = self.readings.clone().prop_flat_map(move |reading| {
-            let probes = match law {
-                Law::Tolerance => near(&reading),
-                _ => Just(reading.clone()).boxed(),
-            };
-            (Just(reading), probes)
-        });
-        let cases = (pairs, any::<u64>(), any::<Index>());
-        let cases = cases.prop_map(|((reading, probe), seed, place)| Case {
-            reading,
-            probe,
-            seed,
-            place,
-        });
-        let mut runner = TestRunner::new(Config {
-            cases: self.cases,
-            rng_seed: RngSeed::Fixed(self.seed),
-            failure_persistence: None,
-            max_shrink_iters: 4096,
-            ..Config::default()
-        });
-        let outcome = runner.run(&cases, |case| match law {
+        let cases = self.cases_of(law);
+        let outcome = runner(self.cases, self.seed).run(&cases, |case| match law {
             Law::RoundTrip | Law::Tolerance => self.probe_gives_key(&case),
+            Law::Rejection => self.rejects_distant_readings(&case),
+            Law::Variety => self.keys_vary(&case),
             Law::Determinism => self.is_deterministic(&case),
             Law::Encoding => self.survives_encoding(&case),
             Law::Damage => self.notices_damage(&case),
@@ -181,10 +209,75 @@ where
         })
     }
 
+    fn cases_of(&self, law: Law) -> impl Strategy<Value = Case<S::Reading>> + use<S> {
+        let noise: Around<S::Reading> = match (&self.noise, law) {
+            (Some(declared), _) => Arc::clone(declared),
+            (None, Law::Tolerance) => Arc::new(exactly),
+            (None, _) => Arc::clone(&self.near),
+        };
+        let probes = match law {
+            Law::Tolerance => Some(Arc::clone(&self.near)),
+            Law::Rejection => self.far.clone(),
+            _ => None,
+        };
+        let repeats = self.copies.saturating_sub(1);
+        let readings = self.readings.clone().prop_flat_map(move |reading| {
+            let repeats = collection::vec(noise(&reading), repeats);
+            let probe = match &probes {
+                Some(probes) => probes(&reading).prop_map(Some).boxed(),
+                None => Just(None).boxed(),
+            };
+            (Just(reading), repeats, probe)
+        });
+        let cases = (readings, any::<u64>(), any::<Index>());
+        cases.prop_map(|((reading, repeats, probe), seed, place)| Case {
+            reading,
+            repeats,
+            probe,
+            seed,
+            place,
+        })
+    }
+
     fn probe_gives_key(&self, case: &Case<S::Reading>) -> TestCaseResult {
         let Enrollment { template, key } = self.enroll(case)?;
-        let found = self.scheme.key_gen(&case.probe, &template)?;
+        let probe = case.probe.as_ref().unwrap_or(&case.reading);
+        let found = self.scheme.key_gen(probe, &template)?;
         ensure(found.ct_eq(&key).into(), "the probe gave another key")
+    }
+
+    fn rejects_distant_readings(&self, case: &Case<S::Reading>) -> TestCaseResult {
+        let Enrollment { template, key } = self.enroll(case)?;
+        let gives_key = |probe: &S::Reading| {
+            let found = self.scheme.key_gen(probe, &template);
+            found.is_ok_and(|found| found.ct_eq(&key).into())
+        };
+        match &case.probe {
+            Some(distant) => ensure(!gives_key(distant), "a distant reading gave the key"),
+            None => ensure(
+                enough_miss(self.strangers(case).map(|other| gives_key(&other.reading))),
+                "nearly every independent reading gave the key",
+            ),
+        }
+    }
+
+    fn keys_vary(&self, case: &Case<S::Reading>) -> TestCaseResult {
+        let key = self.enroll(case)?.key;
+        let others = self.strangers(case).flat_map(|other| self.enroll(&other));
+        ensure(
+            enough_miss(others.map(|other| other.key.ct_eq(&key).into())),
+            "nearly every independent enrolment gave the same key",
+        )
+    }
+
+    /// Independent cases with another reading. They come from the seed so that they do not
+    /// shrink, which would bring them near to `case`.
+    fn strangers(&self, case: &Case<S::Reading>) -> impl Iterator<Item = Case<S::Reading>> {
+        let (cases, mut runner) = (self.cases_of(Law::Variety), runner(1, case.seed));
+        let own = case.reading.contents();
+        (0..STRANGERS)
+            .filter_map(move |_| Some(cases.new_tree(&mut runner).ok()?.current()))
+            .filter(move |other| other.reading.contents() != own)
     }
 
     fn is_deterministic(&self, case: &Case<S::Reading>) -> TestCaseResult {
@@ -264,7 +357,8 @@ where
     }
 
     fn enroll(&self, case: &Case<S::Reading>) -> Result<Enrolled<S>, TestCaseError> {
-        let readings = vec![case.reading.0.clone(); self.copies];
+        let readings = case.enrolled().take(self.copies);
+        let readings: Vec<_> = readings.map(|reading| reading.0.clone()).collect();
         match self.scheme.enroll(&readings, &mut seeded_rng(case.seed)) {
             Err(EnrollError::Refused(reason)) => Err(TestCaseError::reject(reason.to_string())),
             enrolled => Ok(enrolled?),
@@ -272,12 +366,43 @@ where
     }
 }
 
+impl<R> Case<R> {
+    fn enrolled(&self) -> impl Iterator<Item = &Shown<R>> {
+        [&self.reading].into_iter().chain(&self.repeats)
+    }
+}
+
 impl<R: Specimen> fmt::Debug for Case<R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "enrolled: {:?}", self.reading)?;
-        writeln!(f, "probe:    {:?}", self.probe)?;
+        for reading in self.enrolled() {
+            writeln!(f, "enrolled: {reading:?}")?;
+        }
+        if let Some(probe) = &self.probe {
+            writeln!(f, "probe:    {probe:?}")?;
+        }
         write!(f, "rng:      seeded_rng({})", self.seed)
     }
+}
+
+fn runner(cases: u32, seed: u64) -> TestRunner {
+    TestRunner::new(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        max_shrink_iters: 4096,
+        ..Config::default()
+    })
+}
+
+fn exactly<R: Specimen>(reading: &R) -> Readings<R> {
+    Just(Shown(reading.clone())).boxed()
+}
+
+/// Whether one in [`ONE_MISS_IN`] of `hits` is false. It stops as soon as that is certain.
+fn enough_miss(hits: impl Iterator<Item = bool>) -> bool {
+    let mut tried = 0;
+    let misses = hits.inspect(|_| tried += 1).filter(|hit| !hit);
+    ONE_MISS_IN * misses.take(STRANGERS / ONE_MISS_IN).count() >= tried
 }
 
 fn ensure(holds: bool, fault: &'static str) -> TestCaseResult {
