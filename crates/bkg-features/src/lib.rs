@@ -23,4 +23,6 @@ pub use read::{
 };
 pub use sample::{InkPoint, PenSample, Point, SampleError};
 pub use sets::{Feature, FeatureSet, UnknownFeatureSet};
+#[cfg(feature = "proptest")]
+pub use specimen::{pen_samples, pen_samples_near};
 pub use warp::{DistanceMatrix, Series, WarpError, warp_distance, warp_distances};

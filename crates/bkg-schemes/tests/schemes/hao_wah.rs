@@ -51,6 +51,16 @@ fn obeys_the_laws() {
         .cases(12)
         .check()
         .unwrap();
+    // The shape gate holds every enrolled sample, and one of n lies within √n deviations of their mean.
+    Laws::new(
+        &scheme(),
+        bkg_features::pen_samples(bkg_features::Channels::NONE),
+    )
+    .enrolling(|sample| bkg_features::pen_samples_near(sample, 2.0))
+    .tolerating(moved)
+    .cases(12)
+    .check()
+    .unwrap();
 }
 
 #[test]
