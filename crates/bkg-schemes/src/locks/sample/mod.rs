@@ -11,6 +11,7 @@ mod guessing;
 #[cfg(feature = "calibrate")]
 mod impostors;
 mod lockers;
+mod pads;
 mod patterns;
 #[cfg(feature = "calibrate")]
 mod settings;
