@@ -1,5 +1,24 @@
 //! Finds the key from the template alone: the right codeword is the one that leaves something
 //! like an iris code behind.
+//!
+//! In signs, the template is `s = x ⊙ c` for an iris code x and a codeword c, so a guess at c
+//! implies `x = s ⊙ c`. The search seeks the c that makes x likeliest under the [`Couplings`] J:
+//!
+//! ```text
+//! log p(x) = −½·xᵀJx + constant
+//! ```
+//!
+//! Each block of c is `σ·H_r`, for a sign σ and a Hadamard row r. With every other block held at
+//! its mean m (the mean-field approximation), the terms that depend on one block are
+//!
+//! ```text
+//! score(r, σ) = fit_r + σ·pull_r
+//! fit_r       = −½ Σ_{a, b in the block} H_r(a)·s_a·J_ab·s_b·H_r(b)
+//! pull_r      = −Σ_{a in the block} H_r(a)·s_a · Σ_{b outside it} J_ab·s_b·m_b
+//! ```
+//!
+//! A sweep gives each block in turn the distribution `p(r, σ) ∝ exp(β·score(r, σ))`, and β rises
+//! from sweep to sweep. Reed-Solomon decoding then mends the blocks that are still wrong.
 
 use bkg_core::{BitString, Commitment, Key, Rings};
 use bkg_schemes::codes::{BLOCK_BITS, SYMBOLS, Word, hadamard_row, hadamard_transform};
@@ -16,8 +35,22 @@ pub(super) struct CorrelationSearch;
 
 const RESTARTS: usize = 4;
 const SWEEPS: usize = 30;
-/// The inverse temperature rises geometrically between these.
-const COLDNESS: (f32, f32) = (0.7, 2.0);
+/// The inverse temperature β rises geometrically between these.
+const FIRST_COLDNESS: f32 = 0.7;
+const LAST_COLDNESS: f32 = 2.0;
+/// Means of zero are a fixed point, so each block starts this far towards a random symbol.
+const FIRST_LEAN: f32 = 0.05;
+/// The bit of a symbol that stands for σ = −1. The bits below it are r.
+const COMPLEMENT: u8 = 64;
+/// Leads are sorted as whole numbers, in thousandths of a unit of score.
+const LEAD_SCALE: f32 = 1000.0;
+
+/// A value for each bit of a block.
+type PerBit = [f32; BLOCK_BITS];
+/// A value for each Hadamard row. [`hadamard_transform`] turns either kind into the other.
+type PerRow = [f32; BLOCK_BITS];
+/// `Σ_b J_ab·s_b·m_b` over all blocks, for each bit a of the iris code.
+type Field = [f32; Rings::IRIS_BITS];
 
 impl Adversary<FuzzyCommitment> for CorrelationSearch {
     fn name(&self) -> &'static str {
@@ -58,10 +91,10 @@ fn search(
     let mut tried = Vec::new();
     for _ in 0..RESTARTS {
         let (word, leads) = anneal(&blocks, couplings, rng);
-        // The model cannot tell a code from its complement, which flips each symbol's top bit.
+        // The model cannot tell a code from its complement, which flips every σ.
         let words = coding
             .candidates(word, &leads, SYMBOLS)
-            .flat_map(|word| [word, word.map(|s| s ^ 64)]);
+            .flat_map(|word| [word, word.map(|s| s ^ COMPLEMENT)]);
         for key in words.map(|word| coding.key_of(&word)) {
             let confirmed = FuzzyCommitment::is_key_of(template, &key);
             if !tried.contains(&key) {
@@ -78,11 +111,11 @@ fn search(
 /// One block, with the template's signs folded in, so that the unknown is a Hadamard row.
 struct Block {
     places: [usize; BLOCK_BITS],
-    signs: [f32; BLOCK_BITS],
-    /// J within the block.
-    within: Vec<[f32; BLOCK_BITS]>,
-    /// −½·xᵀJx within the block, for each row.
-    fits: [f32; BLOCK_BITS],
+    /// s.
+    signs: PerBit,
+    /// `s_a·J_ab·s_b` within the block.
+    within: Vec<PerBit>,
+    fits: PerRow,
 }
 
 impl Block {
@@ -92,8 +125,8 @@ impl Block {
         let row = |a: usize| {
             std::array::from_fn(|b| signs[a] * signs[b] * couplings.between(places[a], places[b]))
         };
-        let within: Vec<[f32; BLOCK_BITS]> = (0..BLOCK_BITS).map(row).collect();
-        // A row's signs at a and b multiply to its sign at a XOR b.
+        let within: Vec<PerBit> = (0..BLOCK_BITS).map(row).collect();
+        // H_r(a)·H_r(b) = H_r(a XOR b), so one transform of the sums by a XOR b gives every fit.
         let mut fits = std::array::from_fn(|xor| {
             -0.5 * (0..BLOCK_BITS).map(|a| within[a][a ^ xor]).sum::<f32>()
         });
@@ -105,62 +138,86 @@ impl Block {
             fits,
         }
     }
+
+    /// `pull_r`. The field counts the block's own `means` too, so their part is taken out.
+    #[inline(always)]
+    fn pulls(&self, means: &PerBit, field: &Field) -> PerRow {
+        let mut pulls = std::array::from_fn(|bit| {
+            let own: f32 = self.within[bit].iter().zip(means).map(|(j, m)| j * m).sum();
+            own - self.signs[bit] * field[self.places[bit]]
+        });
+        hadamard_transform(&mut pulls);
+        pulls
+    }
+
+    /// The symbol with the highest score. A row's better sign scores `fit_r + |pull_r|`.
+    #[inline(always)]
+    fn likeliest(&self, pulls: &PerRow) -> Likeliest {
+        let scores: PerRow = std::array::from_fn(|row| self.fits[row] + pulls[row].abs());
+        let better = |best: usize, row: usize| match scores[row] > scores[best] {
+            true => row,
+            false => best,
+        };
+        let best = (0..BLOCK_BITS).fold(0, better);
+        let other_rows = (0..BLOCK_BITS).filter(|&row| row != best);
+        let over_other_rows = other_rows.map(|row| scores[best] - scores[row]);
+        let over_complement = 2.0 * pulls[best].abs();
+        Likeliest {
+            symbol: best as u8 | if pulls[best] < 0.0 { COMPLEMENT } else { 0 },
+            score: scores[best],
+            lead: over_other_rows.fold(over_complement, f32::min),
+        }
+    }
+
+    /// `m_a = Σ_r (p(r, +) − p(r, −))·H_r(a)`. Scores are taken from `top_score`, so that no
+    /// exponential overflows.
+    #[inline(always)]
+    fn means(&self, pulls: &PerRow, top_score: f32, coldness: f32) -> PerBit {
+        let weight = |row: usize, sign: f32| {
+            (coldness * (self.fits[row] + sign * pulls[row] - top_score)).exp()
+        };
+        let weights: [[f32; 2]; BLOCK_BITS] =
+            std::array::from_fn(|row| [weight(row, 1.0), weight(row, -1.0)]);
+        let total: f32 = weights.as_flattened().iter().sum();
+        let mut means = weights.map(|[plain, complement]| (plain - complement) / total);
+        hadamard_transform(&mut means);
+        means
+    }
 }
 
-/// Mean-field updates of each block's distribution over its 128 symbols. Returns the likeliest
-/// symbols, and how far each leads its runner-up.
+struct Likeliest {
+    symbol: u8,
+    score: f32,
+    /// Its score less the runner-up's.
+    lead: f32,
+}
+
+/// Sweeps the blocks from a random start. Returns their likeliest symbols, and those symbols' leads.
+///
+/// The steps are inlined so that they are compiled for each target too.
 #[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn anneal(blocks: &[Block], couplings: &Couplings, rng: &mut impl Rng) -> (Word, [u32; SYMBOLS]) {
-    // `field` is J times the mean iris signs.
-    let (mut means, mut field) = ([[0.0f32; BLOCK_BITS]; SYMBOLS], [0.0; Rings::IRIS_BITS]);
+    let mut means: [PerBit; SYMBOLS] = [[0.0; _]; _];
+    let mut field: Field = [0.0; _];
     let (mut word, mut leads) = ([0; SYMBOLS], [0; SYMBOLS]);
     for sweep in 0..=SWEEPS {
-        let coldness = COLDNESS.0 * (COLDNESS.1 / COLDNESS.0).powf(sweep as f32 / SWEEPS as f32);
-        for (index, (block, mean)) in blocks.iter().zip(&mut means).enumerate() {
-            let mut pulls: [f32; BLOCK_BITS] = std::array::from_fn(|bit| {
-                let own: f32 = block.within[bit]
-                    .iter()
-                    .zip(&*mean)
-                    .map(|(j, m)| j * m)
-                    .sum();
-                own - block.signs[bit] * field[block.places[bit]]
-            });
-            hadamard_transform(&mut pulls);
-            let scores: [f32; BLOCK_BITS] =
-                std::array::from_fn(|row| block.fits[row] + pulls[row].abs());
-            let best = (0..BLOCK_BITS).fold(0, |best, row| {
-                if scores[row] > scores[best] {
-                    row
-                } else {
-                    best
-                }
-            });
-            let others = (0..BLOCK_BITS)
-                .filter(|&row| row != best)
-                .map(|row| scores[best] - scores[row]);
-            word[index] = best as u8 | u8::from(pulls[best] < 0.0) << 6;
-            leads[index] = (1000.0 * others.fold(2.0 * pulls[best].abs(), f32::min)) as u32;
-
-            let weight = |row: usize, sign: f32| {
-                (coldness * (block.fits[row] + sign * pulls[row] - scores[best])).exp()
+        let progress = sweep as f32 / SWEEPS as f32;
+        let coldness = FIRST_COLDNESS * (LAST_COLDNESS / FIRST_COLDNESS).powf(progress);
+        for (index, (block, means)) in blocks.iter().zip(&mut means).enumerate() {
+            let updated = if sweep == 0 {
+                hadamard_row(rng.random()).map(|sign| FIRST_LEAN * f32::from(sign))
+            } else {
+                let pulls = block.pulls(means, &field);
+                let likeliest = block.likeliest(&pulls);
+                word[index] = likeliest.symbol;
+                leads[index] = (LEAD_SCALE * likeliest.lead) as u32;
+                block.means(&pulls, likeliest.score, coldness)
             };
-            let weights: [[f32; 2]; BLOCK_BITS] =
-                std::array::from_fn(|row| [weight(row, 1.0), weight(row, -1.0)]);
-            let total: f32 = weights.as_flattened().iter().sum();
-            let mut updated = weights.map(|[plain, complement]| (plain - complement) / total);
-            hadamard_transform(&mut updated);
-            if sweep == 0 {
-                // All means at zero are a fixed point, so the start leans to random symbols.
-                updated = hadamard_row(rng.random()).map(|sign| 0.05 * f32::from(sign));
+            for bit in (0..BLOCK_BITS).filter(|&bit| updated[bit] != means[bit]) {
+                let change = block.signs[bit] * (updated[bit] - means[bit]);
+                couplings.add_row(block.places[bit], change, &mut field);
             }
-            for bit in (0..BLOCK_BITS).filter(|&bit| updated[bit] != mean[bit]) {
-                couplings.add_row(
-                    block.places[bit],
-                    block.signs[bit] * (updated[bit] - mean[bit]),
-                    &mut field,
-                );
-            }
-            *mean = updated;
+            *means = updated;
         }
     }
     (word, leads)
