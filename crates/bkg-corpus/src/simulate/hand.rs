@@ -1,4 +1,7 @@
 //! One way of writing one text, and the pen points that it leaves.
+//!
+//! The pen follows a smooth curve through knots, and slows in bends and at the ends of a stroke.
+//! Lengths are in letter units, the height of an "a", until they are put on the tablet.
 
 use bkg_features::Point;
 use rand::{Rng, RngExt};
@@ -42,7 +45,69 @@ pub(super) struct Motion {
 }
 
 const STEP_MS: f64 = 10.0;
-const STEPS_PER_KNOT: usize = 12;
+/// The curve between two knots is walked in this many arcs, each at one speed.
+const ARCS_PER_KNOT: usize = 12;
+
+// The copybook hand.
+const LETTER_PITCH: f64 = 1.1;
+const SLANT: f64 = 0.15;
+const PAUSE_STEPS: f64 = 14.0;
+/// In letter units per millisecond.
+const SPEED: f64 = 0.016;
+const TABLET_UNITS_PER_LETTER: f64 = 900.0;
+const TABLET_ORIGIN: (f64, f64) = (2000.0, 4000.0);
+
+// Standard deviations between writers. Lifts, accents and grip have 1.
+const ADVANCE_SPREAD: f64 = 0.07;
+const KNOT_X_SPREAD: f64 = 0.12;
+const KNOT_Y_SPREAD: f64 = 0.16;
+const LOG_SIZE_SPREAD: f64 = 0.3;
+const LOG_ASPECT_SPREAD: f64 = 0.25;
+const SLANT_SPREAD: f64 = 0.25;
+const BASELINE_SPREAD: f64 = 0.08;
+const LOG_PACE_SPREAD: f64 = 0.35;
+const LOG_PAUSE_SPREAD: f64 = 0.4;
+const LOG_RHYTHM_SPREAD: f64 = 0.25;
+
+/// Added to the curvature, so that speed on a straight line is finite.
+const LEAST_CURVATURE: f64 = 0.3;
+/// Added to an arc's length, so that its curvature is finite.
+const LEAST_LENGTH: f64 = 1e-9;
+/// The share of full speed and pressure at the ends of a stroke, and its rise per knot.
+const RAMP_START: f64 = 0.3;
+const RAMP_SLOPE: f64 = 1.4;
+
+/// A pen channel, in the tablet's units.
+struct Channel {
+    mean: f64,
+    grip_spread: f64,
+    accent_spread: f64,
+    limits: (f64, f64),
+    resolution: f64,
+}
+
+const PRESSURE: Channel = Channel {
+    mean: 600.0,
+    grip_spread: 130.0,
+    accent_spread: 70.0,
+    limits: (20.0, 1023.0),
+    resolution: 1.0,
+};
+// Tablets report tilt in tenths of a degree, to the whole degree.
+const AZIMUTH: Channel = Channel {
+    mean: 1300.0,
+    grip_spread: 220.0,
+    accent_spread: 30.0,
+    limits: (10.0, 3590.0),
+    resolution: 10.0,
+};
+const ALTITUDE: Channel = Channel {
+    mean: 560.0,
+    grip_spread: 70.0,
+    accent_spread: 15.0,
+    limits: (10.0, 900.0),
+    resolution: 10.0,
+};
 
 impl Hand {
     /// The copybook way of writing `text`.
@@ -52,7 +117,7 @@ impl Hand {
                 .iter()
                 .enumerate()
                 .map(move |(index, &(x, y))| Knot {
-                    x: x + 1.1 * place as f64,
+                    x: x + LETTER_PITCH * place as f64,
                     y,
                     lift: (index == 0 && place > 0).then_some(0.0),
                 })
@@ -69,7 +134,7 @@ impl Hand {
                 knots,
                 log_size: 0.0,
                 log_aspect: 0.0,
-                slant: 0.15,
+                slant: SLANT,
                 baseline: 0.0,
             },
         }
@@ -84,20 +149,21 @@ impl Hand {
             mut shape,
             mut motion,
         } = self.clone();
+        // A random walk: a wide letter pushes all later ones to the right.
         let mut advance = 0.0;
         for knot in &mut shape.knots {
-            vary(&mut advance, 0.07);
+            vary(&mut advance, ADVANCE_SPREAD);
             knot.x += advance;
-            vary(&mut knot.x, 0.12);
-            vary(&mut knot.y, 0.16);
+            vary(&mut knot.x, KNOT_X_SPREAD);
+            vary(&mut knot.y, KNOT_Y_SPREAD);
             knot.lift.iter_mut().for_each(|lift| vary(lift, 1.0));
         }
-        vary(&mut shape.log_size, 0.3);
-        vary(&mut shape.log_aspect, 0.25);
-        vary(&mut shape.slant, 0.25);
-        vary(&mut shape.baseline, 0.08);
-        vary(&mut motion.log_pace, 0.35);
-        vary(&mut motion.log_pause, 0.4);
+        vary(&mut shape.log_size, LOG_SIZE_SPREAD);
+        vary(&mut shape.log_aspect, LOG_ASPECT_SPREAD);
+        vary(&mut shape.slant, SLANT_SPREAD);
+        vary(&mut shape.baseline, BASELINE_SPREAD);
+        vary(&mut motion.log_pace, LOG_PACE_SPREAD);
+        vary(&mut motion.log_pause, LOG_PAUSE_SPREAD);
         let habits = motion.accents.iter_mut().flatten().chain(&mut motion.grip);
         habits.for_each(|habit| vary(habit, 1.0));
         Self { shape, motion }
@@ -108,7 +174,7 @@ impl Hand {
         let knots = &self.shape.knots;
         let lifts = (1..knots.len()).filter(|&i| knots[i].lift.is_some_and(|lift| lift > 0.0));
         let breaks: Vec<usize> = [0].into_iter().chain(lifts).chain([knots.len()]).collect();
-        let pause = STEP_MS * (14.0 * self.motion.log_pause.exp()).ceil();
+        let pause = STEP_MS * (PAUSE_STEPS * self.motion.log_pause.exp()).ceil();
         let mut start = 0.0;
         let stroke = |ends: &[usize]| {
             let points = self.stroke(ends[0], ends[1] - 1, start);
@@ -120,40 +186,43 @@ impl Hand {
 
     /// Walks the curve through knots `first..=last`, and records a point every 10 ms.
     fn stroke(&self, first: usize, last: usize, start_ms: f64) -> Vec<Point> {
-        let steps = (last - first) * STEPS_PER_KNOT;
-        let along = |step: f64| first as f64 + step / STEPS_PER_KNOT as f64;
-        let place = |step: f64| self.position(first, last, along(step));
-        let (mut points, mut clock) = (Vec::new(), 0.0);
-        for step in (0..steps).map(|step| step as f64) {
-            let [a, b, c] = [step, step + 0.5, step + 1.0].map(place);
-            let (u, v) = ((b.0 - a.0, b.1 - a.1), (c.0 - b.0, c.1 - b.1));
-            let length = u.0.hypot(u.1) + v.0.hypot(v.1) + 1e-9;
-            let turn = (u.0 * v.1 - u.1 * v.0).atan2(u.0 * v.0 + u.1 * v.1).abs();
-            // The two-thirds power law: speed goes as curvature to the power −1/3.
-            let bend = (0.3 + 2.0 * turn / length).cbrt();
-            let from_end = (step + 0.5).min(steps as f64 - step - 0.5) / STEPS_PER_KNOT as f64;
-            let ramp = (0.3 + 1.4 * from_end).min(1.0);
-            let [rhythm, press, azimuth, altitude] = self.accent(along(step + 0.5));
-            let speed = 0.016 * (self.motion.log_pace + 0.25 * rhythm).exp() * ramp / bend;
-            let duration = length / speed;
-            while STEP_MS * (points.len() as f64) < clock + duration {
+        let arcs = (last - first) * ARCS_PER_KNOT;
+        let along = |arc: f64| first as f64 + arc / ARCS_PER_KNOT as f64;
+        let place = |arc: f64| self.position(first, last, along(arc));
+        let [pressure_grip, azimuth_grip, altitude_grip] = self.motion.grip;
+        let (mut points, mut arc_start_ms) = (Vec::new(), 0.0);
+        for arc in (0..arcs).map(|arc| arc as f64) {
+            let middle = arc + 0.5;
+            let (length, curvature) = length_and_curvature([arc, middle, arc + 1.0].map(place));
+            let knots_from_end = middle.min(arcs as f64 - middle) / ARCS_PER_KNOT as f64;
+            let ramp = (RAMP_START + RAMP_SLOPE * knots_from_end).min(1.0);
+            let [rhythm, pressure, azimuth, altitude] = self.accent(along(middle));
+            let duration = length / self.speed(rhythm, ramp, curvature);
+            while STEP_MS * (points.len() as f64) < arc_start_ms + duration {
                 let time = STEP_MS * points.len() as f64;
-                let (x, y) = self.on_tablet(place(step + (time - clock) / duration));
-                let grip = self.motion.grip;
-                let pressure = ramp * (600.0 + 130.0 * grip[0] + 70.0 * press);
+                let (x, y) = self.on_tablet(place(arc + (time - arc_start_ms) / duration));
                 points.push(Point {
-                    pressure: Some(pressure.clamp(20.0, 1023.0).round()),
-                    azimuth: Some(tilt(1300.0 + 220.0 * grip[1] + 30.0 * azimuth, 3590.0)),
-                    altitude: Some(tilt(560.0 + 70.0 * grip[2] + 15.0 * altitude, 900.0)),
+                    pressure: Some(PRESSURE.reading(pressure_grip, pressure, ramp)),
+                    azimuth: Some(AZIMUTH.reading(azimuth_grip, azimuth, 1.0)),
+                    altitude: Some(ALTITUDE.reading(altitude_grip, altitude, 1.0)),
                     ..Point::new(x, y, start_ms + time)
                 });
             }
-            clock += duration;
+            arc_start_ms += duration;
         }
         points
     }
 
+    /// The two-thirds power law of handwriting: `speed = gain · curvature^(−1/3)`.
+    fn speed(&self, rhythm: f64, ramp: f64, curvature: f64) -> f64 {
+        let gain = SPEED * (self.motion.log_pace + LOG_RHYTHM_SPREAD * rhythm).exp() * ramp;
+        gain / (LEAST_CURVATURE + curvature).cbrt()
+    }
+
     /// The Catmull-Rom curve through knots `first..=last`, at fractional knot `along`.
+    ///
+    /// At a share s of the way from knot b to knot c, between their neighbours a and d, it is
+    /// `b + ½·((c − a)·s + (2a − 5b + 4c − d)·s² + (3(b − c) + d − a)·s³)`.
     fn position(&self, first: usize, last: usize, along: f64) -> (f64, f64) {
         let (index, s) = (along as usize, along.fract());
         let knots = [index.saturating_sub(1), index, index + 1, index + 2];
@@ -165,6 +234,7 @@ impl Hand {
         (curve(knots.map(|k| k.x)), curve(knots.map(|k| k.y)))
     }
 
+    /// The accents at fractional knot `along`, by linear interpolation.
     fn accent(&self, along: f64) -> [f64; 4] {
         let accents = &self.motion.accents;
         let (before, s) = (along as usize, along.fract());
@@ -172,18 +242,33 @@ impl Hand {
         [0, 1, 2, 3].map(|i| accents[before][i] * (1.0 - s) + accents[after][i] * s)
     }
 
+    /// Slants, stretches and tilts a place, and rounds it to the tablet's units:
+    /// `x′ = (x + slant·y)·aspect` and `y′ = y + baseline·x′`, each times the size.
     fn on_tablet(&self, (x, y): (f64, f64)) -> (f64, f64) {
         let shape = &self.shape;
-        let size = 900.0 * shape.log_size.exp();
+        let size = TABLET_UNITS_PER_LETTER * shape.log_size.exp();
         let x = (x + shape.slant * y) * shape.log_aspect.exp();
         (
-            (2000.0 + size * x).round(),
-            (4000.0 + size * (y + shape.baseline * x)).round(),
+            (TABLET_ORIGIN.0 + size * x).round(),
+            (TABLET_ORIGIN.1 + size * (y + shape.baseline * x)).round(),
         )
     }
 }
 
-/// Tablets report tilt in tenths of a degree, to the whole degree.
-fn tilt(tenths: f64, most: f64) -> f64 {
-    10.0 * (tenths.clamp(10.0, most) / 10.0).round()
+impl Channel {
+    /// `share · (mean + grip_spread·grip + accent_spread·accent)`, as the tablet reports it.
+    fn reading(&self, grip: f64, accent: f64, share: f64) -> f64 {
+        let value = share * (self.mean + self.grip_spread * grip + self.accent_spread * accent);
+        let (least, most) = self.limits;
+        self.resolution * (value.clamp(least, most) / self.resolution).round()
+    }
+}
+
+/// Of the arc through three places, with chords u and v. Their directions are half the arc apart,
+/// so `length = |u| + |v|` and `curvature = 2·|∠(u, v)| / length`.
+fn length_and_curvature([a, b, c]: [(f64, f64); 3]) -> (f64, f64) {
+    let (u, v) = ((b.0 - a.0, b.1 - a.1), (c.0 - b.0, c.1 - b.1));
+    let length = u.0.hypot(u.1) + v.0.hypot(v.1) + LEAST_LENGTH;
+    let (cross, dot) = (u.0 * v.1 - u.1 * v.0, u.0 * v.0 + u.1 * v.1);
+    (length, 2.0 * cross.atan2(dot).abs() / length)
 }
