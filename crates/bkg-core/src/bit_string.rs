@@ -22,6 +22,10 @@ impl BitString {
     pub const MAX_LEN: usize = 65_536;
 
     /// A reading of eight bits for each of `bytes`.
+    ///
+    /// # Errors
+    ///
+    /// If there are no bytes, or more than [`MAX_LEN`](Self::MAX_LEN) bits.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReadingError> {
         let len = bytes.len().saturating_mul(8);
         Self::check_len(len)?;
@@ -33,6 +37,10 @@ impl BitString {
     }
 
     /// A reading of any number of bits.
+    ///
+    /// # Errors
+    ///
+    /// If there are no bits, or more than [`MAX_LEN`](Self::MAX_LEN).
     pub fn from_bits(bits: &[bool]) -> Result<Self, ReadingError> {
         Self::check_len(bits.len())?;
         Ok(Self {
@@ -43,6 +51,10 @@ impl BitString {
     }
 
     /// Marks as valid only the bits that are set in `mask`.
+    ///
+    /// # Errors
+    ///
+    /// [`ReadingError::WrongLength`] if `mask` has another length.
     pub fn with_mask(mut self, mask: &Self) -> Result<Self, ReadingError> {
         self.mask = Some(Zeroizing::new(mask.bytes_of(self.len)?.to_vec()));
         Ok(self)
@@ -59,6 +71,10 @@ impl BitString {
     }
 
     /// The bytes, if this is a reading of `len` bits.
+    ///
+    /// # Errors
+    ///
+    /// [`ReadingError::WrongLength`] if it has another length.
     pub fn bytes_of(&self, len: usize) -> Result<&[u8], ReadingError> {
         if self.len != len {
             return Err(ReadingError::WrongLength {

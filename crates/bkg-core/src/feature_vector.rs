@@ -25,6 +25,10 @@ impl FeatureVector {
     ///
     /// `set` is a name of your choice. Change it whenever the features change, so that an old
     /// template refuses the new readings instead of giving a wrong key.
+    ///
+    /// # Errors
+    ///
+    /// If there are no values or more than [`MAX_LEN`](Self::MAX_LEN), or one is not finite.
     pub fn new(
         set: impl Into<String>,
         values: impl IntoIterator<Item = impl ToPrimitive>,
@@ -82,6 +86,10 @@ impl FeatureVector {
     }
 
     /// The values, if this is a reading of `len` features of `set`.
+    ///
+    /// # Errors
+    ///
+    /// [`ReadingError::WrongSet`] or [`ReadingError::WrongLength`] if it is not.
     pub fn values_of(&self, set: &str, len: usize) -> Result<&[f64], ReadingError> {
         if self.set != set {
             return Err(ReadingError::WrongSet {

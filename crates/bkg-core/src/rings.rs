@@ -22,6 +22,10 @@ impl Rings {
     pub const IRIS_BITS: usize = 2048;
 
     /// Checks the invariant.
+    ///
+    /// # Errors
+    ///
+    /// Unless `0 < step_bits <= ring_bits <= 65,536`.
     pub fn new(ring_bits: u32, step_bits: u32) -> Result<Self, TemplateError> {
         match 0 < step_bits && step_bits <= ring_bits && ring_bits as usize <= BitString::MAX_LEN {
             true => Ok(Self {

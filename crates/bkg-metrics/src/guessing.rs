@@ -34,6 +34,10 @@ pub fn guessing_distance(weights: &[f64], target: usize, delta: f64) -> Result<f
 /// # Formula
 ///
 /// `G = Σ i·p_i`, with `p` sorted downwards and `i` from 1.
+///
+/// # Errors
+///
+/// If a weight is negative or not finite, or none is positive.
 pub fn guessing_entropy(weights: &[f64]) -> Result<f64> {
     Ok(expected_guesses(&descending(weights)?))
 }
@@ -44,6 +48,10 @@ pub fn guessing_entropy(weights: &[f64]) -> Result<f64> {
 ///
 /// `log2(β / λ_β)`, where `λ_β` is the sum of the `β` largest probabilities. A `β` past the number of
 /// possible outcomes counts as that number.
+///
+/// # Errors
+///
+/// If `beta` is 0, a weight is negative or not finite, or none is positive.
 pub fn success_rate_bits(weights: &[f64], beta: usize) -> Result<f64> {
     require_range("beta", beta as f64, "at least 1", beta > 0)?;
     let mut guessed = descending(weights)?;
@@ -56,6 +64,11 @@ pub fn success_rate_bits(weights: &[f64], beta: usize) -> Result<f64> {
 /// # Formula
 ///
 /// `log2(μ / λ_μ)`, where `μ` is the least `β` with `λ_β ≥ α`.
+///
+/// # Errors
+///
+/// If `alpha` is not above 0 and at most 1, a weight is negative or not finite, or none is
+/// positive.
 pub fn work_factor_bits(weights: &[f64], alpha: f64) -> Result<f64> {
     Ok(bits_per_success(&head(weights, alpha)?))
 }
@@ -65,6 +78,11 @@ pub fn work_factor_bits(weights: &[f64], alpha: f64) -> Result<f64> {
 /// # Formula
 ///
 /// `log2(2G/λ - 1) - log2(2 - λ)`, where `λ = λ_μ` and `G = (1 - λ)·μ + Σ_{i ≤ μ} i·p_i`.
+///
+/// # Errors
+///
+/// If `alpha` is not above 0 and at most 1, a weight is negative or not finite, or none is
+/// positive.
 pub fn alpha_guesswork_bits(weights: &[f64], alpha: f64) -> Result<f64> {
     let guessed = head(weights, alpha)?;
     let share: f64 = guessed.iter().sum();

@@ -15,7 +15,7 @@ use crate::error::{Result, require_finite, require_length, require_range, requir
 ///
 /// # Errors
 ///
-/// If a weight is negative or not finite, or none is positive. The same holds wherever `weights` is taken.
+/// If a weight is negative or not finite, or none is positive.
 pub fn shannon_entropy(weights: &[f64]) -> Result<f64> {
     let positive = normalise(weights)?.into_iter().filter(|&p| p > 0.0);
     Ok(positive.map(|p| p * p.log2().abs()).sum())
@@ -26,6 +26,10 @@ pub fn shannon_entropy(weights: &[f64]) -> Result<f64> {
 /// # Formula
 ///
 /// `H₂ = -log2(Σ p²)`
+///
+/// # Errors
+///
+/// If a weight is negative or not finite, or none is positive.
 pub fn collision_entropy(weights: &[f64]) -> Result<f64> {
     Ok(normalise(weights)?
         .iter()
@@ -40,6 +44,10 @@ pub fn collision_entropy(weights: &[f64]) -> Result<f64> {
 /// # Formula
 ///
 /// `H∞ = -log2(max p)`
+///
+/// # Errors
+///
+/// If a weight is negative or not finite, or none is positive.
 pub fn min_entropy(weights: &[f64]) -> Result<f64> {
     Ok(normalise(weights)?
         .into_iter()
@@ -56,7 +64,7 @@ pub fn min_entropy(weights: &[f64]) -> Result<f64> {
 ///
 /// # Errors
 ///
-/// If there are no labels. The functions of several columns also need equal lengths.
+/// If there are no labels.
 pub fn entropy(labels: &[i64]) -> Result<f64> {
     let [x] = columns([labels])?;
     Ok(x.entropy())
@@ -67,6 +75,10 @@ pub fn entropy(labels: &[i64]) -> Result<f64> {
 /// # Formula
 ///
 /// `H(X,Y) = -Σ p(x,y)·log2(p(x,y))`
+///
+/// # Errors
+///
+/// If the columns are empty or differ in length.
 pub fn joint_entropy(x: &[i64], y: &[i64]) -> Result<f64> {
     let [x, y] = columns([x, y])?;
     Ok(x.joined(&y).entropy())
@@ -77,6 +89,10 @@ pub fn joint_entropy(x: &[i64], y: &[i64]) -> Result<f64> {
 /// # Formula
 ///
 /// `H(X|Y) = H(X,Y) - H(Y)`
+///
+/// # Errors
+///
+/// If the columns are empty or differ in length.
 pub fn conditional_entropy(x: &[i64], given: &[i64]) -> Result<f64> {
     let [x, y] = columns([x, given])?;
     Ok(x.entropy() - information(&x, &y))
@@ -89,6 +105,10 @@ pub fn conditional_entropy(x: &[i64], given: &[i64]) -> Result<f64> {
 /// # Formula
 ///
 /// `I(X;Y) = H(X) + H(Y) - H(X,Y)`
+///
+/// # Errors
+///
+/// If the columns are empty or differ in length.
 pub fn mutual_information(x: &[i64], y: &[i64]) -> Result<f64> {
     let [x, y] = columns([x, y])?;
     Ok(information(&x, &y))
@@ -99,6 +119,10 @@ pub fn mutual_information(x: &[i64], y: &[i64]) -> Result<f64> {
 /// # Formula
 ///
 /// `I(X;Y,Z) = H(X) + H(Y,Z) - H(X,Y,Z)`
+///
+/// # Errors
+///
+/// If the columns are empty or differ in length.
 pub fn mutual_information_with_pair(x: &[i64], y: &[i64], z: &[i64]) -> Result<f64> {
     let [x, y, z] = columns([x, y, z])?;
     Ok(information(&x, &y.joined(&z)))
@@ -111,6 +135,10 @@ pub fn mutual_information_with_pair(x: &[i64], y: &[i64], z: &[i64]) -> Result<f
 /// # Formula
 ///
 /// `max(0, I(X;Y) - mean I(X;π(Y)))` over `permutations` random orders `π` of the rows.
+///
+/// # Errors
+///
+/// If `permutations` is 0, or the columns are empty or differ in length.
 pub fn corrected_mutual_information(
     x: &[i64],
     y: &[i64],

@@ -180,11 +180,19 @@ where
     }
 
     /// Checks every law, and returns the first that fails.
+    ///
+    /// # Errors
+    ///
+    /// If the scheme breaks a law, or refuses to enrol nearly every reading.
     pub fn check(&self) -> Result<(), Violation> {
         Law::ALL.into_iter().try_for_each(|law| self.check_law(law))
     }
 
     /// Checks one law.
+    ///
+    /// # Errors
+    ///
+    /// If the scheme breaks `law`, or refuses to enrol nearly every reading.
     pub fn check_law(&self, law: Law) -> Result<(), Violation> {
         let cases = self.cases_of(law);
         let outcome = runner(self.cases, self.seed).run(&cases, |case| match law {

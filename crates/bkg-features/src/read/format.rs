@@ -38,6 +38,10 @@ pub fn read_sample(path: impl AsRef<Path>) -> Result<PenSample, ReadError> {
 }
 
 /// Like [`read_sample`], for a file in memory.
+///
+/// # Errors
+///
+/// If the bytes are over a limit or are not a valid sample.
 pub fn parse_sample(name: &str, bytes: &[u8]) -> Result<PenSample, ReadError> {
     let size = bytes.len() as u64;
     Limit::SAMPLE

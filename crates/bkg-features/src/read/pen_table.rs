@@ -44,11 +44,19 @@ impl PointColumns {
     }
 
     /// The number of the row's stroke.
+    ///
+    /// # Errors
+    ///
+    /// If the cell is not a whole number.
     pub fn stroke(&self, row: &Row) -> Result<i64, ReadError> {
         row.integer(self.stroke)
     }
 
     /// The row's point. An empty cell is an absent channel.
+    ///
+    /// # Errors
+    ///
+    /// If x or y is empty, or a cell is not a finite number.
     pub fn point(&self, row: &Row) -> Result<Point, ReadError> {
         let optional =
             |column: Option<usize>| column.map_or(Ok(None), |column| row.optional_number(column));
@@ -121,6 +129,10 @@ impl SampleBuilder {
     }
 
     /// The sample, by the rules of [`PenSample::new`]. An error names the line at fault.
+    ///
+    /// # Errors
+    ///
+    /// If the points break one of those rules, or there are none.
     pub fn finish(self) -> Result<PenSample, ReadError> {
         let ends = self
             .starts
@@ -181,6 +193,10 @@ impl fmt::Debug for SampleBuilder {
 ///
 /// A nominal time is not written. Nor is the count of hover points, for which the format
 /// has no place.
+///
+/// # Errors
+///
+/// If writing to `output` fails.
 pub fn write_csv(sample: &PenSample, output: impl Write) -> io::Result<()> {
     let mut output = BufWriter::new(output);
     let timed = !sample.has_nominal_time();

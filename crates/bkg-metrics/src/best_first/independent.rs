@@ -31,6 +31,10 @@ pub struct IndependentModel {
 
 impl IndependentModel {
     /// Fits each column of a population, which must not hold the target.
+    ///
+    /// # Errors
+    ///
+    /// None: every [`KeyTable`] can be fitted.
     pub fn fit(population: &KeyTable) -> Result<Self> {
         Ok(Self {
             marginals: population.columns().iter().map(Marginal::fit).collect(),

@@ -63,6 +63,10 @@ impl Table {
     }
 
     /// Like [`open`](Self::open), for a table in memory. `name` is for messages.
+    ///
+    /// # Errors
+    ///
+    /// If the table is over a limit, no header is found, or two columns have one name.
     pub fn from_bytes(
         name: impl AsRef<Path>,
         bytes: &[u8],
@@ -79,6 +83,11 @@ impl Table {
     }
 
     /// Like [`open`](Self::open), for a stream. `name` is for messages.
+    ///
+    /// # Errors
+    ///
+    /// If the stream cannot be read or is over a limit, no header is found, or two columns have one
+    /// name.
     pub fn from_reader(
         name: impl AsRef<Path>,
         source: impl Read + Send + 'static,
@@ -153,6 +162,10 @@ impl Table {
     }
 
     /// Like [`column`](Self::column), for a column that must be there.
+    ///
+    /// # Errors
+    ///
+    /// If no column has that name.
     pub fn require(&self, name: &str) -> Result<usize, ReadError> {
         self.column(name).ok_or_else(|| {
             let found = excerpt(&self.headers.join(", "));
@@ -236,6 +249,10 @@ impl<'a> Row<'a> {
     }
 
     /// The cell as a finite number.
+    ///
+    /// # Errors
+    ///
+    /// If the cell is empty or is not a finite number.
     pub fn number(&self, column: usize) -> Result<f64, ReadError> {
         self.table
             .notation
@@ -244,6 +261,10 @@ impl<'a> Row<'a> {
     }
 
     /// The cell as a finite number, or `None` if it is empty.
+    ///
+    /// # Errors
+    ///
+    /// If the cell holds anything else.
     pub fn optional_number(&self, column: usize) -> Result<Option<f64>, ReadError> {
         (!self.text(column).is_empty())
             .then(|| self.number(column))
@@ -251,6 +272,10 @@ impl<'a> Row<'a> {
     }
 
     /// The cell as a whole number, which may be written as `3.0`.
+    ///
+    /// # Errors
+    ///
+    /// If the cell is not a whole number, or is too large to read exactly.
     pub fn integer(&self, column: usize) -> Result<i64, ReadError> {
         self.table
             .notation

@@ -17,6 +17,10 @@ pub struct HashVector {
 
 impl HashVector {
     /// The hash of `reading` under `matrix`.
+    ///
+    /// # Errors
+    ///
+    /// If the reading is of another set or length, or a value is too large for its resolution.
     pub fn of(reading: &FeatureVector, matrix: &IntervalMatrix) -> Result<Self, ReadingError> {
         let values = reading.values_of(matrix.set(), matrix.intervals().len())?;
         let mut elements = Zeroizing::new(Vec::with_capacity(values.len()));

@@ -80,6 +80,11 @@ impl BiometricHash {
     pub const DEFAULT_TOLERANCE_FACTOR: f64 = 3.0;
 
     /// A scheme for readings of feature set `set`. [`BiometricHashSettings`] fits one instead.
+    ///
+    /// # Errors
+    ///
+    /// If a tolerance or the factor is negative or not finite, a resolution is not positive and
+    /// finite, or there are not 1 to 4,096 features.
     pub fn new(
         set: impl Into<String>,
         features: Vec<FeatureTolerance>,
@@ -111,6 +116,11 @@ impl BiometricHash {
     }
 
     /// The template for one subject's `readings`, all of which give one key under it.
+    ///
+    /// # Errors
+    ///
+    /// If there are no readings, one is of another set or length, or a value is too large for its
+    /// resolution.
     pub fn interval_matrix(
         &self,
         readings: &[FeatureVector],

@@ -17,6 +17,10 @@ impl ReferenceHash {
     }
 
     /// The Canberra distance to `probe`, which must have as many components.
+    ///
+    /// # Errors
+    ///
+    /// [`ReadingError::WrongLength`] if it has more or fewer.
     pub fn distance(&self, probe: &HashVector) -> Result<f64, ReadingError> {
         match (self.0.expose_secret(), probe.expose_secret()) {
             ([], []) => Ok(0.0),
@@ -29,6 +33,10 @@ impl ReferenceHash {
     }
 
     /// Whether `probe` lies within `threshold`.
+    ///
+    /// # Errors
+    ///
+    /// [`ReadingError::WrongLength`] if `probe` has another number of components.
     pub fn accepts(&self, probe: &HashVector, threshold: f64) -> Result<bool, ReadingError> {
         Ok(self.distance(probe)? <= threshold)
     }

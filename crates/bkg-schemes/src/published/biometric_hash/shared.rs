@@ -9,6 +9,11 @@ impl BiometricHash {
     /// The rule is this project's: a feature's Δ is the median of the members' own, and its Γ is
     /// the one, among those that a member's own left edge gives, that cuts through fewest members'
     /// enrolment ranges. A member whose range is cut does not always get the same key.
+    ///
+    /// # Errors
+    ///
+    /// If there are no members, or [`interval_matrix`](Self::interval_matrix) would refuse a
+    /// member's readings.
     pub fn shared_interval_matrix(
         &self,
         members: &[impl AsRef<[FeatureVector]>],

@@ -22,6 +22,10 @@ pub struct IrisCoding {
 
 impl IrisCoding {
     /// The coding that corrects `blocks` wrong blocks, from 1 to 15.
+    ///
+    /// # Errors
+    ///
+    /// If `blocks` is outside that range.
     pub fn new(decoding: Decoding, blocks: u8) -> Result<Self, TemplateError> {
         let code = ReedSolomon::correcting(blocks);
         let code =
@@ -30,6 +34,10 @@ impl IrisCoding {
     }
 
     /// The coding of `template`.
+    ///
+    /// # Errors
+    ///
+    /// If the template does not correct 1 to 15 blocks.
     pub fn of(template: &Commitment) -> Result<Self, TemplateError> {
         Self::new(template.decoding(), template.correctable_blocks())
     }

@@ -57,6 +57,10 @@ impl FuzzyCommitment {
     }
 
     /// Corrects `blocks` wrong blocks, from 1 to 15. Each one costs 14 bits of key.
+    ///
+    /// # Errors
+    ///
+    /// If `blocks` is outside that range.
     pub fn correcting(mut self, blocks: u8) -> Result<Self, TemplateError> {
         IrisCoding::new(self.decoding, blocks)?;
         self.correctable_blocks = blocks;
@@ -64,6 +68,10 @@ impl FuzzyCommitment {
     }
 
     /// The code that enrolment commits to: the one reading, or the [`consensus`] of several.
+    ///
+    /// # Errors
+    ///
+    /// If there are no readings, or they differ in length.
     pub fn enrolled_code(readings: &[BitString]) -> Result<BitString, EnrollError> {
         consensus(readings, Rings::IRIS, Self::MAX_ROTATION)
     }

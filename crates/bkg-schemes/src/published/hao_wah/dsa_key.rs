@@ -38,6 +38,11 @@ pub struct HaoWahKey {
 
 impl HaoWahKey {
     /// The key for `segments`, if it matches the template's public key.
+    ///
+    /// # Errors
+    ///
+    /// [`KeyGenError::Mismatch`] if it does not, or [`KeyGenError::Template`] if the public key is
+    /// not in the DSA group.
     pub fn from_segments(segments: &[u32], template: &HaoWahTemplate) -> Result<Self, KeyGenError> {
         let key = Self::derive(segments);
         match key.y == template.public_key() {
@@ -51,6 +56,10 @@ impl HaoWahKey {
     /// The DER signature of `message`, with SHA-1 and a deterministic nonce (RFC 6979).
     ///
     /// `openssl dgst -sha1 -verify` accepts it with the [public key](public_key_pem).
+    ///
+    /// # Errors
+    ///
+    /// If DSA rejects the key or the nonce, which has a negligible chance.
     pub fn sign(&self, message: &[u8]) -> Result<Vec<u8>, KeyGenError> {
         let failed = |cause: &dyn fmt::Display| KeyGenError::Other(cause.to_string().into());
         let x =
@@ -87,6 +96,10 @@ impl HaoWahKey {
 }
 
 /// The template's public key as PEM, in the SubjectPublicKeyInfo form that OpenSSL reads.
+///
+/// # Errors
+///
+/// If the public key is not in the DSA group.
 pub fn public_key_pem(template: &HaoWahTemplate) -> Result<String, TemplateError> {
     let pem = verifying_key(template.public_key())?.to_public_key_pem(LineEnding::LF);
     pem.map_err(|cause| TemplateError::Invalid(cause.to_string()))

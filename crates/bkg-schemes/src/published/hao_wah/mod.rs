@@ -65,6 +65,11 @@ impl HaoWah {
     }
 
     /// Whether the shape of `sample` passes the template's gate.
+    ///
+    /// # Errors
+    ///
+    /// If an [`Outline`] cannot be made or compared, which no valid template causes. A sample with
+    /// no shape gives `Ok(false)`.
     pub fn passes_gate(
         sample: &PenSample,
         template: &HaoWahTemplate,

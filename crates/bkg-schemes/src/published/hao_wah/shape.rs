@@ -9,6 +9,10 @@ const BAND: usize = 16;
 /// The shape of `sample`, relative to its first point.
 ///
 /// Points are evenly spaced by arc length: the tablet's own spacing would give the speed away.
+///
+/// # Errors
+///
+/// If the sample has more than 256 strokes, or is too large for `f32` coordinates.
 pub fn shape_of(sample: &PenSample) -> Result<Shape, TemplateError> {
     let strokes = timed_shape_of(sample)?.into_iter();
     let points = |stroke: Vec<[f64; 3]>| {
@@ -21,6 +25,10 @@ pub fn shape_of(sample: &PenSample) -> Result<Shape, TemplateError> {
 }
 
 /// The points of [`shape_of`], each with the time at which the pen passed it: `[x, y, ms]`.
+///
+/// # Errors
+///
+/// If the sample has more than 256 strokes.
 pub fn timed_shape_of(sample: &PenSample) -> Result<Vec<Vec<[f64; 3]>>, TemplateError> {
     let spare = Shape::POINTS.checked_sub(sample.strokes().len());
     let spare = spare.ok_or(TemplateError::Invalid(
@@ -61,6 +69,10 @@ pub struct Outline(Series);
 
 impl Outline {
     /// The outline of `shape`.
+    ///
+    /// # Errors
+    ///
+    /// If a scaled coordinate is not finite, which no valid shape causes.
     pub fn of(shape: &Shape) -> Result<Self, TemplateError> {
         let points = shape.strokes().iter().flatten().step_by(2);
         let points: Vec<[f64; 2]> = points.map(|point| point.map(f64::from)).collect();
@@ -82,6 +94,10 @@ impl Outline {
     }
 
     /// The warping distance to the nearest of `others`.
+    ///
+    /// # Errors
+    ///
+    /// If a distance overflows, which no outlines of valid shapes cause.
     pub fn distance_to_nearest(&self, others: &[Self]) -> Result<f64, TemplateError> {
         others.iter().try_fold(f64::INFINITY, |nearest, other| {
             Ok(warp_distance(&self.0, &other.0, Some(BAND))
