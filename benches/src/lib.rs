@@ -37,6 +37,10 @@ pub struct Suite {
 
 impl Suite {
     /// Prepares the inputs: SVC2004 if `BKG_DATA` is set, and all else from a fixed seed.
+    ///
+    /// # Errors
+    ///
+    /// If its input cannot be read or made.
     pub fn new() -> Result<Self, Cause> {
         let (mut suite, signatures) = (Self::default(), Signatures::load()?);
         suite.share("corpus", signatures.label);

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{BitString, TemplateError};
+use crate::TemplateError;
 
 /// How a bit string turns: it is a row of rings, and one step shifts each ring cyclically.
 ///
@@ -27,7 +27,7 @@ impl Rings {
     ///
     /// Unless `0 < step_bits <= ring_bits <= 65,536`.
     pub fn new(ring_bits: u32, step_bits: u32) -> Result<Self, TemplateError> {
-        match 0 < step_bits && step_bits <= ring_bits && ring_bits as usize <= BitString::MAX_LEN {
+        match 0 < step_bits && step_bits <= ring_bits && ring_bits <= 1 << 16 {
             true => Ok(Self {
                 ring_bits,
                 step_bits,
@@ -69,6 +69,7 @@ stored_as!(Rings, (u32, u32), ring_bits, step_bits);
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::BitString;
 
     #[test]
     fn each_ring_turns_on_its_own_and_takes_its_mask_along() {

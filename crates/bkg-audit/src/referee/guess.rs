@@ -73,7 +73,7 @@ impl GuessReport {
         let common = commonest_first(population.rows().collect(), Vec::new());
         let mut nearness = Nearness::default();
         let pairs = targets.iter().cycle().zip(population.rows());
-        pairs.for_each(|(target, row)| nearness.add_stranger(target, &row));
+        pairs.for_each(|(target, row)| nearness.add_stranger(target, row));
         // Uniform elements that repeat as whole keys are the hash of something shorter.
         let repeats = common.len() < rows || targets.iter().any(|key| common.contains(key));
         let is_hashed = nearness.looks_hashed() && repeats;

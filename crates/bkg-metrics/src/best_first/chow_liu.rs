@@ -3,6 +3,7 @@ use std::f64::consts::LN_2;
 use super::enumerator::Enumerator;
 use super::marginal::Marginal;
 use super::tree_draws::TreeSampler;
+use super::tree_node::Node;
 use super::tree_walk::TreeWalk;
 use super::{GuessOrder, Rank, monte_carlo};
 use crate::column::Column;
@@ -30,19 +31,6 @@ pub struct ChowLiuModel {
     nodes: Vec<Node>,
     /// `-log2 P` of the most likely key.
     least_surprise: f64,
-}
-
-/// One element. Its *classes* are its seen values, and then one class for all the unseen.
-#[derive(Clone, Debug)]
-pub(super) struct Node {
-    pub(super) column: usize,
-    pub(super) parent: Option<usize>,
-    pub(super) marginal: Marginal,
-    /// The marginal cost of the likeliest unseen value.
-    pub(super) least_unseen: f64,
-    /// `[parent's class][class]`: how much worse the best key below gets for taking this class. Each row's
-    /// least is 0, a root has one row, and a key's cost is the sum of its regrets.
-    pub(super) regrets: Vec<Vec<f64>>,
 }
 
 impl ChowLiuModel {
@@ -150,17 +138,6 @@ impl GuessOrder for ChowLiuModel {
 
     fn guesses(&self) -> Box<dyn Iterator<Item = Vec<i64>> + '_> {
         Box::new(self.enumerator().map(|guess| guess.0))
-    }
-}
-
-impl Node {
-    pub(super) fn unseen_class(&self) -> usize {
-        self.marginal.values.len()
-    }
-
-    /// The row of `regrets` that applies, given the classes of the earlier nodes.
-    pub(super) fn row(&self, classes: &[usize]) -> usize {
-        self.parent.map_or(0, |parent| classes[parent])
     }
 }
 

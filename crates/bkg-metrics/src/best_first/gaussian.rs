@@ -1,6 +1,7 @@
-use std::f64::consts::{LOG2_E, PI, TAU};
+use std::f64::consts::{PI, TAU};
 
 use super::enumerator::Enumerator;
+use super::gaussian_axis::{Axis, add_scaled, difference};
 use super::gaussian_draws::GaussianSampler;
 use super::gaussian_walk::GaussianWalk;
 use super::{GuessOrder, Rank, monte_carlo};
@@ -28,20 +29,6 @@ const MIN_SHRINKAGE: f64 = 1e-6;
 pub struct GaussianModel {
     /// Narrowest first, each conditioned on those before it.
     axes: Vec<Axis>,
-}
-
-/// One element. Real numbers are measured from `origin`, so that large labels keep their precision.
-#[derive(Clone, Debug)]
-pub(super) struct Axis {
-    pub(super) element: usize,
-    pub(super) origin: i64,
-    pub(super) mean: f64,
-    /// The variance given the earlier axes.
-    pub(super) variance: f64,
-    /// How far each later axis's mean moves per unit of this one's residual: a column of `L` in `Σ = LDLᵀ`.
-    pub(super) loadings: Vec<f64>,
-    pub(super) low: i64,
-    pub(super) high: i64,
 }
 
 impl GaussianModel {
@@ -286,25 +273,6 @@ impl GuessOrder for GaussianModel {
     fn guesses(&self) -> Box<dyn Iterator<Item = Vec<i64>> + '_> {
         Box::new(self.enumerator().map(|guess| guess.0))
     }
-}
-
-impl Axis {
-    /// The cost in bits of a residual of 1.
-    pub(super) fn weight(&self) -> f64 {
-        LOG2_E / (2.0 * self.variance)
-    }
-}
-
-/// `a - b`, which may not fit in an `i64`.
-pub(super) fn difference(a: i64, b: i64) -> f64 {
-    a.checked_sub(b)
-        .map_or_else(|| a as f64 - b as f64, |exact| exact as f64)
-}
-
-pub(super) fn add_scaled(sums: &mut [f64], scale: f64, terms: &[f64]) {
-    sums.iter_mut()
-        .zip(terms)
-        .for_each(|(sum, term)| *sum += scale * term);
 }
 
 /// Summed in eight lanes, which lets the compiler use vector instructions.

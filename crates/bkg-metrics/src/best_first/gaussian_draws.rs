@@ -4,7 +4,7 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::gaussian::{Axis, add_scaled, difference};
+use super::gaussian_axis::{Axis, add_scaled, difference};
 use super::monte_carlo::{Draw, Sampler, pick};
 
 /// A wide axis is cut into about this many blocks per standard deviation, each drawn from uniformly.

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::enumerator::{Turn, Walk};
-use super::gaussian::{Axis, add_scaled, difference};
+use super::gaussian_axis::{Axis, add_scaled, difference};
 
 const TRIALS: usize = 24;
 /// A trial takes each of this many cheapest turns with probability 1/4, as early guesses do.

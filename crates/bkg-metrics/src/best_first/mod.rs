@@ -7,6 +7,7 @@ mod chow_liu;
 mod convolution;
 mod enumerator;
 mod gaussian;
+mod gaussian_axis;
 mod gaussian_draws;
 mod gaussian_walk;
 mod independent;
@@ -14,6 +15,7 @@ mod marginal;
 mod monte_carlo;
 mod queue;
 mod tree_draws;
+mod tree_node;
 mod tree_walk;
 
 use serde::Serialize;

@@ -3,9 +3,9 @@
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::chow_liu::Node;
 use super::marginal::Run;
 use super::monte_carlo::{Draw, Sampler, pick};
+use super::tree_node::Node;
 use crate::log_space::log_sum;
 
 pub(super) struct TreeSampler<'a> {

@@ -1,8 +1,8 @@
 //! Steps through a Chow-Liu tree for the enumerator. Regrets make every forecast exact.
 
-use super::chow_liu::Node;
 use super::enumerator::{Turn, Walk};
 use super::marginal::{Ladder, Run};
+use super::tree_node::Node;
 
 pub(super) struct TreeWalk<'a> {
     nodes: &'a [Node],
