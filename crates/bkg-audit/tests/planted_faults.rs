@@ -120,7 +120,7 @@ fn audit(fault: Fault, count: usize) -> SchemeReport {
 }
 
 fn verdicts(report: &SchemeReport) -> [Verdict; 3] {
-    let Requirements { kr, wbp, sbp } = &report.requirements;
+    let Requirements { kr, wbp, sbp, .. } = &report.requirements;
     [kr.verdict, wbp.verdict, sbp.verdict]
 }
 

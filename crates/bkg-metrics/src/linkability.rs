@@ -10,6 +10,7 @@ const SHUFFLES: usize = 99;
 
 /// How well a score tells whether two templates came from one subject (Gomez-Barrero et al.).
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Linkability {
     /// From 0 for unlinkable to 1 for fully linkable. Small samples bias it upwards.
     pub d_sys: f64,

@@ -203,7 +203,7 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Enrols `count` samples unless the [`Protocol`] asks for another number.
+    /// Enrols `count` samples unless the [`Protocol`](crate::Protocol) asks for another number.
     pub fn enrolling(mut self, count: usize) -> Self {
         self.enrolment_size = Some(count.max(1));
         self

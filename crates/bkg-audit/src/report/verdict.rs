@@ -10,6 +10,7 @@ use crate::{AuditError, Privacy, Protocol};
 /// The three requirements of Ballard, Kamara and Reiter. Each verdict assumes that the attacker
 /// knows any second secret.
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Requirements {
     /// Key randomness: the template and the population do not give the key. Only guessing is
     /// tested, not that a key looks random.

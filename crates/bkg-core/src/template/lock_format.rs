@@ -7,7 +7,8 @@
 //! ```
 //!
 //! Formats 1 and 2 differ in the figures. In format 1 they and the origin are hashed into the key,
-//! and in format 2 they are not.
+//! and in format 2 they are not. A profile is written in the oldest format that holds it, so one
+//! with no checked figures is in format 1.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -89,10 +90,10 @@ enum SecretWire {
 }
 
 macro_rules! stored_profile {
-    ($profile:ty, $scheme:literal) => {
+    ($profile:ty, $scheme:literal, $version:literal) => {
         impl Template for $profile {
             const SCHEME: &'static str = $scheme;
-            const VERSION: u16 = 2;
+            const VERSION: u16 = $version;
 
             fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
                 encode_with(Self::SCHEME, self, ())
@@ -106,12 +107,12 @@ macro_rules! stored_profile {
     };
 }
 
-stored_profile!(GridProfile, "grid-lock-profile");
-stored_profile!(SampleProfile, "sample-lock-profile");
+stored_profile!(GridProfile, "grid-lock-profile", 2);
+stored_profile!(SampleProfile, "sample-lock-profile", 2);
 
 impl<P: LockProfile> Template for LockTemplate<P> {
     const SCHEME: &'static str = P::LOCK;
-    const VERSION: u16 = 2;
+    const VERSION: u16 = P::VERSION;
 
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
         let &Seal {
@@ -213,7 +214,7 @@ fn decode_profile<'a, P: LockProfile>(
 ) -> Result<(P, Body<'a>), TemplateError> {
     let Envelope {
         version, mut body, ..
-    } = Envelope::of(scheme, 1..=2, bytes)?;
+    } = Envelope::of(scheme, 1..=P::VERSION, bytes)?;
     let (parameters, origin) = (Wire::read(&mut body)?, OriginWire::read(&mut body)?);
     let mut provenance = Provenance {
         source: origin.source,

@@ -7,6 +7,7 @@ mod hao_wah;
 mod interval_matrix;
 mod lock_format;
 mod provenance;
+mod provenance_serde;
 mod published_format;
 mod sample_profile;
 mod seal;

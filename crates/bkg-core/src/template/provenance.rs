@@ -6,7 +6,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 /// Where a profile came from, and what was measured. Nothing vouches for it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Provenance {
     /// The population that it was fitted on, with its credit.
     pub source: String,
@@ -18,10 +18,8 @@ pub struct Provenance {
     /// under one in the number of trials.
     pub frr: f32,
     /// The figures of a profile in format 1. They decide its keys, so they are kept, unread.
-    #[serde(rename = "strength")]
     pub unchecked: Option<UncheckedStrength>,
     /// What calibration measured. A profile in format 1 has none.
-    #[serde(default)]
     pub checked: Option<CheckedStrength>,
 }
 

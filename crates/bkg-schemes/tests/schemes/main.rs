@@ -5,6 +5,7 @@ mod biometric_hash;
 mod fuzzy_commitment;
 mod grid_lock;
 mod hao_wah;
+mod inside_own_types;
 mod made_up;
 mod sample_lock;
 mod second_secret;

@@ -17,7 +17,7 @@ use bkg_corpus::Seed;
 use bkg_features::natural;
 use bkg_report::phrases::some_of;
 
-/// The settings of [`Corpus::study`]. The defaults are the paper's.
+/// The settings of a [`study`](Self::study). The defaults are the paper's.
 ///
 /// Fields may be added, so end a literal with `..StudyOptions::default()`.
 #[derive(Clone, Debug)]

@@ -19,12 +19,23 @@ use crate::locks::trainee::Trainee;
 /// projected on the directions in which subjects, and their forgers, differ most. Inner folds
 /// then measure the noise and the spread of people along those directions, on subjects whom the
 /// projection has not seen, and pick the narrowest cells whose budget meets the target FRR.
+///
+/// Fields may be added, so end a literal with `..GridSettings::default()`.
 #[derive(Clone, Debug)]
 pub struct GridSettings {
     /// Names the population in the profile.
     pub source: String,
     /// How many of each subject's first samples stand for an enrolment: as many as will enrol.
     pub enrolment_samples: usize,
+}
+
+impl Default for GridSettings {
+    fn default() -> Self {
+        Self {
+            source: String::new(),
+            enrolment_samples: 10,
+        }
+    }
 }
 
 type Trainees<'a> = [Trainee<'a, FeatureVector>];
