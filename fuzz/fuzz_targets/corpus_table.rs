@@ -3,7 +3,12 @@
 use bkg_audit::{AuditOptions, Corpus, quiet};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(corpus) = Corpus::read(bkg_fuzz::file(bytes), &[]) {
+    let file = bkg_fuzz::file(bytes);
+    let layouts = bkg_fuzz::layouts(["subject,_,...", "subject=a,code=b"]);
+    for corpus in layouts
+        .iter()
+        .flat_map(|layout| Corpus::read_with(&file, layout))
+    {
         assert!(corpus.summary(None).unwrap().subjects >= 2);
         let _ = corpus
             .audit(&AuditOptions::default(), &quiet)

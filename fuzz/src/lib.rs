@@ -2,12 +2,17 @@
 
 use std::io::Write;
 
-use bkg_features::{FeatureSet, parse_sample};
+use bkg_features::{FeatureSet, Layout};
 use tempfile::NamedTempFile;
 
 /// A file called `name` is refused, or gives a sample with finite features in every set.
 pub fn pen_file(name: &str, bytes: &[u8]) {
-    if let Ok(sample) = parse_sample(name, bytes) {
+    let mut layouts = layouts(["x,y,pressure,_", "t=a,down=b"]);
+    layouts[1].rate = Some(200.0);
+    for sample in layouts
+        .iter()
+        .flat_map(|layout| layout.parse_sample(name, bytes))
+    {
         for set in FeatureSet::ALL {
             assert!(
                 set.values(&sample)
@@ -19,9 +24,23 @@ pub fn pen_file(name: &str, bytes: &[u8]) {
     }
 }
 
+/// The layout that states nothing, and two that state these `columns`.
+pub fn layouts(columns: [&str; 2]) -> [Layout; 3] {
+    let [first, second] = columns.map(|text| Layout {
+        columns: text.parse().expect("valid columns"),
+        ..Layout::default()
+    });
+    [Layout::default(), first, second]
+}
+
 /// `bytes` in a file, for the readers that take a path.
 pub fn file(bytes: &[u8]) -> NamedTempFile {
-    let mut file = NamedTempFile::new().expect("a temporary file");
+    file_ending("", bytes)
+}
+
+/// The same, under a name that ends with `suffix`.
+pub fn file_ending(suffix: &str, bytes: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::with_suffix(suffix).expect("a temporary file");
     file.write_all(bytes).expect("room for the input");
     file
 }

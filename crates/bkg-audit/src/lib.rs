@@ -43,8 +43,8 @@ pub use attack::{
 };
 pub use bkg_core::Profile;
 pub use bkg_corpus::{
-    Corpus, CorpusError, CorpusSummary, LeftOut, Numeric, Samples, Seed, Simulation, simulate_iris,
-    simulate_pen,
+    Corpus, CorpusError, CorpusSummary, Layout, LeftOut, Numeric, Samples, Seed, Simulation,
+    simulate_iris, simulate_pen,
 };
 pub use bkg_report::Document;
 pub use built_in::{
@@ -57,6 +57,6 @@ pub use protocol::{
 };
 pub use referee::{Audit, GuessReport, KeyTrial, KeyTrials, TargetCost, TrialKind};
 pub use report::{
-    AuditReport, Cost, ErrorRates, Finding, PasswordGain, PrivacyResult, RatesReport, Requirements,
-    SchemeReport, TrialCounts, Verdict, describe_corpus,
+    AuditReport, Cost, ErrorRates, Failures, Finding, PasswordGain, PrivacyResult, RatesReport,
+    Requirements, SchemeReport, TrialCounts, Verdict, describe_corpus,
 };

@@ -1,6 +1,8 @@
 //! The `bkg` command: arguments, progress and printing over the bkg libraries.
 
 mod commands;
+mod inputs;
+mod layout;
 mod output;
 mod progress;
 mod secret_source;

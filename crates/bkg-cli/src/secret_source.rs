@@ -25,7 +25,27 @@ pub(crate) struct SecretSource {
     no_secret: bool,
 }
 
+const BLANK: &str = "the password is empty: the file has only blank lines";
+
 impl SecretSource {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.password_file.iter().chain(&self.device_key_file)
+    }
+
+    /// After a mismatch, refuses a blank password file. It is tried first, as a stored template may
+    /// have been made with one.
+    pub(crate) fn check_not_blank(&self) -> anyhow::Result<()> {
+        // A pipe has been read already.
+        if let Some(file) = self.password_file.as_ref().filter(|file| file.is_file()) {
+            ensure!(
+                !read_text(file)?.trim().is_empty(),
+                "{}: {BLANK}",
+                file.display()
+            );
+        }
+        Ok(())
+    }
+
     /// A typed password `is_new` at enrolment, where a slip would lose the key, so it is asked twice.
     pub(crate) fn secret(&self, is_new: bool) -> anyhow::Result<Secret> {
         Ok(match (&self.password_file, &self.device_key_file) {
@@ -33,6 +53,11 @@ impl SecretSource {
             (_, Some(file)) => Secret::device_key(&*read_key(file)?),
             (Some(file), _) => {
                 let text = read_text(file)?;
+                ensure!(
+                    !is_new || !text.trim().is_empty(),
+                    "{}: {BLANK}",
+                    file.display()
+                );
                 let password = text
                     .strip_suffix("\r\n")
                     .or(text.strip_suffix('\n'))
@@ -84,6 +109,12 @@ pub(crate) fn read_key(file: &Path) -> anyhow::Result<Zeroizing<[u8; KEY_LEN]>> 
 }
 
 fn read_text(file: &Path) -> anyhow::Result<Zeroizing<String>> {
+    // The secret itself may have been passed in place of its file.
+    ensure!(
+        file.exists(),
+        "`{}…`: no such file; a password or key is passed in a file, never on the command line",
+        file.to_string_lossy().chars().take(4).collect::<String>()
+    );
     let bytes = Zeroizing::new(storage::read(file)?);
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(

@@ -1,27 +1,23 @@
 use std::path::Path;
 
-use bkg_audit::{AuditError, Corpus, CorpusError, KeyTrials};
+use bkg_audit::{Corpus, KeyTrials};
+
+use crate::layout::LayoutOptions;
 
 /// How a corpus is read.
 #[derive(clap::Args)]
 pub(crate) struct Source {
-    /// Table columns to leave out
-    #[arg(
-        long,
-        value_name = "COLUMN,...",
-        value_delimiter = ',',
-        requires = "input"
-    )]
-    ignore: Vec<String>,
-
     /// Label the corpus as simulated, as happens anyway if its name or its subjects' names say so
     #[arg(long, requires = "input")]
     simulated: bool,
+
+    #[command(flatten)]
+    pub(crate) files: LayoutOptions,
 }
 
 impl Source {
     pub(crate) fn read(&self, path: &Path) -> anyhow::Result<Corpus> {
-        let mut corpus = Corpus::read(path, &self.ignore).map_err(with_option)?;
+        let mut corpus = Corpus::read_with(path, &self.files.layout())?;
         if self.simulated {
             corpus.mark_simulated();
         }
@@ -29,23 +25,19 @@ impl Source {
     }
 
     pub(crate) fn read_keys(&self, path: &Path) -> anyhow::Result<KeyTrials> {
-        let mut trials = KeyTrials::read(path, &self.ignore).map_err(with_option)?;
+        let mut trials = KeyTrials::read_with(path, &self.files.layout())?;
         if self.simulated {
             trials.mark_simulated();
         }
         Ok(trials)
     }
-}
 
-/// Names the option that does what the error advises.
-fn with_option(error: impl Into<AuditError>) -> anyhow::Error {
-    match error.into() {
-        AuditError::Corpus(error @ CorpusError::PerhapsNotData(_)) => {
-            anyhow::anyhow!("{error} with --ignore")
-        }
-        AuditError::Corpus(error @ CorpusError::KeyTable(_)) => {
-            anyhow::anyhow!("{error}, with --keys")
-        }
-        other => other.into(),
+    /// Refuses a layout where there is no file for it to describe.
+    pub(crate) fn check_unused(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            self.files.layout() == Default::default(),
+            "a layout was stated, and no corpus was given"
+        );
+        Ok(())
     }
 }

@@ -1,3 +1,4 @@
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -10,11 +11,12 @@ use crate::ReadingError;
 /// A reading made of finite numbers, tagged with the feature set that gives them meaning.
 ///
 /// The values are wiped on drop and never printed.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct FeatureVector {
     set: String,
     values: Zeroizing<Vec<f64>>,
     is_simple_figure: bool,
+    earlier: Option<Box<Self>>,
 }
 
 impl FeatureVector {
@@ -60,7 +62,16 @@ impl FeatureVector {
             set: set.into(),
             values: checked,
             is_simple_figure: false,
+            earlier: None,
         })
+    }
+
+    /// Adds the same sample's reading in an earlier version of the set. [`values_of`](Self::values_of)
+    /// gives that one to a template which names it, so a stored template outlives a change of features.
+    #[must_use]
+    pub fn with_earlier(mut self, earlier: Self) -> Self {
+        self.earlier = Some(Box::new(earlier));
+        self
     }
 
     /// Records whether the sample behind the reading is a figure that a stranger could draw from
@@ -91,6 +102,9 @@ impl FeatureVector {
     ///
     /// [`ReadingError::WrongSet`] or [`ReadingError::WrongLength`] if it is not.
     pub fn values_of(&self, set: &str, len: usize) -> Result<&[f64], ReadingError> {
+        if let Some(earlier) = self.earlier.as_ref().filter(|earlier| earlier.set == set) {
+            return earlier.values_of(set, len);
+        }
         if self.set != set {
             return Err(ReadingError::WrongSet {
                 expected: set.into(),
@@ -105,6 +119,13 @@ impl FeatureVector {
             });
         }
         Ok(&self.values)
+    }
+}
+
+impl PartialEq for FeatureVector {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.set, &self.values, self.is_simple_figure)
+            == (&other.set, &other.values, other.is_simple_figure)
     }
 }
 

@@ -18,7 +18,12 @@ impl Rings {
         ring_bits: 256,
         step_bits: 2,
     };
-    /// The length of such a code.
+    /// Bits that do not turn.
+    pub const NONE: Self = Self {
+        ring_bits: 1,
+        step_bits: 1,
+    };
+    /// The length of an iris code.
     pub const IRIS_BITS: usize = 2048;
 
     /// Checks the invariant.

@@ -2,9 +2,10 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use bkg_core::Subject;
+use bkg_core::{Rings, Subject};
 use bkg_features::{Channels, FeatureSet, PenSample, ReadError, natural};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::fault;
 use crate::{CorpusError, CorpusSummary, LeftOut, Numeric, Samples};
@@ -21,6 +22,8 @@ pub struct Corpus {
     pub(crate) columns: Vec<String>,
     left_out: Vec<LeftOut>,
     notes: Vec<String>,
+    /// How bit strings turn, or why that must be stated.
+    rings: Result<Rings, String>,
 }
 
 /// Subjects by semantic.
@@ -63,9 +66,7 @@ impl Corpus {
             .check_alike()
             .map_err(|cause| fault(source, cause))?;
         Ok(match samples {
-            Samples::Pen(all) => {
-                Self::of_pen_samples(source, unnamed(all), Channels::ALL, Vec::new())
-            }
+            Samples::Pen(all) => Self::of_pen_samples(source, unnamed(all), Vec::new()),
             Samples::Features(all) => Self::of(source, unnamed(all), Samples::Features, Vec::new()),
             Samples::Bits(all) => Self::of(source, unnamed(all), Samples::Bits, Vec::new()),
         }?)
@@ -93,6 +94,36 @@ impl Corpus {
     /// Labels the corpus as simulated, whatever its names say.
     pub fn mark_simulated(&mut self) {
         self.simulated = true;
+    }
+
+    /// How the bit strings turn: as stated, or else as comparing each subject's readings shows.
+    ///
+    /// # Errors
+    ///
+    /// If they turn otherwise than the usual iris code does, and how was not stated.
+    pub fn rings(&self) -> Result<Rings, CorpusError> {
+        self.rings
+            .clone()
+            .map_err(|cause| fault(&self.source, cause).into())
+    }
+
+    /// States how the bit strings turn.
+    ///
+    /// # Errors
+    ///
+    /// If the samples are not bit strings, or are not a whole number of such rings.
+    pub fn state_rings(&mut self, rings: Rings) -> Result<(), CorpusError> {
+        let Samples::Bits(subjects) = self.samples(None)? else {
+            return Err(fault(&self.source, "--rings applies only to bit strings").into());
+        };
+        let (len, ring) = (subjects[0].genuine[0].bit_len(), rings.ring_bits());
+        if !len.is_multiple_of(ring) {
+            let cause =
+                format!("--rings: codes of {len} bits are no whole number of rings of {ring}");
+            return Err(fault(&self.source, cause).into());
+        }
+        self.rings = Ok(rings);
+        Ok(())
     }
 
     /// Checks that a feature set, if one is chosen, can apply.
@@ -153,24 +184,29 @@ impl Corpus {
         let lonely = semantics.extract_if(.., |_, subjects| subjects.len() < 2);
         left_out
             .extend(lonely.map(|(name, _)| LeftOut::new(name, "a semantic of under 2 subjects")));
+        let notes = alike_names(semantics.values().flatten().map(|s| s.id.as_str()));
+        let semantics: IndexMap<_, _> = semantics
+            .into_iter()
+            .map(|(name, s)| (name, kind(s)))
+            .collect();
         Ok(Self {
             source: source.display().to_string(),
             simulated: false,
-            semantics: semantics
-                .into_iter()
-                .map(|(name, s)| (name, kind(s)))
-                .collect(),
+            rings: match &semantics[0] {
+                Samples::Bits(subjects) => crate::turning::measure(subjects),
+                _ => Ok(Rings::NONE),
+            },
+            semantics,
             columns: Vec::new(),
             left_out,
-            notes: Vec::new(),
+            notes: notes.into_iter().collect(),
         })
     }
 
-    /// Keeps the channels that are `wanted` and that every sample has.
+    /// Keeps the channels that every sample has.
     pub(crate) fn of_pen_samples(
         source: &Path,
         mut semantics: Semantics<PenSample>,
-        wanted: Channels,
         mut left_out: Vec<LeftOut>,
     ) -> Result<Self, ReadError> {
         let samples = || {
@@ -182,7 +218,9 @@ impl Corpus {
                     .map(move |p| (&s.id, p))
             })
         };
-        let shared = samples().fold(wanted, |all, (_, pen)| all.intersection(pen.channels()));
+        let shared = samples().fold(Channels::ALL, |all, (_, pen)| {
+            all.intersection(pen.channels())
+        });
         for channel in [Channels::PRESSURE, Channels::AZIMUTH, Channels::ALTITUDE] {
             let has = |pen: &PenSample| pen.channels().contains(channel);
             let lacking = samples().find(|(_, pen)| !has(pen));
@@ -208,7 +246,7 @@ impl Corpus {
         let channels = ["x", "y"].into_iter().chain(time).chain(shared.names());
         corpus.columns = channels.map(String::from).collect();
         corpus.notes.extend((untimed > 0).then(|| {
-            format!("{untimed} samples have no time, so their points get a nominal step of 10 ms.")
+            format!("{untimed} samples have no time, so their points get a nominal step of 10 ms; --rate states another.")
         }));
         Ok(corpus)
     }
@@ -246,6 +284,20 @@ impl Corpus {
             let all = self.semantics().collect::<Vec<_>>().join(", ");
             notes.push(format!("Of the semantics {all}, this takes the first."));
         }
+        if let (Samples::Bits(subjects), Ok(rings)) = (samples, &self.rings) {
+            let turning = match *rings {
+                Rings::NONE => "do not turn".into(),
+                _ => format!(
+                    "turn in rings of {}, by steps of {}",
+                    rings.ring_bits(),
+                    rings.step_bits()
+                ),
+            };
+            notes.push(format!(
+                "The codes have {} bits, and {turning}.",
+                subjects[0].genuine[0].bit_len()
+            ));
+        }
         if matches!(samples, Samples::Pen(_)) && name == UNNAMED {
             notes.push(
                 "Where people write different texts, as with signatures, the strength includes \
@@ -265,6 +317,27 @@ impl Corpus {
             notes,
         })
     }
+}
+
+/// A note on names that differ only in how they were typed, which may be one person's.
+fn alike_names<'a>(ids: impl Iterator<Item = &'a str>) -> Option<String> {
+    let mut first: HashMap<String, &str> = HashMap::new();
+    let mut alike = IndexSet::new();
+    for id in ids {
+        let plain: String = id
+            .trim_end_matches(['.', ','])
+            .nfkc()
+            .filter(|c| !c.is_whitespace())
+            .collect();
+        let other = *first.entry(plain.to_lowercase()).or_insert(id);
+        alike.extend((other != id).then(|| format!("{other:?} and {id:?}")));
+    }
+    let pair = alike.first()?;
+    let more = (alike.len() > 1).then(|| format!(" So do {} more pairs.", alike.len() - 1));
+    Some(format!(
+        "The subjects {pair} differ only in letter case or typing, and count as two people; if they are one, spell them alike.{}",
+        more.unwrap_or_default()
+    ))
 }
 
 /// Keeps the first of each set of equal samples, and returns how many it dropped.

@@ -9,12 +9,6 @@ pub enum CorpusError {
     /// A file, a folder or the subjects given do not make a corpus.
     #[error(transparent)]
     Read(#[from] ReadError),
-    /// A cell is bad in a column that was taken as data only because its name is no label's.
-    #[error("{0}; if the column is not data, leave it out")]
-    PerhapsNotData(ReadError),
-    /// The file holds the keys that a scheme gave, not samples.
-    #[error("{0}; audit it as such")]
-    KeyTable(ReadError),
     /// A setting is out of range, or does not suit this kind of corpus.
     #[error("{0}")]
     Settings(&'static str),

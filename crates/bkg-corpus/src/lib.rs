@@ -1,4 +1,4 @@
-//! Subjects and their samples: from memory, folders, tables and simulators.
+//! Subjects and their samples: from memory, folders, tables, arrays and simulators.
 //!
 //! ```
 //! use bkg_core::{FeatureVector, Subject};
@@ -22,13 +22,15 @@ mod samples;
 mod seed;
 mod simulate;
 mod summary;
+mod turning;
 mod writing;
 
 pub use bit_statistics::{bit_distance, degrees_of_freedom};
+pub use bkg_features::Layout;
 pub use corpus::{Auditor, Corpus};
 pub use error::CorpusError;
 pub use numeric::Numeric;
-pub use read::is_called_simulated;
+pub use read::{SampleFile, is_called_simulated, sample_files};
 pub use samples::Samples;
 pub use seed::Seed;
 pub use simulate::{Simulation, simulate_iris, simulate_pen};

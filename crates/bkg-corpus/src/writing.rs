@@ -8,6 +8,20 @@ use bkg_features::{PenSample, write_csv};
 use crate::{Corpus, Samples};
 
 impl Corpus {
+    /// Checks that [`write`](Self::write) would find nothing at `path`.
+    ///
+    /// # Errors
+    ///
+    /// If there is a file, or a folder that is not empty.
+    pub fn check_free(path: &Path) -> io::Result<()> {
+        let is_empty_folder = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
+        if path.exists() && !is_empty_folder {
+            let cause = "it exists already; name a new path or an empty folder";
+            return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
+        }
+        Ok(())
+    }
+
     /// Writes a simulated corpus so that [`read`](Self::read) gives it back: pen samples as a
     /// folder of `SUBJECT/SEMANTIC/SAMPLE.csv`, and bits as one table, with tabs unless it is named
     /// `.csv`. Nothing is overwritten.
@@ -16,11 +30,7 @@ impl Corpus {
     ///
     /// If the path is taken or cannot be written, or a name would not be safe as a folder or a cell.
     pub fn write(&self, path: &Path) -> io::Result<()> {
-        let is_empty_folder = fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none());
-        if path.exists() && !is_empty_folder {
-            let cause = "it exists already; name a new path or an empty folder";
-            return Err(io::Error::new(io::ErrorKind::AlreadyExists, cause));
-        }
+        Self::check_free(path)?;
         for (semantic, samples) in &self.semantics {
             match samples {
                 Samples::Pen(subjects) => subjects.iter().try_for_each(|subject| {

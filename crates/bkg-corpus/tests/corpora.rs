@@ -137,7 +137,11 @@ fn a_summary_row_an_empty_subject_and_an_unknown_ignored_column_are_refused() {
             .unwrap_err()
             .contains("empty")
     );
-    assert!(table(rows, &["g"]).unwrap_err().contains("no column \"g\""));
+    assert!(
+        table(rows, &["g"])
+            .unwrap_err()
+            .contains("no column is named `g`")
+    );
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 use zeroize::Zeroizing;
 
+use crate::clock::median_step;
 use crate::ink::Ink;
-use crate::sample::median_step;
 use crate::statistics::{length, ratio};
 
 /// A rate of change per second, over one step within a stroke.

@@ -1,11 +1,13 @@
 #![doc = include_str!("../README.md")]
 
 mod channels;
+mod clock;
 mod hull;
 mod ink;
 mod kinematics;
 #[cfg(feature = "readers")]
 mod read;
+mod rules;
 mod sample;
 mod sets;
 mod simple_figure;
@@ -17,9 +19,11 @@ mod warp;
 pub use channels::Channels;
 #[cfg(feature = "readers")]
 pub use read::{
-    BitColumns, FeatureColumns, MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES,
-    MAX_XML_DEPTH, PointColumns, ReadError, Row, SampleBuilder, Table, is_sample_file, natural,
-    parse_sample, read_bit_strings, read_feature_vectors, read_numbers, read_sample, write_csv,
+    Arrays, BitColumns, BitSpelling, Columns, FeatureColumns, LabelledScores, Layout, LayoutError,
+    MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES, MAX_XML_DEPTH, PointColumns,
+    ReadError, Readings, Role, Row, SampleBuilder, ScoreList, Table, TimeUnit, is_array_file,
+    is_identifier, is_sample_file, label, natural, parse_sample, read_numbers, read_sample,
+    write_csv,
 };
 pub use sample::{InkPoint, PenSample, Point, SampleError};
 pub use sets::{Feature, FeatureSet, UnknownFeatureSet};

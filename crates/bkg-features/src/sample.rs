@@ -1,4 +1,4 @@
-//! A pen sample, and the rules that fix its units and its clock.
+//! A pen sample, and the rules that fix its units.
 //!
 //! These rules feed keys: changing one means a new version of every feature set.
 
@@ -8,12 +8,10 @@ use std::ops::Range;
 use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
 use crate::Channels;
-use crate::statistics::{saturate, snap};
+use crate::clock::{Clock, Timing};
+use crate::rules::Rules;
+use crate::statistics::saturate;
 
-const NOMINAL_STEP_MS: f64 = 10.0;
-const MAX_STEP_BACK_MS: f64 = 1000.0;
-/// No tablet samples at 2 kHz, so a smaller median step is in seconds.
-const MIN_MEDIAN_STEP_MS: f64 = 0.5;
 const FULL_PRESSURE: f64 = 1023.0;
 
 /// A point as a device reports it. A channel that the device lacks is `None`.
@@ -103,13 +101,15 @@ impl From<InkPoint> for Point {
 /// There is at least one stroke and none is empty. Every value is finite, time starts at 0
 /// and never decreases, and every point has the same channels. The points are wiped on
 /// drop, and `Debug` does not print them.
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub struct PenSample {
     points: Vec<InkPoint>,
     strokes: Vec<Range<usize>>,
     channels: Channels,
-    nominal_time: bool,
+    timing: Timing,
     hover_points: usize,
+    /// What version 1 of the feature sets makes of the same file, if that differs.
+    pub(crate) under_first_rules: Option<Box<Self>>,
 }
 
 impl PenSample {
@@ -130,6 +130,14 @@ impl PenSample {
     pub fn new(
         strokes: impl IntoIterator<Item = impl IntoIterator<Item = Point>>,
     ) -> Result<Self, SampleError> {
+        Self::with_time_unit(strokes, None)
+    }
+
+    /// The same, where the unit of time may be known to be so many milliseconds.
+    pub(crate) fn with_time_unit(
+        strokes: impl IntoIterator<Item = impl IntoIterator<Item = Point>>,
+        unit_ms: Option<f64>,
+    ) -> Result<Self, SampleError> {
         let mut points = Zeroizing::new(Vec::new());
         let mut ranges = Vec::new();
         for stroke in strokes {
@@ -143,7 +151,7 @@ impl PenSample {
             }
         }
         let first = *points.first().ok_or(SampleError::Empty)?;
-        let times = clock(&points, &ranges)?;
+        let Clock { times, timing } = Clock::new(&points, &ranges, unit_ms)?;
         let normalised = points.iter().filter_map(|p| p.pressure).all(|p| p <= 1.0);
         let gain = if normalised { FULL_PRESSURE } else { 1.0 };
         let stored = points.iter().zip(times.iter()).map(|(point, &t)| InkPoint {
@@ -162,8 +170,9 @@ impl PenSample {
                 azimuth: first.azimuth.is_some(),
                 altitude: first.altitude.is_some(),
             },
-            nominal_time: first.t.is_none(),
+            timing,
             hover_points: 0,
+            under_first_rules: None,
         })
     }
 
@@ -186,7 +195,22 @@ impl PenSample {
 
     /// Whether the points came with no time, so that timing features say little.
     pub fn has_nominal_time(&self) -> bool {
-        self.nominal_time
+        self.timing == Timing::Absent
+    }
+
+    /// Whether the points' times cannot be those of the writing: they stand still, as after a
+    /// spreadsheet has rounded them, or they start again or jump about.
+    pub fn has_lost_time(&self) -> bool {
+        self.timing == Timing::Lost
+    }
+
+    /// The sample as the version of the feature set in `tag` reads its file. Use it wherever a
+    /// stored template is compared with the points themselves.
+    pub fn as_read_for(&self, tag: &str) -> &Self {
+        match (&self.under_first_rules, Rules::of_tag(tag)) {
+            (Some(sample), Rules::First) => sample,
+            _ => self,
+        }
     }
 
     /// How many points the device recorded with the pen in the air.
@@ -210,11 +234,25 @@ impl PenSample {
             point.azimuth = point.azimuth.filter(|_| keep.azimuth);
             point.altitude = point.altitude.filter(|_| keep.altitude);
         }
+        let earlier = self.under_first_rules.take();
+        self.under_first_rules = earlier.map(|sample| Box::new(sample.with_channels(keep)));
         self
     }
 
     pub(crate) fn stroke_ranges(&self) -> &[Range<usize>] {
         &self.strokes
+    }
+}
+
+impl PartialEq for PenSample {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.points, &self.strokes, self.timing, self.hover_points)
+            == (
+                &other.points,
+                &other.strokes,
+                other.timing,
+                other.hover_points,
+            )
     }
 }
 
@@ -276,24 +314,6 @@ pub(crate) fn push_wiping(points: &mut Zeroizing<Vec<Point>>, point: Point) {
     points.push(point);
 }
 
-/// The median of the positive time steps within strokes or, among dots, between them.
-///
-/// Repeated times are left out: a clock that repeats half the time has not stopped.
-pub(crate) fn median_step(times: &[f64], strokes: &[Range<usize>]) -> Option<f64> {
-    let steps = |range: Range<usize>| {
-        times[range]
-            .windows(2)
-            .map(|pair| pair[1] - pair[0])
-            .filter(|&step| step > 0.0)
-    };
-    let mut found: Vec<f64> = strokes.iter().cloned().flat_map(steps).collect();
-    if found.is_empty() {
-        found.extend(steps(0..times.len()));
-    }
-    let middle = found.len() / 2;
-    (!found.is_empty()).then(|| *found.select_nth_unstable_by(middle, f64::total_cmp).1)
-}
-
 fn check(candidate: &Point, first: &Point, point: usize) -> Result<(), SampleError> {
     if point == PenSample::MAX_POINTS {
         return Err(SampleError::TooManyPoints);
@@ -307,30 +327,4 @@ fn check(candidate: &Point, first: &Point, point: usize) -> Result<(), SampleErr
         }
     }
     Ok(())
-}
-
-/// Each point's time in milliseconds since the first, held at its running maximum.
-fn clock(points: &[Point], strokes: &[Range<usize>]) -> Result<Zeroizing<Vec<f64>>, SampleError> {
-    let origin = points.first().and_then(|point| point.t).unwrap_or(0.0);
-    let elapsed = points.iter().enumerate().map(|(index, point)| {
-        point
-            .t
-            .map_or(index as f64 * NOMINAL_STEP_MS, |t| saturate(t - origin))
-    });
-    let mut times = Zeroizing::new(elapsed.collect::<Vec<_>>());
-    let in_seconds = median_step(&times, strokes).is_some_and(|step| step < MIN_MEDIAN_STEP_MS);
-    let scale = if in_seconds { 1000.0 } else { 1.0 };
-    let mut latest = 0.0;
-    for (point, time) in times.iter_mut().enumerate() {
-        // Whole microseconds, so that neither the unit nor the origin leaves rounding noise.
-        let ms = snap(*time * scale, 1e3);
-        if latest - ms > MAX_STEP_BACK_MS {
-            return Err(SampleError::TimeStepsBack { point });
-        }
-        if ms > latest {
-            latest = ms;
-        }
-        *time = latest;
-    }
-    Ok(times)
 }

@@ -147,7 +147,7 @@ impl Scores {
     }
 
     /// The most lenient score, taken as a threshold, whose FMR is at most `fmr`. If there is none, the
-    /// threshold lies just past every score and refuses them all.
+    /// threshold lies past every score and refuses them all.
     ///
     /// # Errors
     ///
@@ -215,8 +215,10 @@ impl Scores {
         })
     }
 
+    /// A whole unit past the best score, since the next float past 0 is `5e-324`, which no reader expects.
     fn strictest(&self) -> f64 {
-        self.genuine[0].min(self.impostor[0]).next_down()
+        let best = self.genuine[0].min(self.impostor[0]);
+        (best - 1.0).min(best.next_down())
     }
 
     /// The last limit for which `holds`, which must hold for a prefix of them, and the limit after it.

@@ -3,6 +3,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::Plot;
 use crate::document::{Block, Document};
 
 impl Document {
@@ -13,9 +14,18 @@ impl Document {
     /// If a file cannot be written.
     pub fn write_figures(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         fs::create_dir_all(folder)?;
+        let paths = self.figure_paths(folder);
+        for (plot, path) in self.plots().zip(&paths) {
+            fs::write(path, plot.svg()?)?;
+            plot.write_csv(File::create(path.with_extension("csv"))?)?;
+        }
+        Ok(paths)
+    }
+
+    /// The SVG paths that [`write_figures`](Self::write_figures) would write.
+    pub fn figure_paths(&self, folder: &Path) -> Vec<PathBuf> {
         let (mut paths, mut taken) = (Vec::new(), HashSet::new());
-        for block in &self.blocks {
-            let Block::Plot(plot) = block else { continue };
+        for plot in self.plots() {
             // The name holds users' text, which must not choose a path.
             let words = plot.name.split(|c: char| !c.is_ascii_alphanumeric());
             let words = plot
@@ -36,11 +46,15 @@ impl Document {
                 }
                 name = format!("{stem}-{copy}");
             }
-            let path = folder.join(name).with_extension("svg");
-            fs::write(&path, plot.svg()?)?;
-            plot.write_csv(File::create(path.with_extension("csv"))?)?;
-            paths.push(path);
+            paths.push(folder.join(name).with_extension("svg"));
         }
-        Ok(paths)
+        paths
+    }
+
+    fn plots(&self) -> impl Iterator<Item = &Plot> {
+        self.blocks.iter().filter_map(|block| match block {
+            Block::Plot(plot) => Some(&**plot),
+            _ => None,
+        })
     }
 }

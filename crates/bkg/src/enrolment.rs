@@ -5,17 +5,18 @@ use bkg_schemes::{
 
 use crate::sample::{bit_strings, feature_vectors};
 use crate::system_rng::with_system_rng;
-use crate::{Error, Sample};
+use crate::{Doubt, Error, Sample, doubts};
 
 /// Locks a fresh key under handwriting and a second secret, with the built-in profile. Give at least
 /// three samples of one private phrase, and ten if you can.
 ///
-/// [`EnrollOptions`] takes other kinds of sample, or a key that you already have.
+/// [`EnrollOptions`] takes other kinds of sample, or a key that you already have. [`doubts`] points
+/// out copies, and samples with no time.
 ///
 /// # Errors
 ///
 /// [`Error::Refused`] and [`Error::TooFewSamples`] are for the person to mend. [`Error::Sample`] if
-/// a sample is not handwriting, and [`Error::System`] if the system gives no random bytes.
+/// a sample is not handwriting or has lost its time, and [`Error::System`] if the system gives no random bytes.
 pub fn enroll(samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
     EnrollOptions::default().enroll(samples, secret)
 }
@@ -108,16 +109,24 @@ impl EnrollOptions {
         if key.expose_secret().len() != KEY_LEN {
             return Err(Error::KeyLength(key.expose_secret().len()));
         }
+        let doubts = doubts(samples);
+        if let Some((index, lost)) = doubts.iter().find(|(_, doubt)| *doubt == Doubt::LostTime) {
+            return Err(Error::Sample(format!("sample {} {lost}", index + 1).into()));
+        }
+        let copies = doubts
+            .iter()
+            .filter(|(_, doubt)| matches!(doubt, Doubt::CopyOf(_)));
+        let distinct = samples.len() - copies.count();
         match self.profile.clone().map_or_else(pen_profile, Ok)? {
             Profile::Grid(profile) => {
                 let readings = feature_vectors(samples, &profile)?;
                 let lock = GridLock::new(profile).with_secret(secret.clone());
-                enrolled(lock.bind(&key, &readings, rng)?, samples.len())
+                enrolled(lock.bind(&key, &readings, rng)?, distinct)
             }
             Profile::Sample(profile) => {
                 let readings = bit_strings(samples, &profile)?;
                 let lock = SampleLock::new(profile).with_secret(secret.clone());
-                enrolled(lock.bind(&key, &readings, rng)?, samples.len())
+                enrolled(lock.bind(&key, &readings, rng)?, distinct)
             }
         }
     }

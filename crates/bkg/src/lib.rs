@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod doubt;
 mod enrolment;
 mod error;
 mod inspection;
@@ -11,8 +12,11 @@ pub use bkg_core::{
     Basis, BitString, CheckedStrength, CryptoRng, FeatureVector, Key, PasswordCost, Profile,
     Provenance, Refusal, SecretKind, TemplateError,
 };
+#[cfg(feature = "files")]
+pub use bkg_features::{BitSpelling, Columns, Layout, TimeUnit};
 pub use bkg_features::{PenSample, Point};
 pub use bkg_schemes::{KEY_LEN, Opened, Secret, SecretError};
+pub use doubt::{Doubt, doubts};
 pub use enrolment::{EnrollOptions, Enrolled, Estimate, enroll, pen_profile};
 pub use error::Error;
 pub use inspection::{Inspection, inspect};

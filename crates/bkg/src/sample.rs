@@ -7,7 +7,7 @@ use crate::Error;
 #[derive(Clone, Debug)]
 pub struct Sample(Kind);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Kind {
     Pen(PenSample),
     /// Numbers that name no feature set, and so take the profile's.
@@ -56,8 +56,8 @@ impl Sample {
         }))
     }
 
-    /// The samples in one file, as `profile` takes them: a pen file, or the rows of a table with
-    /// the columns that it was fitted on.
+    /// The samples in one file, as `profile` takes them: a pen file, or the rows of an array or of a
+    /// table with the columns that it was fitted on. The default `layout` serves any file that is clear.
     ///
     /// # Errors
     ///
@@ -66,16 +66,29 @@ impl Sample {
     pub fn read(
         path: impl AsRef<std::path::Path>,
         profile: &crate::Profile,
+        layout: &crate::Layout,
     ) -> Result<Vec<Self>, Error> {
-        use bkg_features::{ReadError, read_bit_strings, read_feature_vectors};
-        fn all(readings: Result<Vec<impl Into<Sample>>, ReadError>) -> Result<Vec<Sample>, Error> {
-            let readings = readings.map_err(|cause| Error::Sample(cause.into()))?;
-            Ok(readings.into_iter().map(Into::into).collect())
+        use bkg_features::Readings;
+        let readings = layout.read_for(profile, path);
+        Ok(
+            match readings.map_err(|cause| Error::Sample(cause.into()))? {
+                Readings::Pen(sample) => vec![sample.into()],
+                Readings::Features(rows) => rows.into_iter().map(Self::from).collect(),
+                Readings::Bits(rows) => rows.into_iter().map(Self::from).collect(),
+            },
+        )
+    }
+
+    pub(crate) fn pen_sample(&self) -> Option<&PenSample> {
+        match &self.0 {
+            Kind::Pen(pen) => Some(pen),
+            _ => None,
         }
-        match profile {
-            crate::Profile::Grid(profile) => all(read_feature_vectors(path.as_ref(), profile)),
-            crate::Profile::Sample(profile) => all(read_bit_strings(path.as_ref(), profile)),
-        }
+    }
+
+    /// Two captures of handwriting or of numbers are never equal. Those of a steady chip can be.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        !matches!(self.0, Kind::Bits(_)) && self.0 == other.0
     }
 }
 
@@ -110,7 +123,7 @@ pub(crate) fn feature_vectors(
         let reading = match (kind, FeatureSet::of_tag(tag)) {
             // A device may have more channels than the population had.
             (Kind::Pen(pen), Some((set, channels))) => {
-                set.reading(&pen.clone().with_channels(channels))?
+                set.reading(&pen.as_read_for(tag).clone().with_channels(channels))?
             }
             (Kind::Embedding(values), None) => {
                 FeatureVector::new(tag, values.values().iter().copied())?

@@ -60,6 +60,7 @@ impl CalibrationOptions {
             let defaults = SampleSettings::default();
             let settings = SampleSettings {
                 source,
+                rings: Some(corpus.rings()?),
                 enrolment_samples: self.enroll.unwrap_or(defaults.enrolment_samples),
                 max_template_bytes: self
                     .max_template_bytes

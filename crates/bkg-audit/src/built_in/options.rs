@@ -155,6 +155,13 @@ impl Auditor for AuditOptions {
         let job = Job {
             samples: corpus.samples(semantic)?,
             set: self.set,
+            // A profile that turns codes says how.
+            rings: match &self.profile {
+                Some(Profile::Sample(profile)) if profile.parameters().max_rotation > 0 => {
+                    profile.parameters().rings
+                }
+                _ => corpus.rings()?,
+            },
             max_template_bytes: self.max_template_bytes,
             profile: self.profile.as_ref(),
             protocol: &self.protocol,

@@ -1,5 +1,6 @@
 //! What a built-in scheme is to the list of them.
 
+use bkg_core::Rings;
 use bkg_features::FeatureSet;
 
 use crate::{AuditError, Profile, Progress, Protocol, Samples, SchemeReport};
@@ -30,6 +31,7 @@ pub(super) const FEATURE_VECTORS: Takes = ("pen samples or a feature table", |sa
 pub(super) struct Job<'a> {
     pub(super) samples: &'a Samples,
     pub(super) set: Option<FeatureSet>,
+    pub(super) rings: Rings,
     pub(super) max_template_bytes: Option<usize>,
     pub(super) profile: Option<&'a Profile>,
     pub(super) protocol: &'a Protocol,

@@ -4,18 +4,18 @@ use crate::report::plots;
 use std::path::Path;
 
 use bkg_core::Basis;
-use bkg_features::{ReadError, Table};
+use bkg_features::{Layout, ReadError, Table};
 use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::key_trials::{element_columns, key};
+use super::key_trials::{element_columns, is_element, key};
 use super::target::price;
 use crate::attack::{Nearness, commonest_first};
 use crate::protocol::in_order;
 use crate::report::{Score, few_subjects_note};
 use crate::{AuditError, Document, Protocol};
-use bkg_report::phrases::{NO_FIGURE, bits};
+use bkg_report::phrases::{NO_FIGURE, bits, some_of};
 
 /// The guessing cost of each target key.
 #[derive(Clone, Debug, Serialize)]
@@ -112,8 +112,28 @@ impl GuessReport {
     ///
     /// If the tables are malformed or differ in their columns, or `delta` is not from 0 to 1.
     pub fn from_files(population: &Path, targets: &Path, delta: f64) -> Result<Self, AuditError> {
-        let (population, targets) = (Table::open(population, &[])?, Table::open(targets, &[])?);
-        let columns = element_columns(&population, |_| true)?;
+        Self::from_files_with(population, targets, &Layout::default(), delta)
+    }
+
+    /// The same, for tables of a stated layout.
+    ///
+    /// # Errors
+    ///
+    /// As [`from_files`](Self::from_files).
+    pub fn from_files_with(
+        population: &Path,
+        targets: &Path,
+        layout: &Layout,
+        delta: f64,
+    ) -> Result<Self, AuditError> {
+        let (population, targets) = (
+            layout.open_table(population, &[])?,
+            layout.open_table(targets, &[])?,
+        );
+        let columns = element_columns(&population, |column| is_element(&population, column))?;
+        let unused = (0..population.headers().len()).filter(|column| !columns.contains(column));
+        let unused = unused.map(|column| population.headers()[column].as_str());
+        let unused = some_of(unused.collect::<Vec<_>>().into_iter());
         let names: Vec<String> = columns
             .iter()
             .map(|&c| population.headers()[c].clone())
@@ -121,16 +141,23 @@ impl GuessReport {
         if let Some(extra) = targets
             .headers()
             .iter()
-            .find(|n| population.column(n).is_none())
+            .enumerate()
+            .find_map(|(column, name)| {
+                (is_element(&targets, column) && population.column(name).is_none()).then_some(name)
+            })
         {
             let cause = format!("column {extra:?} is not in {}", population.path().display());
             return Err(targets.header_error(cause).into());
         }
-        Self::new(
+        let mut report = Self::new(
             &read_keys(population, &names)?,
             &read_keys(targets, &names)?,
             delta,
-        )
+        )?;
+        report.notes.extend(
+            (!unused.is_empty()).then(|| format!("Left out, as no key elements: {unused}.")),
+        );
+        Ok(report)
     }
 
     /// The report for people to read.

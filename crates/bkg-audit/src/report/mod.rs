@@ -26,7 +26,7 @@ pub use self::rates::{ErrorRates, TrialCounts};
 pub(crate) use self::scheme_report::few_subjects_note;
 pub use self::scheme_report::{PasswordGain, SchemeReport};
 pub(crate) use self::scores::DET_POINTS;
-pub use self::scores::RatesReport;
+pub use self::scores::{Failures, RatesReport};
 pub use self::verdict::{Finding, Requirements, Verdict};
 use crate::{CorpusSummary, Protocol};
 

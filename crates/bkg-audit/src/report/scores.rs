@@ -23,6 +23,8 @@ pub struct RatesReport {
     pub genuine: usize,
     /// The number of impostor scores.
     pub impostor: usize,
+    /// The attempts that gave no score. No other figure counts them.
+    pub failed: Failures,
     /// Whether a higher score is a better match.
     pub similarity: bool,
     /// The false match rate at the threshold.
@@ -34,6 +36,15 @@ pub struct RatesReport {
     pub fnmr_at_fmr: Vec<OperatingPoint>,
     /// The DET curve.
     pub det: Vec<DetPoint>,
+}
+
+/// Failures to acquire: attempts that gave no score.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Failures {
+    /// Among genuine attempts.
+    pub genuine: usize,
+    /// Among impostors' attempts.
+    pub impostor: usize,
 }
 
 impl RatesReport {
@@ -58,6 +69,7 @@ impl RatesReport {
             threshold: eer.threshold,
             genuine: counts.0,
             impostor: counts.1,
+            failed: Failures::default(),
             similarity: direction == Direction::Similarity,
             fmr: eer.fmr,
             fnmr: eer.fnmr,
@@ -80,14 +92,27 @@ impl RatesReport {
             self.impostor,
             if self.similarity { "above" } else { "below" },
         ));
+        if self.failed != Failures::default() {
+            let Failures { genuine, impostor } = self.failed;
+            let attempts = self.genuine + genuine;
+            let rejected = self.fnmr.value * self.genuine as f64 + genuine as f64;
+            page.paragraph(format!(
+                "{genuine} of {attempts} genuine attempts and {impostor} of {} impostor attempts failed \
+                 to give a score. The rates here leave those out. With them, owners are rejected {} of \
+                 the time at the EER's threshold.",
+                self.impostor + impostor,
+                percent(rejected / attempts as f64),
+            ));
+        }
         let row = |name: String, threshold: f64, rates: [Rate; 2]| {
+            let threshold = match rates.map(|rate| rate.value) {
+                [0.0, 1.0] => "nothing is accepted".into(),
+                _ => format!("{threshold:?}"),
+            };
             let cells = rates
                 .into_iter()
                 .flat_map(|rate| [measured(rate.value), interval(rate)]);
-            [name, format!("{threshold:?}")]
-                .into_iter()
-                .chain(cells)
-                .collect()
+            [name, threshold].into_iter().chain(cells).collect()
         };
         let usual = USUAL_FMRS
             .iter()

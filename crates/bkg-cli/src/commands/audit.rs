@@ -4,6 +4,7 @@ use bkg_audit::{AuditOptions, AuditReport, Document, EnrollFrom, Protocol, schem
 use bkg_features::FeatureSet;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::inputs::Inputs;
 use crate::output::Output;
 use crate::progress::with_bar;
 use crate::source::Source;
@@ -19,7 +20,7 @@ use crate::storage;
 #[command(after_help = "Examples:\n  bkg audit\n  \
     bkg audit signatures/ --scheme biometric-hash --target-frr 0.25")]
 pub(crate) struct Audit {
-    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject`
+    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, an .npz or .npy file, or a table with a `subject`
     /// column [default: built-in simulated corpora]
     #[arg(group = "input")]
     corpus: Option<PathBuf>,
@@ -105,6 +106,12 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        let inputs = [&self.corpus, &self.keys, &self.profile]
+            .into_iter()
+            .flatten();
+        let output = self
+            .output
+            .check(Inputs::new(inputs, &self.source.files.layout()))?;
         let defaults = match self.corpus.is_some() || self.keys.is_some() {
             true => Protocol::default(),
             false => Protocol::quick(),
@@ -132,17 +139,18 @@ impl Audit {
         if let Some(path) = &self.keys {
             let trials = self.source.read_keys(path)?;
             let report = with_bar(|progress| trials.audit(&options.protocol, progress))?;
-            return self.output.show(&report, &report.document());
+            return output.show(&report, &report.document());
         }
         let Some(path) = self.corpus else {
+            self.source.check_unused()?;
             crate::tell("No corpus was given, so this audits built-in simulated ones.");
             let reports = with_bar(|progress| options.audit_simulated(progress))?;
             let document: Document = reports.iter().map(AuditReport::document).collect();
-            return self.output.show(&reports, &document);
+            return output.show(&reports, &document);
         };
         let corpus = self.source.read(&path)?;
         let report = with_bar(|progress| corpus.audit(&options, progress))?;
-        self.output.show(&report, &report.document())
+        output.show(&report, &report.document())
     }
 }
 

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use bkg_audit::{CalibrationOptions, describe_corpus};
 use bkg_features::FeatureSet;
 
+use crate::inputs::Inputs;
 use crate::source::Source;
 use crate::storage::Destination;
 
@@ -12,7 +13,7 @@ use crate::storage::Destination;
 /// would be weak is refused, with exit status 1. Fit on other people than those who will enrol.
 #[derive(clap::Args)]
 pub(crate) struct Calibrate {
-    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject` column
+    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, an .npz or .npy file, or a table with a `subject` column
     #[arg(group = "input")]
     corpus: PathBuf,
 
@@ -49,7 +50,8 @@ pub(crate) struct Calibrate {
 
 impl Calibrate {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        self.destination.check()?;
+        self.destination
+            .check(&Inputs::new([&self.corpus], &self.source.files.layout()))?;
         let corpus = self.source.read(&self.corpus)?;
         describe_corpus(&corpus.summary(self.semantic.as_deref())?)
             .iter()
@@ -63,7 +65,7 @@ impl Calibrate {
             max_template_bytes: self.template_size,
         };
         let bytes = options.calibrate(&corpus)?.to_bytes()?;
-        self.destination.write(&bytes)?;
+        self.destination.draft(&bytes)?.keep()?;
         super::inspect::show(&bytes)
     }
 }

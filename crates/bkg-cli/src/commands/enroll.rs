@@ -1,8 +1,10 @@
 use std::path::PathBuf;
 
-use anyhow::anyhow;
-use bkg::{EnrollOptions, Key, Sample};
+use anyhow::{Context, anyhow};
+use bkg::{EnrollOptions, Key};
 
+use crate::inputs::Inputs;
+use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
 use crate::output::print_key;
 use crate::secret_source::{SecretSource, read_key};
 use crate::storage::{self, Destination};
@@ -15,9 +17,10 @@ use crate::tell;
 /// --key-file.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bkg enroll -o me.bkg signature-*.csv")]
+#[command(mut_args = showing(OF_SAMPLES))]
 pub(crate) struct Enroll {
     /// Pen samples of one private phrase, at least 3 and better 10. With a profile fitted on a table,
-    /// tables with the same columns
+    /// arrays or tables with the same columns
     #[arg(required = true, value_name = "SAMPLE")]
     samples: Vec<PathBuf>,
 
@@ -34,25 +37,36 @@ pub(crate) struct Enroll {
 
     #[command(flatten)]
     secret: SecretSource,
+
+    #[command(flatten)]
+    files: LayoutOptions,
 }
 
 impl Enroll {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        self.destination.check()?;
+        let inputs = self
+            .samples
+            .iter()
+            .chain(&self.profile)
+            .chain(&self.key_file)
+            .chain(self.secret.files());
+        self.destination
+            .check(&Inputs::new(inputs, &self.files.layout()))?;
         let profile = storage::read_profile(self.profile.as_deref())?;
-        let mut samples = Vec::new();
-        for file in &self.samples {
-            samples.extend(Sample::read(file, &profile)?);
-        }
+        let samples = self.files.read_samples(&self.samples, &profile)?;
         let mut options = EnrollOptions::default().profile(profile);
         if let Some(file) = &self.key_file {
             options = options.key(Key::new(read_key(file)?.as_slice()));
         }
         let enrolled = options.enroll(&samples, &self.secret.secret(true)?)?;
+        let draft = self.destination.draft(&enrolled.template)?;
         // The key goes out first: if nobody receives it, no template is written or replaced.
         print_key(&enrolled.key)
             .map_err(|cause| anyhow!("cannot print the key, so nothing was written: {cause}"))?;
-        self.destination.write(&enrolled.template)?;
+        draft.keep().context(match self.key_file {
+            None => "the key printed above is void, since its template was not written; do not use it",
+            Some(_) => "this enrolment is void, since its template was not written; only earlier templates give the key printed above",
+        })?;
         tell(format_args!(
             "Wrote {}. Keep it, and write the key down as the recovery code.",
             self.destination.output.display()

@@ -1,42 +1,120 @@
 use std::io;
 use std::path::PathBuf;
 
-use bkg_features::{FeatureSet, read_sample};
+use anyhow::ensure;
+use bkg_corpus::{SampleFile, sample_files};
+use bkg_features::{FeatureSet, Layout};
 use bkg_report::CsvWriter;
+
+use crate::layout::{LayoutOptions, showing};
+use crate::tell;
 
 /// Print the features of pen samples as CSV, a row per file
 ///
-/// A feature of a channel that the file lacks is an empty cell.
+/// For files, a feature of a channel that the file lacks is an empty cell. For folders, the table
+/// names each sample's subject and has only the features that all have, so `bkg audit` reads it.
 #[derive(clap::Args)]
+#[command(mut_args = showing(&["columns", "ignore", "time_unit", "rate", "forgeries", "subjects"]))]
 pub(crate) struct Features {
-    /// Pen samples: column files (SVC2004, .svc), CSV, InkML or signature_pad JSON
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    /// Pen samples: column files (SVC2004, .svc), CSV, InkML or signature_pad JSON. Or folders, each
+    /// a corpus or one subject's
+    #[arg(required = true, value_name = "FILE|FOLDER")]
+    paths: Vec<PathBuf>,
 
     /// The feature set
     #[arg(long, value_name = "NAME", default_value = "vielhauer69", value_parser = super::feature_set())]
     set: FeatureSet,
+
+    #[command(flatten)]
+    files: LayoutOptions,
 }
 
 impl Features {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        // Every file is read first, so that a bad one leaves no partial table behind.
+        let layout = self.files.layout();
+        let names: Vec<&str> = self
+            .set
+            .features()
+            .iter()
+            .map(|feature| feature.name)
+            .collect();
+        if !self.paths.iter().any(|path| path.is_dir()) {
+            let rows = self.measure(&self.paths, &layout)?;
+            let mut csv = CsvWriter::new(io::stdout().lock(), ["file"].into_iter().chain(names))?;
+            for (file, values) in self.paths.iter().zip(rows) {
+                csv.row(&[&file.to_string_lossy()], values)?;
+            }
+            return Ok(csv.finish()?);
+        }
+        let mut files: Vec<SampleFile> = Vec::new();
+        for folder in &self.paths {
+            ensure!(
+                folder.is_dir(),
+                "{}: give either files or folders, not both",
+                folder.display()
+            );
+            let own = sample_files(folder, &layout)?;
+            let twin = own
+                .iter()
+                .find(|new| files.iter().any(|old| old.subject == new.subject));
+            ensure!(
+                twin.is_none(),
+                "{}: an earlier folder has a subject of the same name as one here",
+                folder.display()
+            );
+            files.extend(own);
+        }
+        let rows = self.measure(files.iter().map(|file| &file.path), &layout)?;
+        let shared: Vec<usize> = (0..names.len())
+            .filter(|&index| rows.iter().all(|row| row[index].is_some()))
+            .collect();
+        if shared.len() < names.len() {
+            let count = names.len() - shared.len();
+            tell(format_args!(
+                "Left out {count} features of channels that some or all samples lack."
+            ));
+        }
+        let has_semantics = files.iter().any(|file| file.semantic.is_some());
+        let labels =
+            &["subject", "sample", "forged", "file", "semantic"][..4 + usize::from(has_semantics)];
+        let header = labels
+            .iter()
+            .copied()
+            .chain(shared.iter().map(|&index| names[index]));
+        let mut csv = CsvWriter::new(io::stdout().lock(), header)?;
+        for ((file, row), number) in files.iter().zip(rows).zip(1..) {
+            let cells: [&str; 5] = [
+                &file.subject,
+                &format!("{number}"),
+                if file.forged { "1" } else { "0" },
+                &file.path.to_string_lossy(),
+                file.semantic.as_deref().unwrap_or("samples"),
+            ];
+            csv.row(
+                &cells[..labels.len()],
+                shared.iter().map(|&index| row[index]),
+            )?;
+        }
+        Ok(csv.finish()?)
+    }
+
+    /// Every file is read before any row is printed, so that a bad one leaves no partial table behind.
+    fn measure<'a>(
+        &self,
+        files: impl IntoIterator<Item = &'a PathBuf>,
+        layout: &Layout,
+    ) -> anyhow::Result<Vec<Vec<Option<f64>>>> {
         let (mut rows, mut untimed) = (Vec::new(), 0);
-        for file in &self.files {
-            let sample = read_sample(file)?;
+        for file in files {
+            let sample = layout.read_sample(file)?;
             untimed += usize::from(sample.has_nominal_time());
             rows.push(self.set.values(&sample));
         }
         if untimed > 0 {
-            crate::tell(format_args!(
-                "No time in {untimed} of the files: points there are taken as 10 ms apart."
+            tell(format_args!(
+                "No time in {untimed} of the files: points there are taken as 10 ms apart, unless --rate says otherwise."
             ));
         }
-        let names = self.set.features().iter().map(|feature| feature.name);
-        let mut csv = CsvWriter::new(io::stdout().lock(), ["file"].into_iter().chain(names))?;
-        for (file, values) in self.files.iter().zip(rows) {
-            csv.row(&[&file.to_string_lossy()], values)?;
-        }
-        Ok(csv.finish()?)
+        Ok(rows)
     }
 }

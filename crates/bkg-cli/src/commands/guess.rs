@@ -2,12 +2,15 @@ use std::path::PathBuf;
 
 use bkg_audit::GuessReport;
 
+use crate::inputs::Inputs;
+use crate::layout::{LayoutOptions, showing};
 use crate::output::Output;
 
 /// Price each key in a table, for an attacker who knows a population of other keys
 ///
 /// Both tables have a header, a row per key and a column per integer key element.
 #[derive(clap::Args)]
+#[command(mut_args = showing(&["columns", "ignore"]))]
 pub(crate) struct Guess {
     /// The keys that the attacker knows. Leave the targets' own out
     population: PathBuf,
@@ -20,12 +23,20 @@ pub(crate) struct Guess {
     delta: f64,
 
     #[command(flatten)]
+    files: LayoutOptions,
+
+    #[command(flatten)]
     output: Output,
 }
 
 impl Guess {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let report = GuessReport::from_files(&self.population, &self.targets, self.delta)?;
-        self.output.show(&report, &report.document())
+        let layout = self.files.layout();
+        let output = self
+            .output
+            .check(Inputs::new([&self.population, &self.targets], &layout))?;
+        let report =
+            GuessReport::from_files_with(&self.population, &self.targets, &layout, self.delta)?;
+        output.show(&report, &report.document())
     }
 }

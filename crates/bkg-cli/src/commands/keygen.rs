@@ -1,8 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, bail, ensure};
-use bkg::{Error, Sample};
+use anyhow::{Context, bail};
+use bkg::Error;
 
+use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
 use crate::output::print_key;
 use crate::secret_source::SecretSource;
 use crate::storage;
@@ -11,15 +12,20 @@ use crate::storage;
 ///
 /// A wrong sample and a wrong password give the same message, and exit status 1.
 #[derive(clap::Args)]
+#[command(mut_args = showing(OF_SAMPLES))]
 pub(crate) struct Keygen {
     /// A template from `bkg enroll`
     template: PathBuf,
 
-    /// A pen sample, or a table of one row
-    sample: PathBuf,
+    /// Pen samples, or the rows of arrays or tables. Each is tried
+    #[arg(required = true, value_name = "SAMPLE")]
+    samples: Vec<PathBuf>,
 
     #[command(flatten)]
     secret: SecretSource,
+
+    #[command(flatten)]
+    files: LayoutOptions,
 }
 
 /// Past this share of the budget, the owner is told that they may be drifting.
@@ -36,18 +42,13 @@ impl Keygen {
                 inspection.scheme
             );
         };
-        let samples = Sample::read(&self.sample, &profile)?;
-        ensure!(
-            samples.len() == 1,
-            "{}: expected one reading, found {} rows",
-            self.sample.display(),
-            samples.len()
-        );
+        let samples = self.files.read_samples(&self.samples, &profile)?;
         if let Some(mend) = self.secret.mend_for(kind) {
             return Err(Error::Mismatch).context(mend);
         }
         let opened = match bkg::key_gen(&bytes, &samples, &self.secret.secret(false)?) {
             Err(error @ Error::Mismatch) => {
+                self.secret.check_not_blank()?;
                 Err(error).context("the sample or the second secret is wrong")?
             }
             opened => opened?,

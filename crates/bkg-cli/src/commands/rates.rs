@@ -1,23 +1,28 @@
 use std::path::PathBuf;
 
-use bkg_audit::RatesReport;
-use bkg_features::read_numbers;
+use bkg::Layout;
+use bkg_audit::{Failures, RatesReport};
 use bkg_metrics::Direction;
 use clap::ArgGroup;
 
+use crate::inputs::Inputs;
+use crate::layout::{LayoutOptions, showing};
 use crate::output::Output;
 
-/// Error rates from two files of scores: the EER, FNMR at usual FMRs, and the DET curve
+/// Error rates from scores: the EER, FNMR at usual FMRs, and the DET curve
 ///
-/// Each file has one score a line, under an optional header.
+/// Give one file in which each score is labelled, as bob and speaker-verification tools write them,
+/// or two files: genuine scores, then impostor scores. Either may be text or a NumPy array.
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("direction").required(true))]
+#[command(mut_args = showing(&["columns", "ignore"]))]
 pub(crate) struct Rates {
-    /// Scores of comparisons within a subject
-    genuine: PathBuf,
+    /// Labelled scores, or the scores of comparisons within a subject
+    #[arg(value_name = "FILE|GENUINE")]
+    first: PathBuf,
 
     /// Scores of comparisons between subjects
-    impostor: PathBuf,
+    impostor: Option<PathBuf>,
 
     /// A higher score is a better match
     #[arg(long, group = "direction")]
@@ -26,6 +31,13 @@ pub(crate) struct Rates {
     /// A lower score is a better match
     #[arg(long, group = "direction")]
     distance: bool,
+
+    /// A missing score, such as nan, is a failure to acquire: count it, and leave it out of the rates
+    #[arg(long)]
+    failed_to_acquire: bool,
+
+    #[command(flatten)]
+    files: LayoutOptions,
 
     #[command(flatten)]
     output: Output,
@@ -38,16 +50,39 @@ impl Rates {
         } else {
             Direction::Distance
         };
-        let report = RatesReport::new(
-            read_numbers(&self.genuine)?,
-            read_numbers(&self.impostor)?,
-            direction,
-        )?;
+        let layout = Layout {
+            failed_to_acquire: self.failed_to_acquire,
+            ..self.files.layout()
+        };
+        let output = self.output.check(Inputs::new(
+            [&self.first].into_iter().chain(&self.impostor),
+            &layout,
+        ))?;
+        let (genuine, impostor) = match &self.impostor {
+            Some(impostor) => (
+                layout.read_scores(&self.first)?,
+                layout.read_scores(impostor)?,
+            ),
+            None => {
+                let both = layout.read_labelled_scores(&self.first)?;
+                (both.genuine, both.impostor)
+            }
+        };
+        genuine
+            .notes
+            .iter()
+            .chain(&impostor.notes)
+            .for_each(crate::tell);
+        let mut report = RatesReport::new(genuine.scores, impostor.scores, direction)?;
+        report.failed = Failures {
+            genuine: genuine.failed,
+            impostor: impostor.failed,
+        };
         if report.eer > 0.5 {
             crate::tell(
-                "The EER is over 50%: the files or the score direction may be the wrong way round.",
+                "The EER is over 50%: the files, the labels or the score direction may be the wrong way round.",
             );
         }
-        self.output.show(&report, &report.document())
+        output.show(&report, &report.document())
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use bkg_audit::{Simulation, simulate_iris, simulate_pen};
+use bkg_audit::{Corpus, Simulation, simulate_iris, simulate_pen};
 
 /// Write a simulated corpus
 #[derive(clap::Args)]
@@ -36,6 +36,8 @@ enum Kind {
 
 impl Simulate {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        let path = self.output.display();
+        Corpus::check_free(&self.output).with_context(|| path.to_string())?;
         let simulation = Simulation {
             subjects: self.subjects,
             samples: self.samples,
@@ -45,7 +47,6 @@ impl Simulate {
             Kind::Pen => simulate_pen(simulation)?,
             Kind::Iris => simulate_iris(simulation)?,
         };
-        let path = self.output.display();
         corpus
             .write(&self.output)
             .with_context(|| path.to_string())?;

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use bkg_audit::{Simulation, StudyOptions, simulate_pen};
 use bkg_features::FeatureSet;
 
+use crate::inputs::Inputs;
 use crate::output::Output;
 use crate::progress::with_bar;
 use crate::source::Source;
@@ -14,7 +15,7 @@ use crate::source::Source;
 /// fifth of the subjects train. Each subject needs ten genuine samples.
 #[derive(clap::Args)]
 pub(crate) struct Study {
-    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, or a table with a `subject`
+    /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, an .npz or .npy file, or a table with a `subject`
     /// column [default: built-in simulated handwriting]
     #[arg(group = "input")]
     corpus: Option<PathBuf>,
@@ -44,9 +45,13 @@ pub(crate) struct Study {
 
 impl Study {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        let output = self
+            .output
+            .check(Inputs::new(&self.corpus, &self.source.files.layout()))?;
         let corpus = match &self.corpus {
             Some(path) => self.source.read(path)?,
             None => {
+                self.source.check_unused()?;
                 crate::tell("No corpus was given, so this studies built-in simulated handwriting.");
                 simulate_pen(Simulation {
                     seed: self.seed,
@@ -61,6 +66,6 @@ impl Study {
             seed: self.seed,
         };
         let report = with_bar(|progress| options.study(&corpus, progress))?;
-        self.output.show(&report, &report.document())
+        output.show(&report, &report.document())
     }
 }

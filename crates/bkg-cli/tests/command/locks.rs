@@ -149,10 +149,9 @@ fn round_trip(sandbox: &Sandbox, table: &str, samples: usize, options: &str) {
     let key = sandbox.run("enroll --profile profile -o me.bkg enrolment.csv --no-secret");
     assert_eq!(sandbox.run("keygen me.bkg probe.csv --no-secret"), key);
     sandbox.fails("keygen me.bkg stranger.csv --no-secret", 1, &[]);
-    sandbox.fails(
-        "keygen me.bkg enrolment.csv --no-secret",
-        2,
-        &["found 3 rows"],
+    assert_eq!(
+        sandbox.run("keygen me.bkg stranger.csv enrolment.csv --no-secret"),
+        key
     );
     sandbox.fails(
         "enroll --profile profile -o all.bkg population.csv --no-secret",
@@ -175,7 +174,25 @@ fn a_profile_of_a_feature_table_takes_tables() {
             .collect();
         table += &format!("{subject}{values}\n");
     }
-    round_trip(&Sandbox::new(), &table, 6, "--target-frr 0.01");
+    let sandbox = Sandbox::new();
+    round_trip(&sandbox, &table, 6, "--target-frr 0.01");
+
+    let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (20,), }\n";
+    let row = table.lines().nth(5).unwrap().split(',').skip(1);
+    let row: Vec<u8> = row
+        .flat_map(|cell| cell.parse::<f64>().unwrap().to_le_bytes())
+        .collect();
+    sandbox.write(
+        "probe.npy",
+        [
+            b"\x93NUMPY\x01\x00",
+            &[header.len() as u8, 0][..],
+            header.as_bytes(),
+            &row,
+        ]
+        .concat(),
+    );
+    sandbox.run("keygen me.bkg probe.npy --no-secret");
 }
 
 #[test]
@@ -186,13 +203,6 @@ fn a_profile_of_a_bit_table_takes_tables() {
     round_trip(&sandbox, &table, 6, "--template-size 1000000");
     assert!(fs::metadata(sandbox.path("me.bkg")).unwrap().len() <= 1_000_000);
     assert!(sandbox.run("inspect me.bkg").contains("simulated"));
-}
-
-/// The stderr of a command that must succeed.
-fn messages(sandbox: &Sandbox, line: &str) -> String {
-    let output = sandbox.command(line).output().unwrap();
-    assert!(output.status.success(), "{line}");
-    String::from_utf8(output.stderr).unwrap()
 }
 
 /// Each n of a "2^n" in `text`.
@@ -209,7 +219,7 @@ fn powers(text: &str) -> Vec<u32> {
 #[test]
 fn enrolment_leads_with_the_attacker_who_knows_the_words() {
     let (sandbox, enroll) = with_pens();
-    let told = messages(&sandbox, &format!("{enroll} --no-secret"));
+    let told = sandbox.messages(&format!("{enroll} --no-secret"));
     let lock = bkg::pen_profile().unwrap();
     let median = lock.provenance().checked.unwrap().median_bits as u32;
     assert!(
@@ -226,7 +236,7 @@ fn a_profile_in_format_1_enrols_and_its_figures_are_not_repeated() {
     let profile = template.profile().to_bytes().unwrap();
     assert_eq!(profile[4..6], [1, 0]);
     sandbox.write("old", profile);
-    let told = messages(&sandbox, &format!("{enroll} --no-secret --profile old"));
+    let told = sandbox.messages(&format!("{enroll} --no-secret --profile old"));
     assert!(
         powers(&told).is_empty() && told.contains("never checked"),
         "{told}"

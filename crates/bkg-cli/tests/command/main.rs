@@ -2,8 +2,11 @@
 #![cfg(test)]
 
 mod audit;
+mod field_files;
+mod first_rules;
 mod key_tables;
 mod locks;
+mod outputs;
 mod public_data;
 mod sandbox;
 mod study;

@@ -22,10 +22,16 @@ impl Sandbox {
         fs::write(self.path(name), contents).unwrap();
     }
 
-    /// `line` is split at spaces. `DATA/` at the start of a word stands for `BKG_DATA`.
+    /// `line` is split at spaces. `DATA/` at the start of a word stands for `BKG_DATA`, and
+    /// `FILES/` and `GOLDEN/` for the folders here.
     pub(crate) fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_bkg"));
-        let word = |word: &str| word.strip_prefix("DATA/").map_or(word.into(), data);
+        let word = |word: &str| match word.split_once('/') {
+            Some(("DATA", name)) => data(name),
+            Some(("FILES", name)) => fixture("files", name),
+            Some(("GOLDEN", name)) => fixture("golden", name),
+            _ => word.into(),
+        };
         command
             .current_dir(self.0.path())
             .args(line.split(' ').map(word))
@@ -44,6 +50,11 @@ impl Sandbox {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// The stderr of a command, however it ends.
+    pub(crate) fn messages(&self, line: &str) -> String {
+        String::from_utf8(self.command(line).output().unwrap().stderr).unwrap()
+    }
+
     pub(crate) fn json(&self, line: &str) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }
@@ -60,6 +71,12 @@ impl Sandbox {
         );
         message
     }
+}
+
+pub(crate) fn fixture(folder: &str, name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests/command", folder, name]
+        .iter()
+        .collect()
 }
 
 pub(crate) fn data(name: &str) -> PathBuf {

@@ -1,56 +1,73 @@
-//! SVC2004 folders, and trees of `SUBJECT/[SEMANTIC/]SAMPLE`.
+//! SVC2004 folders, trees of `SUBJECT/[SEMANTIC/]SAMPLE`, and files that are named for their subject.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use bkg_core::Subject;
-use bkg_features::{Channels, ReadError, is_sample_file, natural, read_sample};
+use bkg_features::{Layout, ReadError, natural};
 use rayon::prelude::*;
 
-use crate::CorpusError;
+use super::labels::{Label, group};
+use super::names::{Patterns, is_forgers_word, name};
 use crate::corpus::{Semantics, UNNAMED};
-use crate::error::fault;
-use crate::error::in_order;
-use crate::{Corpus, LeftOut};
+use crate::error::{fault, in_order};
+use crate::{Corpus, CorpusError, LeftOut};
 
 /// In SVC2004, later samples than this are forgeries.
 const SVC_GENUINE_SAMPLES: u32 = 20;
+/// How many folders deep files that name their subject are looked for.
+const MAX_DEPTH: usize = 4;
 
-pub(super) fn read(root: &Path) -> Result<Corpus, CorpusError> {
-    let mut walk = Walk {
-        root,
-        files: Semantics::new(),
-        left_out: Vec::new(),
-    };
-    let top = walk.list(root)?;
-    if top.files.iter().any(|file| svc_numbers(file).is_some()) {
-        walk.svc(top)?;
-    } else {
-        for subject in &top.folders {
-            walk.subject(subject)?;
+/// A sample's file, and its place in a corpus.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SampleFile {
+    /// Whose sample it is, or whom it forges.
+    pub subject: String,
+    /// What was written, if that has a name.
+    pub semantic: Option<String>,
+    /// Whether it is a skilled forgery.
+    pub forged: bool,
+    /// The file.
+    pub path: PathBuf,
+}
+
+/// The sample files of a corpus's folder, in the order of capture, or of a folder that is one subject's.
+///
+/// # Errors
+///
+/// If a folder cannot be listed or holds no samples, or if names leave in doubt which are forgeries.
+pub fn sample_files(root: &Path, layout: &Layout) -> Result<Vec<SampleFile>, CorpusError> {
+    let mut files = Vec::new();
+    for (semantic, subjects) in Walk::through(root, layout, true)?.0 {
+        for subject in subjects {
+            let genuine = subject.genuine.into_iter().map(|path| (false, path));
+            let own = genuine.chain(subject.forgeries.into_iter().map(|path| (true, path)));
+            files.extend(own.map(|(forged, path)| SampleFile {
+                subject: subject.id.clone(),
+                semantic: (semantic != UNNAMED).then(|| semantic.clone()),
+                forged,
+                path,
+            }));
         }
-        if walk.files.is_empty() {
-            return Err(no_samples(root, &top).into());
-        }
-        walk.leave_out(top.files, "not in a subject's folder");
     }
+    Ok(files)
+}
+
+pub(super) fn read(root: &Path, layout: &Layout) -> Result<Corpus, CorpusError> {
+    let (files, left_out) = Walk::through(root, layout, false)?;
     let mut semantics = Semantics::new();
-    for (name, subjects) in walk.files {
+    for (name, subjects) in files {
         let subjects = subjects.par_iter();
-        let subjects = subjects.map(|files| Ok(files.try_map(|file| read_sample(file))?));
+        let subjects = subjects.map(|files| Ok(files.try_map(|file| layout.read_sample(file))?));
         semantics.insert(name, in_order(subjects)?);
     }
-    Ok(Corpus::of_pen_samples(
-        root,
-        semantics,
-        Channels::ALL,
-        walk.left_out,
-    )?)
+    Ok(Corpus::of_pen_samples(root, semantics, left_out)?)
 }
 
 struct Walk<'a> {
-    root: &'a Path,
-    files: Semantics<PathBuf>,
+    layout: &'a Layout,
+    patterns: Patterns<'a>,
+    files: Vec<(Label, PathBuf)>,
     left_out: Vec<LeftOut>,
 }
 
@@ -61,7 +78,77 @@ struct Listing {
     folders: Vec<PathBuf>,
 }
 
-impl Walk<'_> {
+impl<'a> Walk<'a> {
+    fn through(
+        root: &'a Path,
+        layout: &'a Layout,
+        may_be_one_subject: bool,
+    ) -> Result<(Semantics<PathBuf>, Vec<LeftOut>), ReadError> {
+        let mut walk = Self {
+            layout,
+            patterns: Patterns::new(root, layout)?,
+            files: Vec::new(),
+            left_out: Vec::new(),
+        };
+        let top = walk.list(root)?;
+        let table = top.files.first().map(|file| name(file));
+        if walk.patterns.name_subjects() {
+            walk.named(top, false, MAX_DEPTH)?;
+        } else if top.files.iter().any(|file| svc_numbers(file).is_some()) {
+            walk.svc(top)?;
+        } else if may_be_one_subject && top.folders.iter().all(|folder| side(folder).is_some()) {
+            let absolute = root.canonicalize().map_err(|cause| fault(root, cause))?;
+            walk.subject(&name(&absolute), root)?;
+        } else {
+            for subject in &top.folders {
+                walk.subject(&name(subject), subject)?;
+            }
+            walk.leave_out(top.files, "not in a subject's folder");
+        }
+        if walk.files.is_empty() {
+            return Err(no_samples(root, table));
+        }
+        let files = group(walk.files);
+        walk.patterns.check(files.values().flatten())?;
+        Ok((files, walk.left_out))
+    }
+
+    fn take(
+        &mut self,
+        subject: &str,
+        semantic: &str,
+        forged: bool,
+        order: Vec<String>,
+        file: PathBuf,
+    ) {
+        let label = Label {
+            subject: subject.into(),
+            semantic: semantic.into(),
+            forged: forged || self.patterns.is_forgery(&file) == Some(true),
+            order,
+        };
+        self.files.push((label, file));
+    }
+
+    /// Takes files at any depth, each for the subject that its name holds.
+    fn named(&mut self, listing: Listing, forged: bool, depth: usize) -> Result<(), ReadError> {
+        for file in listing.files {
+            match self.patterns.subject(&file) {
+                Some(subject) => self.take(&subject, UNNAMED, forged, vec![name(&file)], file),
+                None => self.leave_out([file], "its name does not fit --subjects"),
+            }
+        }
+        for folder in listing.folders {
+            if depth == 0 {
+                self.leave_out([folder], "too deep");
+                continue;
+            }
+            let inner = self.list(&folder)?;
+            self.named(inner, forged || side(&folder) == Some(true), depth - 1)?;
+        }
+        Ok(())
+    }
+
     fn svc(&mut self, top: Listing) -> Result<(), ReadError> {
         self.leave_out(top.folders, "a folder among SVC2004 files");
         let mut writers: BTreeMap<u32, BTreeMap<u32, PathBuf>> = BTreeMap::new();
@@ -79,27 +166,25 @@ impl Walk<'_> {
                 return Err(fault(file, cause));
             }
         }
-        let subjects = writers.into_iter().map(|(writer, mut genuine)| {
-            let forgeries = genuine.split_off(&(SVC_GENUINE_SAMPLES + 1));
-            Subject {
-                id: format!("U{writer}"),
-                genuine: genuine.into_values().collect(),
-                forgeries: forgeries.into_values().collect(),
+        for (writer, samples) in writers {
+            for (sample, file) in samples {
+                let forged = self
+                    .patterns
+                    .is_forgery(&file)
+                    .unwrap_or(sample > SVC_GENUINE_SAMPLES);
+                self.take(&format!("U{writer}"), UNNAMED, forged, Vec::new(), file);
             }
-        });
-        self.files.insert(UNNAMED.into(), subjects.collect());
+        }
         Ok(())
     }
 
-    fn subject(&mut self, folder: &Path) -> Result<(), ReadError> {
-        let id = name(folder);
-        let semantics = self.samples(&id, UNNAMED, folder)?;
-        for semantic in &semantics {
-            let deeper = self.samples(&id, &name(semantic), semantic)?;
+    fn subject(&mut self, id: &str, folder: &Path) -> Result<(), ReadError> {
+        let count = self.files.len();
+        for semantic in self.samples(id, UNNAMED, folder)? {
+            let deeper = self.samples(id, &name(&semantic), &semantic)?;
             self.leave_out(deeper, "deeper than SUBJECT/SEMANTIC/SAMPLE");
         }
-        let has_samples = |all: &Vec<Subject<_>>| all.last().is_some_and(|last| last.id == id);
-        if !self.files.values().any(has_samples) {
+        if self.files.len() == count {
             self.leave_out([folder.into()], "a folder with no samples");
         }
         Ok(())
@@ -113,14 +198,15 @@ impl Walk<'_> {
         folder: &Path,
     ) -> Result<Vec<PathBuf>, ReadError> {
         let Listing { files, mut folders } = self.list(folder)?;
-        let mut subject = Subject::new(id, files);
-        for forgeries in folders.extract_if(.., |f| name(f).eq_ignore_ascii_case("forgeries")) {
-            let listing = self.list(&forgeries)?;
-            subject.forgeries.extend(listing.files);
-            self.leave_out(listing.folders, "a folder among forgeries");
+        for file in files {
+            self.take(id, semantic, false, Vec::new(), file);
         }
-        if !subject.genuine.is_empty() || !subject.forgeries.is_empty() {
-            self.files.entry(semantic.into()).or_default().push(subject);
+        for inner in folders.extract_if(.., |inner| side(inner).is_some()) {
+            let listing = self.list(&inner)?;
+            for file in listing.files {
+                self.take(id, semantic, side(&inner) == Some(true), Vec::new(), file);
+            }
+            self.leave_out(listing.folders, "a folder among samples");
         }
         Ok(folders)
     }
@@ -139,7 +225,7 @@ impl Walk<'_> {
                 self.leave_out([path], "hidden");
             } else if path.is_dir() {
                 listing.folders.push(path);
-            } else if is_sample_file(&path) {
+            } else if self.layout.is_sample_file(&path) {
                 listing.files.push(path);
             } else {
                 self.leave_out([path], "not a pen sample");
@@ -150,9 +236,8 @@ impl Walk<'_> {
 
     fn leave_out(&mut self, paths: impl IntoIterator<Item = PathBuf>, reason: &str) {
         for path in paths {
-            let relative = path.strip_prefix(self.root).unwrap_or(&path);
             self.left_out
-                .push(LeftOut::new(relative.display().to_string(), reason));
+                .push(LeftOut::new(self.patterns.relative(&path), reason));
         }
     }
 }
@@ -167,24 +252,21 @@ fn svc_numbers(file: &Path) -> Option<(u32, u32)> {
     Some((writer.parse().ok()?, sample.parse().ok()?))
 }
 
-fn no_samples(root: &Path, top: &Listing) -> ReadError {
-    let table = top
-        .files
-        .first()
-        .map(|file| format!("; if {} is a table, name it", name(file)));
-    let layouts = "expected files like U1S1.TXT, or folders of SUBJECT/[SEMANTIC/]SAMPLE";
+/// Whether a folder is named for forgeries, if it is named for them or for genuine samples.
+fn side(folder: &Path) -> Option<bool> {
+    let name = name(folder).to_lowercase();
+    (name == "genuine" || is_forgers_word(&name)).then(|| name != "genuine")
+}
+
+fn no_samples(root: &Path, table: Option<String>) -> ReadError {
+    let table = table.map(|name| format!(" If {name} is a table, name it."));
     fault(
         root,
         format!(
-            "the folder holds no samples: {layouts}{}",
+            "the folder holds no samples: expected files like U1S1.TXT, or folders of SUBJECT/[SEMANTIC/]SAMPLE. \
+         If the files' names hold their subjects, say where, as in --subjects '(*)_*'. \
+         Files such as .sig and .hwr need --columns.{}",
             table.unwrap_or_default()
         ),
     )
-}
-
-fn name(path: &Path) -> String {
-    path.file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into()
 }

@@ -1,73 +1,100 @@
 //! The columns that say whose sample a table row is.
 
 use bkg_core::Subject;
-use bkg_features::{ReadError, Row, Table, natural};
+use bkg_features::{ReadError, Role, Row, Table, natural};
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::names::is_forgers_word;
+use crate::LeftOut;
 use crate::corpus::{Semantics, UNNAMED};
 
-/// In order of significance.
-const ORDER_COLUMNS: [&str; 4] = ["session", "sessionIndex", "sample", "rep"];
-
-/// What spreadsheets put under a table.
-const SUMMARY_ROWS: [&str; 7] = [
-    "total",
-    "totals",
-    "grand total",
-    "subtotal",
-    "sum",
-    "average",
-    "mean",
-];
+/// Columns that often tell genuine samples from forgeries, and whose names do not say which way round.
+const VAGUE_MARKS: [&str; 5] = ["label", "class", "target", "type", "kind"];
 
 pub(super) struct LabelColumns {
     subject: usize,
     semantic: Option<usize>,
+    /// A column that plays `forged` or `genuine`.
+    mark: Option<(Role, usize)>,
+    /// In order of significance.
     order: Vec<usize>,
 }
 
 /// Where a row belongs.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Label {
-    semantic: String,
-    subject: String,
+    pub(super) semantic: String,
+    pub(super) subject: String,
+    pub(super) forged: bool,
     /// In NFKC, so that full-width digits sort as numbers.
-    order: Vec<String>,
+    pub(super) order: Vec<String>,
 }
 
 impl LabelColumns {
-    pub(super) fn find(table: &Table, ignored: &[usize]) -> Result<Self, ReadError> {
-        let used = |name| {
+    pub(super) fn find(table: &Table) -> Result<Self, ReadError> {
+        let subject = table.require_playing(Role::Subject)?;
+        let usable = |name| {
             table
                 .column(name)
-                .filter(|column| !ignored.contains(column))
+                .filter(|&column| column != subject && !table.is_ignored(column))
         };
+        let mut mark = None;
+        for role in [Role::Forged, Role::Genuine] {
+            mark = mark.or(table.playing(role)?.map(|column| (role, column)));
+        }
+        let others = (0..table.headers().len()).filter(|&c| c != subject && !table.is_ignored(c));
+        for column in others {
+            let name = &table.headers()[column];
+            let says_which = |cell: &str| is_forgery(cell, Role::Forged).is_some();
+            if mark.is_some()
+                || table.first_cells(column).next().is_none()
+                || !table.first_cells(column).all(says_which)
+            {
+                continue;
+            }
+            if !table.starts_with_flags(column) {
+                mark = Some((Role::Forged, column));
+            } else if VAGUE_MARKS.contains(&name.to_lowercase().as_str()) {
+                return Err(table.header_error(format!(
+                    "column `{name}` may mark forgeries; pass --columns forged={name} if 1 is a forgery, \
+                     --columns genuine={name} if 0 is, or --ignore {name}"
+                )));
+            }
+        }
+        let order = [Role::Session, Role::Sample]
+            .into_iter()
+            .flat_map(|role| table.all_playing(role));
         Ok(Self {
-            subject: table.require("subject")?,
-            semantic: used("semantic"),
-            order: ORDER_COLUMNS.into_iter().filter_map(used).collect(),
+            subject,
+            semantic: table.playing(Role::Semantic)?,
+            mark,
+            order: order.chain(usable("rep")).collect(),
         })
     }
 
+    pub(super) fn order(&self) -> &[usize] {
+        &self.order
+    }
+
     pub(super) fn contains(&self, column: usize) -> bool {
-        column == self.subject || Some(column) == self.semantic || self.order.contains(&column)
+        let mark = self.mark.map(|(_, column)| column);
+        [Some(self.subject), self.semantic, mark].contains(&Some(column))
+            || self.order.contains(&column)
     }
 
     pub(super) fn label(&self, row: &Row<'_>) -> Result<Label, ReadError> {
-        let name = |column| match row.text(column) {
-            "" => Err(row.error(column, "the cell is empty")),
-            text => Ok(text.to_owned()),
-        };
-        let subject = name(self.subject)?;
-        if SUMMARY_ROWS.contains(&subject.trim_end_matches(':').to_lowercase().as_str()) {
-            let cause =
-                format!("{subject:?} looks like a summary row; delete it, or rename the subject");
-            return Err(row.error(self.subject, cause));
-        }
         Ok(Label {
-            semantic: self.semantic.map_or(Ok(UNNAMED.into()), name)?,
-            subject,
+            semantic: match self.semantic.map(|column| (column, row.text(column))) {
+                Some((column, "")) => return Err(row.error(column, "the cell is empty")),
+                Some((_, text)) => text.into(),
+                None => UNNAMED.into(),
+            },
+            subject: row.name(self.subject)?.into(),
+            forged: self.mark.map_or(Ok(false), |(role, column)| {
+                is_forgery(row.text(column), role)
+                    .ok_or_else(|| row.unexpected(column, "1 or 0, or genuine or forged"))
+            })?,
             order: self
                 .order
                 .iter()
@@ -75,6 +102,37 @@ impl LabelColumns {
                 .collect(),
         })
     }
+}
+
+/// What a cell says, in a column that plays `forged` or `genuine`.
+pub(super) fn is_forgery(cell: &str, role: Role) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "1" | "1.0" | "true" => Some(role == Role::Forged),
+        "0" | "0.0" | "false" => Some(role != Role::Forged),
+        "genuine" | "gen" | "real" | "original" => Some(false),
+        word => is_forgers_word(word).then_some(true),
+    }
+}
+
+/// The columns that are neither labels nor used, and why.
+pub(super) fn left_out(
+    table: &Table,
+    labels: &LabelColumns,
+    is_used: impl Fn(usize) -> bool,
+    reason: &str,
+) -> Vec<LeftOut> {
+    let unused =
+        (0..table.headers().len()).filter(|&column| !labels.contains(column) && !is_used(column));
+    let reason = |column| {
+        if table.is_ignored(column) {
+            "ignored on request"
+        } else {
+            reason
+        }
+    };
+    unused
+        .map(|column| LeftOut::new(&table.headers()[column], reason(column)))
+        .collect()
 }
 
 /// Groups samples by semantic and subject. Capture order is that of the order columns, then
@@ -86,15 +144,20 @@ pub(super) fn group<T>(mut samples: Vec<(Label, T)>) -> Semantics<T> {
             .find(|order| order.is_ne())
             .unwrap_or(std::cmp::Ordering::Equal)
     });
-    let mut groups: IndexMap<String, IndexMap<String, Vec<T>>> = IndexMap::new();
+    let mut groups: IndexMap<String, IndexMap<String, Subject<T>>> = IndexMap::new();
     for (label, sample) in samples {
-        let subjects = groups.entry(label.semantic).or_default();
-        subjects.entry(label.subject).or_default().push(sample);
+        let subject = groups
+            .entry(label.semantic)
+            .or_default()
+            .entry(label.subject);
+        let subject = subject.or_insert_with_key(|id| Subject::new(id, Vec::new()));
+        match label.forged {
+            true => subject.forgeries.push(sample),
+            false => subject.genuine.push(sample),
+        }
     }
-    let subjects =
-        |own: IndexMap<_, _>| own.into_iter().map(|(id, s)| Subject::new(id, s)).collect();
+    let groups = groups.into_iter();
     groups
-        .into_iter()
-        .map(|(semantic, own)| (semantic, subjects(own)))
+        .map(|(semantic, own)| (semantic, own.into_values().collect()))
         .collect()
 }

@@ -1,20 +1,23 @@
-//! Corpora from folders and tables.
+//! Corpora from folders, tables and arrays.
 
-mod bit_table;
-mod feature_table;
+mod arrays;
 mod folder;
 mod labels;
+mod names;
 mod pen_table;
+mod row_table;
 
 use std::path::Path;
 
-use bkg_features::Table;
+use bkg_features::{Layout, ReadError, Role, is_array_file};
+pub use folder::{SampleFile, sample_files};
+use labels::LabelColumns;
 
 use crate::error::fault;
 use crate::{Corpus, CorpusError, Samples};
 
 impl Corpus {
-    /// Reads an SVC2004 folder, a folder tree, or a table, leaving out the columns in `ignore`.
+    /// Reads an SVC2004 folder, a folder tree, a table or an `.npz` file, leaving out the columns in `ignore`.
     ///
     /// It counts as simulated if its own name, its folder's or every subject's has "simulated"
     /// in it.
@@ -23,40 +26,67 @@ impl Corpus {
     ///
     /// If a file is malformed or there are under two subjects. The error names the file and line.
     pub fn read(path: impl AsRef<Path>, ignore: &[String]) -> Result<Self, CorpusError> {
-        let path = path.as_ref();
-        let mut corpus = if path.is_dir() {
-            if !ignore.is_empty() {
-                return Err(fault(path, "only a table has columns to ignore").into());
-            }
-            folder::read(path)?
-        } else {
-            let table = Table::open(path, &["subject"])?;
-            if let Some(unknown) = ignore.iter().find(|name| table.column(name).is_none()) {
-                let cause = format!("there is no column {unknown:?} to ignore");
-                return Err(table.header_error(cause).into());
-            }
-            let ignored: Vec<usize> = ignore
-                .iter()
-                .filter_map(|name| table.column(name))
-                .collect();
-            let has = |name| table.column(name).is_some_and(|c| !ignored.contains(&c));
-            if has("template") && has("kind") {
-                return Err(CorpusError::KeyTable(
-                    table.header_error("this is a table of key elements"),
-                ));
-            } else if has("stroke") && (has("x") || has("y")) {
-                pen_table::read(table, &ignored)?
-            } else if has("code") {
-                bit_table::read(table, &ignored)?
-            } else {
-                feature_table::read(table, &ignored)?
-            }
+        let layout = Layout {
+            ignore: ignore.to_vec(),
+            ..Layout::default()
         };
+        Self::read_with(path, &layout)
+    }
+
+    /// The same, for files of a stated layout.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`read`](Self::read), and if the layout states what this kind of corpus does not have.
+    pub fn read_with(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, CorpusError> {
+        let path = path.as_ref();
+        let misfit = |options: &str, kind: &str| {
+            Err(fault(path, format!("{options} only to {kind}")).into())
+        };
+        if (layout.forgeries.is_some() || layout.subjects.is_some()) && path.is_file() {
+            return misfit(
+                "--forgeries and --subjects apply",
+                "a folder; a table has the columns `forged` and `subject`",
+            );
+        }
+        if layout.labels.is_some() && !is_array_file(path) {
+            return misfit("--labels applies", "an .npy or .npz file");
+        }
+        let mut corpus = match path {
+            _ if path.is_dir() => folder::read(path, layout)?,
+            _ if is_array_file(path) => arrays::read(path, layout)?,
+            _ => read_table(path, layout)?,
+        };
+        let is_pen = matches!(corpus.samples(None)?, Samples::Pen(_));
+        if !is_pen && (layout.time_unit.is_some() || layout.rate.is_some()) {
+            return misfit("--time-unit and --rate apply", "pen samples");
+        }
+        if let Some(rings) = layout.rings {
+            corpus.state_rings(rings)?;
+        }
         let ids = corpus.semantics.values().flat_map(Samples::counts);
         if is_called_simulated(path, ids.map(|(id, ..)| id)) {
             corpus.mark_simulated();
         }
         Ok(corpus)
+    }
+}
+
+fn read_table(path: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
+    let table = layout.open_table(path, &["subject"])?;
+    if table
+        .playing(Role::Template)?
+        .and(table.playing(Role::Kind)?)
+        .is_some()
+    {
+        return Err(
+            table.header_error("this is a table of key elements; audit it as such, with --keys")
+        );
+    }
+    let labels = LabelColumns::find(&table)?;
+    match pen_table::is_pen_table(&table, &labels) {
+        true => pen_table::read(table, &labels),
+        false => row_table::read(table, &labels),
     }
 }
 

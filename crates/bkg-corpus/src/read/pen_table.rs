@@ -1,56 +1,49 @@
 //! Tables with a row per point of many samples.
 
-use bkg_features::{Channels, PointColumns, ReadError, SampleBuilder, Table};
+use bkg_features::{PointColumns, ReadError, Role, SampleBuilder, Table};
 use indexmap::IndexMap;
 
-use super::labels::{LabelColumns, group};
-use crate::{Corpus, LeftOut};
+use super::labels::{LabelColumns, group, left_out};
+use crate::Corpus;
 
-const TIME_COLUMNS: [&str; 3] = ["t", "time", "timestamp"];
-const POINT_COLUMNS: [&str; 6] = ["stroke", "x", "y", "pressure", "azimuth", "altitude"];
-
-pub(super) fn read(mut table: Table, ignored: &[usize]) -> Result<Corpus, ReadError> {
-    let path = table.path().to_owned();
-    table.require("sample")?;
-    let labels = LabelColumns::find(&table, ignored)?;
-    let points = PointColumns::find(&table)?;
-    let is_ignored = |name| table.column(name).is_some_and(|c| ignored.contains(&c));
-    if ["x", "y"].into_iter().chain(TIME_COLUMNS).any(is_ignored) {
-        return Err(table.header_error("x, y and time cannot be ignored in a pen table"));
-    }
-    let wanted = Channels {
-        pressure: !is_ignored("pressure"),
-        azimuth: !is_ignored("azimuth"),
-        altitude: !is_ignored("altitude"),
+/// Whether a table's rows are points. With no word of strokes, `x` and `y` may as well be features, so
+/// then its first rows must be of one sample, or be timed and name no sample.
+pub(super) fn is_pen_table(table: &Table, labels: &LabelColumns) -> bool {
+    let has = |role| !table.all_playing(role).is_empty();
+    let repeats =
+        |&column: &usize| table.first_cells(column).next() == table.first_cells(column).nth(1);
+    let has_strokes = [Role::Stroke, Role::Down, Role::Up].into_iter().any(has);
+    let has_points = match has(Role::Sample) {
+        true => labels.order().iter().all(repeats),
+        false => has(Role::Time) && labels.order().iter().all(repeats),
     };
-    let known = POINT_COLUMNS.into_iter().chain(TIME_COLUMNS);
-    let known: Vec<usize> = known.filter_map(|name| table.column(name)).collect();
-    let left_out = table
-        .headers()
-        .iter()
-        .enumerate()
-        .filter_map(|(column, name)| {
-            match (
-                ignored.contains(&column),
-                known.contains(&column) || labels.contains(column),
-            ) {
-                (true, _) => Some(LeftOut::new(name, "ignored on request")),
-                (false, false) => Some(LeftOut::new(name, "not a column of a pen table")),
-                (false, true) => None,
-            }
-        });
-    let left_out = left_out.collect();
+    has_strokes && (has(Role::X) || has(Role::Y)) || has(Role::X) && has(Role::Y) && has_points
+}
 
+pub(super) fn read(mut table: Table, labels: &LabelColumns) -> Result<Corpus, ReadError> {
+    let path = table.path().to_owned();
+    if table.all_playing(Role::Sample).is_empty() {
+        table.require_playing(Role::Sample)?;
+    }
+    let points = PointColumns::find(&table)?;
+    let left_out = left_out(
+        &table,
+        labels,
+        |column| points.contains(column),
+        "not a column of a pen table",
+    );
     let mut builders = IndexMap::new();
     while let Some(row) = table.next_row()? {
         let builder = builders.entry(labels.label(&row)?);
-        builder
-            .or_insert_with(|| SampleBuilder::new(&path))
-            .push(&points, &row)?;
+        let (_, builder) = builder.or_insert_with(|| (row.line(), SampleBuilder::new(&path)));
+        builder.push(&points, &row)?;
     }
-    let samples = builders
-        .into_iter()
-        .map(|(label, builder)| Ok((label, builder.finish()?)));
+    let samples = builders.into_iter().map(|(label, (first_line, builder))| {
+        let placed = |error: ReadError| {
+            ReadError::new(&path, error.line().or(Some(first_line)), error.cause())
+        };
+        Ok((label, builder.finish().map_err(placed)?))
+    });
     let samples = samples.collect::<Result<_, ReadError>>()?;
-    Corpus::of_pen_samples(&path, group(samples), wanted, left_out)
+    Corpus::of_pen_samples(&path, group(samples), left_out)
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use bkg_core::Subject;
-use bkg_features::{Channels, PenSample};
+use bkg_features::PenSample;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
@@ -42,7 +42,7 @@ pub fn simulate_pen(simulation: Simulation) -> Result<Corpus, CorpusError> {
         semantics.insert(text.into(), in_order(writers)?);
     }
     let source = Path::new("the pen simulator");
-    let mut corpus = Corpus::of_pen_samples(source, semantics, Channels::ALL, Vec::new())?;
+    let mut corpus = Corpus::of_pen_samples(source, semantics, Vec::new())?;
     corpus.mark_simulated();
     Ok(corpus)
 }

@@ -1,74 +1,81 @@
-//! SVC2004 and `.svc` files: an optional count, then `x y t status [azimuth altitude pressure]`.
+//! Pen files of bare numbers under an optional count. Unless the columns are named, they must be
+//! those of SVC2004 and `.svc` recordings: `x y t status [azimuth altitude pressure]`.
 
+use std::io::Cursor;
 use std::path::Path;
 
-use super::error::excerpt;
+use zeroize::Zeroizing;
+
 use super::number::{Notation, holds_value, is_value};
-use super::pen_table::names_time;
-use super::records::{Record, Records};
-use super::table::Head;
+use super::pen_table::{first_role, gather};
+use super::records::Record;
+use super::table::{Head, Heading};
 use super::text::first_lines;
-use super::{ReadError, SampleBuilder};
-use crate::{PenSample, Point};
+use super::{Columns, Layout, ReadError, Role, Table};
+use crate::PenSample;
+use crate::rules::Rules;
 
-const COLUMNS: [&str; 7] = ["x", "y", "t", "status", "azimuth", "altitude", "pressure"];
+const SVC: [&str; 7] = ["x", "y", "t", "status", "azimuth", "altitude", "pressure"];
 const EXPECTED: &str = "expected 4 or 7 numbers (x y t status [azimuth altitude pressure])";
+const NAME_THEM: &str = "name its columns, as in --columns x,y,t,pressure";
+/// The tip and two barrel buttons.
+const MAX_STATUS: f64 = 7.0;
 
-pub(super) fn parse(path: &Path, text: &mut [u8]) -> Result<PenSample, ReadError> {
-    let delimiter = delimiter(text);
-    if delimiter == b' ' {
-        text.iter_mut()
-            .filter(|byte| **byte == b'\t')
-            .for_each(|tab| *tab = b' ');
-    }
-    let notation = Notation::new(delimiter, &Head::new(text, delimiter).rows);
-    let mut records = Records::new(path, &*text, delimiter);
-    let mut strokes = Strokes {
-        builder: SampleBuilder::new(path),
-        lifted: None,
+pub(super) fn parse(
+    path: &Path,
+    text: &[u8],
+    layout: &Layout,
+    rules: Rules,
+) -> Result<PenSample, ReadError> {
+    let stated = match &layout.columns {
+        Columns::InOrder(names) => Some(names),
+        _ => None,
     };
-    let mut order: Option<Vec<usize>> = None;
-    let mut promised = None;
-    let mut rows = 0;
-    while records.advance()? {
-        let record = &records.current;
-        let cells = cells(record, delimiter);
-        let error = |cause: String| records.error(cause);
-        if rows == 0 {
-            if let Some(named) = header(&cells) {
-                order = Some(named.map_err(error)?);
-                continue;
-            }
-            if promised.is_none() {
-                if let [count] = cells[..]
-                    && is_value(count)
-                {
-                    promised = Some(notation.integer(count).map_err(error)?);
-                    continue;
-                }
-                if is_title(&cells) {
-                    continue;
-                }
-            }
-        }
-        if record.is_comment() {
-            continue;
-        }
-        let found = cells.len();
-        if !matches!(found, 4 | 7) {
-            return Err(error(format!("{EXPECTED}, found {found}")));
-        }
-        let order = order.get_or_insert_with(|| (0..found).collect());
-        if order.len() != found {
-            return Err(error(format!(
-                "expected {} numbers, as above, found {found}",
-                order.len()
-            )));
-        }
-        let (point, tip) = point(&cells, order, &notation).map_err(error)?;
-        strokes.push(point, tip, record.line)?;
-        rows += 1;
+    if let Some(unknown) = stated
+        .into_iter()
+        .flatten()
+        .find(|name| *name != "_" && Role::named(name).is_none())
+    {
+        let cause = format!(
+            "--columns names `{unknown}`; a pen's are x, y, t, pressure, azimuth, altitude, stroke, down, up and status, and `_` skips one"
+        );
+        return Err(ReadError::new(path, None, cause));
     }
+    let head = stated.and_then(|names| Head::fitting(text, names));
+    let head = head.unwrap_or_else(|| Head::new(text, delimiter(text)));
+    let Preamble {
+        header,
+        promised,
+        body,
+    } = Preamble::new(path, &head, stated.map_or(3, Vec::len))?;
+    let names = match (stated, &header) {
+        (Some(names), _) | (None, Some(names)) => names.clone(),
+        (None, None) => svc_names(path, &head.rows[body..])?,
+    };
+    if rules == Rules::First && !is_svc(&names) {
+        return Err(ReadError::new(path, None, EXPECTED));
+    }
+    let source = Cursor::new(Zeroizing::new(text.to_vec()));
+    let mut table = Table::under(Heading::stated(head, body, &names), path, source, layout)?;
+    let is_assumed = stated.is_none() && header.is_none() && rules != Rules::First;
+    let not_svc = |sign: &str| {
+        let cause = format!(
+            "this is not a pen sample in the layout of SVC2004 ({}): {sign}. If it is a pen sample, {NAME_THEM}",
+            names.join(" ")
+        );
+        ReadError::new(path, None, cause)
+    };
+    let builder = gather(&mut table, rules, |row| {
+        let is_status = |value: f64| value.fract() == 0.0 && (0.0..=MAX_STATUS).contains(&value);
+        match is_assumed && !is_status(row.number(3)?) {
+            true => Err(not_svc(&format!(
+                "on line {}, the fourth number is no pen status",
+                row.line()
+            ))),
+            false => Ok(()),
+        }
+    })?;
+    let rows = builder.points.len() as i128;
     // The count is advisory: some recorders are off by one.
     if let Some(promised) = promised.map(i128::from)
         && rows * 10 < promised * 9
@@ -77,64 +84,100 @@ pub(super) fn parse(path: &Path, text: &mut [u8]) -> Result<PenSample, ReadError
         let cause = format!("the file is truncated: it promises {promised} points and has {rows}");
         return Err(ReadError::new(path, None, cause));
     }
-    if rows == 0 {
-        return Err(ReadError::new(
-            path,
-            None,
-            format!("found no points; on each line, {EXPECTED}"),
-        ));
+    if is_assumed && rows >= 10 && builder.share_down() < 0.2 {
+        return Err(not_svc("the pen would nearly always be in the air"));
     }
-    strokes.finish()
+    builder
+        .finish()
+        .map_err(|error| match is_assumed && error.cause().contains("time") {
+            true => error.advising(&format!("If the third column is not time, {NAME_THEM}")),
+            false => error,
+        })
 }
 
-/// The index in [`COLUMNS`] of the column with this header.
-pub(super) fn column_named(header: &str) -> Option<usize> {
-    let name = header.to_lowercase();
-    let name = match name.as_str() {
-        "button" | "button_status" | "pen_status" => "status",
-        name if names_time(name) => "t",
-        name => name,
-    };
-    COLUMNS.iter().position(|&column| column == name)
+/// What stands above the points.
+struct Preamble {
+    header: Option<Vec<String>>,
+    promised: Option<i64>,
+    /// The index of the first point's row.
+    body: usize,
 }
 
-/// Sorts points into ink and hover by the pen tip.
-struct Strokes {
-    builder: SampleBuilder,
-    /// The last point, if its tip was clear. What it is depends on the next one.
-    lifted: Option<(Point, u64)>,
-}
-
-impl Strokes {
-    fn push(&mut self, point: Point, tip: bool, line: u64) -> Result<(), ReadError> {
-        let mut starts_stroke = false;
-        if let Some((lifted, line)) = self.lifted.take() {
-            // SVC2004 marks the first point of each stroke with a clear tip.
-            if tip && lifted.pressure.is_none_or(|pressure| pressure > 0.0) {
-                self.builder.ink(lifted, true, Some(line))?;
-            } else {
-                self.builder.hover(Some(line))?;
-                starts_stroke = true;
+impl Preamble {
+    /// A row of mostly numbers, and at least `least` or three, is a point even if it is spoilt.
+    fn new(path: &Path, head: &Head, least: usize) -> Result<Self, ReadError> {
+        let notation = Notation::new(head.delimiter, &head.rows);
+        let (mut header, mut promised) = (None, None);
+        for (body, row) in head.rows.iter().enumerate() {
+            let cells: Vec<&str> = row.cells().take(row.width()).collect();
+            let names = cells.iter().map(|cell| cell.trim_start_matches('#').trim());
+            let names: Vec<String> = names
+                .filter(|name| !name.is_empty())
+                .map(Into::into)
+                .collect();
+            let values = cells.iter().filter(|cell| holds_value(cell)).count();
+            let is_title = values < cells.len().min(least).min(3)
+                || 2 * values <= cells.len()
+                || cells.len() == 1;
+            if [Role::X, Role::Y]
+                .iter()
+                .all(|role| names.iter().any(|name| role.rank(name).is_some()))
+            {
+                header = Some(names);
+            } else if let (None, [count]) = (promised, &cells[..])
+                && is_value(count)
+            {
+                let count = notation.integer(count);
+                promised =
+                    Some(count.map_err(|cause| ReadError::new(path, Some(row.line), cause))?);
+            } else if !row.is_comment() && (promised.is_some() || !is_title) {
+                return Ok(Self {
+                    header,
+                    promised,
+                    body,
+                });
             }
         }
-        if tip {
-            return self.builder.ink(point, starts_stroke, Some(line));
-        }
-        self.lifted = Some((point, line));
-        Ok(())
-    }
-
-    fn finish(mut self) -> Result<PenSample, ReadError> {
-        if let Some((_, line)) = self.lifted {
-            self.builder.hover(Some(line))?;
-        }
-        self.builder.finish()
+        let cause = format!("found no points; on each line, {EXPECTED}, or {NAME_THEM}");
+        Err(ReadError::new(path, None, cause))
     }
 }
 
-/// The delimiter of the first line that is a row of numbers. A space stands for any blank.
+fn svc_names(path: &Path, points: &[Record]) -> Result<Vec<String>, ReadError> {
+    let odd = points
+        .iter()
+        .find(|row| !row.is_comment() && !matches!(row.width(), 4 | 7));
+    match odd {
+        None => Ok(SVC
+            .iter()
+            .take(points[0].width())
+            .map(|&name| name.into())
+            .collect()),
+        Some(row) => {
+            let cause = format!("{EXPECTED}, found {}", row.width());
+            let error = ReadError::new(path, Some(row.line), cause);
+            Err(match row.width() == points[0].width() {
+                true => error.advising(&format!("For another layout, {NAME_THEM}")),
+                false => error,
+            })
+        }
+    }
+}
+
+/// Whether these are SVC2004's columns, in any order.
+pub(super) fn is_svc(names: &[impl AsRef<str>]) -> bool {
+    let has = |wanted: &&str| {
+        names
+            .iter()
+            .any(|name| first_role(name.as_ref()).is_some_and(|role| role.name() == *wanted))
+    };
+    matches!(names.len(), 4 | 7) && SVC[..names.len()].iter().all(has)
+}
+
+/// The delimiter of the first line that is a row of four numbers, or else of two. A space stands for
+/// any blank.
 fn delimiter(text: &[u8]) -> u8 {
-    let of_line = |line: &[u8]| {
+    let of_line = |line: &[u8], least: usize| {
         let line = String::from_utf8_lossy(line);
         b";|, ".iter().copied().find(|&delimiter| {
             let cells =
@@ -143,87 +186,12 @@ fn delimiter(text: &[u8]) -> u8 {
                 .map(|cell| cell.trim().trim_matches('"'))
                 .filter(|cell| !cell.is_empty());
             let cells: Vec<&str> = cells.take(16).collect();
-            cells.len() >= 4
+            cells.len() >= least
                 && cells
                     .iter()
                     .all(|cell| !cell.contains([' ', '\t']) && is_value(cell))
         })
     };
-    first_lines(text).find_map(of_line).unwrap_or(b' ')
-}
-
-fn cells(record: &Record, delimiter: u8) -> Vec<&str> {
-    match delimiter {
-        b' ' => record.filled().collect(),
-        _ => record.cells().take(record.width()).collect(),
-    }
-}
-
-/// For a row that names `x` and `y`, the index in [`COLUMNS`] of each of its cells.
-fn header(cells: &[&str]) -> Option<Result<Vec<usize>, String>> {
-    let names = cells
-        .iter()
-        .map(|cell| cell.trim_start_matches('#').trim())
-        .filter(|name| !name.is_empty());
-    let has = |wanted: &str| names.clone().any(|name| name.eq_ignore_ascii_case(wanted));
-    if !has("x") || !has("y") {
-        return None;
-    }
-    let order: Option<Vec<usize>> = names.map(column_named).collect();
-    let complete = |order: &Vec<usize>| {
-        matches!(order.len(), 4 | 7) && (0..order.len()).all(|i| order.contains(&i))
-    };
-    Some(order.filter(complete).ok_or_else(|| {
-        format!(
-            "{EXPECTED}, but the header is {}",
-            excerpt(&cells.join(" "))
-        )
-    }))
-}
-
-/// A row of mostly numbers is a spoilt point, and must not be skipped.
-fn is_title(cells: &[&str]) -> bool {
-    let values = cells.iter().filter(|cell| holds_value(cell)).count();
-    values < cells.len().min(3) || 2 * values <= cells.len() || cells.len() == 1
-}
-
-/// The row's point, and whether the pen tip is down.
-fn point(cells: &[&str], order: &[usize], notation: &Notation) -> Result<(Point, bool), String> {
-    let mut values = [None; 7];
-    for (cell, &column) in cells.iter().zip(order) {
-        values[column] = Some(
-            notation
-                .number(cell)
-                .map_err(|cause| format!("{}: {cause}", COLUMNS[column]))?,
-        );
-    }
-    let [
-        Some(x),
-        Some(y),
-        t,
-        Some(status),
-        azimuth,
-        altitude,
-        pressure,
-    ] = values
-    else {
-        return Err(EXPECTED.to_owned());
-    };
-    if status.fract() != 0.0 || !(0.0..=255.0).contains(&status) {
-        return Err(format!(
-            "status: expected button bits from 0 to 255, found {status}; {EXPECTED}"
-        ));
-    }
-    // Bit 0 is the tip; higher bits are barrel buttons.
-    Ok((
-        Point {
-            x,
-            y,
-            t,
-            pressure,
-            azimuth,
-            altitude,
-        },
-        status as u8 & 1 == 1,
-    ))
+    let find = |least| first_lines(text).find_map(|line| of_line(line, least));
+    find(4).or_else(|| find(2)).unwrap_or(b' ')
 }

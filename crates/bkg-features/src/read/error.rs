@@ -35,11 +35,24 @@ impl ReadError {
     pub fn cause(&self) -> &str {
         &self.cause
     }
+
+    /// The same error, with a sentence on how to mend it.
+    #[must_use]
+    pub fn advising(mut self, advice: &str) -> Self {
+        self.cause = format!("{}. {advice}", self.cause);
+        self
+    }
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.path.display())?;
+        // A sample's text may have been passed in place of its path.
+        match self.path.to_string_lossy() {
+            path if path.contains(['\n', '{']) && !self.path.exists() => {
+                f.write_str(&excerpt(&path))?
+            }
+            path => f.write_str(&path)?,
+        }
         if let Some(line) = self.line {
             write!(f, ", line {line}")?;
         }
@@ -49,18 +62,19 @@ impl fmt::Display for ReadError {
 
 impl std::error::Error for ReadError {}
 
-/// Text from a file as a message may show it: short, and with no control characters.
+/// Data as a message may show it: too little to replay from a log.
 pub(super) fn excerpt(text: &str) -> String {
-    const LENGTH: usize = 40;
-    let shown: String = text
-        .chars()
-        .take(LENGTH)
-        .map(|c| if c.is_control() { '?' } else { c })
-        .collect();
-    let more = if text.chars().nth(LENGTH).is_some() {
-        "…"
-    } else {
-        ""
-    };
-    format!("`{shown}{more}`")
+    format!("`{}`", shortened(text, 12))
+}
+
+/// A column's or an element's name, as a message may show it.
+pub(super) fn quoted_name(text: &str) -> String {
+    format!("`{}`", shortened(text, 32))
+}
+
+/// The first `length` characters, with no control characters.
+pub(super) fn shortened(text: &str, length: usize) -> String {
+    let shown = text.chars().take(length);
+    let shown = shown.map(|c| if c.is_control() { '?' } else { c });
+    shown.chain(text.chars().nth(length).map(|_| '…')).collect()
 }

@@ -1,26 +1,36 @@
-//! Pen files and tables.
+//! Pen files, tables, score files and NumPy arrays.
 
+mod array;
+mod bit_columns;
+mod builder;
 mod column_file;
 mod error;
+mod feature_columns;
 mod format;
 mod inkml;
+mod layout;
 mod number;
 mod pen_table;
-mod reading_columns;
 mod readings;
 mod records;
+mod role;
 mod scores;
 mod signature_pad;
 mod table;
 mod text;
 
+pub use array::{Arrays, is_array_file};
+pub use bit_columns::BitColumns;
+pub use builder::SampleBuilder;
 pub use error::ReadError;
+pub use feature_columns::{FeatureColumns, natural};
 pub use format::{is_sample_file, parse_sample, read_sample};
 pub use inkml::MAX_XML_DEPTH;
-pub use pen_table::{PointColumns, SampleBuilder, write_csv};
-pub use reading_columns::{BitColumns, FeatureColumns, natural};
-pub use readings::{read_bit_strings, read_feature_vectors};
-pub use records::MAX_ROW_BYTES;
-pub use scores::read_numbers;
+pub use layout::{BitSpelling, Columns, Layout, LayoutError, TimeUnit};
+pub use pen_table::{PointColumns, write_csv};
+pub use readings::Readings;
+pub use records::{MAX_ROW_BYTES, label};
+pub use role::{Role, is_identifier};
+pub use scores::{LabelledScores, ScoreList, read_numbers};
 pub use table::{MAX_COLUMNS, Row, Table};
 pub use text::{MAX_SAMPLE_BYTES, MAX_TABLE_BYTES};

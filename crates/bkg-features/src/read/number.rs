@@ -6,7 +6,9 @@ use super::error::excerpt;
 use super::records::Record;
 
 /// What spreadsheets and statistics packages write in place of a number.
-const MISSING: [&str; 6] = ["na", "n/a", "#n/a", "null", "none", "-"];
+const MISSING: [&str; 9] = [
+    "nan", "-nan", "<na>", "na", "n/a", "#n/a", "null", "none", "-",
+];
 const GROUP_SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// The way that one file writes its numbers.
@@ -81,17 +83,33 @@ impl Notation {
         }
         Ok(value as i64)
     }
-
-    pub(super) fn used_decimal_comma(&self) -> bool {
-        self.used.get() == Some(',')
-    }
 }
 
 /// Whether the cell is a number in any notation, or stands in for one, as `NaN` and `n/a` do.
 pub(super) fn is_value(cell: &str) -> bool {
-    read(cell).is_some()
+    read(cell).is_some() || !cell.is_empty() && is_missing(cell)
+}
+
+/// Whether the cell is empty, or says that there is no number.
+pub(super) fn is_missing(cell: &str) -> bool {
+    cell.is_empty()
         || MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word))
         || cell.starts_with('#') && cell.ends_with(['!', '?'])
+}
+
+/// Whether the cell is a number with a fraction.
+pub(super) fn is_fraction(cell: &str) -> bool {
+    read(cell).is_some_and(|(value, _)| value.is_finite() && value.fract() != 0.0)
+}
+
+/// 1 or 0 in any notation, or `True` or `False`.
+pub(super) fn flag(cell: &str) -> Option<bool> {
+    let is = |word: &str| cell.eq_ignore_ascii_case(word);
+    match read(cell) {
+        Some((1.0, _)) => Some(true),
+        Some((0.0, _)) => Some(false),
+        _ => (is("true") || is("false")).then(|| is("true")),
+    }
 }
 
 /// Whether the cell holds a value, perhaps a spoilt one such as `about 5` or `5ms`.

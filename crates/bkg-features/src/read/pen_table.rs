@@ -1,55 +1,93 @@
 //! Pen samples as tables with a row per point.
 
-use std::collections::HashSet;
-use std::fmt;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, Cursor, Write};
+use std::path::Path;
 
 use zeroize::Zeroizing;
 
-use super::{ReadError, Row, Table};
-use crate::sample::push_wiping;
-use crate::{PenSample, Point, SampleError};
+use super::builder::Tip;
+use super::error::quoted_name;
+use super::role::bare_name;
+use super::{Layout, ReadError, Role, Row, SampleBuilder, Table, TimeUnit, is_identifier};
+use crate::rules::Rules;
+use crate::{PenSample, Point};
 
-/// Where a table keeps `stroke, x, y` and any of `t, pressure, azimuth, altitude`.
+/// Where a table keeps `x` and `y`, and any of time, pressure, the pen's angles and its strokes.
 #[derive(Clone, Copy, Debug)]
 pub struct PointColumns {
-    stroke: usize,
+    pub(super) stroke: Option<usize>,
+    /// A column that plays `down`, `up` or `status`.
+    tip: Option<(Role, usize)>,
     x: usize,
     y: usize,
     t: Option<usize>,
     pressure: Option<usize>,
-    azimuth: Option<usize>,
-    altitude: Option<usize>,
+    /// Azimuth and altitude, each with its unit in tenths of a degree.
+    angles: [Option<(usize, f64)>; 2],
+    pub(super) time_unit: Option<TimeUnit>,
+    pub(super) rate: Option<f64>,
 }
 
 impl PointColumns {
-    /// Finds the columns by name. `t` may also be called `time` or `timestamp`.
+    /// Finds the columns by their usual names, or as the table's layout states them.
     ///
     /// # Errors
     ///
-    /// If `stroke`, `x` or `y` is missing.
+    /// If `x` or `y` is missing, or it is in doubt which column plays a part.
     pub fn find(table: &Table) -> Result<Self, ReadError> {
-        Ok(Self {
-            stroke: table.require("stroke")?,
-            x: table.require("x")?,
-            y: table.require("y")?,
-            t: table
-                .column("t")
-                .or_else(|| table.headers().iter().position(|name| names_time(name))),
-            pressure: table.column("pressure"),
-            azimuth: table.column("azimuth"),
-            altitude: table.column("altitude"),
-        })
+        let unit = |column: usize| bare_name(&table.headers()[column]).1;
+        let angle = |role| {
+            let tenths = |column| match unit(column).as_deref() {
+                Some("deg" | "degrees") => 10.0,
+                Some("rad" | "radians") => 1800.0 / std::f64::consts::PI,
+                _ => 1.0,
+            };
+            Ok(table.playing(role)?.map(|column| (column, tenths(column))))
+        };
+        let (stroke, t) = (table.playing(Role::Stroke)?, table.playing(Role::Time)?);
+        let mut tip = None;
+        for role in [Role::Down, Role::Up]
+            .into_iter()
+            .chain(stroke.is_none().then_some(Role::Status))
+        {
+            tip = tip.or(table.playing(role)?.map(|column| (role, column)));
+        }
+        let columns = Self {
+            stroke,
+            tip,
+            x: table.require_playing(Role::X)?,
+            y: table.require_playing(Role::Y)?,
+            t,
+            pressure: table.playing(Role::Pressure)?,
+            angles: [angle(Role::Azimuth)?, angle(Role::Altitude)?],
+            time_unit: table.layout().time_unit.or_else(|| unit(t?)?.parse().ok()),
+            rate: table.layout().rate,
+        };
+        columns.check_unused(table).map(|()| columns)
     }
 
-    /// The number of the row's stroke.
+    /// Whether the column is one of these.
+    pub fn contains(&self, column: usize) -> bool {
+        let angles = self.angles.map(|angle| angle.map(|(column, _)| column));
+        let tip = self.tip.map(|(_, column)| column);
+        let used = [
+            self.stroke,
+            tip,
+            Some(self.x),
+            Some(self.y),
+            self.t,
+            self.pressure,
+        ];
+        used.iter().chain(&angles).any(|&own| own == Some(column))
+    }
+
+    /// The number of the row's stroke, or 0 if the table numbers none.
     ///
     /// # Errors
     ///
     /// If the cell is not a whole number.
     pub fn stroke(&self, row: &Row) -> Result<i64, ReadError> {
-        row.integer(self.stroke)
+        self.stroke.map_or(Ok(0), |column| row.integer(column))
     }
 
     /// The row's point. An empty cell is an absent channel.
@@ -60,132 +98,108 @@ impl PointColumns {
     pub fn point(&self, row: &Row) -> Result<Point, ReadError> {
         let optional =
             |column: Option<usize>| column.map_or(Ok(None), |column| row.optional_number(column));
+        let [azimuth, altitude] = self.angles.map(|angle| {
+            let (column, unit) = angle.unzip();
+            Ok(optional(column)?
+                .zip(unit)
+                .map(|(value, unit)| value * unit))
+        });
         Ok(Point {
             x: row.number(self.x)?,
             y: row.number(self.y)?,
             t: optional(self.t)?,
             pressure: optional(self.pressure)?,
-            azimuth: optional(self.azimuth)?,
-            altitude: optional(self.altitude)?,
+            azimuth: azimuth?,
+            altitude: altitude?,
+        })
+    }
+
+    pub(super) fn tip(&self, row: &Row) -> Result<Tip, ReadError> {
+        Ok(match self.tip {
+            None if self.stroke.is_none() => Tip::Unstated,
+            None => Tip::Down,
+            Some((Role::Status, column)) => match row.integer(column) {
+                // Bit 0 is the tip; higher bits are barrel buttons.
+                Ok(bits @ 0..=255) if bits & 1 == 1 => Tip::Down,
+                Ok(0..=255) => Tip::Clear,
+                _ => return Err(row.unexpected(column, "button bits from 0 to 255")),
+            },
+            Some((role, column)) if row.flag(column)? == (role == Role::Down) => Tip::Down,
+            Some(_) => Tip::Up,
+        })
+    }
+
+    /// Refuses a column of another name that may be the pen's tip or its clock, where none is known.
+    fn check_unused(&self, table: &Table) -> Result<(), ReadError> {
+        for (column, name) in table.headers().iter().enumerate() {
+            if self.contains(column)
+                || table.is_ignored(column)
+                || is_identifier(name)
+                || Role::Forged.is_surely(name)
+            {
+                continue;
+            }
+            let cells = table.first_cells(column);
+            let varies = cells
+                .clone()
+                .zip(cells.clone().skip(1))
+                .any(|(a, b)| a != b);
+            let numbers: Vec<f64> = cells
+                .map_while(|cell| cell.replace(',', ".").parse().ok())
+                .collect();
+            let steps = || numbers.windows(2).map(|pair| pair[1] - pair[0]);
+            let rises = numbers.len() >= 8
+                && steps().all(|step| step > 0.0)
+                && steps().any(|step| step != 1.0);
+            let part = match (
+                self.stroke.or(self.tip.map(|tip| tip.1)),
+                self.t.is_some() || self.rate.is_some(),
+            ) {
+                (None, _) if varies && table.starts_with_flags(column) => "down",
+                (_, false) if rises => "t",
+                _ => continue,
+            };
+            return Err(table.header_error(format!(
+                "column {} may be `{part}`; pass --columns {part}=NAME if it is, or --ignore NAME",
+                quoted_name(name)
+            )));
+        }
+        Ok(())
+    }
+
+    /// The columns under the first rules, which know few names and read no unit.
+    fn find_first(table: &Table) -> Result<Self, ReadError> {
+        let named = |role| {
+            table
+                .headers()
+                .iter()
+                .position(|name| first_role(name) == Some(role))
+        };
+        let status = named(Role::Status).filter(|_| named(Role::Stroke).is_none());
+        Ok(Self {
+            stroke: status.map_or_else(|| table.require("stroke").map(Some), |_| Ok(None))?,
+            tip: status.map(|column| (Role::Status, column)),
+            x: table.require("x")?,
+            y: table.require("y")?,
+            t: table.column("t").or_else(|| named(Role::Time)),
+            pressure: named(Role::Pressure),
+            angles: [Role::Azimuth, Role::Altitude].map(|role| Some((named(role)?, 1.0))),
+            time_unit: None,
+            rate: None,
         })
     }
 }
 
-/// Gathers one sample's rows into strokes, and remembers their lines for errors.
-///
-/// ```
-/// use bkg_features::{PointColumns, SampleBuilder, Table};
-///
-/// let text = b"subject,stroke,x,y\nann,1,0,0\nann,1,5,5\nann,2,9,0\n";
-/// let mut table = Table::from_bytes("pens.csv", text, &["subject"])?;
-/// let columns = PointColumns::find(&table)?;
-/// let mut builder = SampleBuilder::new(table.path());
-/// while let Some(row) = table.next_row()? {
-///     builder.push(&columns, &row)?;
-/// }
-/// assert_eq!(builder.finish()?.strokes().len(), 2);
-/// # Ok::<(), bkg_features::ReadError>(())
-/// ```
-pub struct SampleBuilder {
-    path: PathBuf,
-    points: Zeroizing<Vec<Point>>,
-    lines: Vec<Option<u64>>,
-    /// The index of each stroke's first point.
-    starts: Vec<usize>,
-    hover_points: usize,
-    stroke: Option<i64>,
-    strokes_seen: HashSet<i64>,
-}
-
-impl SampleBuilder {
-    /// An empty sample from the file at `path`.
-    pub fn new(path: impl AsRef<Path>) -> Self {
-        Self {
-            path: path.as_ref().to_owned(),
-            points: Zeroizing::default(),
-            lines: Vec::new(),
-            starts: Vec::new(),
-            hover_points: 0,
-            stroke: None,
-            strokes_seen: HashSet::new(),
-        }
-    }
-
-    /// Adds a row's point. A new stroke starts where the stroke number changes.
-    ///
-    /// # Errors
-    ///
-    /// If a cell is not a number, an earlier stroke resumes, or there are too many points.
-    pub fn push(&mut self, columns: &PointColumns, row: &Row) -> Result<(), ReadError> {
-        let stroke = columns.stroke(row)?;
-        let starts_stroke = self.stroke.replace(stroke) != Some(stroke);
-        if starts_stroke && !self.strokes_seen.insert(stroke) {
-            let cause = format!(
-                "stroke {stroke} resumes after another; rows must be in the order of writing"
-            );
-            return Err(row.error(columns.stroke, cause));
-        }
-        self.ink(columns.point(row)?, starts_stroke, Some(row.line()))
-    }
-
-    /// The sample, by the rules of [`PenSample::new`]. An error names the line at fault.
-    ///
-    /// # Errors
-    ///
-    /// If the points break one of those rules, or there are none.
-    pub fn finish(self) -> Result<PenSample, ReadError> {
-        let ends = self
-            .starts
-            .iter()
-            .copied()
-            .skip(1)
-            .chain([self.points.len()]);
-        let strokes = self
-            .starts
-            .iter()
-            .zip(ends)
-            .map(|(&start, end)| self.points[start..end].iter().copied());
-        let sample = PenSample::new(strokes).map_err(|cause| {
-            let line = cause.point().and_then(|point| *self.lines.get(point)?);
-            ReadError::new(&self.path, line, cause)
-        })?;
-        Ok(sample.with_hover_points(self.hover_points))
-    }
-
-    pub(super) fn ink(
-        &mut self,
-        point: Point,
-        starts_stroke: bool,
-        line: Option<u64>,
-    ) -> Result<(), ReadError> {
-        self.check_room(line)?;
-        if starts_stroke || self.starts.is_empty() {
-            self.starts.push(self.points.len());
-        }
-        push_wiping(&mut self.points, point);
-        self.lines.push(line);
-        Ok(())
-    }
-
-    pub(super) fn hover(&mut self, line: Option<u64>) -> Result<(), ReadError> {
-        self.check_room(line)?;
-        self.hover_points += 1;
-        Ok(())
-    }
-
-    fn check_room(&self, line: Option<u64>) -> Result<(), ReadError> {
-        if self.points.len() + self.hover_points == PenSample::MAX_POINTS {
-            return Err(ReadError::new(&self.path, line, SampleError::TooManyPoints));
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Debug for SampleBuilder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("SampleBuilder")
-            .field("path", &self.path)
-            .finish_non_exhaustive()
+/// The part that a header plays under the first rules.
+pub(super) fn first_role(header: &str) -> Option<Role> {
+    let name = header.to_lowercase();
+    let letters = name.replace(|c: char| !c.is_alphanumeric(), "");
+    let is_time = |stem: &&str| matches!(letters.strip_prefix(*stem), Some("" | "s" | "ms"));
+    match name.as_str() {
+        _ if ["t", "time", "timestamp"].iter().any(is_time) => Some(Role::Time),
+        "status" | "button" | "button_status" | "pen_status" => Some(Role::Status),
+        "stroke" | "x" | "y" | "pressure" | "azimuth" | "altitude" => Role::named(&name),
+        _ => None,
     }
 }
 
@@ -226,16 +240,40 @@ pub fn write_csv(sample: &PenSample, output: impl Write) -> io::Result<()> {
     output.flush()
 }
 
-pub(super) fn parse(path: &Path, text: &[u8]) -> Result<PenSample, ReadError> {
-    let mut table = Table::from_bytes(path, text, &["stroke", "x", "y"])?;
-    let columns = PointColumns::find(&table)?;
+pub(super) fn parse(
+    path: &Path,
+    text: &[u8],
+    layout: &Layout,
+    rules: Rules,
+) -> Result<PenSample, ReadError> {
+    let source = Cursor::new(Zeroizing::new(text.to_vec()));
+    let mut table = Table::find_in(path, source, &["x", "y", "stroke"], layout)?;
+    gather(&mut table, rules, |_| Ok(()))?.finish()
+}
+
+/// The points of a table that holds one sample, each of whose rows passes `check`.
+pub(super) fn gather(
+    table: &mut Table,
+    rules: Rules,
+    check: impl Fn(&Row) -> Result<(), ReadError>,
+) -> Result<SampleBuilder, ReadError> {
+    let columns = match rules {
+        Rules::First => PointColumns::find_first(table)?,
+        Rules::Second => PointColumns::find(table)?,
+    };
     // Without this check, a corpus in one table would pass for one long sample.
-    let labels: Vec<usize> = ["subject", "semantic"]
-        .iter()
-        .filter_map(|name| table.column(name))
-        .collect();
+    let is_label = |&column: &usize| {
+        let name = &table.headers()[column];
+        [Role::Subject, Role::Semantic]
+            .iter()
+            .any(|role| match rules {
+                Rules::First => role.rank(name) == Some(0),
+                Rules::Second => role.is_surely(name) && !columns.contains(column),
+            })
+    };
+    let labels: Vec<usize> = (0..table.headers().len()).filter(is_label).collect();
     let mut first: Option<Vec<String>> = None;
-    let mut builder = SampleBuilder::new(path);
+    let mut builder = SampleBuilder::under(table.path(), table.layout(), rules);
     while let Some(row) = table.next_row()? {
         let first =
             first.get_or_insert_with(|| labels.iter().map(|&c| row.text(c).to_owned()).collect());
@@ -249,16 +287,8 @@ pub(super) fn parse(path: &Path, text: &[u8]) -> Result<PenSample, ReadError> {
                 "the label changes, so this is a corpus and not one sample",
             ));
         }
+        check(&row)?;
         builder.push(&columns, &row)?;
     }
-    builder.finish()
-}
-
-/// Whether a header is `t`, `time` or `timestamp`, perhaps with a unit, as in `Time (ms)`.
-pub(super) fn names_time(header: &str) -> bool {
-    let letters = header
-        .to_lowercase()
-        .replace(|c: char| !c.is_alphanumeric(), "");
-    let with_unit = |name: &&str| matches!(letters.strip_prefix(*name), Some("" | "s" | "ms"));
-    ["t", "time", "timestamp"].iter().any(with_unit)
+    Ok(builder)
 }

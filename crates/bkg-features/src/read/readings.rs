@@ -2,79 +2,169 @@
 
 use std::path::Path;
 
-use bkg_core::{BitString, FeatureVector, GridProfile, SampleProfile};
+use bkg_core::{BitString, FeatureVector, GridProfile, Profile};
 
-use super::{BitColumns, FeatureColumns, ReadError, Row, Table, read_sample};
-use crate::FeatureSet;
+use super::{
+    Arrays, BitColumns, BitSpelling, FeatureColumns, Layout, ReadError, Role, Row, Table,
+    is_array_file, is_identifier,
+};
+use crate::rules::Rules;
+use crate::{FeatureSet, PenSample};
 
-/// The readings in one file, as `profile` takes them: a pen sample, or for a profile fitted on a
-/// feature table, the rows of a table with the same columns.
-///
-/// # Errors
-///
-/// If the file cannot be read, holds several people, or does not suit the profile.
-pub fn read_feature_vectors(
-    path: &Path,
-    profile: &GridProfile,
-) -> Result<Vec<FeatureVector>, ReadError> {
-    let tag = &profile.parameters().set;
-    if let Some(names) = FeatureColumns::names_in(tag) {
-        let table = Table::open(path, &names)?;
-        let columns = names
-            .iter()
-            .map(|name| table.require(name))
-            .collect::<Result<_, _>>()?;
-        let columns = FeatureColumns::new(&table, columns)?;
-        return rows(table, |row| columns.reading(row));
+const SECOND_SUBJECT: &str = "a sample file holds one person's readings";
+
+/// What one file holds.
+#[derive(Clone, Debug)]
+pub enum Readings {
+    /// Handwriting.
+    Pen(PenSample),
+    /// Rows of features.
+    Features(Vec<FeatureVector>),
+    /// Rows of bits.
+    Bits(Vec<BitString>),
+}
+
+impl Layout {
+    /// One person's readings, as `profile` takes them: a pen sample, or the rows of a table or an
+    /// array. A pen file is read by the rules that the profile was made with.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, holds several people, or does not suit the profile.
+    pub fn read_for(
+        &self,
+        profile: &Profile,
+        path: impl AsRef<Path>,
+    ) -> Result<Readings, ReadError> {
+        let path = path.as_ref();
+        match profile {
+            Profile::Sample(profile) => self.bit_strings(path, profile.parameters().bits as usize),
+            Profile::Grid(profile) => match FeatureSet::of_tag(&profile.parameters().set) {
+                Some((_, channels)) => {
+                    let sample =
+                        self.read_sample_under(path, Rules::of_tag(&profile.parameters().set))?;
+                    let own = sample.channels();
+                    match channels
+                        .names()
+                        .find(|name| own.names().all(|own| own != *name))
+                    {
+                        Some(name) => Err(ReadError::new(
+                            path,
+                            None,
+                            format!("the profile needs {name}, which this sample lacks"),
+                        )),
+                        None => Ok(Readings::Pen(sample)),
+                    }
+                }
+                None => self.feature_vectors(path, profile),
+            },
+        }
     }
-    let unknown = || {
-        ReadError::new(
+
+    fn feature_vectors(&self, path: &Path, profile: &GridProfile) -> Result<Readings, ReadError> {
+        let (tag, len) = (
+            &profile.parameters().set,
+            profile.parameters().standards.len(),
+        );
+        let error = |cause: &dyn std::fmt::Display| ReadError::new(path, None, cause);
+        if is_array_file(path) {
+            // An array names no columns, so its own are taken in the profile's order.
+            let Readings::Features(rows) = self.own_arrays(path, BitSpelling::None, len)? else {
+                return Err(error(&"the profile takes numbers, and these are bits"));
+            };
+            let retagged = rows
+                .iter()
+                .map(|row| FeatureVector::new(tag, row.values().iter().copied()));
+            return Ok(Readings::Features(
+                retagged
+                    .collect::<Result<_, _>>()
+                    .map_err(|cause| error(&cause))?,
+            ));
+        }
+        let names = FeatureColumns::names_in(tag).ok_or_else(|| {
+            error(&format!(
+                "the profile takes readings of {tag:?}, which only an .npy file can give"
+            ))
+        })?;
+        let table = self.open_table(path, &names)?;
+        let columns = names.iter().map(|name| table.require(name));
+        let columns = FeatureColumns::new(&table, columns.collect::<Result<_, _>>()?)?;
+        rows(table, columns.columns(), |row| columns.reading(row)).map(Readings::Features)
+    }
+
+    fn bit_strings(&self, path: &Path, len: usize) -> Result<Readings, ReadError> {
+        if is_array_file(path) {
+            return self.own_arrays(path, BitSpelling::Binary, len);
+        }
+        // Columns of single bits have no known name.
+        let table = self
+            .open_table(path, &["code", "subject"])
+            .or_else(|error| self.open_table(path, &[]).map_err(|_| error))?;
+        let is_data = |&column: &usize| {
+            let name = &table.headers()[column];
+            let is_stated = self
+                .stated_headers()
+                .iter()
+                .any(|(_, own)| table.column(own) == Some(column));
+            !table.is_ignored(column)
+                && !is_stated
+                && !is_identifier(name)
+                && !Role::Forged.is_surely(name)
+        };
+        let data: Vec<usize> = (0..table.headers().len()).filter(is_data).collect();
+        let Some(columns) = BitColumns::find(&table, &data, Some(len))? else {
+            return Err(table.header_error("found no bits: expected a column `code`, or a column of 0 and 1 for each bit; --columns code=NAME names another"));
+        };
+        rows(table, &[], |row| columns.reading(row, Some(len))).map(Readings::Bits)
+    }
+
+    /// One person's rows of `len` values each.
+    fn own_arrays(
+        &self,
+        path: &Path,
+        kind: BitSpelling,
+        len: usize,
+    ) -> Result<Readings, ReadError> {
+        let mut arrays = Arrays::open(
             path,
-            None,
-            format!("the profile takes readings of {tag:?}, which no file gives"),
-        )
-    };
-    let (set, channels) = FeatureSet::of_tag(tag).ok_or_else(unknown)?;
-    // A device may have more channels than the population had.
-    let sample = read_sample(path)?.with_channels(channels);
-    let reading = set
-        .reading(&sample)
-        .map_err(|cause| ReadError::new(path, None, cause))?;
-    reading
-        .values_of(tag, profile.parameters().standards.len())
-        .map_err(|cause| ReadError::new(path, None, cause))?;
-    Ok(vec![reading])
+            &Self {
+                bits: Some(kind),
+                ..self.clone()
+            },
+        )?;
+        let subjects = arrays.labels(Role::Subject)?.unwrap_or_default();
+        if subjects.iter().any(|subject| *subject != subjects[0]) {
+            return Err(ReadError::new(
+                path,
+                None,
+                format!("there are several subjects; {SECOND_SUBJECT}"),
+            ));
+        }
+        arrays.readings(Some(len))
+    }
 }
 
-/// The rows of a table with `code` and perhaps `mask`, of the length that `profile` takes.
-///
-/// # Errors
-///
-/// If the file cannot be read, holds several people, or does not suit the profile.
-pub fn read_bit_strings(path: &Path, profile: &SampleProfile) -> Result<Vec<BitString>, ReadError> {
-    let table = Table::open(path, &["code"])?;
-    let (columns, code) = (BitColumns::find(&table)?, table.require("code")?);
-    rows(table, |row| {
-        let reading = columns.reading(row)?;
-        reading
-            .bytes_of(profile.parameters().bits as usize)
-            .map_err(|cause| row.error(code, cause))?;
-        Ok(reading)
-    })
-}
-
+/// The rows of a table, in which the `features` are no labels whatever they are called.
 fn rows<T>(
     mut table: Table,
+    features: &[usize],
     read: impl Fn(&Row<'_>) -> Result<T, ReadError>,
 ) -> Result<Vec<T>, ReadError> {
-    let (subject, mut owner, mut readings) = (table.column("subject"), None, Vec::new());
+    // `id` may number the rows.
+    let names_subject =
+        |column: &usize| !features.contains(column) && table.column("id") != Some(*column);
+    let subject = table
+        .all_playing(Role::Subject)
+        .into_iter()
+        .find(names_subject);
+    let (mut owner, mut readings) = (None, Vec::new());
     while let Some(row) = table.next_row()? {
         if let Some(column) = subject
             && *owner.get_or_insert_with(|| row.text(column).to_owned()) != row.text(column)
         {
             return Err(row.error(
                 column,
-                "a second subject starts here; a sample file holds one person's readings",
+                format!("a second subject starts here; {SECOND_SUBJECT}"),
             ));
         }
         readings.push(read(&row)?);

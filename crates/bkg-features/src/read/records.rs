@@ -7,7 +7,6 @@ use csv::{ByteRecord, ReaderBuilder, StringRecord, Terminator};
 use unicode_normalization::UnicodeNormalization;
 
 use super::ReadError;
-use super::text::NOT_UNICODE;
 
 /// The size of the longest row of a table: 4 MiB.
 pub const MAX_ROW_BYTES: usize = 4 << 20;
@@ -33,7 +32,8 @@ impl Record {
             .as_ref()
             .and_then(|cells| cells.get(index))
             .unwrap_or_default();
-        let cell = cell.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+        // U+0085 is a letter's byte in some code pages.
+        let cell = cell.trim_matches(|c: char| c.is_whitespace() && c != '\u{85}' || c == '\0');
         // The parser leaves quotes in place when padding comes before them.
         cell.strip_prefix('"')
             .and_then(|rest| rest.strip_suffix('"'))
@@ -61,10 +61,11 @@ impl Record {
         first.starts_with('#') && !first.ends_with(['!', '?']) && first != "#N/A"
     }
 
-    /// Refuses damaged text, in which two different names could look alike.
+    /// Refuses text that has lost characters, in which two different names could look alike.
     pub(super) fn check_text(&self, path: &Path) -> Result<(), ReadError> {
         if self.undecodable {
-            return Err(ReadError::new(path, Some(self.line), NOT_UNICODE));
+            let cause = "the text is damaged: it has lost a character, shown as \u{fffd}; save it again from its source";
+            return Err(ReadError::new(path, Some(self.line), cause));
         }
         Ok(())
     }
@@ -77,26 +78,51 @@ impl Record {
         }
     }
 
-    fn store(&mut self, bytes: ByteRecord) {
+    fn store(&mut self, bytes: ByteRecord, at_blanks: bool) {
         let ascii = bytes.as_slice().is_ascii();
-        let mut cells = StringRecord::from_byte_record_lossy(bytes);
-        if !ascii {
-            // One name stays one name whether or not its accents are separate characters.
-            cells = cells
+        let mut cells = match ascii {
+            true => StringRecord::from_byte_record_lossy(bytes),
+            false => bytes.iter().map(label).collect(),
+        };
+        if at_blanks {
+            let mut words: Vec<&str> = cells
                 .iter()
-                .map(|cell| cell.nfc().collect::<String>())
+                .filter(|word| !word.trim().is_empty())
                 .collect();
+            // NumPy writes a header as `# a b`, where the `#` stands over no column.
+            let first = match words[..] {
+                ["#", name, ..] => format!("#{name}"),
+                _ => String::new(),
+            };
+            if !first.is_empty() {
+                words.splice(..2, [first.as_str()]);
+            }
+            cells = words.into_iter().collect();
         }
         self.undecodable = !ascii && cells.as_slice().contains(char::REPLACEMENT_CHARACTER);
         self.cells = Some(cells);
     }
 }
 
-/// A stream of records, from text in which every line ends with `\n`.
+/// A name's bytes as text that is equal only where they are. Each byte that is not UTF-8 stands for
+/// the character of its number, and accents that are stored apart are joined.
+pub fn label(bytes: &[u8]) -> String {
+    let characters = bytes.utf8_chunks().flat_map(|chunk| {
+        let others = chunk.invalid().iter().copied().map(char::from);
+        chunk.valid().chars().chain(others)
+    });
+    characters.nfc().collect()
+}
+
+/// A stream of records, from text in which every line ends with `\n`. A space as the delimiter
+/// stands for any run of spaces and tabs.
 pub(super) struct Records<R> {
     reader: csv::Reader<Rationed<R>>,
     pub(super) path: PathBuf,
     pub(super) current: Record,
+    /// How many rows were skipped that held only `""`, as pandas writes a missing value.
+    pub(super) quoted_blanks: usize,
+    pub(super) at_blanks: bool,
 }
 
 impl<R: Read> Records<R> {
@@ -110,11 +136,14 @@ impl<R: Read> Records<R> {
                 text,
                 left: 0,
                 exhausted: false,
+                tab: if delimiter == b' ' { b' ' } else { b'\t' },
             });
         Self {
             reader,
             path: path.to_owned(),
             current: Record::default(),
+            quoted_blanks: 0,
+            at_blanks: delimiter == b' ',
         }
     }
 
@@ -149,7 +178,8 @@ impl<R: Read> Records<R> {
                 ));
             }
             self.current.line = line.saturating_sub(1);
-            self.current.store(bytes);
+            self.quoted_blanks += usize::from(bytes.len() == 1 && bytes[0].is_empty());
+            self.current.store(bytes, self.at_blanks);
             if self.current.filled().next().is_some() {
                 return Ok(true);
             }
@@ -167,6 +197,8 @@ struct Rationed<R> {
     text: R,
     left: usize,
     exhausted: bool,
+    /// What a tab is read as.
+    tab: u8,
 }
 
 impl<R: Read> Read for Rationed<R> {
@@ -179,6 +211,8 @@ impl<R: Read> Read for Rationed<R> {
         let count = self.text.read(buffer)?;
         self.left = self.left.saturating_sub(count);
         self.exhausted = count == 0;
+        let tabs = buffer[..count].iter_mut().filter(|byte| **byte == b'\t');
+        tabs.for_each(|tab| *tab = self.tab);
         Ok(count)
     }
 }

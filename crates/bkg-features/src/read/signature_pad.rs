@@ -9,31 +9,64 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{ReadError, SampleBuilder};
+use zeroize::Zeroizing;
+
+use super::builder::Tip;
+use super::{Layout, ReadError, SampleBuilder};
+use crate::rules::Rules;
 use crate::{Channels, PenSample, Point};
 
-pub(super) fn parse(path: &Path, text: &[u8]) -> Result<PenSample, ReadError> {
+pub(super) fn parse(
+    path: &Path,
+    text: &[u8],
+    layout: &Layout,
+    rules: Rules,
+) -> Result<PenSample, ReadError> {
+    // What was stored as a string and then stringified again.
+    let inner = serde_json::from_slice(text).map(Zeroizing::<String>::new);
+    let text = inner.as_ref().map_or(text, |inner| inner.as_bytes());
     let mut pad = Pad {
-        builder: SampleBuilder::new(path),
-        senses_pressure: false,
+        builder: SampleBuilder::under(path, layout, rules),
+        rules,
     };
     let mut json = serde_json::Deserializer::from_slice(text);
     let parsed = json
         .deserialize_seq(Part(Level::Strokes, &mut pad))
         .and_then(|()| json.end());
-    parsed.map_err(|cause| ReadError::new(path, None, cause))?;
-    let channels = if pad.senses_pressure {
-        Channels::PRESSURE
-    } else {
-        Channels::NONE
+    parsed.map_err(|cause| ReadError::new(path, None, without_data(&cause)))?;
+    // Without a sensor, browsers report 0.5 while a button is down, and otherwise 0.
+    let mut pressures = pad.builder.points.iter().filter_map(|point| point.pressure);
+    let channels = match pressures.any(|pressure| pressure != 0.0 && pressure != 0.5) {
+        true => Channels::PRESSURE,
+        false => Channels::NONE,
     };
     Ok(pad.builder.finish()?.with_channels(channels))
 }
 
+/// serde quotes a value of the wrong type in full, and that may be the whole signature.
+fn without_data(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    match message.rsplit_once(", expected ") {
+        Some((_, expected)) => format!("expected {}", expected.replace("f64", "a number")),
+        None => message,
+    }
+}
+
 struct Pad {
     builder: SampleBuilder,
-    /// Without a sensor, browsers report 0.5 while a button is down, and otherwise 0.
-    senses_pressure: bool,
+    rules: Rules,
+}
+
+impl Pad {
+    /// Version 2 ends a stroke, which starts at `start`, by repeating one of its last three points.
+    fn drop_repeated_point(&mut self, start: usize) {
+        if let [before @ .., last] = &self.builder.points[start..]
+            && last.t.is_some()
+            && before.iter().rev().take(3).any(|point| point == last)
+        {
+            self.builder.truncate(start + before.len());
+        }
+    }
 }
 
 #[derive(Deserialize)]
@@ -84,7 +117,7 @@ impl<'de> Visitor<'de> for Part<'_> {
             while items.next_element_seed(Part(Level::Stroke, pad))?.is_some() {}
             return Ok(());
         }
-        let mut first = true;
+        let start = pad.builder.points.len();
         while let Some(PadPoint {
             x,
             y,
@@ -92,7 +125,6 @@ impl<'de> Visitor<'de> for Part<'_> {
             pressure,
         }) = items.next_element()?
         {
-            pad.senses_pressure |= pressure.is_some_and(|p| p != 0.0 && p != 0.5);
             let point = Point {
                 x,
                 y,
@@ -100,22 +132,37 @@ impl<'de> Visitor<'de> for Part<'_> {
                 pressure,
                 ..Point::default()
             };
-            let pushed = pad.builder.ink(point, std::mem::take(&mut first), None);
-            pushed.map_err(|error| de::Error::custom(error.cause()))?;
+            let tip = if pad.builder.points.len() == start {
+                Tip::StartsStroke
+            } else {
+                Tip::Down
+            };
+            let added = pad.builder.add(point, tip, None);
+            added.map_err(|error| de::Error::custom(error.cause()))?;
+        }
+        if level == Level::Stroke && pad.rules != Rules::First {
+            pad.drop_repeated_point(start);
         }
         Ok(())
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
-        let mut has_points = false;
+        let (start, mut has_points, mut erases) = (self.1.builder.points.len(), false, false);
         while let Some(key) = fields.next_key::<String>()? {
-            if key != "points" {
+            if key == "compositeOperation" && self.1.rules != Rules::First {
+                erases = fields
+                    .next_value::<Option<String>>()?
+                    .is_some_and(|mode| mode == "destination-out");
+            } else if key != "points" {
                 fields.next_value::<IgnoredAny>()?;
             } else if std::mem::replace(&mut has_points, true) {
                 return Err(de::Error::duplicate_field("points"));
             } else {
                 fields.next_value_seed(Part(Level::Points, self.1))?;
             }
+        }
+        if erases {
+            self.1.builder.truncate(start);
         }
         if has_points {
             Ok(())

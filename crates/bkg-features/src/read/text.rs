@@ -47,6 +47,9 @@ impl Limit {
     pub(super) fn open(self, path: &Path) -> Result<(File, u64), ReadError> {
         let open = || {
             let file = File::open(path)?;
+            if let Some(mend) = conversion(path) {
+                return Err(io::Error::other(mend));
+            }
             let size = file.metadata()?.len();
             self.check(size).map(|()| (file, size))
         };
@@ -54,9 +57,36 @@ impl Limit {
     }
 }
 
+/// How to convert a file of a binary kind that people in this field have, and that no reader takes.
+fn conversion(path: &Path) -> Option<&'static str> {
+    Some(match extension(path).as_str() {
+        "mat" => {
+            "MATLAB files are not read; convert it in Python, with your own variables' names: \
+             m = scipy.io.loadmat(FILE); numpy.savez('corpus.npz', readings=m['X'], subjects=m['y']). \
+             Or save a CSV file with MATLAB's writematrix"
+        }
+        "pkl" | "pickle" | "pt" | "pth" | "h5" | "hdf5" | "parquet" => {
+            "files of this kind are not read; load it in Python, and convert it with \
+             numpy.savez('corpus.npz', readings=..., subjects=...)"
+        }
+        "fpg" => {
+            "MCYT's binary files are not read; write each as text, a point to a line, and name its columns with --columns"
+        }
+        _ => return None,
+    })
+}
+
+/// In lower case.
+pub(super) fn extension(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
 /// Decodes UTF-16 that has a byte-order mark, and ends every line, the last too, with `\n`.
 ///
-/// Other bytes pass unchanged, so that invalid UTF-8 can be reported with its line.
+/// Other bytes pass unchanged, so that names in any code page stay apart.
 pub(super) struct Text<R> {
     decoded: DecodeReaderBytes<Limited<R>, Vec<u8>>,
     last: u8,

@@ -6,7 +6,7 @@ use crate::statistics::{Summary, peaks, ratio};
 
 define_set! {
     // Adding zero turns -0 into 0.
-    name: "dynamic43", version: 1, finish: |value: f64| value + 0.0,
+    name: "dynamic43", finish: |value: f64| value + 0.0,
     |sample| {
         let ink = Ink::new(sample);
         let velocity = Rates::velocities(&ink);

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use bkg_core::{FeatureVector, ReadingError};
 use zeroize::Zeroizing;
 
+use crate::rules::Rules;
 use crate::{Channels, PenSample};
 
 /// Defines `SET` from one table, so that a feature's description and code cannot part.
@@ -15,7 +16,7 @@ use crate::{Channels, PenSample};
 /// `name [indices], unit, formula => array;`, and gives a feature `name_i` for each index `i`.
 macro_rules! define_set {
     (
-        name: $set:literal, version: $version:literal, finish: $finish:expr,
+        name: $set:literal, finish: $finish:expr,
         |$sample:ident| { $(let $binding:pat = $shared:expr;)* }
         $($name:literal, $unit:literal, $needs:ident, $formula:literal => $value:expr;)+
         $(families {
@@ -24,7 +25,6 @@ macro_rules! define_set {
     ) => {
         pub(super) static SET: super::Definition = super::Definition {
             name: $set,
-            version: $version,
             features: &[$(super::Feature {
                 name: $name,
                 unit: $unit,
@@ -114,7 +114,8 @@ impl FeatureSet {
     }
 
     /// The values that the sample has, under the set's [`tag`](Self::tag). The reading also
-    /// records whether the sample is a [simple figure](PenSample::is_simple_figure).
+    /// records whether the sample is a [simple figure](PenSample::is_simple_figure), and opens
+    /// templates made with an earlier version of the set.
     ///
     /// # Errors
     ///
@@ -131,17 +132,28 @@ impl FeatureSet {
     ///
     /// As [`reading`](Self::reading).
     pub fn bare_reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
+        let reading = |sample: &PenSample, values: &[Option<f64>], rules| {
+            let tag = self.tag_under(rules, sample.channels());
+            FeatureVector::new(tag, values.iter().flatten().copied())
+        };
         let values = Zeroizing::new(self.values(sample));
-        let present = values.iter().flatten().copied();
-        FeatureVector::new(self.tag(sample.channels()), present)
+        let earlier = match &sample.under_first_rules {
+            Some(first) => reading(first, &Zeroizing::new(self.values(first)), Rules::First),
+            None => reading(sample, &values, Rules::First),
+        };
+        Ok(reading(sample, &values, Rules::Second)?.with_earlier(earlier?))
     }
 
-    /// The tag of readings from samples with these channels, such as `vielhauer69.v1+pressure`.
+    /// The tag of readings from samples with these channels, such as `vielhauer69.v2+pressure`.
     ///
     /// It names only channels that the set uses, so readings are comparable exactly when
     /// their tags are equal.
     pub fn tag(self, channels: Channels) -> String {
-        let mut tag = format!("{}.v{}", self.name(), self.definition().version);
+        self.tag_under(Rules::Second, channels)
+    }
+
+    fn tag_under(self, rules: Rules, channels: Channels) -> String {
+        let mut tag = format!("{}.v{}", self.name(), rules as u8);
         for name in channels.names() {
             if self
                 .present(channels)
@@ -154,7 +166,7 @@ impl FeatureSet {
         tag
     }
 
-    /// The set and the channels that a [`tag`](Self::tag) names, if it is one of this release's.
+    /// The set and the channels that a [`tag`](Self::tag) names, in this version or an earlier one.
     pub fn of_tag(tag: &str) -> Option<(Self, Channels)> {
         let set: Self = tag.split('.').next()?.parse().ok()?;
         let names = |channel| tag.split('+').any(|name| name == channel);
@@ -163,7 +175,7 @@ impl FeatureSet {
             azimuth: names("azimuth"),
             altitude: names("altitude"),
         };
-        (set.tag(channels) == tag).then_some((set, channels))
+        (set.tag_under(Rules::of_tag(tag), channels) == tag).then_some((set, channels))
     }
 }
 
@@ -215,8 +227,6 @@ fn set_names() -> String {
 
 struct Definition {
     name: &'static str,
-    /// Raised whenever any sample's values change, as stored templates depend on them.
-    version: u32,
     features: &'static [Feature],
     compute: fn(&PenSample) -> Vec<f64>,
 }

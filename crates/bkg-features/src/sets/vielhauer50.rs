@@ -5,7 +5,7 @@ use crate::kinematics::Rates;
 use crate::statistics::{Summary, length, permille, ratio, whole};
 
 define_set! {
-    name: "vielhauer50", version: 1, finish: whole,
+    name: "vielhauer50", finish: whole,
     |sample| {
         let ink = Ink::new(sample);
         let velocity = Rates::velocities(&ink);

@@ -7,7 +7,7 @@ use crate::kinematics::Rates;
 use crate::statistics::{Summary, length, permille, whole};
 
 define_set! {
-    name: "vielhauer69", version: 1, finish: whole,
+    name: "vielhauer69", finish: whole,
     |sample| {
         let ink = Ink::new(sample);
         let velocity = Rates::velocities(&ink);

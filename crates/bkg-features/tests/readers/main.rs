@@ -2,12 +2,17 @@
 #![cfg(test)]
 #![cfg(feature = "readers")]
 
+mod arrays;
 mod inkml;
+mod layouts;
 mod limits;
 mod pen_files;
+mod scores;
 mod tables;
 
-use bkg_features::{PenSample, parse_sample};
+use std::path::Path;
+
+use bkg_features::{Layout, PenSample, ReadError, parse_sample};
 
 fn sample(name: &str, text: &str) -> PenSample {
     parse_sample(name, text.as_bytes()).unwrap()
@@ -15,6 +20,24 @@ fn sample(name: &str, text: &str) -> PenSample {
 
 fn refusal(name: &str, text: &str) -> String {
     parse_sample(name, text.as_bytes()).unwrap_err().to_string()
+}
+
+fn columns(text: &str) -> Layout {
+    Layout {
+        columns: text.parse().unwrap(),
+        ..Layout::default()
+    }
+}
+
+/// What `read` makes of a file called `name`, or its message.
+fn from_file<T>(
+    name: &str,
+    bytes: impl AsRef<[u8]>,
+    read: impl FnOnce(&Path) -> Result<T, ReadError>,
+) -> Result<T, String> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    read(&folder.path().join(name)).map_err(|error| error.to_string())
 }
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

@@ -148,23 +148,27 @@ fn errors_name_the_line_and_the_cause() {
         (
             "a.txt",
             "1 2 3 1\n1 2 4 1 5 6 7\n",
-            "line 2: expected 4 numbers",
+            "line 2: expected 4 cells",
         ),
         (
             "a.txt",
             "oops 2 3 1\n1 2 4 1\n",
-            "line 1: x: expected a finite number",
+            "line 1: column `x`: expected a finite number",
         ),
         (
             "a.txt",
             "0 0 5000 1\n0 0 5010 0\n0 0 5020 0\n0 0 5030 1\n0 0 9 1\n",
             "line 5: time steps back",
         ),
-        ("a.txt", "1 2 3 0.5\n", "line 1: status"),
+        (
+            "a.txt",
+            "1 2 3 0.5\n",
+            "line 1, the fourth number is no pen status",
+        ),
         ("a.txt", "Some words\n", "found no points"),
         ("a.txt", "", "empty"),
         ("a.csv", "1,2,3,1\n", "no header"),
-        ("a.csv", "x,y,t\n1,2,3\n", "no column is named `stroke`"),
+        ("a.csv", "x,t\n1,2\n", "no column is named `y`"),
         ("a.csv", "stroke,x,y\n", "no ink points"),
         (
             "a.csv",

@@ -1,6 +1,6 @@
 //! One table, saved in many ways.
 
-use bkg_features::{ReadError, Table, read_numbers};
+use bkg_features::{ReadError, Table};
 
 use crate::{assert_has, utf16};
 
@@ -31,12 +31,6 @@ fn integers(text: &str) -> Result<(Vec<String>, Vec<i64>), ReadError> {
         }
     }
     Ok((headers, cells))
-}
-
-fn numbers(text: &str) -> Result<Vec<f64>, ReadError> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
-    read_numbers(&file)
 }
 
 #[test]
@@ -126,9 +120,10 @@ fn doubtful_rows_are_refused_with_the_cause() {
 }
 
 #[test]
-fn undecodable_names_are_refused_and_not_merged() {
-    let error = rows(b"subject,score,key\nzo\xe9,1,1\nzo\xeb,1,1\n").unwrap_err();
-    assert_has(&error.to_string(), "line 2: the text is not valid UTF-8");
+fn names_in_a_code_page_stay_apart_and_damaged_ones_are_refused() {
+    let found = rows(b"subject,score,key\nzo\xe9,1,1\nzo\xe8,1,1\nzo\x85,1,1\n").unwrap();
+    let names: Vec<_> = found.into_iter().map(|row| row.0).collect();
+    assert_eq!(names, ["zoé", "zoè", "zo\u{85}"]);
     let lone_surrogate = [
         utf16("subject,key,score\n", u16::to_le_bytes),
         b"\x00\xd8,\x001\x00,\x001\x00".to_vec(),
@@ -174,28 +169,4 @@ fn a_spoilt_first_row_is_not_taken_for_a_header() {
         integers("5,6\n7,8\n").unwrap_err().cause(),
         "found no header",
     );
-}
-
-#[test]
-fn score_files_have_an_optional_header() {
-    for text in [
-        "0.5\n-1.25",
-        "score\r\n0.5\r\n\r\n-1.25\r\n",
-        "Run 3\n\n\"score\"\n\"0,5\"\n\"-1,25\"\n",
-        "# run 3\n5e-1,\n-1.25,\n,\n",
-    ] {
-        assert_eq!(numbers(text), Ok(vec![0.5, -1.25]), "{text:?}");
-    }
-    for (text, line) in [
-        ("nan\n1\n", Some(1)),
-        ("score\nabout 1\n2\n", Some(2)),
-        ("1,checked\n2\n", Some(1)),
-        ("1\nmore\n2\n", Some(2)),
-        ("0,0.5\n1,0.7\n", Some(1)),
-        ("label,score\n1,52\n", Some(1)),
-        ("1;2\n", Some(1)),
-        ("score\n", None),
-    ] {
-        assert_eq!(numbers(text).unwrap_err().line(), line, "{text:?}");
-    }
 }

@@ -1,6 +1,6 @@
 //! The sample lock, and what remains against it of the attacks on the fuzzy commitment.
 
-use bkg_core::{BitString, Enroll, KeyGenError, Subject};
+use bkg_core::{BitString, Enroll, KeyGenError, Rings, Subject};
 use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
 use bkg_schemes::{Calibrate, Guarded, SampleLock, SampleSettings};
 
@@ -25,7 +25,11 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     let Samples::Bits(subjects) = job.samples else {
         return Err(SAMPLE_LOCK.unsuited());
     };
-    let mut settings = SampleSettings::default();
+    let mut settings = SampleSettings {
+        rings: Some(job.rings),
+        ..SampleSettings::default()
+    };
+    let rings = (job.rings != Rings::NONE).then_some(job.rings);
     settings.enrolment_samples = job
         .protocol
         .enrolment_size(subjects, Some(settings.enrolment_samples));
@@ -52,7 +56,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         .key_space(|_, template| template.profile().parameters().groups.len() as f64)
         .privacy_attack(XorLinking);
     if unchecked.is_none() {
-        audit = audit.priced_by_referee(Guessing);
+        audit = audit.priced_by_referee(Guessing(rings));
     }
     let mut report = audit.run(subjects, job.protocol, job.progress)?;
     if unchecked.is_none() {
@@ -61,6 +65,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
             &mut report,
             &able.collect::<Vec<_>>(),
             &with_known_secret(lock),
+            rings,
         )?;
     }
     explain(&mut report, job, unchecked, SampleSettings::MIN_MEDIAN_BITS);
@@ -71,6 +76,7 @@ fn describe_subsets(
     report: &mut SchemeReport,
     subjects: &[&Subject<BitString>],
     lock: &Locked,
+    rings: Option<Rings>,
 ) -> Result<(), AuditError> {
     let rng = &mut Seed::new(0).rng();
     let Some(enrolled) = subjects
@@ -79,7 +85,8 @@ fn describe_subsets(
     else {
         return Ok(());
     };
-    let weakest = attacker(lock, subjects)?.weakest_subset_bits(&Subsets::of(&enrolled.template));
+    let weakest =
+        attacker(lock, subjects, rings)?.weakest_subset_bits(&Subsets::of(&enrolled.template));
     let parameters = lock.lock().profile().parameters();
     report.weakest_subset_bits = Some(weakest);
     report.notes.push(format!(
@@ -116,7 +123,7 @@ fn by_subsets<'a>(
 
 /// Guesses (locker, value) pairs under a model of the bits' dependence. It is what
 /// `correlation-search` becomes against this lock.
-struct Guessing;
+struct Guessing(Option<Rings>);
 
 impl RefereePricing<Locked> for Guessing {
     fn name(&self) -> &'static str {
@@ -124,7 +131,7 @@ impl RefereePricing<Locked> for Guessing {
     }
 
     fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, Locked>, AuditError> {
-        let attacker = attacker(known.scheme(), known.subjects())?;
+        let attacker = attacker(known.scheme(), known.subjects(), self.0)?;
         Ok(Box::new(move |template, readings| {
             let enrolled = known.scheme().lock().enrolled_bits(readings)?;
             Ok(attacker.rank_bits(&Subsets::of(template), &enrolled))
@@ -132,9 +139,12 @@ impl RefereePricing<Locked> for Guessing {
     }
 }
 
-fn attacker(lock: &Locked, subjects: &[&Subject<BitString>]) -> Result<SubsetGuessing, AuditError> {
+fn attacker(
+    lock: &Locked,
+    subjects: &[&Subject<BitString>],
+    rings: Option<Rings>,
+) -> Result<SubsetGuessing, AuditError> {
     let profile = lock.lock().profile();
-    let rings = SampleSettings::default().rings_for(profile.parameters().bits as usize);
     let readings: Vec<Vec<&BitString>> = subjects
         .iter()
         .map(|s| s.genuine.iter().collect())

@@ -7,7 +7,7 @@ use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-pub(crate) use self::reading::{element_columns, key};
+pub(crate) use self::reading::{element_columns, is_element, key};
 use self::rows::Owner;
 pub use self::rows::{KeyTrial, KeyTrials, TrialKind};
 use super::target::{depth_first, price, replayed};

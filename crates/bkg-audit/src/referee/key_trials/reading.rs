@@ -3,14 +3,13 @@
 use std::path::Path;
 
 use bkg_core::FeatureVector;
-use bkg_corpus::{CorpusError, LeftOut, is_called_simulated};
-use bkg_features::{ReadError, Row, Table, natural};
+use bkg_corpus::{LeftOut, is_called_simulated};
+use bkg_features::{Layout, ReadError, Role, Row, Table, is_identifier, natural};
 
 use super::rows::{KeyTrial, KeyTrials, Rows, TrialKind};
 use crate::AuditError;
 
-const LABELS: [&str; 3] = ["template", "subject", "kind"];
-const NOT_ELEMENTS: [&str; 4] = ["session", "sessionIndex", "rep", "sample"];
+const LABELS: [Role; 3] = [Role::Template, Role::Subject, Role::Kind];
 
 impl KeyTrials {
     /// Reads a key table, leaving out the columns in `ignore`.
@@ -23,19 +22,25 @@ impl KeyTrials {
     ///
     /// If the table is malformed, or breaks a rule of [`new`](Self::new). The error names the line.
     pub fn read(path: impl AsRef<Path>, ignore: &[String]) -> Result<Self, AuditError> {
+        let layout = Layout {
+            ignore: ignore.to_vec(),
+            ..Layout::default()
+        };
+        Self::read_with(path, &layout)
+    }
+
+    /// The same, for a table of a stated layout.
+    ///
+    /// # Errors
+    ///
+    /// As [`read`](Self::read).
+    pub fn read_with(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, AuditError> {
         let path = path.as_ref();
-        let mut table = Table::open(path, &LABELS)?;
-        let [template, subject, kind] = LABELS.map(|name| table.require(name));
+        let mut table = layout.open_table(path, &LABELS.map(Role::name))?;
+        let [template, subject, kind] = LABELS.map(|role| table.require_playing(role));
         let labels = [template?, subject?, kind?];
-        let ignored = ignore
-            .iter()
-            .map(|name| table.require(name))
-            .collect::<Result<Vec<_>, _>>()?;
-        let unused: Vec<usize> = NOT_ELEMENTS
-            .iter()
-            .filter_map(|name| table.column(name))
-            .chain(ignored)
-            .collect();
+        let is_unused = |column: &usize| !labels.contains(column) && !is_element(&table, *column);
+        let unused: Vec<usize> = (0..table.headers().len()).filter(is_unused).collect();
         let elements = element_columns(&table, |column| {
             !labels.contains(&column) && !unused.contains(&column)
         })?;
@@ -49,7 +54,9 @@ impl KeyTrials {
                 template: row.text(labels[0]).into(),
                 subject: row.text(labels[1]).into(),
                 kind: trial_kind(&row, labels[2])?,
-                key: key(&row, &elements).map_err(CorpusError::PerhapsNotData)?,
+                key: key(&row, &elements).map_err(|error| {
+                    error.advising("If the column is not data, leave it out with --ignore")
+                })?,
             };
             rows.add(trial)
                 .map_err(|cause| row.error(labels[2], cause))?;
@@ -65,6 +72,10 @@ impl KeyTrials {
             .collect();
         Ok(trials)
     }
+}
+
+pub(crate) fn is_element(table: &Table, column: usize) -> bool {
+    !table.is_ignored(column) && !is_identifier(&table.headers()[column])
 }
 
 /// The columns that are `wanted`. Guessing Distance breaks ties by column order, so columns named
@@ -108,10 +119,6 @@ fn trial_kind(row: &Row<'_>, column: usize) -> Result<TrialKind, ReadError> {
         "random" => TrialKind::Random,
         "skilled" => TrialKind::Skilled,
         "population" => TrialKind::Population,
-        other => {
-            let cause =
-                format!("expected enroll, genuine, random, skilled or population, found {other:?}");
-            return Err(row.error(column, cause));
-        }
+        _ => return Err(row.unexpected(column, "enroll, genuine, random, skilled or population")),
     })
 }

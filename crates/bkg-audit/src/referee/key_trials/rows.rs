@@ -1,3 +1,5 @@
+use std::fmt;
+
 use bkg_core::Subject;
 use bkg_corpus::CorpusSummary;
 use bkg_features::{ReadError, natural};
@@ -6,7 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use crate::AuditError;
 
 /// The key that one sample gave under one template.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct KeyTrial {
     pub(super) template: String,
     pub(super) subject: String,
@@ -48,15 +50,31 @@ impl KeyTrial {
 }
 
 /// The keys that each template gave for its owner's and other people's samples.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct KeyTrials {
     pub(super) summary: CorpusSummary,
     /// At least two, in natural order.
     pub(super) owners: IndexMap<String, Owner>,
 }
 
+impl fmt::Debug for KeyTrial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "KeyTrial({:?}, of {:?} under {:?})",
+            self.kind, self.subject, self.template
+        )
+    }
+}
+
+impl fmt::Debug for KeyTrials {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "KeyTrials({} templates)", self.owners.len())
+    }
+}
+
 /// The rows of one template. Other people's keys come with a number for their subject.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Owner {
     pub(super) key: Vec<i64>,
     pub(super) genuine: Vec<Vec<i64>>,

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::UNIX_EPOCH;
 
 use super::tree::{Element, Fault};
-use crate::read::error::excerpt;
+use crate::read::error::quoted_name;
 
 const MAX_CHANNELS: usize = 64;
 
@@ -31,6 +31,8 @@ pub(super) struct Channel {
     pub(super) scale: f64,
     /// The time in ms that `respectTo` names.
     pub(super) origin: Option<f64>,
+    /// For X and Y, its unit in centimetres.
+    centimetres: Option<f64>,
 }
 
 /// The layout of a point.
@@ -48,13 +50,19 @@ impl Format {
     }
 }
 
-/// Counts per unit for each role. Per centimetre for X and Y.
-type Resolutions = [Option<f64>; ROLES.len()];
+/// What an ink source says of its device.
+#[derive(Clone, Copy, Default)]
+struct Device {
+    /// For each role, its counts per unit, and that unit in centimetres if it is a length.
+    resolutions: [Option<(f64, Option<f64>)>; ROLES.len()],
+    /// Points a second, if they are evenly spaced.
+    rate: Option<f64>,
+}
 
 #[derive(Clone, Default)]
 struct Source {
     format: Option<Rc<Format>>,
-    resolutions: Resolutions,
+    device: Device,
 }
 
 #[derive(Clone)]
@@ -62,12 +70,26 @@ pub(super) struct Context {
     pub(super) format: Rc<Format>,
     /// The time in ms from which its traces' offsets count.
     pub(super) timestamp: Option<f64>,
-    resolutions: Resolutions,
+    device: Device,
 }
 
 impl Context {
     pub(super) fn resolution(&self, role: Role) -> Option<f64> {
-        self.resolutions[role as usize]
+        let (counts, centimetres) = self.device.resolutions[role as usize]?;
+        Some(counts / centimetres.unwrap_or(1.0))
+    }
+
+    /// An axis's counts per centimetre, from its resolution and its channel's unit. Either may be absent.
+    pub(super) fn counts_per_length(&self, axis: Role) -> Option<f64> {
+        let unit = self.format.channel(axis)?.centimetres;
+        match self.device.resolutions[axis as usize] {
+            Some((counts, own)) => Some(counts / own.or(unit).unwrap_or(1.0)),
+            None => unit.map(f64::recip),
+        }
+    }
+
+    pub(super) fn rate(&self) -> Option<f64> {
+        self.device.rate
     }
 }
 
@@ -78,7 +100,7 @@ impl Default for Context {
             (index < 2).then_some(Channel {
                 index,
                 scale: 1.0,
-                origin: None,
+                ..Channel::default()
             })
         };
         let format = Format {
@@ -89,7 +111,7 @@ impl Default for Context {
         Self {
             format: Rc::new(format),
             timestamp: None,
-            resolutions: Resolutions::default(),
+            device: Device::default(),
         }
     }
 }
@@ -152,9 +174,9 @@ impl Definitions {
             None => follow(&self.formats, element, "traceFormatRef")?,
         };
         context.timestamp = timestamp.or(context.timestamp);
-        context.resolutions = source
+        context.device = source
             .as_ref()
-            .map_or(context.resolutions, |source| source.resolutions);
+            .map_or(context.device, |source| source.device);
         context.format = format
             .or(source.and_then(|source| source.format))
             .unwrap_or(context.format);
@@ -183,6 +205,9 @@ impl Definitions {
                     index,
                     scale: scale(channel, ROLES[role])?,
                     origin,
+                    centimetres: channel
+                        .attribute("units")
+                        .and_then(|unit| centimetres(&unit)),
                 });
             }
         }
@@ -196,7 +221,7 @@ impl Definitions {
             (None, Some(text)) => date_time(&text).ok_or_else(|| {
                 element.fault(format!(
                     "timeString {} is not a date and time",
-                    excerpt(&text)
+                    quoted_name(&text)
                 ))
             })?,
             (None, None) => follow(&self.timestamps, element, "timestampRef")?.unwrap_or(0.0),
@@ -222,20 +247,33 @@ impl Definitions {
             if let Some(role) = role_named(property, "channel")
                 && property.attribute("name").as_deref() == Some("resolution")
             {
-                let centimetres = match property.attribute("units").as_deref() {
-                    Some("1/m") => 100.0,
-                    Some("1/in") => 2.54,
-                    Some("1/mm") => 0.1,
-                    Some("1/himetric") => 0.001,
-                    _ => 1.0,
-                };
+                let unit = property.attribute("units");
+                let unit = unit.and_then(|per| centimetres(per.strip_prefix("1/")?));
                 // Office writes 0 for a resolution that it does not know.
                 let value = property.number("value")?.filter(|&value| value > 0.0);
-                source.resolutions[role] = value.map(|value| value / centimetres);
+                source.device.resolutions[role] = value.map(|value| (value, unit));
             }
         }
+        let even = element
+            .named("sampleRate")
+            .find(|rate| rate.attribute("uniform").as_deref() != Some("false"));
+        let rate = even.and_then(|rate| rate.attribute("value")?.parse().ok());
+        source.device.rate = rate.filter(|rate: &f64| rate.is_finite() && *rate > 0.0);
         Ok(define(&mut self.sources, element, source))
     }
+}
+
+fn centimetres(unit: &str) -> Option<f64> {
+    Some(match unit {
+        "m" => 100.0,
+        "in" => 2.54,
+        "cm" => 1.0,
+        "pc" => 2.54 / 6.0,
+        "mm" => 0.1,
+        "pt" => 2.54 / 72.0,
+        "himetric" => 0.001,
+        _ => return None,
+    })
 }
 
 fn define<T: Clone>(table: &mut HashMap<String, T>, element: &Element, value: T) -> T {
@@ -255,7 +293,7 @@ fn follow<T: Clone>(
         found.ok_or_else(|| {
             element.fault(format!(
                 "{attribute} {} names nothing defined earlier in this file",
-                excerpt(&reference)
+                quoted_name(&reference)
             ))
         })
     };
@@ -282,7 +320,7 @@ fn scale(channel: &Element, role: &str) -> Result<f64, Fault> {
         ("T", "ms" | "dev") | ("X" | "Y" | "F" | "S", _) => Ok(1.0),
         (_, units) => Err(channel.fault(format!(
             "channel {role} has the unknown unit {}",
-            excerpt(units)
+            quoted_name(units)
         ))),
     }
 }

@@ -13,24 +13,35 @@ pub use tree::MAX_XML_DEPTH;
 use tree::{Element, Fault};
 use zeroize::Zeroizing;
 
-use super::{ReadError, SampleBuilder};
+use super::builder::Tip;
+use super::{Layout, ReadError, SampleBuilder, TimeUnit};
+use crate::rules::Rules;
 use crate::sample::push_wiping;
 use crate::statistics::snap;
 use crate::{PenSample, Point, SampleError};
 
-pub(super) fn parse(path: &Path, text: &[u8]) -> Result<PenSample, ReadError> {
+pub(super) fn parse(
+    path: &Path,
+    text: &[u8],
+    layout: &Layout,
+    rules: Rules,
+) -> Result<PenSample, ReadError> {
     // Only annotations have reason to be anything but ASCII, so the encoding does not matter.
     let text = Zeroizing::new(String::from_utf8_lossy(text).into_owned());
-    let page =
-        Page::read(&text).map_err(|fault| ReadError::new(path, Some(fault.line), fault.cause))?;
-    let mut builder = SampleBuilder::new(path);
+    let page = Page::read(&text, layout.rate, rules)
+        .map_err(|fault| ReadError::new(path, Some(fault.line), fault.cause))?;
+    let mut builder = SampleBuilder::under(path, layout, rules);
+    if page.is_spaced_evenly {
+        builder.time_unit = Some(TimeUnit::Milliseconds);
+    }
     for stroke in &page.strokes {
         for index in stroke.points.clone() {
-            builder.ink(
-                page.points[index],
-                index == stroke.points.start,
-                Some(stroke.line),
-            )?;
+            let tip = if index == stroke.points.start {
+                Tip::StartsStroke
+            } else {
+                Tip::Down
+            };
+            builder.add(page.points[index], tip, Some(stroke.line))?;
         }
     }
     Ok(builder.finish()?.with_hover_points(page.hover_points))
@@ -40,10 +51,19 @@ struct Stroke {
     /// Never empty.
     points: Range<usize>,
     line: u64,
+    /// When its trace starts, if that has a `timeOffset`.
+    offset: Option<f64>,
 }
 
 /// The ink of a document.
 struct Page {
+    rules: Rules,
+    /// The rate that the user states.
+    rate: Option<f64>,
+    /// Whether some trace's times come from a rate or a duration, and not from a T channel.
+    is_spaced_evenly: bool,
+    /// When the next such trace starts, unless it says.
+    next_time: f64,
     definitions: Definitions,
     /// The first trace's context, whose units of position are the sample's.
     first: Option<Context>,
@@ -55,9 +75,13 @@ struct Page {
 }
 
 impl Page {
-    fn read(text: &str) -> Result<Self, Fault> {
+    fn read(text: &str, rate: Option<f64>, rules: Rules) -> Result<Self, Fault> {
         let ink = tree::parse(text)?;
         let mut page = Self {
+            rules,
+            rate,
+            is_spaced_evenly: false,
+            next_time: 0.0,
             definitions: Definitions::new(&ink)?,
             first: None,
             epoch: None,
@@ -87,13 +111,7 @@ impl Page {
     }
 
     fn trace(&mut self, trace: &Element, context: &Context) -> Result<(), Fault> {
-        let first = self.first.get_or_insert_with(|| context.clone());
-        let [x_gain, y_gain] = [Role::X, Role::Y].map(|role| {
-            first
-                .resolution(role)
-                .zip(context.resolution(role))
-                .map_or(1.0, |(first, own)| first / own)
-        });
+        let [x_gain, y_gain] = self.gains(context);
         let in_the_air = trace.attribute("type").as_deref() == Some("penUp");
         let mut in_stroke = matches!(
             trace.attribute("continuation").as_deref(),
@@ -101,11 +119,12 @@ impl Page {
         );
         let mut decoder = Decoder::new(&context.format);
         let mut origin = None;
-        for text in trace
+        let texts = trace
             .text
             .split(',')
-            .filter(|text| !text.trim_ascii().is_empty())
-        {
+            .filter(|text| !text.trim_ascii().is_empty());
+        let (offset, spacing) = self.spacing(trace, context, texts.clone().count())?;
+        for (text, number) in texts.zip(0..) {
             if self.points.len() + self.hover_points == PenSample::MAX_POINTS {
                 return Err(trace.fault(SampleError::TooManyPoints));
             }
@@ -114,7 +133,7 @@ impl Page {
                 context
                     .format
                     .channel(role)
-                    .map(|c| decoder.value(c.index) * c.scale)
+                    .and_then(|c| Some(decoder.value(c.index)? * c.scale))
             };
             let measured = |role| {
                 Some(snap(
@@ -134,10 +153,15 @@ impl Page {
             let (x, y) = counts(Role::X)
                 .zip(counts(Role::Y))
                 .ok_or_else(|| trace.fault("the trace format has no X and Y channels"))?;
+            let even_time = spacing.map(|(start, step)| start + f64::from(number) * step);
+            self.is_spaced_evenly |= time.is_none() && even_time.is_some();
             let point = Point {
                 x: x * x_gain,
                 y: y * y_gain,
-                t: time.zip(origin).map(|(time, origin)| origin + time),
+                t: time
+                    .zip(origin)
+                    .map(|(time, origin)| origin + time)
+                    .or(even_time),
                 pressure: counts(Role::Pressure),
                 azimuth: measured(Role::Azimuth),
                 altitude: measured(Role::Altitude),
@@ -149,11 +173,67 @@ impl Page {
                 None => self.strokes.push(Stroke {
                     points: index..index + 1,
                     line: trace.line,
+                    offset,
                 }),
             }
             in_stroke = true;
         }
         Ok(())
+    }
+
+    /// What turns a trace's X and Y into the unit of the first trace's X. The first rules left each
+    /// axis its own unit, and read only resolutions.
+    fn gains(&mut self, context: &Context) -> [f64; 2] {
+        let first = self.first.get_or_insert_with(|| context.clone());
+        [Role::X, Role::Y].map(|axis| {
+            let (unit, own) = match self.rules {
+                Rules::First => (first.resolution(axis), context.resolution(axis)),
+                Rules::Second => (
+                    first
+                        .counts_per_length(Role::X)
+                        .or(first.counts_per_length(axis)),
+                    context.counts_per_length(axis),
+                ),
+            };
+            unit.zip(own).map_or(1.0, |(unit, own)| unit / own)
+        })
+    }
+
+    /// The time that a trace's `timeOffset` names. Then, if a rate or a duration spaces its `count`
+    /// points, the time of the first and the step.
+    #[expect(clippy::type_complexity, reason = "it is described above")]
+    fn spacing(
+        &mut self,
+        trace: &Element,
+        context: &Context,
+        count: usize,
+    ) -> Result<(Option<f64>, Option<(f64, f64)>), Fault> {
+        if self.rules == Rules::First {
+            return Ok((None, None));
+        }
+        let base = self.since_epoch(context.timestamp);
+        let is_first_at_timestamp = context.timestamp.is_some() && self.strokes.is_empty();
+        let offset = trace
+            .number("timeOffset")?
+            .or(is_first_at_timestamp.then_some(0.0))
+            .map(|offset| base + offset);
+        let spread = trace
+            .number("duration")?
+            .map(|duration| duration / count.saturating_sub(1).max(1) as f64);
+        let step = |rate: Option<f64>| rate.filter(|&rate| rate > 0.0).map(|rate| 1000.0 / rate);
+        let spacing = step(context.rate())
+            .or(spread)
+            .or(step(self.rate))
+            .map(|step| {
+                let start = offset.unwrap_or(self.next_time.max(base));
+                self.next_time = start + count as f64 * step;
+                (start, step)
+            });
+        Ok((offset, spacing))
+    }
+
+    fn since_epoch(&mut self, timestamp: Option<f64>) -> f64 {
+        timestamp.map_or(0.0, |time| time - *self.epoch.get_or_insert(time))
     }
 
     /// The time from which a trace's T channel counts, given its first value.
@@ -162,9 +242,7 @@ impl Page {
             .format
             .channel(Role::Time)
             .and_then(|channel| channel.origin);
-        let base = named
-            .or(context.timestamp)
-            .map_or(0.0, |time| time - *self.epoch.get_or_insert(time));
+        let base = self.since_epoch(named.or(context.timestamp));
         let offset = trace.number("timeOffset")?.unwrap_or(0.0);
         // Some writers count T from the trace's start, and others include its offset.
         let includes_offset = named.is_some() || (first - offset).abs() < first.abs();
@@ -190,6 +268,10 @@ impl Page {
 
     /// Office groups traces by the words that it recognised, not by when they were written.
     fn sort_by_time(&mut self) -> Result<(), Fault> {
+        if self.strokes.iter().all(|stroke| stroke.offset.is_some()) {
+            self.strokes
+                .sort_by(|a, b| a.offset.unwrap_or(0.0).total_cmp(&b.offset.unwrap_or(0.0)));
+        }
         let time = |index: usize| self.points[index].t.unwrap_or(0.0);
         let (start, end) = (
             |s: &Stroke| time(s.points.start),

@@ -6,6 +6,8 @@ use crate::read::error::excerpt;
 /// The state of each channel along one trace.
 pub(super) struct Decoder {
     regular: usize,
+    /// How many of the regular channels the first point gave. Some writers never fill the last ones.
+    filled: Option<usize>,
     channels: Vec<State>,
 }
 
@@ -17,6 +19,7 @@ impl Decoder {
         });
         Self {
             regular: format.regular,
+            filled: None,
             channels: channels.collect(),
         }
     }
@@ -31,7 +34,11 @@ impl Decoder {
                 .trim_ascii_start();
             count += 1;
         }
-        if count < self.regular || !rest.is_empty() {
+        let given = count.min(self.regular);
+        if given != *self.filled.get_or_insert(given)
+            || count < 2.min(self.regular)
+            || !rest.is_empty()
+        {
             let (expected, found) = (self.regular, excerpt(point.trim_ascii()));
             return Err(format!(
                 "the trace format has {expected} channels, which does not fit the point {found}"
@@ -40,8 +47,9 @@ impl Decoder {
         Ok(())
     }
 
-    pub(super) fn value(&self, channel: usize) -> f64 {
-        self.channels[channel].value
+    pub(super) fn value(&self, channel: usize) -> Option<f64> {
+        let is_filled = self.filled == Some(self.regular) || Some(channel) < self.filled;
+        is_filled.then(|| self.channels[channel].value)
     }
 }
 

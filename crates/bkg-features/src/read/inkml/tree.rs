@@ -5,14 +5,15 @@ use quick_xml::events::attributes::Attributes;
 use quick_xml::events::{BytesStart, Event};
 use zeroize::Zeroizing;
 
-use crate::read::error::excerpt;
+use crate::read::error::{excerpt, shortened};
 
 /// How deep XML elements may nest.
 pub const MAX_XML_DEPTH: usize = 256;
 const MAX_ELEMENTS: usize = 1_000_000;
 
 /// Anything else, such as a brush or an annotation, is skipped with all that it holds.
-const NAMES: [&str; 13] = [
+const NAMES: [&str; 14] = [
+    "sampleRate",
     "ink",
     "definitions",
     "context",
@@ -95,7 +96,7 @@ pub(super) fn parse(text: &str) -> Result<Element, Fault> {
         let fault = |cause: String| Fault { line, cause };
         match reader
             .read_event()
-            .map_err(|cause| fault(format!("the XML is not valid: {cause}")))?
+            .map_err(|cause| fault(invalid(&cause)))?
         {
             Event::Start(start) => tree.start(&start, line).map_err(fault)?,
             Event::End(_) => tree.end(),
@@ -132,6 +133,17 @@ pub(super) fn parse(text: &str) -> Result<Element, Fault> {
     }
 }
 
+/// The parser quotes a broken tag in full, and that may hold a whole trace.
+fn invalid(cause: &impl ToString) -> String {
+    let cause = cause.to_string();
+    let parts = cause.split('`').enumerate();
+    let parts = parts.map(|(index, part)| shortened(part, if index % 2 == 1 { 16 } else { 80 }));
+    format!(
+        "the XML is not valid: {}",
+        parts.take(5).collect::<Vec<_>>().join("`")
+    )
+}
+
 #[derive(Default)]
 struct Tree {
     /// The open elements, outermost first. Skipped ones are `None`.
@@ -146,7 +158,7 @@ impl Tree {
             return Err("the XML is nested deeper than the limit of 256".into());
         }
         if let Some(cause) = start.attributes().with_checks(false).find_map(Result::err) {
-            return Err(format!("the XML is not valid: {cause}"));
+            return Err(invalid(&cause));
         }
         let name = NAMES
             .into_iter()

@@ -1,20 +1,23 @@
 //! The reader of every table.
 
-mod layout;
+mod heading;
+mod row;
 
 use std::collections::HashSet;
 use std::fmt;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-pub(super) use layout::Head;
+pub(super) use heading::{Head, Heading, header_name, heads, is_numbering};
+pub use row::Row;
 use zeroize::Zeroizing;
 
-use super::ReadError;
-use super::error::excerpt;
-use super::number::Notation;
-use super::records::{MAX_ROW_BYTES, Records};
+use super::error::quoted_name;
+use super::layout::same_name;
+use super::number::{Notation, flag};
+use super::records::{MAX_ROW_BYTES, Record, Records};
 use super::text::{Limit, NOT_UNICODE, Text};
+use super::{Layout, ReadError, Role};
 
 /// The most columns that a table may have: 4,096 features and 16 labels.
 pub const MAX_COLUMNS: usize = 4096 + 16;
@@ -24,7 +27,7 @@ pub(super) type Stream = Box<dyn Read + Send>;
 
 /// A table with a header, read a row at a time.
 ///
-/// Cells may be split by commas, tabs, semicolons or bars, and be quoted or padded. Numbers
+/// Cells may be split by commas, tabs, semicolons, bars or blanks, and be quoted or padded. Numbers
 /// may have decimal commas. Titles above the header and blank rows are skipped, and so is a
 /// first column with no name, which holds the row labels of pandas and R.
 ///
@@ -43,9 +46,29 @@ pub struct Table {
     records: Records<Stream>,
     notation: Notation,
     headers: Vec<String>,
-    header_line: u64,
+    header_line: Option<u64>,
     /// Where in a record each named column lies. Increasing.
     positions: Vec<usize>,
+    /// The first rows, from which a column's kind is told.
+    preview: Vec<Record>,
+    layout: Layout,
+}
+
+impl Layout {
+    /// Like [`Table::open`]. A name in `required_any` that is a [`Role`]'s stands for its other
+    /// names too.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Table::open`], and if this layout names a column that the table lacks.
+    pub fn open_table(
+        &self,
+        path: impl AsRef<Path>,
+        required_any: &[&str],
+    ) -> Result<Table, ReadError> {
+        let (file, _) = Limit::TABLE.open(path.as_ref())?;
+        Table::find_in(path.as_ref(), file, required_any, self)
+    }
 }
 
 impl Table {
@@ -58,8 +81,7 @@ impl Table {
     /// If the file cannot be read or is over a limit, no header is found, or two columns
     /// have one name.
     pub fn open(path: impl AsRef<Path>, required_any: &[&str]) -> Result<Self, ReadError> {
-        let (file, _) = Limit::TABLE.open(path.as_ref())?;
-        Self::from_reader(path, file, required_any)
+        Layout::default().open_table(path, required_any)
     }
 
     /// Like [`open`](Self::open), for a table in memory. `name` is for messages.
@@ -93,55 +115,82 @@ impl Table {
         source: impl Read + Send + 'static,
         required_any: &[&str],
     ) -> Result<Self, ReadError> {
-        let path = name.as_ref();
+        Self::find_in(name.as_ref(), source, required_any, &Layout::default())
+    }
+
+    pub(super) fn find_in(
+        path: &Path,
+        source: impl Read + Send + 'static,
+        known: &[&str],
+        layout: &Layout,
+    ) -> Result<Self, ReadError> {
         let (start, rest) = split_start(path, source)?;
-        let found = match required_any {
-            [] => layout::unnamed(&start),
-            known => layout::named(&start, known),
-        };
-        let (head, index) =
-            found.ok_or_else(|| ReadError::new(path, None, no_header(&start, required_any)))?;
-        let header = &head.rows[index];
-        header.check_text(path)?;
-        let error = |cause: String| ReadError::new(path, Some(header.line), cause);
+        let heading = Heading::find(path, &start, known, layout)?
+            .ok_or_else(|| ReadError::new(path, None, no_header(&start, known)))?;
+        Self::under(heading, path, Cursor::new(start).chain(rest), layout)
+    }
 
-        let positions: Vec<usize> = (0..header.len())
-            .filter(|&i| !header.cell(i).is_empty())
-            .collect();
-        if positions.len() > MAX_COLUMNS {
-            let count = positions.len();
-            return Err(error(format!(
-                "{count} columns are over the limit of 4,096 features and 16 labels"
-            )));
-        }
-        let headers: Vec<String> = positions
-            .iter()
-            .map(|&i| layout::header_name(header, i).to_owned())
-            .collect();
-        let mut seen = HashSet::new();
-        if let Some(name) = headers
-            .iter()
-            .find(|name| !seen.insert(name.to_lowercase()))
+    /// The table under `heading`, in `text` whose lines all end with `\n`.
+    pub(super) fn under(
+        heading: Heading,
+        path: &Path,
+        text: impl Read + Send + 'static,
+        layout: &Layout,
+    ) -> Result<Self, ReadError> {
+        let Heading {
+            mut head,
+            body,
+            names,
+            line,
+        } = heading;
+        let error = |cause: String| Err(ReadError::new(path, line, cause));
+        let mut layout = layout.clone();
+        let (mut positions, mut headers, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for (position, mut name) in names
+            .into_iter()
+            .enumerate()
+            .filter(|(_, name)| !name.is_empty())
         {
-            return Err(error(format!(
-                "two columns are named {}; rename one",
-                excerpt(name)
-            )));
+            if name == "_" && line.is_none() {
+                name = format!("column {}", position + 1);
+                layout.ignore.push(name.clone());
+            }
+            if !seen.insert(name.to_lowercase()) {
+                return error(format!(
+                    "two columns are named {}; rename one",
+                    quoted_name(&name)
+                ));
+            }
+            positions.push(position);
+            headers.push(name);
         }
-
-        let stream: Stream = Box::new(Cursor::new(start).chain(rest));
-        let mut records = Records::new(path, stream, head.delimiter);
-        for _ in 0..=index {
+        if headers.len() > MAX_COLUMNS {
+            let count = headers.len();
+            return error(format!(
+                "{count} columns are over the limit of 4,096 features and 16 labels"
+            ));
+        }
+        let mut records = Records::new(path, Box::new(text) as Stream, head.delimiter);
+        for _ in 0..body {
             records.advance()?;
         }
-        let notation = Notation::new(head.delimiter, &head.rows[index + 1..]);
-        Ok(Self {
+        let mut preview = head.rows.split_off(body);
+        let notation = Notation::new(head.delimiter, &preview);
+        preview.retain(|row| !row.is_comment());
+        let table = Self {
             records,
             notation,
             headers,
-            header_line: header.line,
+            header_line: line,
             positions,
-        })
+            preview,
+            layout,
+        };
+        let stated = table.layout.stated_headers().iter().map(|(_, name)| name);
+        stated
+            .chain(&table.layout.ignore)
+            .try_for_each(|name| table.require(name).map(drop))?;
+        Ok(table)
     }
 
     /// The file's path, or the name that it was given.
@@ -158,7 +207,7 @@ impl Table {
     pub fn column(&self, name: &str) -> Option<usize> {
         self.headers
             .iter()
-            .position(|header| layout::same_name(header, name))
+            .position(|header| same_name(header, name))
     }
 
     /// Like [`column`](Self::column), for a column that must be there.
@@ -167,17 +216,70 @@ impl Table {
     ///
     /// If no column has that name.
     pub fn require(&self, name: &str) -> Result<usize, ReadError> {
-        self.column(name).ok_or_else(|| {
-            let found = excerpt(&self.headers.join(", "));
-            self.header_error(format!(
-                "no column is named `{name}`; the header is {found}"
-            ))
-        })
+        self.column(name).ok_or_else(|| self.lacks(name))
+    }
+
+    /// The column that plays `role`: the one that the layout states, or else the one so named.
+    ///
+    /// # Errors
+    ///
+    /// If several columns could play it.
+    pub fn playing(&self, role: Role) -> Result<Option<usize>, ReadError> {
+        let found = self.layout.player(role, &self.headers);
+        found.map_err(|cause| self.header_error(cause))
+    }
+
+    /// Every column that could play `role`.
+    pub fn all_playing(&self, role: Role) -> Vec<usize> {
+        self.layout.players(role, &self.headers)
+    }
+
+    /// Like [`playing`](Self::playing), for a part that must be played.
+    ///
+    /// # Errors
+    ///
+    /// If no column plays it, or several could.
+    pub fn require_playing(&self, role: Role) -> Result<usize, ReadError> {
+        let advice = format!(
+            "If it has another name, pass --columns {}=NAME",
+            role.name()
+        );
+        self.playing(role)?
+            .ok_or_else(|| self.lacks(role.name()).advising(&advice))
+    }
+
+    /// What was stated about the table.
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// Whether the layout leaves this column out.
+    pub fn is_ignored(&self, column: usize) -> bool {
+        let is_named = |name: &String| self.layout.ignore.iter().any(|own| same_name(own, name));
+        self.headers.get(column).is_some_and(is_named)
+    }
+
+    /// A column's cells in the first rows, which are at most 200.
+    pub fn first_cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        let position = self.positions.get(column).copied().unwrap_or(usize::MAX);
+        self.preview.iter().map(move |row| row.cell(position))
+    }
+
+    /// Whether a column starts with nothing but 1 and 0, or `True` and `False`.
+    pub fn starts_with_flags(&self, column: usize) -> bool {
+        !self.preview.is_empty() && self.first_cells(column).all(|cell| flag(cell).is_some())
     }
 
     /// An error on the header's line.
     pub fn header_error(&self, cause: impl fmt::Display) -> ReadError {
-        ReadError::new(self.path(), Some(self.header_line), cause)
+        ReadError::new(self.path(), self.header_line, cause)
+    }
+
+    fn lacks(&self, name: &str) -> ReadError {
+        let found = quoted_name(&self.headers.join(", "));
+        self.header_error(format!(
+            "no column is named `{name}`; the header is {found}"
+        ))
     }
 
     /// The next row, or `None` after the last.
@@ -189,7 +291,10 @@ impl Table {
         let expected = self.positions.last().map_or(0, |last| last + 1);
         while self.records.advance()? {
             let record = &self.records.current;
-            if expected > 1 && record.is_comment() && record.width() == 1 {
+            // Under a header, `#1` may be a subject's name.
+            let may_be_row =
+                record.width() > 1 && self.header_line.is_some() && !self.records.at_blanks;
+            if expected > 1 && record.is_comment() && !may_be_row {
                 continue;
             }
             record.check_text(self.path())?;
@@ -199,10 +304,11 @@ impl Table {
                 } else {
                     record.width()
                 };
-                let line = self.header_line;
-                let cause = format!(
-                    "expected {expected} cells, as in the header on line {line}, found {found}"
-                );
+                let source = match self.header_line {
+                    Some(line) => format!("as in the header on line {line}"),
+                    None => format!("for {}", quoted_name(&self.headers.join(" "))),
+                };
+                let cause = format!("expected {expected} cells, {source}, found {found}");
                 return Err(self.records.error(cause));
             }
             let stray =
@@ -228,70 +334,6 @@ impl fmt::Debug for Table {
     }
 }
 
-/// A row of a [`Table`]. Columns are indices into [`Table::headers`].
-#[derive(Clone, Copy, Debug)]
-pub struct Row<'a> {
-    table: &'a Table,
-}
-
-impl<'a> Row<'a> {
-    /// The line on which the row starts, counted from 1.
-    pub fn line(&self) -> u64 {
-        self.table.records.current.line
-    }
-
-    /// The cell, without padding or quotes. A column that does not exist is empty.
-    pub fn text(&self, column: usize) -> &'a str {
-        self.table
-            .positions
-            .get(column)
-            .map_or("", |&position| self.table.records.current.cell(position))
-    }
-
-    /// The cell as a finite number.
-    ///
-    /// # Errors
-    ///
-    /// If the cell is empty or is not a finite number.
-    pub fn number(&self, column: usize) -> Result<f64, ReadError> {
-        self.table
-            .notation
-            .number(self.text(column))
-            .map_err(|cause| self.error(column, cause))
-    }
-
-    /// The cell as a finite number, or `None` if it is empty.
-    ///
-    /// # Errors
-    ///
-    /// If the cell holds anything else.
-    pub fn optional_number(&self, column: usize) -> Result<Option<f64>, ReadError> {
-        (!self.text(column).is_empty())
-            .then(|| self.number(column))
-            .transpose()
-    }
-
-    /// The cell as a whole number, which may be written as `3.0`.
-    ///
-    /// # Errors
-    ///
-    /// If the cell is not a whole number, or is too large to read exactly.
-    pub fn integer(&self, column: usize) -> Result<i64, ReadError> {
-        self.table
-            .notation
-            .integer(self.text(column))
-            .map_err(|cause| self.error(column, cause))
-    }
-
-    /// An error that names this row's line and the column.
-    pub fn error(&self, column: usize, cause: impl fmt::Display) -> ReadError {
-        let name = self.table.headers.get(column).map_or("", String::as_str);
-        self.table
-            .records
-            .error(format_args!("column {}: {cause}", excerpt(name)))
-    }
-}
-
 /// The start of the text, from which its layout is found, and the rest.
 pub(super) fn split_start<R: Read>(
     path: &Path,
@@ -307,21 +349,26 @@ pub(super) fn split_start<R: Read>(
     Ok((start, rest))
 }
 
-fn no_header(start: &[u8], known: &[&str]) -> String {
+pub(super) fn no_header(start: &[u8], known: &[&str]) -> String {
     if start.trim_ascii().is_empty() {
         "the file is empty".to_owned()
     } else if start.starts_with(b"PK\x03\x04") {
         "this is a workbook or an archive, not text; save the table as CSV".to_owned()
+    } else if start.starts_with(b"\x93NUMPY") {
+        "this is a NumPy array, not text; end its name with .npy".to_owned()
     } else if start.contains(&0) {
         NOT_UNICODE.to_owned()
     } else if start.len() == MAX_ROW_BYTES && !start.contains(&b'\n') {
         "the first row is over the limit of 4 MiB".to_owned()
     } else if known.is_empty() {
-        "found no header; add a first row that names the columns".to_owned()
+        "found no header; add a first row that names the columns, or pass --columns ...".to_owned()
     } else {
         format!(
-            "found no header with a column named `{}`; columns are split by commas, tabs or semicolons",
-            known.join("` or `")
+            "found no header with a column named `{}`; say which it is with --columns {}=NAME, or name \
+             the columns of a file with no header in order, as in --columns {}",
+            known[..known.len().min(3)].join("` or `"),
+            known[0],
+            known[..known.len().min(3)].join(","),
         )
     }
 }

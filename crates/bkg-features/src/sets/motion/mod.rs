@@ -18,7 +18,7 @@ use crate::statistics::{Summary, length, ratio, saturate};
 
 define_set! {
     // Adding zero turns -0 into 0.
-    name: "motion", version: 1, finish: |value: f64| saturate(value) + 0.0,
+    name: "motion", finish: |value: f64| saturate(value) + 0.0,
     |sample| {
         let trace = Trace::new(sample);
         let signals = signals(&trace);

@@ -157,11 +157,9 @@ pub(super) fn mean_position(
 }
 
 /// The RMS z-score of the mean of `readings`, each of which has a value for every standard.
-pub(super) fn strangeness(standards: &[(f64, f64)], readings: &[FeatureVector]) -> f64 {
+pub(super) fn strangeness(standards: &[(f64, f64)], readings: &[&[f64]]) -> f64 {
     let mean_score = |(index, &standard): (usize, &(f64, f64))| {
-        let scores = readings
-            .iter()
-            .map(|r| z_score(r.values()[index], standard));
+        let scores = readings.iter().map(|r| z_score(r[index], standard));
         scores.sum::<f64>() / readings.len() as f64
     };
     let squares = standards

@@ -44,7 +44,14 @@ pub(super) fn hold_out(
                     enrolled: projection.apply_to_mean(&trainee.enrolment),
                     probes: project(&trainee.probes),
                     forgeries: project(&trainee.forgeries),
-                    strangeness: strangeness(&projection.standards, &trainee.enrolment),
+                    strangeness: strangeness(
+                        &projection.standards,
+                        &trainee
+                            .enrolment
+                            .iter()
+                            .map(|r| r.values())
+                            .collect::<Vec<_>>(),
+                    ),
                 }),
         );
     }

@@ -88,8 +88,11 @@ impl Mechanism for GridLock {
         if 2 * readings.iter().filter(|r| r.is_simple_figure()).count() > readings.len() {
             return refuse(Refusal::SimpleFigure);
         }
+        let len = parameters.standards.len();
+        let values = readings.iter().map(|r| r.values_of(&parameters.set, len));
+        let values = values.collect::<Result<Vec<_>, _>>()?;
         let strangeness =
-            strangeness(&parameters.standards, readings) / f64::from(parameters.max_strangeness);
+            strangeness(&parameters.standards, &values) / f64::from(parameters.max_strangeness);
         if strangeness > 1.0 {
             return refuse(Refusal::Unusual { handwriting });
         }

@@ -13,8 +13,8 @@ pub struct SampleSettings {
     pub enrolment_samples: usize,
     /// The largest template. The default is 6,000,000 bytes.
     pub max_template_bytes: usize,
-    /// How the readings turn. By default those of 2,048 bits turn as iris codes, and others do not.
-    /// How far they turn is measured.
+    /// How the readings turn. [`Rings::NONE`] says that they do not. By default those of 2,048 bits
+    /// turn as iris codes, and others do not. How far they turn is measured.
     pub rings: Option<Rings>,
     /// On by default. Turn it off only to measure what avoiding correlated bits gains.
     pub avoid_correlated_bits: bool,
@@ -40,5 +40,6 @@ impl SampleSettings {
     pub fn rings_for(&self, bits: usize) -> Option<Rings> {
         self.rings
             .or((bits == Rings::IRIS_BITS).then_some(Rings::IRIS))
+            .filter(|&rings| rings != Rings::NONE)
     }
 }

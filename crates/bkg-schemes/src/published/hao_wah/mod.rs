@@ -75,7 +75,7 @@ impl HaoWah {
         template: &HaoWahTemplate,
     ) -> Result<bool, TemplateError> {
         // What has no shape is like none of the enrolled ones.
-        let Ok(shape) = shape_of(sample) else {
+        let Ok(shape) = shape_of(sample.as_read_for(template.set())) else {
             return Ok(false);
         };
         let enrolled = template

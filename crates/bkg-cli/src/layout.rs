@@ -1,0 +1,125 @@
+use std::path::{Path, PathBuf};
+
+use bkg::{BitSpelling, Columns, Layout, Profile, Sample, TimeUnit};
+use bkg_core::Rings;
+
+const HEADING: &str = "Layout of the files [a file that is clear needs none of these]";
+
+/// Every command that reads data takes all of these, so that one set serves a whole experiment.
+#[derive(clap::Args)]
+#[command(next_help_heading = HEADING)]
+pub(crate) struct LayoutOptions {
+    /// Name every column in order, as in t,x,y,pressure,_ where `_` skips one; or say which header
+    /// plays which part, as in subject=user,t=elapsed. Pens have x, y, t, pressure, azimuth, altitude,
+    /// stroke, down, up and status; corpora subject, sample, forged, code and mask; scores score and label
+    #[arg(long, value_name = "NAMES")]
+    columns: Option<Columns>,
+
+    /// Columns to leave out
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    ignore: Vec<String>,
+
+    /// The unit of a pen file's time column
+    #[arg(long, value_name = "s|ms|us|ns")]
+    time_unit: Option<TimeUnit>,
+
+    /// Points a second, for pen files whose time is absent or lost
+    #[arg(long, value_name = "HZ", value_parser = rate)]
+    rate: Option<f64>,
+
+    /// Files whose names match, as in '*_FOR_*', are forgeries; or `none`
+    #[arg(long, value_name = "GLOB")]
+    forgeries: Option<String>,
+
+    /// Take each file's subject from its name: the part in brackets, as in '(*)_*'
+    #[arg(long, value_name = "GLOB")]
+    subjects: Option<String>,
+
+    /// How a table spells its codes; `none` makes columns of 0 and 1 features
+    #[arg(long, value_name = "hex|binary|base64|none")]
+    bits: Option<BitSpelling>,
+
+    /// Codes are rings of BITS bits that turn in steps of STEP bits, or do not turn
+    #[arg(long, value_name = "BITS,STEP|none", value_parser = rings)]
+    rings: Option<Rings>,
+
+    /// The subject of each row of an .npy file: an array, a table, or a name on each line
+    #[arg(long, value_name = "FILE")]
+    labels: Option<PathBuf>,
+}
+
+impl LayoutOptions {
+    pub(crate) fn layout(&self) -> Layout {
+        Layout {
+            columns: self.columns.clone().unwrap_or_default(),
+            ignore: self.ignore.clone(),
+            time_unit: self.time_unit,
+            rate: self.rate,
+            forgeries: self.forgeries.clone(),
+            subjects: self.subjects.clone(),
+            bits: self.bits,
+            rings: self.rings,
+            labels: self.labels.clone(),
+            ..Layout::default()
+        }
+    }
+
+    /// One person's samples. Any that are doubtful are pointed out, by their files.
+    pub(crate) fn read_samples(
+        &self,
+        files: &[PathBuf],
+        profile: &Profile,
+    ) -> anyhow::Result<Vec<Sample>> {
+        let (mut samples, mut sources) = (Vec::new(), Vec::<&Path>::new());
+        for file in files {
+            samples.extend(Sample::read(file, profile, &self.layout())?);
+            sources.resize(samples.len(), file);
+        }
+        for (index, doubt) in bkg::doubts(&samples) {
+            let mend = if doubt == bkg::Doubt::NoTime {
+                " --rate states the device's rate."
+            } else {
+                ""
+            };
+            crate::tell(format_args!(
+                "{}: sample {} {doubt}.{mend}",
+                sources[index].display(),
+                index + 1
+            ));
+        }
+        Ok(samples)
+    }
+}
+
+/// Keeps out of a command's help the layout options that its files have no use for.
+pub(crate) fn showing(shown: &'static [&str]) -> impl Fn(clap::Arg) -> clap::Arg {
+    move |arg| {
+        let is_hidden =
+            arg.get_help_heading() == Some(HEADING) && !shown.contains(&arg.get_id().as_str());
+        arg.hide(is_hidden)
+    }
+}
+
+/// The options that describe one person's samples.
+pub(crate) const OF_SAMPLES: &[&str] = &["columns", "ignore", "time_unit", "rate", "bits"];
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text
+        .parse()
+        .ok()
+        .filter(|rate: &f64| rate.is_finite() && *rate > 0.0);
+    rate.ok_or("expected a positive number of points a second")
+}
+
+fn rings(text: &str) -> Result<Rings, &'static str> {
+    let stated = || {
+        let (ring, step) = text.split_once(',')?;
+        Rings::new(ring.trim().parse().ok()?, step.trim().parse().ok()?).ok()
+    };
+    let rings = if text == "none" {
+        Some(Rings::NONE)
+    } else {
+        stated()
+    };
+    rings.ok_or("expected BITS,STEP with 0 < STEP <= BITS <= 65536, or none")
+}

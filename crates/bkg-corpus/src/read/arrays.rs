@@ -1,0 +1,132 @@
+//! Corpora from NumPy's arrays, with a row per sample.
+
+use std::path::Path;
+
+use bkg_features::{Arrays, Columns, Layout, ReadError, Readings, Role, is_array_file};
+
+use super::labels::{Label, LabelColumns, group, is_forgery};
+use crate::corpus::UNNAMED;
+use crate::error::fault;
+use crate::{Corpus, LeftOut, Samples};
+
+pub(super) fn read(path: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
+    let mut arrays = Arrays::open(path, layout)?;
+    let labels = match &layout.labels {
+        Some(file) => from_file(file, layout)?,
+        None => {
+            // scikit-learn's `y`.
+            let subjects = arrays
+                .labels(Role::Subject)?
+                .map_or_else(|| arrays.labels(Role::Label), |found| Ok(Some(found)))?;
+            let cause = "nothing says whose each row is; pass --labels FILE with a subject for each row, or save an array `subjects` in an .npz file. --columns subject=NAME names another array";
+            from_arrays(
+                path,
+                &mut arrays,
+                subjects.ok_or_else(|| fault(path, cause))?,
+            )?
+        }
+    };
+    let readings = arrays.readings(None)?;
+    let left_out = arrays
+        .unused()
+        .map(|name| LeftOut::new(name, "not an array of a corpus"))
+        .collect();
+    let check = |rows: usize| match labels.len() {
+        count if count == rows => Ok(()),
+        count => Err(fault(
+            path,
+            format!(
+                "there are {rows} rows and {count} labels; the readings need a row for each sample, and a header over the labels must be `subject` or be named with --columns subject=NAME"
+            ),
+        )),
+    };
+    match readings {
+        Readings::Bits(rows) => {
+            check(rows.len())?;
+            Corpus::of(
+                path,
+                group(labels.into_iter().zip(rows).collect()),
+                Samples::Bits,
+                left_out,
+            )
+        }
+        Readings::Features(rows) => {
+            check(rows.len())?;
+            Corpus::of(
+                path,
+                group(labels.into_iter().zip(rows).collect()),
+                Samples::Features,
+                left_out,
+            )
+        }
+        Readings::Pen(_) => Err(fault(path, "an array holds no pen samples")),
+    }
+}
+
+fn from_arrays(
+    path: &Path,
+    arrays: &mut Arrays,
+    subjects: Vec<String>,
+) -> Result<Vec<Label>, ReadError> {
+    let count = subjects.len();
+    let mut column = |role: Role| match arrays.labels(role)? {
+        Some(own) if own.len() != count => Err(fault(
+            path,
+            format!(
+                "there are {count} subjects, and {} values of `{}`",
+                own.len(),
+                role.name()
+            ),
+        )),
+        found => Ok(found),
+    };
+    let semantics = column(Role::Semantic)?;
+    let order = [column(Role::Session)?, column(Role::Sample)?];
+    let marks = [
+        (Role::Forged, column(Role::Forged)?),
+        (Role::Genuine, column(Role::Genuine)?),
+    ];
+    let mark = marks
+        .into_iter()
+        .find_map(|(role, marks)| Some((role, marks?)));
+    let label = |(row, subject): (usize, String)| {
+        let error = |cause: &str| fault(path, format!("row {row}, counted from 0: {cause}"));
+        if matches!(subject.as_str(), "" | "NaN") {
+            return Err(error("the subject is missing"));
+        }
+        let forged = mark
+            .as_ref()
+            .map_or(Some(false), |(role, marks)| is_forgery(&marks[row], *role));
+        Ok(Label {
+            subject,
+            semantic: semantics
+                .as_ref()
+                .map_or(UNNAMED.into(), |own| own[row].clone()),
+            forged: forged.ok_or_else(|| error("the mark of a forgery is neither 1 nor 0"))?,
+            order: order.iter().flatten().map(|own| own[row].clone()).collect(),
+        })
+    };
+    subjects.into_iter().enumerate().map(label).collect()
+}
+
+/// An array, a table with a subject column, or a name on each line.
+fn from_file(file: &Path, layout: &Layout) -> Result<Vec<Label>, ReadError> {
+    if is_array_file(file) {
+        let mut arrays = Arrays::open(file, layout)?;
+        let subjects = arrays.require_labels(Role::Subject)?;
+        return from_arrays(file, &mut arrays, subjects);
+    }
+    let bare = Layout {
+        columns: Columns::InOrder(vec!["subject".into()]),
+        ..Layout::default()
+    };
+    let mut table = match layout.open_table(file, &["subject"]) {
+        Err(_) if layout.columns == Columns::Unstated => bare.open_table(file, &[])?,
+        opened => opened?,
+    };
+    let (columns, mut labels) = (LabelColumns::find(&table)?, Vec::new());
+    while let Some(row) = table.next_row()? {
+        labels.push(columns.label(&row)?);
+    }
+    Ok(labels)
+}

@@ -1,0 +1,154 @@
+//! What the names of a folder's files say: whose sample each is, and whether it is a forgery.
+
+use std::path::{Path, PathBuf};
+
+use bkg_core::Subject;
+use bkg_features::{Layout, ReadError};
+use glob::Pattern;
+
+use crate::error::fault;
+
+/// A layout's patterns. One with a `/` is matched against the path within the corpus, and any other
+/// against the file's name.
+pub(super) struct Patterns<'a> {
+    root: &'a Path,
+    /// `None` inside for `--forgeries none`.
+    forgeries: Option<Option<Pattern>>,
+    /// What comes before the subject, the subject, and what comes after.
+    subjects: Option<[Pattern; 3]>,
+}
+
+impl<'a> Patterns<'a> {
+    pub(super) fn new(root: &'a Path, layout: &Layout) -> Result<Self, ReadError> {
+        let pattern = |option: &str, text: &str| {
+            Pattern::new(text).map_err(|cause| fault(root, format!("{option}: {}", cause.msg)))
+        };
+        let subjects = layout.subjects.as_deref().map(|text| {
+            let parts = text
+                .split_once('(')
+                .and_then(|(before, rest)| Some((before, rest.split_once(')')?)));
+            let (before, (subject, after)) = parts.ok_or_else(|| {
+                fault(
+                    root,
+                    "--subjects needs brackets round the subject, as in '(*)_*'",
+                )
+            })?;
+            let part = |text| pattern("--subjects", text);
+            Ok([part(before)?, part(subject)?, part(after)?])
+        });
+        let forgeries = layout.forgeries.as_deref().map(|text| {
+            (text != "none")
+                .then(|| pattern("--forgeries", text))
+                .transpose()
+        });
+        Ok(Self {
+            root,
+            forgeries: forgeries.transpose()?,
+            subjects: subjects.transpose()?,
+        })
+    }
+
+    pub(super) fn name_subjects(&self) -> bool {
+        self.subjects.is_some()
+    }
+
+    /// The earliest and then the shortest part of the name that fits.
+    pub(super) fn subject(&self, file: &Path) -> Option<String> {
+        let parts @ [before, subject, after] = self.subjects.as_ref()?;
+        let text = self.text_for(parts, file);
+        let cuts = || text.char_indices().map(|(cut, _)| cut).chain([text.len()]);
+        let mut starts = cuts().filter(|&start| before.matches(&text[..start]));
+        starts.find_map(|start| {
+            let fits = |&end: &usize| {
+                end > start && subject.matches(&text[start..end]) && after.matches(&text[end..])
+            };
+            cuts().find(fits).map(|end| text[start..end].to_owned())
+        })
+    }
+
+    /// What the pattern says of a file, if one was stated.
+    pub(super) fn is_forgery(&self, file: &Path) -> Option<bool> {
+        let matches = |pattern: &Pattern| {
+            pattern.matches(&self.text_for(std::slice::from_ref(pattern), file))
+        };
+        Some(self.forgeries.as_ref()?.as_ref().is_some_and(matches))
+    }
+
+    /// Refuses a pattern that took nothing, and a name that looks like a forgery's where none was stated.
+    pub(super) fn check<'f>(
+        &self,
+        subjects: impl Iterator<Item = &'f Subject<PathBuf>> + Clone,
+    ) -> Result<(), ReadError> {
+        if let Some(stated) = &self.forgeries {
+            let mut forgeries = subjects.flat_map(|subject| &subject.forgeries);
+            return match stated.is_none()
+                || forgeries.any(|file| self.is_forgery(file) == Some(true))
+            {
+                true => Ok(()),
+                false => Err(fault(
+                    self.root,
+                    "--forgeries matches no sample's name; it must fit the whole name, as '*_FOR_*' does",
+                )),
+            };
+        }
+        let doubtful = subjects
+            .filter_map(|subject| self.doubtful(&subject.genuine))
+            .next();
+        doubtful.map_or(Ok(()), |file| Err(fault(file,
+            "this may be a forgery among genuine samples; say which files are with --forgeries GLOB, as in \
+             --forgeries '*_FOR_*', or pass --forgeries none. If a file's name holds its subject, add --subjects '(*)_*'",
+        )))
+    }
+
+    /// A file of one subject's that has a forger's word in its path, or a shorter mark that their
+    /// other files lack.
+    fn doubtful<'f>(&self, files: &'f [PathBuf]) -> Option<&'f Path> {
+        let with = |is_mark: &dyn Fn(&str) -> bool| {
+            let has = |file: &&PathBuf| {
+                let text = self.relative(&file.with_extension("")).to_lowercase();
+                text.split(|c: char| !c.is_alphabetic()).any(is_mark)
+            };
+            files.iter().filter(has).collect::<Vec<_>>()
+        };
+        let some_with = |mark: &str, least: usize| {
+            Some(with(&|word| word == mark)).filter(|own| (least..files.len()).contains(&own.len()))
+        };
+        let marked = some_with("for", 1)
+            .or_else(|| some_with("f", 2))
+            .or_else(|| some_with("g", 2).and(some_with("s", 1)));
+        marked
+            .unwrap_or_else(|| with(&is_forgers_word))
+            .first()
+            .map(|file| file.as_path())
+    }
+
+    fn text_for(&self, patterns: &[Pattern], file: &Path) -> String {
+        match patterns
+            .iter()
+            .any(|pattern| pattern.as_str().contains('/'))
+        {
+            true => self.relative(file),
+            false => name(file),
+        }
+    }
+
+    pub(super) fn relative(&self, path: &Path) -> String {
+        let parts = path.strip_prefix(self.root).unwrap_or(path).iter();
+        parts
+            .map(|part| name(Path::new(part)))
+            .collect::<Vec<_>>()
+            .join("/")
+    }
+}
+
+/// Whether a word, in lower case, can only mean forgeries.
+pub(super) fn is_forgers_word(word: &str) -> bool {
+    "forg forged forgery forgeries fake fakes skilled impostor impostors imposter"
+        .split(' ')
+        .any(|own| own == word)
+}
+
+/// A path's last part. Bytes that are not UTF-8 stay apart, as they do in tables.
+pub(super) fn name(path: &Path) -> String {
+    bkg_features::label(path.file_name().unwrap_or_default().as_encoded_bytes())
+}

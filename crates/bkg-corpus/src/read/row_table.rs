@@ -1,0 +1,127 @@
+//! Tables with a row per sample: of bit strings, or with a column per feature.
+
+use std::collections::{HashMap, HashSet};
+
+use bkg_core::{BitString, FeatureVector};
+use bkg_features::{BitColumns, FeatureColumns, ReadError, Table, is_identifier};
+
+use super::labels::{Label, LabelColumns, group, left_out};
+use crate::{Corpus, LeftOut, Samples};
+
+/// Fewer rows or subjects than this may number themselves by chance.
+const LEAST_COUNT: usize = 10;
+
+pub(super) fn read(table: Table, labels: &LabelColumns) -> Result<Corpus, ReadError> {
+    let is_data = |&column: &usize| {
+        !labels.contains(column)
+            && !table.is_ignored(column)
+            && !is_identifier(&table.headers()[column])
+    };
+    let data: Vec<usize> = (0..table.headers().len()).filter(is_data).collect();
+    match BitColumns::find(&table, &data, None)? {
+        Some(columns) => bits(table, labels, &columns),
+        None => features(table, labels, data),
+    }
+}
+
+fn bits(
+    mut table: Table,
+    labels: &LabelColumns,
+    columns: &BitColumns,
+) -> Result<Corpus, ReadError> {
+    let used: Vec<usize> = columns.columns().collect();
+    let left_out = left_out(
+        &table,
+        labels,
+        |column| used.contains(&column),
+        "not a column of a bit table",
+    );
+    let mut samples: Vec<(_, BitString)> = Vec::new();
+    while let Some(row) = table.next_row()? {
+        let len = samples.first().map(|(_, first)| first.bit_len());
+        samples.push((labels.label(&row)?, columns.reading(&row, len)?));
+    }
+    let mut corpus = Corpus::of(table.path(), group(samples), Samples::Bits, left_out)?;
+    corpus.columns = used.iter().map(|&c| table.headers()[c].clone()).collect();
+    Ok(corpus)
+}
+
+fn features(
+    mut table: Table,
+    labels: &LabelColumns,
+    data: Vec<usize>,
+) -> Result<Corpus, ReadError> {
+    let mut left_out = left_out(
+        &table,
+        labels,
+        |column| data.contains(&column),
+        "an index or identifier",
+    );
+    let mut features = FeatureColumns::new(&table, data)?;
+    let mut samples = Vec::new();
+    while let Some(row) = table.next_row()? {
+        let label = labels.label(&row)?;
+        let reading = features.reading(&row);
+        samples.push((
+            label,
+            reading.map_err(|error| {
+                error.advising("If the column is not data, leave it out with --ignore")
+            })?,
+        ));
+    }
+    let (counters, kept): (Vec<usize>, Vec<usize>) =
+        (0..features.columns().len()).partition(|&index| only_counts(&samples, index));
+    if !counters.is_empty() && !kept.is_empty() {
+        let columns = features.columns().to_vec();
+        let name = |index: usize| &table.headers()[columns[index]];
+        left_out.extend(counters.into_iter().map(|index| {
+            LeftOut::new(
+                name(index),
+                "its values only number the rows or the subjects",
+            )
+        }));
+        features = FeatureColumns::new(&table, kept.iter().map(|&index| columns[index]).collect())?;
+        for (_, reading) in &mut samples {
+            let values = kept.iter().map(|&index| reading.values()[index]);
+            *reading = FeatureVector::new(features.set(), values)
+                .map_err(|cause| table.header_error(cause))?;
+        }
+    }
+    let mut corpus = Corpus::of(table.path(), group(samples), Samples::Features, left_out)?;
+    corpus.columns = features
+        .columns()
+        .iter()
+        .map(|&c| table.headers()[c].clone())
+        .collect();
+    Ok(corpus)
+}
+
+/// Whether a feature is a whole number that counts the rows, counts each subject's rows, or is one
+/// subject's own in all of theirs. As a feature it would tell people apart perfectly, and flatter.
+fn only_counts(samples: &[(Label, FeatureVector)], feature: usize) -> bool {
+    let mut own: HashMap<&str, Vec<i64>> = HashMap::new();
+    for (label, reading) in samples {
+        let value = reading.values()[feature];
+        if value.fract() != 0.0 {
+            return false;
+        }
+        own.entry(&label.subject).or_default().push(value as i64);
+    }
+    let is_run = |values: &[i64]| {
+        let mut values = values.to_vec();
+        values.sort_unstable();
+        values.len() > 1
+            && values
+                .windows(2)
+                .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
+    };
+    let starts: HashSet<_> = own.values().map(|values| values.iter().min()).collect();
+    let is_constant = |values: &Vec<i64>| values.iter().all(|&value| value == values[0]);
+    let names_subjects = own.len() >= LEAST_COUNT
+        && samples.len() > own.len()
+        && starts.len() == own.len()
+        && own.values().all(is_constant);
+    let counts_own_rows = starts.len() == 1 && own.values().all(|values| is_run(values));
+    let counts_rows = is_run(&own.values().flatten().copied().collect::<Vec<_>>());
+    names_subjects || samples.len() >= LEAST_COUNT && (counts_own_rows || counts_rows)
+}

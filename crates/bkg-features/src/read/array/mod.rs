@@ -1,0 +1,300 @@
+//! NumPy's `.npy` and `.npz` files.
+
+mod npy;
+
+use std::fmt;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use bkg_core::{BitString, FeatureVector};
+use npy::{Array, Values};
+use zeroize::Zeroizing;
+use zip::ZipArchive;
+
+use super::error::quoted_name;
+use super::layout::same_name;
+use super::text::{Limit, extension};
+use super::{BitSpelling, FeatureColumns, Layout, ReadError, Readings, Role};
+
+const MAX_ROWS: usize = 1_000_000;
+
+/// Whether a file's name ends in `.npy` or `.npz`.
+pub fn is_array_file(path: impl AsRef<Path>) -> bool {
+    matches!(extension(path.as_ref()).as_str(), "npy" | "npz")
+}
+
+/// The arrays of one file. Each is read only when it is asked for, and none is ever unpickled.
+pub struct Arrays {
+    path: PathBuf,
+    layout: Layout,
+    source: Source,
+    /// The arrays' names. An `.npy` file's one array has none.
+    names: Vec<String>,
+    used: Vec<usize>,
+}
+
+enum Source {
+    One(File, u64),
+    Archive(ZipArchive<File>),
+}
+
+impl Arrays {
+    /// Opens an `.npy` or `.npz` file, in which `layout` may state which array plays which part.
+    ///
+    /// # Errors
+    ///
+    /// If the file cannot be read, inflates past 1 GiB, or lacks an array that the layout names.
+    pub fn open(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, ReadError> {
+        let path = path.as_ref();
+        let error = |cause: &dyn fmt::Display| ReadError::new(path, None, cause);
+        let (file, size) = Limit::TABLE.open(path)?;
+        let (mut names, mut inflated) = (Vec::new(), 0u64);
+        let source = if extension(path) == "npy" {
+            Source::One(file, size)
+        } else {
+            let mut archive = ZipArchive::new(file)
+                .map_err(|cause| error(&format!("this is no .npz archive: {cause}")))?;
+            for index in 0..archive.len() {
+                let member = archive.by_index_raw(index).map_err(|cause| error(&cause))?;
+                inflated = inflated.saturating_add(member.size());
+                names.push(
+                    String::from_utf8_lossy(member.name_raw())
+                        .trim_end_matches(".npy")
+                        .to_owned(),
+                );
+            }
+            Source::Archive(archive)
+        };
+        Limit::TABLE
+            .check(inflated)
+            .map_err(|cause| error(&format!("once inflated, {cause}")))?;
+        let arrays = Self {
+            path: path.to_owned(),
+            layout: layout.clone(),
+            source,
+            names,
+            used: Vec::new(),
+        };
+        let stated = layout.stated_headers().iter().map(|(_, name)| name);
+        let mut stated = stated
+            .chain(&layout.ignore)
+            .filter(|_| layout.labels.is_none());
+        match stated.find(|name| !arrays.names.iter().any(|own| same_name(own, name))) {
+            Some(name) => Err(arrays.lacks(name)),
+            None => Ok(arrays),
+        }
+    }
+
+    /// The rows of `readings`, or of the only array, with the masks of bits. Where rows must have
+    /// `len` values, an array of just so many is one row.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such array, a value is not finite, or bytes may be either features or bits.
+    pub fn readings(&mut self, len: Option<usize>) -> Result<Readings, ReadError> {
+        let array = self.main(Role::Readings)?;
+        let rows = match array.shape[..] {
+            _ if len == Some(array.len()) => 1,
+            [rows, _, ..] if rows <= MAX_ROWS => rows,
+            [_, _, ..] => return Err(self.error("the array is over the limit of 1,000,000 rows")),
+            _ if len.is_some() => 1,
+            _ => {
+                return Err(
+                    self.error("the array has under two axes; it needs a row for each sample")
+                );
+            }
+        };
+        let width = array.len() / rows;
+        if let Some(len) = len.filter(|&len| len != width) {
+            return Err(self.error(format!("expected rows of {len} values, found {width}")));
+        }
+        let is_bits = match (&array.values, self.layout.bits) {
+            (Values::Text(_), _) => {
+                return Err(self.error("the readings are text; save them as numbers or booleans"));
+            }
+            (_, Some(stated)) => stated != BitSpelling::None,
+            (Values::Floats(_), None) => false,
+            _ if (0..array.len()).all(|index| flag(&array, index).is_some()) => true,
+            (Values::Bytes(_), None) => {
+                return Err(self.error("bytes may be features or packed bits; pass --bits none for features, or save numpy.unpackbits(readings, axis=1)"));
+            }
+            _ => false,
+        };
+        let path = self.path.clone();
+        let in_row = |row: usize, cause: &dyn fmt::Display| {
+            ReadError::new(&path, None, format!("row {row}, counted from 0: {cause}"))
+        };
+        if !is_bits {
+            if width > FeatureVector::MAX_LEN {
+                return Err(self.error(format!(
+                    "rows of {width} values are over the limit of 4,096 features"
+                )));
+            }
+            let tag = FeatureColumns::tag(
+                &(0..width)
+                    .map(|number| format!("f{number}"))
+                    .collect::<Vec<_>>(),
+            );
+            let reading = |row: usize| {
+                let values = (row * width..)
+                    .take(width)
+                    .filter_map(|index| array.number(index));
+                FeatureVector::new(&tag, values).map_err(|cause| in_row(row, &cause))
+            };
+            return (0..rows)
+                .map(reading)
+                .collect::<Result<_, _>>()
+                .map(Readings::Features);
+        }
+        let masks = self.playing(Role::Mask)?;
+        if masks
+            .as_ref()
+            .is_some_and(|masks| masks.shape != array.shape)
+        {
+            return Err(self.error("the masks do not have the shape of the readings"));
+        }
+        let bits = |array: &Array, row: usize| {
+            let flags = (row * width..).take(width).map(|index| flag(array, index));
+            let flags = Zeroizing::new(
+                flags
+                    .collect::<Option<Vec<_>>>()
+                    .ok_or_else(|| in_row(row, &"a bit is neither 0 nor 1"))?,
+            );
+            BitString::from_bits(&flags).map_err(|cause| in_row(row, &cause))
+        };
+        let reading = |row: usize| match &masks {
+            Some(masks) => bits(&array, row)?
+                .with_mask(&bits(masks, row)?)
+                .map_err(|cause| in_row(row, &cause)),
+            None => bits(&array, row),
+        };
+        (0..rows)
+            .map(reading)
+            .collect::<Result<_, _>>()
+            .map(Readings::Bits)
+    }
+
+    /// The array that plays `role`, as a name for each row. Booleans are `1` and `0`.
+    ///
+    /// # Errors
+    ///
+    /// If several arrays could play it, or it is damaged or is not one column.
+    pub fn labels(&mut self, role: Role) -> Result<Option<Vec<String>>, ReadError> {
+        let array = self.playing(role)?;
+        array
+            .map(|array| self.column(&array, Array::label))
+            .transpose()
+    }
+
+    /// Like [`labels`](Self::labels), for a file that may hold nothing else.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`labels`](Self::labels), and if there is no such array.
+    pub fn require_labels(&mut self, role: Role) -> Result<Vec<String>, ReadError> {
+        let array = self.main(role)?;
+        self.column(&array, Array::label)
+    }
+
+    /// The names of the arrays that were not asked for.
+    pub fn unused(&self) -> impl Iterator<Item = &str> {
+        let unused = self
+            .names
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !self.used.contains(index));
+        unused.map(|(_, name)| name.as_str())
+    }
+
+    pub(super) fn scores(&mut self) -> Result<Vec<f64>, ReadError> {
+        let array = self.main(Role::Score)?;
+        let numbers = self
+            .column(&array, Array::number)?
+            .into_iter()
+            .collect::<Option<_>>();
+        numbers.ok_or_else(|| self.error("the scores are text"))
+    }
+
+    fn column<T>(&self, array: &Array, value: fn(&Array, usize) -> T) -> Result<Vec<T>, ReadError> {
+        if array.shape.iter().filter(|&&axis| axis > 1).count() > 1 {
+            return Err(self.error(format!(
+                "expected one value to a row, found an array of shape {:?}",
+                array.shape
+            )));
+        }
+        let mut values = Vec::new();
+        values
+            .try_reserve_exact(array.len())
+            .map_err(|_| self.error("there is not enough memory for the array"))?;
+        values.extend((0..array.len()).map(|index| value(array, index)));
+        Ok(values)
+    }
+
+    /// The array that plays `role`, or else the only one.
+    fn main(&mut self, role: Role) -> Result<Array, ReadError> {
+        match self.playing(role)? {
+            Some(array) => Ok(array),
+            None if self.names.len() <= 1 && self.used.is_empty() => self.read(0),
+            None => Err(self.lacks(role.name()).advising(&format!(
+                "Say which it is with --columns {}=NAME",
+                role.name()
+            ))),
+        }
+    }
+
+    fn playing(&mut self, role: Role) -> Result<Option<Array>, ReadError> {
+        let found = self
+            .layout
+            .player(role, &self.names)
+            .map_err(|cause| self.error(cause))?;
+        let found = found.filter(|index| !self.used.contains(index));
+        found.map(|index| self.read(index)).transpose()
+    }
+
+    fn read(&mut self, index: usize) -> Result<Array, ReadError> {
+        self.used.push(index);
+        let array = match &mut self.source {
+            Source::One(file, size) => Array::read(file, *size),
+            Source::Archive(archive) => {
+                archive
+                    .by_index(index)
+                    .map_err(Into::into)
+                    .and_then(|mut member| {
+                        let size = member.size();
+                        let array = Array::read(&mut member, size)?;
+                        // The checksum is compared only at the end of the member.
+                        std::io::Read::read(&mut member, &mut [0]).map(|_| array)
+                    })
+            }
+        };
+        let name = self
+            .names
+            .get(index)
+            .map(|name| format!("array {}: ", quoted_name(name)));
+        array.map_err(|cause| self.error(format!("{}{cause}", name.unwrap_or_default())))
+    }
+
+    fn lacks(&self, name: &str) -> ReadError {
+        let own = quoted_name(&self.names.join(", "));
+        self.error(format!("no array is named `{name}`; the file has {own}"))
+    }
+
+    fn error(&self, cause: impl fmt::Display) -> ReadError {
+        ReadError::new(&self.path, None, cause)
+    }
+}
+
+impl fmt::Debug for Arrays {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Arrays")
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
+}
+
+fn flag(array: &Array, index: usize) -> Option<bool> {
+    array
+        .number(index)
+        .filter(|&value| value == 0.0 || value == 1.0)
+        .map(|value| value == 1.0)
+}

@@ -1,0 +1,24 @@
+//! The versions of the rules that lead from a file to a reading.
+
+/// Each is the version number in every feature set's tag. A stored template names its own, and its
+/// samples are read by those rules for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rules {
+    /// Columns have few names, any clock is taken as it comes, InkML's axes keep their own scales,
+    /// and every point of signature_pad's is ink.
+    First = 1,
+    Second = 2,
+}
+
+impl Rules {
+    pub(crate) fn of_tag(tag: &str) -> Self {
+        match tag
+            .split('+')
+            .next()
+            .is_some_and(|set| set.ends_with(".v1"))
+        {
+            true => Self::First,
+            false => Self::Second,
+        }
+    }
+}
