@@ -9,7 +9,8 @@ const HEADING: &str = "Layout of the files [a file that is clear needs none of t
 #[derive(clap::Args)]
 #[command(next_help_heading = HEADING)]
 pub(crate) struct LayoutOptions {
-    /// Name every column in order, as in t,x,y,pressure,_ where `_` skips one; or say which header
+    /// Name every column in order, as in t,x,y,pressure,_ where `_` skips one and `...` stands for the
+    /// rest; or say which header
     /// plays which part, as in subject=user,t=elapsed. Pens have x, y, t, pressure, azimuth, altitude,
     /// stroke, down, up and status; corpora subject, sample, forged, code and mask; scores score and label
     #[arg(long, value_name = "NAMES")]

@@ -34,7 +34,7 @@ pub(super) fn parse(
     if let Some(unknown) = stated
         .into_iter()
         .flatten()
-        .find(|name| *name != "_" && Role::named(name).is_none())
+        .find(|name| !matches!(name.as_str(), "_" | "...") && Role::named(name).is_none())
     {
         let cause = format!(
             "--columns names `{unknown}`; a pen's are x, y, t, pressure, azimuth, altitude, stroke, down, up and status, and `_` skips one"

@@ -59,8 +59,8 @@ pub enum Columns {
     /// The file says.
     #[default]
     Unstated,
-    /// `t,x,y,_`: every column's name, in order. `_` skips one, and a last `...` stands for any
-    /// number of features.
+    /// `t,x,y,_`: every column's name, in order. `_` skips one, and `...` stands for any number:
+    /// they are a table's features, and are skipped in any other file.
     InOrder(Vec<String>),
     /// `subject=user,t=elapsed`: the headers that play these parts.
     ByHeader(Vec<(Role, String)>),
@@ -154,8 +154,8 @@ impl FromStr for Columns {
             return fault("a name is empty; `_` skips a column");
         }
         if !text.contains('=') {
-            return match items[..items.len() - 1].contains(&"...") {
-                true => fault("`...` must come last"),
+            return match items.iter().filter(|item| **item == "...").count() > 1 {
+                true => fault("`...` may stand only once"),
                 false => Ok(Self::InOrder(items.into_iter().map(Into::into).collect())),
             };
         }

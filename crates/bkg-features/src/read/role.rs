@@ -1,5 +1,7 @@
 //! The parts that a column can play, and the names under which it plays them.
 
+use super::number::flag;
+
 macro_rules! roles {
     ($($(#[$doc:meta])* $role:ident: $name:literal, $others:literal, $vague:literal;)+) => {
         /// What a column, or an array of an `.npz` file, means.
@@ -82,6 +84,11 @@ const UNITS: &str =
 /// Names that tell rows apart, beside those of subjects and samples.
 const IDENTIFIERS: &str = "index idx level0 row rownames rownumber no nr number rep uuid file filename filepath path image imagename imagepath img timestamp date datetime";
 
+/// What the labels of scores say.
+const GENUINE: &str =
+    "target tgt genuine gen client mated mate match same positive pos yes bonafide";
+const IMPOSTOR: &str = "nontarget imp impostor imposter nonmated nonmate nonmatch nomatch mismatch different diff negative neg no";
+
 impl Role {
     /// The name that `--columns` takes.
     pub fn name(self) -> &'static str {
@@ -126,6 +133,20 @@ pub fn is_identifier(header: &str) -> bool {
         || header.ends_with("Id") && header.len() > 3
         || lists(IDENTIFIERS, &bare)
         || labels.iter().any(|role| role.rank(header).is_some())
+}
+
+/// What a label says: 1 is genuine, and 0 and -1 are not.
+pub(super) fn is_genuine(label: &str) -> Option<bool> {
+    let by_word = || {
+        let (word, _) = bare_name(label);
+        (lists(GENUINE, &word) || lists(IMPOSTOR, &word)).then(|| lists(GENUINE, &word))
+    };
+    let negative = || {
+        flag(label.strip_prefix(['-', '−'])?)
+            .filter(|&one| one)
+            .map(|_| false)
+    };
+    flag(label).or_else(negative).or_else(by_word)
 }
 
 /// A header's letters and digits in lower case, and apart from them any unit at its end.

@@ -65,6 +65,7 @@ fn strokes_come_from_a_pen_down_column_from_pressure_or_from_pauses() {
         Some(format!("{t},{y},9,{x},{}", s.is_some()))
     });
     assert_plain(&columns("t,y,_,x,down"), "a.csv", &bare);
+    assert_plain(&columns("t,y,...,x,down"), "a.csv", &bare);
     let foreign = file("zeit,hoch,quer,stift", |x, y, t, s| {
         Some(format!("{t},{y},{x},{}", flag(s)))
     });
@@ -161,7 +162,7 @@ fn what_could_be_read_in_two_ways_names_its_option() {
             .cause(),
         "`presure`",
     );
-    for text in ["x,,y", "x,t=time", "tme=t", "x=a,y=a", "...,x"] {
+    for text in ["x,,y", "x,t=time", "tme=t", "x=a,y=a", "...,x,..."] {
         assert!(text.parse::<Columns>().is_err(), "{text}");
     }
 }

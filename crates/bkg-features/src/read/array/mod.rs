@@ -13,6 +13,7 @@ use zip::ZipArchive;
 
 use super::error::quoted_name;
 use super::layout::same_name;
+use super::role::is_genuine;
 use super::text::{Limit, extension};
 use super::{BitSpelling, FeatureColumns, Layout, ReadError, Readings, Role};
 
@@ -92,7 +93,7 @@ impl Arrays {
     ///
     /// If there is no such array, a value is not finite, or bytes may be either features or bits.
     pub fn readings(&mut self, len: Option<usize>) -> Result<Readings, ReadError> {
-        let array = self.main(Role::Readings)?;
+        let array = self.main(Role::Readings, usize::MAX)?;
         let rows = match array.shape[..] {
             _ if len == Some(array.len()) => 1,
             [rows, _, ..] if rows <= MAX_ROWS => rows,
@@ -135,6 +136,9 @@ impl Arrays {
                     .map(|number| format!("f{number}"))
                     .collect::<Vec<_>>(),
             );
+            // Each reading has its own copy of the tag. Asking once for all of them turns an abort into an error.
+            let room = Vec::<u8>::new().try_reserve_exact(rows * (8 * width + tag.len() + 256));
+            room.map_err(|_| self.error("there is not enough memory for the readings"))?;
             let reading = |row: usize| {
                 let values = (row * width..)
                     .take(width)
@@ -146,7 +150,7 @@ impl Arrays {
                 .collect::<Result<_, _>>()
                 .map(Readings::Features);
         }
-        let masks = self.playing(Role::Mask)?;
+        let masks = self.playing(Role::Mask, usize::MAX)?;
         if masks
             .as_ref()
             .is_some_and(|masks| masks.shape != array.shape)
@@ -180,7 +184,7 @@ impl Arrays {
     ///
     /// If several arrays could play it, or it is damaged or is not one column.
     pub fn labels(&mut self, role: Role) -> Result<Option<Vec<String>>, ReadError> {
-        let array = self.playing(role)?;
+        let array = self.playing(role, MAX_ROWS)?;
         array
             .map(|array| self.column(&array, Array::label))
             .transpose()
@@ -192,7 +196,7 @@ impl Arrays {
     ///
     /// Those of [`labels`](Self::labels), and if there is no such array.
     pub fn require_labels(&mut self, role: Role) -> Result<Vec<String>, ReadError> {
-        let array = self.main(role)?;
+        let array = self.main(role, MAX_ROWS)?;
         self.column(&array, Array::label)
     }
 
@@ -207,12 +211,21 @@ impl Arrays {
     }
 
     pub(super) fn scores(&mut self) -> Result<Vec<f64>, ReadError> {
-        let array = self.main(Role::Score)?;
+        let array = self.main(Role::Score, usize::MAX)?;
         let numbers = self
             .column(&array, Array::number)?
             .into_iter()
             .collect::<Option<_>>();
         numbers.ok_or_else(|| self.error("the scores are text"))
+    }
+
+    /// Whether each score is genuine, if an array of labels says so for all.
+    pub(super) fn sides(&mut self) -> Result<Option<Vec<bool>>, ReadError> {
+        let Some(array) = self.playing(Role::Label, usize::MAX)? else {
+            return Ok(None);
+        };
+        let sides = self.column(&array, |array, index| is_genuine(&array.label(index)))?;
+        Ok(sides.into_iter().collect())
     }
 
     fn column<T>(&self, array: &Array, value: fn(&Array, usize) -> T) -> Result<Vec<T>, ReadError> {
@@ -231,10 +244,10 @@ impl Arrays {
     }
 
     /// The array that plays `role`, or else the only one.
-    fn main(&mut self, role: Role) -> Result<Array, ReadError> {
-        match self.playing(role)? {
+    fn main(&mut self, role: Role, most: usize) -> Result<Array, ReadError> {
+        match self.playing(role, most)? {
             Some(array) => Ok(array),
-            None if self.names.len() <= 1 && self.used.is_empty() => self.read(0),
+            None if self.names.len() <= 1 && self.used.is_empty() => self.read(0, most),
             None => Err(self.lacks(role.name()).advising(&format!(
                 "Say which it is with --columns {}=NAME",
                 role.name()
@@ -242,26 +255,26 @@ impl Arrays {
         }
     }
 
-    fn playing(&mut self, role: Role) -> Result<Option<Array>, ReadError> {
+    fn playing(&mut self, role: Role, most: usize) -> Result<Option<Array>, ReadError> {
         let found = self
             .layout
             .player(role, &self.names)
             .map_err(|cause| self.error(cause))?;
         let found = found.filter(|index| !self.used.contains(index));
-        found.map(|index| self.read(index)).transpose()
+        found.map(|index| self.read(index, most)).transpose()
     }
 
-    fn read(&mut self, index: usize) -> Result<Array, ReadError> {
+    fn read(&mut self, index: usize, most: usize) -> Result<Array, ReadError> {
         self.used.push(index);
         let array = match &mut self.source {
-            Source::One(file, size) => Array::read(file, *size),
+            Source::One(file, size) => Array::read(file, *size, most),
             Source::Archive(archive) => {
                 archive
                     .by_index(index)
                     .map_err(Into::into)
                     .and_then(|mut member| {
                         let size = member.size();
-                        let array = Array::read(&mut member, size)?;
+                        let array = Array::read(&mut member, size, most)?;
                         // The checksum is compared only at the end of the member.
                         std::io::Read::read(&mut member, &mut [0]).map(|_| array)
                     })

@@ -25,8 +25,8 @@ pub(super) enum Values {
 }
 
 impl Array {
-    /// Reads an array that is said to take `size` bytes.
-    pub(super) fn read(source: impl Read, size: u64) -> io::Result<Self> {
+    /// Reads an array that is said to take `size` bytes, and may have at `most` values.
+    pub(super) fn read(source: impl Read, size: u64, most: usize) -> io::Result<Self> {
         let mut source = BufReader::new(source);
         let mut start = Zeroizing::new(Vec::with_capacity(MAX_HEADER_BYTES));
         source
@@ -53,6 +53,9 @@ impl Array {
             return Err(io::Error::other(
                 "it is over the limit of 1 GiB for a table, at 8 bytes to a number",
             ));
+        }
+        if file.len() > most as u64 {
+            return Err(io::Error::other("it is over the limit of 1,000,000 rows"));
         }
         if file.len() == 0 {
             return Err(io::Error::other("it is empty"));

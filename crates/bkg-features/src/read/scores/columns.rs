@@ -199,7 +199,7 @@ pub(super) fn score_column(table: &Table) -> Result<usize, ReadError> {
         numeric.retain(|&column| cells(column).any(is_fraction));
     } else if numeric.len() > 1 {
         let is_label = |column| cells(column).all(|cell| matches!(cell, "1" | "0" | "-1"));
-        numeric.retain(|&column| !(column == 0 && counts_rows(cells(0))) && !is_label(column));
+        numeric.retain(|&column| !(is_label(column) || column == 0 && counts_rows(cells(0))));
     }
     match numeric[..] {
         [column] => Ok(column),

@@ -7,12 +7,12 @@ mod sides;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use sides::{Sides, is_genuine};
+use sides::Sides;
 
 use super::number::is_missing;
 use super::table::split_start;
 use super::text::Limit;
-use super::{Arrays, Layout, ReadError, Role, Table, is_array_file};
+use super::{Arrays, Layout, ReadError, Table, is_array_file};
 
 /// The scores of one side: genuine comparisons, or impostors'.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -132,11 +132,7 @@ impl Layout {
                 error
             });
         }
-        let labels = arrays
-            .labels(Role::Label)?
-            .filter(|labels| labels.len() == scores.len());
-        let sides =
-            labels.and_then(|labels| labels.iter().map(|label| is_genuine(label)).collect());
+        let sides = arrays.sides()?.filter(|sides| sides.len() == scores.len());
         Ok(ScoreFile {
             scores,
             sides: sides.filter(|sides: &Vec<bool>| sides::has_both(sides)).ok_or_else(|| {

@@ -2,13 +2,9 @@
 
 use std::path::Path;
 
-use crate::read::number::flag;
-use crate::read::role::{bare_name, lists};
+use crate::read::role::{is_genuine, lists};
 use crate::read::{Columns, ReadError, Role, Row, Table};
 
-const GENUINE: &str =
-    "target tgt genuine gen client mated mate match same positive pos yes bonafide";
-const IMPOSTOR: &str = "nontarget imp impostor imposter nonmated nonmate nonmatch nomatch mismatch different diff negative neg no";
 const SAY_HOW: &str = "name the columns in order, as in --columns label,_,score or --columns subject,probe,score, or pass --columns label=NAME";
 
 /// Every way in which a file might label its rows, each tried on all of them.
@@ -108,18 +104,4 @@ impl Sides {
 
 pub(super) fn has_both(sides: &[bool]) -> bool {
     sides.contains(&true) && sides.contains(&false)
-}
-
-/// What a label says: 1 is genuine, and 0 and -1 are not.
-pub(super) fn is_genuine(label: &str) -> Option<bool> {
-    let by_word = || {
-        let (word, _) = bare_name(label);
-        (lists(GENUINE, &word) || lists(IMPOSTOR, &word)).then(|| lists(GENUINE, &word))
-    };
-    let negative = || {
-        flag(label.strip_prefix(['-', '−'])?)
-            .filter(|&one| one)
-            .map(|_| false)
-    };
-    flag(label).or_else(negative).or_else(by_word)
 }

@@ -37,7 +37,9 @@ impl Heading {
             (Columns::InOrder(names), _) => {
                 let head = Head::fitting(text, names).unwrap_or_else(|| Head::new(text, b','));
                 let body = head.first_data_row(names);
-                return Ok(Some(Self::stated(head, body, names)));
+                return Ok(Some(Self::stated_with(head, body, names, |number| {
+                    format!("f{number}")
+                })));
             }
             (_, []) => unnamed(text),
             _ => named(text, known, layout),
@@ -73,13 +75,17 @@ impl Heading {
         })
     }
 
-    /// A last name `...` stands for the features `f0`, `f1` and so on, as far as the first row goes.
+    /// A name `...` stands for as many columns as the first row has left, which are skipped.
     pub(in crate::read) fn stated(head: Head, body: usize, names: &[String]) -> Self {
+        Self::stated_with(head, body, names, |_| "_".into())
+    }
+
+    fn stated_with(head: Head, body: usize, names: &[String], other: fn(usize) -> String) -> Self {
         let mut names = names.to_vec();
-        if names.pop_if(|last| last == "...").is_some() {
+        if let Some(place) = names.iter().position(|name| name == "...") {
             let width = head.rows.get(body).map_or(0, Record::width);
-            let features = 0..width.saturating_sub(names.len());
-            names.extend(features.map(|number| format!("f{number}")));
+            let others = (0..(width + 1).saturating_sub(names.len())).map(other);
+            names.splice(place..=place, others);
         }
         Self {
             head,
@@ -112,9 +118,9 @@ impl Head {
 
     /// The head at the first delimiter that gives most rows a cell for each of `names`.
     pub(in crate::read) fn fitting(text: &[u8], names: &[String]) -> Option<Self> {
-        let is_open = names.last().is_some_and(|last| last == "...");
+        let is_open = names.iter().any(|name| name == "...");
         let fits = |row: &&Record| match is_open {
-            true => row.width() >= names.len().max(2),
+            true => row.width() >= (names.len() - 1).max(2),
             false => {
                 (row.width()..=row.len()).contains(&names.len())
                     && row.width() > 1.min(names.len() - 1)
@@ -197,7 +203,7 @@ fn named(text: &[u8], known: &[&str], layout: &Layout) -> Option<(Head, usize)> 
         let has_other_name = || {
             names()
                 .take(64)
-                .chain(names().last())
+                .chain(names().next_back())
                 .any(|own| roles.iter().any(|role| role.rank(own).is_some()))
         };
         // A line of prose is no header.
