@@ -77,13 +77,8 @@ impl LayoutOptions {
             sources.resize(samples.len(), file);
         }
         for (index, doubt) in bkg::doubts(&samples) {
-            let mend = if doubt == bkg::Doubt::NoTime {
-                " --rate states the device's rate."
-            } else {
-                ""
-            };
             crate::tell(format_args!(
-                "{}: sample {} {doubt}.{mend}",
+                "{}: sample {} {doubt}.",
                 sources[index].display(),
                 index + 1
             ));

@@ -75,6 +75,8 @@ fn the_subject_has_many_names_and_forgeries_many_marks() {
     for (text, layout) in [
         (rows("user,forged,f", ["0", "1"]), &unstated),
         (rows("user,is_genuine,f", ["True", "False"]), &unstated),
+        (rows("user,label,f", ["G", "F"]), &unstated),
+        (rows("user,is_fake,f", ["no", "yes"]), &unstated),
         (rows("user,note,f", ["Genuine", "Forgery"]), &unstated),
         (
             rows("who,label,f", ["1", "0"]),
@@ -125,6 +127,24 @@ fn an_index_or_identifier_is_no_feature_by_its_name_or_by_its_values() {
         .unwrap();
     assert_eq!(summary.columns, ["size", "strokes"]);
     assert_eq!(summary.left_out.len(), 6);
+    let rows: String = (0..24)
+        .map(|i| format!("s{},{},{}.5\n", i / 4, 100 * (i / 4) + i * i, i * i % 7))
+        .collect();
+    assert_eq!(
+        table(&format!("user,n,f\n{rows}"), &Layout::default())
+            .unwrap()
+            .summary(None)
+            .unwrap()
+            .columns,
+        ["f"]
+    );
+    assert_refused(
+        table(
+            "class,case_id,f\na,1,0.5\na,1,0.6\nb,2,0.7\n",
+            &Layout::default(),
+        ),
+        "--columns subject=NAME",
+    );
 }
 
 #[test]
@@ -296,6 +316,12 @@ fn names_give_subjects_and_forgeries() {
         counts(pens(&siblings, &named("(???)*/*", Some("*_forg/*")))),
         [2, 2, 1]
     );
+    for doubtful in ["u1/sigForgery1.txt", "u1/U1S21.TXT"] {
+        assert_refused(
+            pens(&["u1/1.txt", doubtful, "u2/1.txt"], &Layout::default()),
+            "--forgeries",
+        );
+    }
     let sides = [
         "f01/genuine/1.txt",
         "f01/genuine/2.txt",

@@ -27,6 +27,14 @@ fn inkml_keeps_its_axes_and_its_nominal_time() {
 }
 
 #[test]
+fn a_rate_that_the_file_does_not_need_changes_no_rule() {
+    assert_eq!(
+        key("pad.bkg", "simulated-pad.json --rate 60"),
+        key("pad.bkg", "simulated-pad.json")
+    );
+}
+
+#[test]
 fn pressure_stays_a_button() {
     assert_eq!(
         key("pressure.bkg", "simulated-pressure.txt"),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use bkg_features::{Arrays, Columns, Layout, ReadError, Readings, Role, is_array_file};
 
+use super::counters::counters;
 use super::labels::{Label, LabelColumns, group, is_forgery};
 use crate::corpus::UNNAMED;
 use crate::error::fault;
@@ -52,12 +53,15 @@ pub(super) fn read(path: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
         }
         Readings::Features(rows) => {
             check(rows.len())?;
-            Corpus::of(
-                path,
-                group(labels.into_iter().zip(rows).collect()),
-                Samples::Features,
-                left_out,
-            )
+            let samples: Vec<_> = labels.into_iter().zip(rows).collect();
+            // To drop it would give a profile that no row of this array fits.
+            if let Some(column) = counters(&samples).first() {
+                let cause = format!(
+                    "column {column}, counted from 0, only numbers the rows or the subjects; save the readings without it"
+                );
+                return Err(fault(path, cause));
+            }
+            Corpus::of(path, group(samples), Samples::Features, left_out)
         }
         Readings::Pen(_) => Err(fault(path, "an array holds no pen samples")),
     }
@@ -89,6 +93,15 @@ fn from_arrays(
     let mark = marks
         .into_iter()
         .find_map(|(role, marks)| Some((role, marks?)));
+    if mark.is_none()
+        && column(Role::Label)?.is_some_and(|own| {
+            own.iter()
+                .all(|cell| is_forgery(cell, Role::Forged).is_some())
+        })
+    {
+        let cause = "the array of labels may mark forgeries; pass --columns forged=NAME if 1 is a forgery, --columns genuine=NAME if 0 is, or --ignore NAME";
+        return Err(fault(path, cause));
+    }
     let label = |(row, subject): (usize, String)| {
         let error = |cause: &str| fault(path, format!("row {row}, counted from 0: {cause}"));
         if matches!(subject.as_str(), "" | "NaN") {

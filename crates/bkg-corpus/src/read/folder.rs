@@ -7,13 +7,11 @@ use bkg_features::{Layout, ReadError, natural};
 use rayon::prelude::*;
 
 use super::labels::{Label, group};
-use super::names::{Patterns, is_forgers_word, name};
+use super::names::{Patterns, SVC_GENUINE_SAMPLES, is_forgers_word, name, svc_numbers};
 use crate::corpus::{Semantics, UNNAMED};
 use crate::error::{fault, in_order};
 use crate::{Corpus, CorpusError, LeftOut};
 
-/// In SVC2004, later samples than this are forgeries.
-const SVC_GENUINE_SAMPLES: u32 = 20;
 /// How many folders deep files that name their subject are looked for.
 const MAX_DEPTH: usize = 4;
 
@@ -240,16 +238,6 @@ impl<'a> Walk<'a> {
                 .push(LeftOut::new(self.patterns.relative(&path), reason));
         }
     }
-}
-
-/// The writer and the sample in a name like `U1S1.TXT` or `USER1_1.txt`.
-fn svc_numbers(file: &Path) -> Option<(u32, u32)> {
-    let stem = file.file_stem()?.to_str()?.to_ascii_lowercase();
-    let (writer, sample) = match stem.strip_prefix("user") {
-        Some(numbers) => numbers.split_once('_')?,
-        None => stem.strip_prefix('u')?.split_once('s')?,
-    };
-    Some((writer.parse().ok()?, sample.parse().ok()?))
 }
 
 /// Whether a folder is named for forgeries, if it is named for them or for genuine samples.

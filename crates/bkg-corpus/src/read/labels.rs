@@ -1,7 +1,9 @@
 //! The columns that say whose sample a table row is.
 
+use std::collections::HashSet;
+
 use bkg_core::Subject;
-use bkg_features::{ReadError, Role, Row, Table, natural};
+use bkg_features::{Columns, ReadError, Role, Row, Table, is_identifier, natural};
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -39,6 +41,7 @@ impl LabelColumns {
                 .column(name)
                 .filter(|&column| column != subject && !table.is_ignored(column))
         };
+        check_no_rival(table, subject)?;
         let mut mark = None;
         for role in [Role::Forged, Role::Genuine] {
             mark = mark.or(table.playing(role)?.map(|column| (role, column)));
@@ -48,7 +51,9 @@ impl LabelColumns {
             let name = &table.headers()[column];
             let says_which = |cell: &str| is_forgery(cell, Role::Forged).is_some();
             if mark.is_some()
-                || table.first_cells(column).next().is_none()
+                || table
+                    .first_cells(column)
+                    .all(|cell| cell.eq_ignore_ascii_case("f"))
                 || !table.first_cells(column).all(says_which)
             {
                 continue;
@@ -104,12 +109,39 @@ impl LabelColumns {
     }
 }
 
+/// Refuses a subject with a vague name, such as `class`, beside an `…_id` whose values repeat too.
+fn check_no_rival(table: &Table, subject: usize) -> Result<(), ReadError> {
+    let headers = table.headers();
+    let is_rival = |&column: &usize| {
+        let (name, cells) = (&headers[column], table.first_cells(column));
+        let is_taken = [Role::Session, Role::Sample]
+            .iter()
+            .any(|&role| table.all_playing(role).contains(&column));
+        column != subject
+            && !is_taken
+            && !table.is_ignored(column)
+            && is_identifier(name)
+            && name.to_lowercase().ends_with("id")
+            && cells.clone().collect::<HashSet<_>>().len() < cells.count()
+    };
+    let is_vague =
+        table.layout().columns == Columns::Unstated && !Role::Subject.is_surely(&headers[subject]);
+    match (0..headers.len()).find(is_rival).filter(|_| is_vague) {
+        None => Ok(()),
+        Some(rival) => Err(table.header_error(format!(
+            "both `{}` and `{}` could be `subject`; say which with --columns subject=NAME",
+            headers[subject], headers[rival]
+        ))),
+    }
+}
+
 /// What a cell says, in a column that plays `forged` or `genuine`.
 pub(super) fn is_forgery(cell: &str, role: Role) -> Option<bool> {
     match cell.to_lowercase().as_str() {
-        "1" | "1.0" | "true" => Some(role == Role::Forged),
-        "0" | "0.0" | "false" => Some(role != Role::Forged),
-        "genuine" | "gen" | "real" | "original" => Some(false),
+        "1" | "1.0" | "true" | "yes" => Some(role == Role::Forged),
+        "0" | "0.0" | "false" | "no" => Some(role != Role::Forged),
+        "f" => Some(true),
+        "genuine" | "gen" | "g" | "real" | "original" => Some(false),
         word => is_forgers_word(word).then_some(true),
     }
 }

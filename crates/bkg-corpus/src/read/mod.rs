@@ -1,6 +1,7 @@
 //! Corpora from folders, tables and arrays.
 
 mod arrays;
+mod counters;
 mod folder;
 mod labels;
 mod names;

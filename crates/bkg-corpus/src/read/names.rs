@@ -8,6 +8,9 @@ use glob::Pattern;
 
 use crate::error::fault;
 
+/// In SVC2004, later samples than this are forgeries.
+pub(super) const SVC_GENUINE_SAMPLES: u32 = 20;
+
 /// A layout's patterns. One with a `/` is matched against the path within the corpus, and any other
 /// against the file's name.
 pub(super) struct Patterns<'a> {
@@ -101,7 +104,7 @@ impl<'a> Patterns<'a> {
     }
 
     /// A file of one subject's that has a forger's word in its path, or a shorter mark that their
-    /// other files lack.
+    /// other files lack, or that SVC2004's numbering would make a forgery.
     fn doubtful<'f>(&self, files: &'f [PathBuf]) -> Option<&'f Path> {
         let with = |is_mark: &dyn Fn(&str) -> bool| {
             let has = |file: &&PathBuf| {
@@ -116,10 +119,18 @@ impl<'a> Patterns<'a> {
         let marked = some_with("for", 1)
             .or_else(|| some_with("f", 2))
             .or_else(|| some_with("g", 2).and(some_with("s", 1)));
+        let within = |word: &str| {
+            is_forgers_word(word) || ["forged", "forger"].iter().any(|part| word.contains(part))
+        };
+        let late = files
+            .iter()
+            .find(|file| svc_numbers(file).is_some_and(|(_, sample)| sample > SVC_GENUINE_SAMPLES));
         marked
-            .unwrap_or_else(|| with(&is_forgers_word))
+            .unwrap_or_else(|| with(&within))
             .first()
-            .map(|file| file.as_path())
+            .copied()
+            .or(late)
+            .map(PathBuf::as_path)
     }
 
     fn text_for(&self, patterns: &[Pattern], file: &Path) -> String {
@@ -151,4 +162,14 @@ pub(super) fn is_forgers_word(word: &str) -> bool {
 /// A path's last part. Bytes that are not UTF-8 stay apart, as they do in tables.
 pub(super) fn name(path: &Path) -> String {
     bkg_features::label(path.file_name().unwrap_or_default().as_encoded_bytes())
+}
+
+/// The writer and the sample in a name like `U1S1.TXT` or `USER1_1.txt`.
+pub(super) fn svc_numbers(file: &Path) -> Option<(u32, u32)> {
+    let stem = file.file_stem()?.to_str()?.to_ascii_lowercase();
+    let (writer, sample) = match stem.strip_prefix("user") {
+        Some(numbers) => numbers.split_once('_')?,
+        None => stem.strip_prefix('u')?.split_once('s')?,
+    };
+    Some((writer.parse().ok()?, sample.parse().ok()?))
 }

@@ -1,15 +1,11 @@
 //! Tables with a row per sample: of bit strings, or with a column per feature.
 
-use std::collections::{HashMap, HashSet};
-
 use bkg_core::{BitString, FeatureVector};
 use bkg_features::{BitColumns, FeatureColumns, ReadError, Table, is_identifier};
 
-use super::labels::{Label, LabelColumns, group, left_out};
+use super::counters::counters;
+use super::labels::{LabelColumns, group, left_out};
 use crate::{Corpus, LeftOut, Samples};
-
-/// Fewer rows or subjects than this may number themselves by chance.
-const LEAST_COUNT: usize = 10;
 
 pub(super) fn read(table: Table, labels: &LabelColumns) -> Result<Corpus, ReadError> {
     let is_data = |&column: &usize| {
@@ -69,9 +65,11 @@ fn features(
             })?,
         ));
     }
-    let (counters, kept): (Vec<usize>, Vec<usize>) =
-        (0..features.columns().len()).partition(|&index| only_counts(&samples, index));
-    if !counters.is_empty() && !kept.is_empty() {
+    let counters = counters(&samples);
+    let kept: Vec<usize> = (0..features.columns().len())
+        .filter(|index| !counters.contains(index))
+        .collect();
+    if !counters.is_empty() {
         let columns = features.columns().to_vec();
         let name = |index: usize| &table.headers()[columns[index]];
         left_out.extend(counters.into_iter().map(|index| {
@@ -94,34 +92,4 @@ fn features(
         .map(|&c| table.headers()[c].clone())
         .collect();
     Ok(corpus)
-}
-
-/// Whether a feature is a whole number that counts the rows, counts each subject's rows, or is one
-/// subject's own in all of theirs. As a feature it would tell people apart perfectly, and flatter.
-fn only_counts(samples: &[(Label, FeatureVector)], feature: usize) -> bool {
-    let mut own: HashMap<&str, Vec<i64>> = HashMap::new();
-    for (label, reading) in samples {
-        let value = reading.values()[feature];
-        if value.fract() != 0.0 {
-            return false;
-        }
-        own.entry(&label.subject).or_default().push(value as i64);
-    }
-    let is_run = |values: &[i64]| {
-        let mut values = values.to_vec();
-        values.sort_unstable();
-        values.len() > 1
-            && values
-                .windows(2)
-                .all(|pair| pair[0].checked_add(1) == Some(pair[1]))
-    };
-    let starts: HashSet<_> = own.values().map(|values| values.iter().min()).collect();
-    let is_constant = |values: &Vec<i64>| values.iter().all(|&value| value == values[0]);
-    let names_subjects = own.len() >= LEAST_COUNT
-        && samples.len() > own.len()
-        && starts.len() == own.len()
-        && own.values().all(is_constant);
-    let counts_own_rows = starts.len() == 1 && own.values().all(|values| is_run(values));
-    let counts_rows = is_run(&own.values().flatten().copied().collect::<Vec<_>>());
-    names_subjects || samples.len() >= LEAST_COUNT && (counts_own_rows || counts_rows)
 }

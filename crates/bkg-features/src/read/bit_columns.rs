@@ -66,13 +66,15 @@ impl BitColumns {
                 ),
             }));
         }
-        // A column of remarks is reported when it is read, and does not make the others features.
-        let has_numbers = |&&column: &&usize| table.first_cells(column).any(is_value);
-        let are_bits = data.iter().any(|&column| table.starts_with_flags(column))
-            && data
-                .iter()
-                .filter(has_numbers)
-                .all(|&column| table.starts_with_flags(column));
+        // A stray column, of remarks or a temperature, is reported when it is read. It does not make the
+        // others features.
+        let count =
+            |holds: &dyn Fn(usize) -> bool| data.iter().filter(|&&column| holds(column)).count();
+        let flags = count(&|column| table.starts_with_flags(column));
+        let numbers = count(&|column| {
+            !table.starts_with_flags(column) && table.first_cells(column).any(is_value)
+        });
+        let are_bits = flags > 0 && 32 * numbers <= flags;
         if data.is_empty() || stated.is_none() && !are_bits {
             return Ok(None);
         }
@@ -202,7 +204,13 @@ fn decode(text: &str, spelling: BitSpelling) -> Result<Zeroizing<Vec<bool>>, Str
         _ => ("hex", "0x", 4),
     };
     let digits = text.strip_prefix(prefix).unwrap_or(text).chars();
-    for digit in digits.filter(|c| width > 1 || !SEPARATORS.contains(c)) {
+    for digit in digits.filter(|c| {
+        if width == 1 {
+            !SEPARATORS.contains(c)
+        } else {
+            *c != ' '
+        }
+    }) {
         let value = digit.to_digit(1 << width);
         let value = value
             .ok_or_else(|| format!("expected {name} digits, found {digit:?}; {KEEP_AS_TEXT}"))?;

@@ -114,8 +114,17 @@ impl SampleBuilder {
             .any(|p| p.pressure.is_some_and(|p| p != 0.0));
         let strokes = self.strokes(has_pressure);
         let mut sample = self.sample(&strokes, self.time_unit);
-        if self.rules == Rules::First {
-            return sample.map_err(|cause| self.error_at(&strokes, cause));
+        let is_first = self.rules == Rules::First;
+        let ink: usize = strokes.iter().map(Range::len).sum();
+        if !is_first
+            && self.points.len() >= 10
+            && 2 * ink < self.points.len()
+            && strokes.iter().all(|stroke| stroke.len() <= 2)
+        {
+            return Err(self.error(
+                "the pen would be in the air for all but a few dots, so its column may mark events and \
+                 not its state; leave that column out with --ignore, or with `_` in --columns",
+            ));
         }
         let is_lost = sample.as_ref().is_ok_and(PenSample::has_lost_time);
         let lacks_clock = is_lost
@@ -134,11 +143,11 @@ impl SampleBuilder {
                     .for_each(|(point, index)| point.t = Some(f64::from(index) * 1000.0 / rate));
                 sample = self.sample(&self.strokes(has_pressure), Some(TimeUnit::Milliseconds));
             }
-            (Some(doubt), _) => return Err(self.error(doubt)),
-            (None, _) => {}
+            (Some(doubt), _) if !is_first => return Err(self.error(doubt)),
+            _ => {}
         }
         let keep = Channels {
-            pressure: has_pressure,
+            pressure: has_pressure || is_first,
             ..Channels::ALL
         };
         Ok(sample
@@ -164,12 +173,6 @@ impl SampleBuilder {
     pub(super) fn truncate(&mut self, start: usize) {
         self.points.truncate(start);
         self.marks.truncate(start);
-    }
-
-    /// The share of the points whose status has the tip bit set.
-    pub(super) fn share_down(&self) -> f64 {
-        let down = self.marks.iter().filter(|(tip, _)| *tip == Tip::Down);
-        down.count() as f64 / self.marks.len() as f64
     }
 
     /// The runs of ink among the points.

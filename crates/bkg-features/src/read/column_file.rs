@@ -19,7 +19,7 @@ const SVC: [&str; 7] = ["x", "y", "t", "status", "azimuth", "altitude", "pressur
 const EXPECTED: &str = "expected 4 or 7 numbers (x y t status [azimuth altitude pressure])";
 const NAME_THEM: &str = "name its columns, as in --columns x,y,t,pressure";
 /// The tip and two barrel buttons.
-const MAX_STATUS: f64 = 7.0;
+const MAX_STATUS: i64 = 7;
 
 pub(super) fn parse(
     path: &Path,
@@ -65,15 +65,23 @@ pub(super) fn parse(
         );
         ReadError::new(path, None, cause)
     };
+    let mut statuses = Vec::new();
     let builder = gather(&mut table, rules, |row| {
-        let is_status = |value: f64| value.fract() == 0.0 && (0.0..=MAX_STATUS).contains(&value);
-        match is_assumed && !is_status(row.number(3)?) {
-            true => Err(not_svc(&format!(
+        if !is_assumed {
+            return Ok(());
+        }
+        let status = row
+            .integer(3)
+            .ok()
+            .filter(|status| (0..=MAX_STATUS).contains(status));
+        let no_status = || {
+            not_svc(&format!(
                 "on line {}, the fourth number is no pen status",
                 row.line()
-            ))),
-            false => Ok(()),
-        }
+            ))
+        };
+        statuses.push(status.ok_or_else(no_status)?);
+        Ok(())
     })?;
     let rows = builder.points.len() as i128;
     // The count is advisory: some recorders are off by one.
@@ -84,15 +92,21 @@ pub(super) fn parse(
         let cause = format!("the file is truncated: it promises {promised} points and has {rows}");
         return Err(ReadError::new(path, None, cause));
     }
-    if is_assumed && rows >= 10 && builder.share_down() < 0.2 {
-        return Err(not_svc("the pen would nearly always be in the air"));
+    // The status of a single stroke only rises too, but just once, after its first point.
+    if names.len() == 4
+        && statuses.is_sorted()
+        && statuses
+            .get(2)
+            .is_some_and(|third| Some(third) != statuses.last())
+    {
+        return Err(not_svc(
+            "the fourth number only rises, as a stroke's number does",
+        ));
     }
-    builder
-        .finish()
-        .map_err(|error| match is_assumed && error.cause().contains("time") {
-            true => error.advising(&format!("If the third column is not time, {NAME_THEM}")),
-            false => error,
-        })
+    builder.finish().map_err(|error| match is_assumed {
+        true => error.advising(&format!("If the columns are not x y t status, {NAME_THEM}")),
+        false => error,
+    })
 }
 
 /// What stands above the points.

@@ -69,7 +69,10 @@ pub(super) fn excerpt(text: &str) -> String {
 
 /// A column's or an element's name, as a message may show it.
 pub(super) fn quoted_name(text: &str) -> String {
-    format!("`{}`", shortened(text, 32))
+    // A row of data may have been taken for the header.
+    let is_like_data =
+        text.matches(char::is_numeric).count() > 8 || text.len() > 24 && !text.contains([' ', '_']);
+    format!("`{}`", shortened(text, if is_like_data { 12 } else { 32 }))
 }
 
 /// The first `length` characters, with no control characters.

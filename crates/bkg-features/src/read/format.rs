@@ -104,8 +104,8 @@ impl Layout {
         self.sample_from(path, file, size, rules)
     }
 
-    /// The first rules took no statement of layout. Where they also refuse the file, no template was
-    /// made from its like, and the second rules serve for both.
+    /// Where columns are stated, or the first rules refuse the file, no template was made from its like
+    /// under them, and the second rules serve for both.
     fn sample_from(
         &self,
         path: &Path,
@@ -118,9 +118,7 @@ impl Layout {
         Text::new(source, Limit::SAMPLE)
             .read_to_end(&mut text)
             .map_err(|cause| ReadError::new(path, None, cause))?;
-        let is_unstated = self.columns == Columns::Unstated
-            && self.ignore.is_empty()
-            && (self.time_unit, self.rate) == (None, None);
+        let is_unstated = self.columns == Columns::Unstated && self.ignore.is_empty();
         let first = || is_unstated.then(|| self.parse(path, &text, Rules::First).ok())?;
         if rules == Rules::First
             && let Some(sample) = first()

@@ -198,8 +198,8 @@ impl FromStr for TimeUnit {
         let units = [
             ("s sec secs seconds", Self::Seconds),
             ("ms msec millis milliseconds", Self::Milliseconds),
-            ("us µs μs", Self::Microseconds),
-            ("ns", Self::Nanoseconds),
+            ("us µs μs microseconds", Self::Microseconds),
+            ("ns nanoseconds", Self::Nanoseconds),
         ];
         let found = units.into_iter().find(|(names, _)| lists(names, text));
         found

@@ -1,6 +1,7 @@
 //! Numbers as spreadsheets write them, with a decimal point or a decimal comma.
 
 use std::cell::Cell;
+use std::time::UNIX_EPOCH;
 
 use super::error::excerpt;
 use super::records::Record;
@@ -102,13 +103,16 @@ pub(super) fn is_fraction(cell: &str) -> bool {
     read(cell).is_some_and(|(value, _)| value.is_finite() && value.fract() != 0.0)
 }
 
-/// 1 or 0 in any notation, or `True` or `False`.
+/// 1 or 0 in any notation, `True` or `False`, or `yes` or `no`.
 pub(super) fn flag(cell: &str) -> Option<bool> {
     let is = |word: &str| cell.eq_ignore_ascii_case(word);
     match read(cell) {
         Some((1.0, _)) => Some(true),
         Some((0.0, _)) => Some(false),
-        _ => (is("true") || is("false")).then(|| is("true")),
+        _ => ["true", "yes", "false", "no"]
+            .into_iter()
+            .position(is)
+            .map(|place| place < 2),
     }
 }
 
@@ -169,4 +173,15 @@ fn are_thousands(groups: &[&str]) -> bool {
         };
         fits && group.bytes().all(|byte| byte.is_ascii_digit())
     })
+}
+
+/// Milliseconds since 1970. A zone is ignored, as one sample is written in one zone.
+pub(super) fn date_time(text: &str) -> Option<f64> {
+    let zone = text
+        .char_indices()
+        .skip("2000-01-01T".len())
+        .find(|(_, c)| matches!(c, '+' | '-'));
+    let local = zone.map_or(text, |(start, _)| &text[..start]);
+    let time = humantime::parse_rfc3339_weak(local).ok()?;
+    Some(time.duration_since(UNIX_EPOCH).ok()?.as_micros() as f64 / 1000.0)
 }

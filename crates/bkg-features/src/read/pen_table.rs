@@ -7,7 +7,8 @@ use zeroize::Zeroizing;
 
 use super::builder::Tip;
 use super::error::quoted_name;
-use super::role::bare_name;
+use super::number::date_time;
+use super::role::{bare_name, lists};
 use super::{Layout, ReadError, Role, Row, SampleBuilder, Table, TimeUnit, is_identifier};
 use crate::rules::Rules;
 use crate::{PenSample, Point};
@@ -63,6 +64,13 @@ impl PointColumns {
             time_unit: table.layout().time_unit.or_else(|| unit(t?)?.parse().ok()),
             rate: table.layout().rate,
         };
+        if let (Some(across), Some(down)) = (unit(columns.x), unit(columns.y))
+            && across != down
+        {
+            return Err(table.header_error(format!(
+                "x is in {across} and y in {down}; give both in one unit"
+            )));
+        }
         columns.check_unused(table).map(|()| columns)
     }
 
@@ -107,7 +115,12 @@ impl PointColumns {
         Ok(Point {
             x: row.number(self.x)?,
             y: row.number(self.y)?,
-            t: optional(self.t)?,
+            t: optional(self.t).or_else(|error| {
+                self.t
+                    .and_then(|t| date_time(row.text(t)))
+                    .map(Some)
+                    .ok_or(error)
+            })?,
             pressure: optional(self.pressure)?,
             azimuth: azimuth?,
             altitude: altitude?,
@@ -124,12 +137,18 @@ impl PointColumns {
                 Ok(0..=255) => Tip::Clear,
                 _ => return Err(row.unexpected(column, "button bits from 0 to 255")),
             },
-            Some((role, column)) if row.flag(column)? == (role == Role::Down) => Tip::Down,
-            Some(_) => Tip::Up,
+            Some((role, column)) => {
+                let touches = || row.flag(column).map(|flag| flag == (role == Role::Down));
+                if pen_state(row.text(column)).map_or_else(touches, Ok)? {
+                    Tip::Down
+                } else {
+                    Tip::Up
+                }
+            }
         })
     }
 
-    /// Refuses a column of another name that may be the pen's tip or its clock, where none is known.
+    /// Refuses a column of another name that may be the pen's tip, pressure or clock, where none is known.
     fn check_unused(&self, table: &Table) -> Result<(), ReadError> {
         for (column, name) in table.headers().iter().enumerate() {
             if self.contains(column)
@@ -151,11 +170,18 @@ impl PointColumns {
             let rises = numbers.len() >= 8
                 && steps().all(|step| step > 0.0)
                 && steps().any(|step| step != 1.0);
+            let has_states = table
+                .first_cells(column)
+                .all(|cell| pen_state(cell).is_some());
+            let rests_at_zero = numbers.contains(&0.0)
+                && numbers.iter().all(|&value| value >= 0.0)
+                && steps().any(|step| step < 0.0);
             let part = match (
                 self.stroke.or(self.tip.map(|tip| tip.1)),
                 self.t.is_some() || self.rate.is_some(),
             ) {
-                (None, _) if varies && table.starts_with_flags(column) => "down",
+                (None, _) if varies && (table.starts_with_flags(column) || has_states) => "down",
+                (None, _) if self.pressure.is_none() && varies && rests_at_zero => "pressure",
                 (_, false) if rises => "t",
                 _ => continue,
             };
@@ -184,10 +210,16 @@ impl PointColumns {
             t: table.column("t").or_else(|| named(Role::Time)),
             pressure: named(Role::Pressure),
             angles: [Role::Azimuth, Role::Altitude].map(|role| Some((named(role)?, 1.0))),
-            time_unit: None,
-            rate: None,
+            time_unit: table.layout().time_unit,
+            rate: table.layout().rate,
         })
     }
+}
+
+/// Whether a word says that the pen touches, or that it does not.
+fn pen_state(cell: &str) -> Option<bool> {
+    let touches = lists("down pendown touch contact", cell);
+    (touches || lists("up penup hover air", cell)).then_some(touches)
 }
 
 /// The part that a header plays under the first rules.
@@ -255,7 +287,7 @@ pub(super) fn parse(
 pub(super) fn gather(
     table: &mut Table,
     rules: Rules,
-    check: impl Fn(&Row) -> Result<(), ReadError>,
+    mut check: impl FnMut(&Row) -> Result<(), ReadError>,
 ) -> Result<SampleBuilder, ReadError> {
     let columns = match rules {
         Rules::First => PointColumns::find_first(table)?,
@@ -271,7 +303,18 @@ pub(super) fn gather(
                 Rules::Second => role.is_surely(name) && !columns.contains(column),
             })
     };
-    let labels: Vec<usize> = (0..table.headers().len()).filter(is_label).collect();
+    let mut labels: Vec<usize> = (0..table.headers().len()).filter(is_label).collect();
+    // `sample` may also count the points.
+    let names_sample = |&column: &usize| {
+        rules != Rules::First
+            && table.first_cells(column).next() == table.first_cells(column).nth(1)
+    };
+    labels.extend(
+        table
+            .all_playing(Role::Sample)
+            .into_iter()
+            .filter(names_sample),
+    );
     let mut first: Option<Vec<String>> = None;
     let mut builder = SampleBuilder::under(table.path(), table.layout(), rules);
     while let Some(row) = table.next_row()? {

@@ -48,8 +48,8 @@ roles! {
     Status: "status", "button buttonstatus penstatus", "";
     /// Whose sample it is. In a score file, whose template was tried.
     Subject: "subject",
-        "subjects subjectid subj user userid username person personid writer writerid signer signerid participant participantid identity identityid speaker speakerid claimedid biorefsubjectid biorefreferenceid",
-        "id ids label labels class classid name target chip chipid device deviceid board eye eyeid";
+        "subjects subjectid subj user userid username person personid writer writerid signer signerid participant participantid identity identityid speaker speakerid spk spkid patient patientid client clientid claimedid biorefsubjectid",
+        "id ids label labels class classid name target chip chipid device deviceid board eye eyeid biorefreferenceid";
     /// What was written.
     Semantic: "semantic", "", "";
     /// The session of capture.
@@ -57,7 +57,7 @@ roles! {
     /// A sample's name or number.
     Sample: "sample", "sampleid sampleindex sampleno samplenumber trial attempt repetition take signature signatureid", "";
     /// 1 for a skilled forgery of the subject.
-    Forged: "forged", "forgery isforged isforgery skilled", "";
+    Forged: "forged", "forgery isforged isforgery skilled fake isfake impostor isimpostor imposter", "";
     /// 1 for the subject's own sample, and 0 for a forgery.
     Genuine: "genuine", "isgenuine", "";
     /// A bit string.
@@ -67,11 +67,11 @@ roles! {
     /// The array with a row for each sample.
     Readings: "readings", "embeddings embedding features codes code bits responses", "x data";
     /// A comparison's score.
-    Score: "score", "scores similarity distance dist sim llr yscore", "";
+    Score: "score", "scores matchscore similarityscore similarity distance dist sim llr yscore", "";
     /// Whether a comparison is genuine.
-    Label: "label", "labels target targettype istarget genuine isgenuine same issame match ismatch mated ytrue truth", "y class key type";
+    Label: "label", "labels target targettype istarget genuine isgenuine same issame ismatch mated ytrue truth groundtruth gt", "match y class key type";
     /// In a score file, whose sample was tried.
-    Probe: "probe", "realid probesubject probesubjectid probereferenceid", "";
+    Probe: "probe", "realid probesubject probesubjectid", "probereferenceid";
     /// In a key table, whose template was tried.
     Template: "template", "", "";
     /// In a key table, the kind of trial.
@@ -79,15 +79,13 @@ roles! {
 }
 
 /// Words that may end a header without changing its part.
-const UNITS: &str =
-    "s sec secs seconds ms msec millis us µs μs ns px pixels mm cm in deg degrees rad radians";
+const UNITS: &str = "s sec secs seconds ms msec millis milliseconds us µs μs microseconds ns nanoseconds px pixels mm cm in deg degrees rad radians";
 /// Names that tell rows apart, beside those of subjects and samples.
-const IDENTIFIERS: &str = "index idx level0 row rownames rownumber no nr number rep uuid file filename filepath path image imagename imagepath img timestamp date datetime";
+const IDENTIFIERS: &str = "index idx level0 row rownames rownumber no nr number rep uuid file filename filepath path image imagename imagepath imagenum img utt utterance recordid timestamp date datetime";
 
 /// What the labels of scores say.
-const GENUINE: &str =
-    "target tgt genuine gen client mated mate match same positive pos yes bonafide";
-const IMPOSTOR: &str = "nontarget imp impostor imposter nonmated nonmate nonmatch nomatch mismatch different diff negative neg no";
+const GENUINE: &str = "target tgt genuine gen client mated mate match same positive pos bonafide";
+const IMPOSTOR: &str = "nontarget imp impostor imposter nonmated nonmate nonmatch nomatch mismatch different diff negative neg";
 
 impl Role {
     /// The name that `--columns` takes.
@@ -114,7 +112,7 @@ impl Role {
     }
 
     /// Whether `header` names this part, and could not as well mean something else.
-    pub(super) fn is_surely(self, header: &str) -> bool {
+    pub fn is_surely(self, header: &str) -> bool {
         self.rank(header).is_some_and(|rank| rank < 3)
     }
 }
@@ -122,7 +120,9 @@ impl Role {
 /// Whether a column of this name labels or numbers rows, and so is never a measurement.
 pub fn is_identifier(header: &str) -> bool {
     let (bare, lower) = (bare_name(header).0, header.to_lowercase());
-    let last_word = lower.rsplit(['_', ' ', '-']).next().unwrap_or_default();
+    // pandas renames a second `id` to `id.1`.
+    let last_word = lower.split('.').next().unwrap_or_default();
+    let last_word = last_word.rsplit(['_', ' ', '-']).next().unwrap_or_default();
     let labels = [Role::Subject, Role::Semantic, Role::Session, Role::Sample];
     // pandas and readr name a column of row labels when they read it back.
     ["unnamed:", "..."]
@@ -130,7 +130,11 @@ pub fn is_identifier(header: &str) -> bool {
         .any(|start| lower.starts_with(start))
         || header == "#"
         || lists("id idx uuid", last_word)
-        || header.ends_with("Id") && header.len() > 3
+        || ["Id", "ID"].iter().any(|end| {
+            header
+                .strip_suffix(end)
+                .is_some_and(|stem| stem.ends_with(char::is_lowercase))
+        })
         || lists(IDENTIFIERS, &bare)
         || labels.iter().any(|role| role.rank(header).is_some())
 }

@@ -42,6 +42,12 @@ fn strokes_come_from_a_pen_down_column_from_pressure_or_from_pauses() {
         file("penUp;X;Y;Time", |x, y, t, s| {
             Some(format!("{};{x};{y};{t}", 1 - flag(s)))
         }),
+        file("x,y,t,tip", |x, y, t, s| {
+            Some(format!("{x},{y},{t},{}", s.map_or("up", |_| "DOWN")))
+        }),
+        file("x,y,time", |x, y, t, s| {
+            s.map(|_| format!("{x},{y},2024-05-01T10:00:00.{t:03}Z"))
+        }),
         file("X Y T P", |x, y, t, s| {
             Some(format!("{x} {y} {t} {}", 90 * flag(s)))
         }),
@@ -149,7 +155,31 @@ fn what_could_be_read_in_two_ways_names_its_option() {
         ),
         (
             file("", |x, y, t, _| Some(format!("{t} {x} {y} 1"))),
-            "If the third column is not time",
+            "If the columns are not x y t status",
+        ),
+        (
+            file("", |x, y, t, s| Some(format!("{x} {y} {t} {}", s? + 1))),
+            "only rises",
+        ),
+        (
+            file("x,y,t,z", |x, y, t, s| {
+                Some(format!("{x},{y},{t},{}", s.map_or(0, |_| 90 + y)))
+            }),
+            "--columns pressure=NAME",
+        ),
+        (
+            file("x,y,t,pen_down", |x, y, t, _| {
+                Some(format!("{x},{y},{t},{}", u8::from(t % 150 == 0)))
+            }),
+            "may mark events",
+        ),
+        (
+            file("x (mm),y (cm)", |x, y, _, _| Some(format!("{x},{y}"))),
+            "one unit",
+        ),
+        (
+            file("sample,x,y", |x, y, _, s| Some(format!("{},{x},{y}", s?))),
+            "a corpus",
         ),
         (format!("x,y,t\n{counted}"), "only count them"),
     ] {

@@ -94,6 +94,9 @@ impl Arrays {
     /// If there is no such array, a value is not finite, or bytes may be either features or bits.
     pub fn readings(&mut self, len: Option<usize>) -> Result<Readings, ReadError> {
         let array = self.main(Role::Readings, usize::MAX)?;
+        if let Values::Text(_) = array.values {
+            return Err(self.error("the readings are text; save them as numbers or booleans, or in a table with a column `code`"));
+        }
         let rows = match array.shape[..] {
             _ if len == Some(array.len()) => 1,
             [rows, _, ..] if rows <= MAX_ROWS => rows,
@@ -110,14 +113,11 @@ impl Arrays {
             return Err(self.error(format!("expected rows of {len} values, found {width}")));
         }
         let is_bits = match (&array.values, self.layout.bits) {
-            (Values::Text(_), _) => {
-                return Err(self.error("the readings are text; save them as numbers or booleans"));
-            }
             (_, Some(stated)) => stated != BitSpelling::None,
             (Values::Floats(_), None) => false,
             _ if (0..array.len()).all(|index| flag(&array, index).is_some()) => true,
-            (Values::Bytes(_), None) => {
-                return Err(self.error("bytes may be features or packed bits; pass --bits none for features, or save numpy.unpackbits(readings, axis=1)"));
+            (Values::Bytes(_) | Values::Unsigned(_), None) => {
+                return Err(self.error("unsigned integers may be features or packed bits; pass --bits none for features, or save the bits as booleans, as numpy.unpackbits gives them"));
             }
             _ => false,
         };

@@ -19,6 +19,7 @@ pub(super) struct Array {
 pub(super) enum Values {
     Floats(Zeroizing<Vec<f64>>),
     Integers(Zeroizing<Vec<i64>>),
+    Unsigned(Zeroizing<Vec<u64>>),
     Bytes(Zeroizing<Vec<u8>>),
     Flags(Zeroizing<Vec<bool>>),
     Text(Zeroizing<Vec<String>>),
@@ -74,9 +75,9 @@ impl Array {
             (TypeChar::Int, 4) => Values::Integers(values::<i32, _>(file, i64::from)?),
             (TypeChar::Int, 8) => Values::Integers(values::<i64, _>(file, i64::from)?),
             (TypeChar::Uint, 1) => Values::Bytes(values::<u8, _>(file, u8::from)?),
-            (TypeChar::Uint, 2) => Values::Integers(values::<u16, _>(file, i64::from)?),
-            (TypeChar::Uint, 4) => Values::Integers(values::<u32, _>(file, i64::from)?),
-            (TypeChar::Uint, 8) => Values::Integers(values(file, u64::cast_signed)?),
+            (TypeChar::Uint, 2) => Values::Unsigned(values::<u16, _>(file, u64::from)?),
+            (TypeChar::Uint, 4) => Values::Unsigned(values::<u32, _>(file, u64::from)?),
+            (TypeChar::Uint, 8) => Values::Unsigned(values::<u64, _>(file, u64::from)?),
             (TypeChar::UnicodeStr, _) => {
                 Values::Text(values(file, |text: String| label(text.as_bytes()))?)
             }
@@ -100,6 +101,7 @@ impl Array {
         Some(match &self.values {
             Values::Floats(values) => values[index],
             Values::Integers(values) => values[index] as f64,
+            Values::Unsigned(values) => values[index] as f64,
             Values::Bytes(values) => values[index].into(),
             Values::Flags(values) => u8::from(values[index]).into(),
             Values::Text(_) => return None,
@@ -111,6 +113,7 @@ impl Array {
         match &self.values {
             Values::Text(values) => values[index].clone(),
             Values::Integers(values) => values[index].to_string(),
+            Values::Unsigned(values) => values[index].to_string(),
             _ => self
                 .number(index)
                 .map(|number| number.to_string())

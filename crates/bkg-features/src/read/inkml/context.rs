@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::time::UNIX_EPOCH;
 
 use super::tree::{Element, Fault};
 use crate::read::error::quoted_name;
+use crate::read::number::date_time;
 
 const MAX_CHANNELS: usize = 64;
 
@@ -315,6 +315,7 @@ fn scale(channel: &Element, role: &str) -> Result<f64, Fault> {
     match (role, channel.attribute("units").as_deref().unwrap_or("dev")) {
         ("X" | "Y", _) if channel.attribute("orientation").as_deref() == Some("-ve") => Ok(-1.0),
         ("T", "s") => Ok(1000.0),
+        ("T", "us") => Ok(0.001),
         ("OA" | "OE", "deg" | "dev") => Ok(10.0),
         ("OA" | "OE", "rad") => Ok(1800.0 / std::f64::consts::PI),
         ("T", "ms" | "dev") | ("X" | "Y" | "F" | "S", _) => Ok(1.0),
@@ -323,15 +324,4 @@ fn scale(channel: &Element, role: &str) -> Result<f64, Fault> {
             quoted_name(units)
         ))),
     }
-}
-
-/// Milliseconds since 1970. A zone is ignored, as one sample is written in one zone.
-fn date_time(text: &str) -> Option<f64> {
-    let zone = text
-        .char_indices()
-        .skip("2000-01-01T".len())
-        .find(|(_, c)| matches!(c, '+' | '-'));
-    let local = zone.map_or(text, |(start, _)| &text[..start]);
-    let time = humantime::parse_rfc3339_weak(local).ok()?;
-    Some(time.duration_since(UNIX_EPOCH).ok()?.as_micros() as f64 / 1000.0)
 }

@@ -281,11 +281,11 @@ impl Page {
         let restarts = |pair: &&[Stroke]| {
             start(&pair[0]) == start(&pair[1]) && end(&pair[0]) > start(&pair[0])
         };
-        match self.strokes.windows(2).find(restarts) {
+        match self.strokes.windows(2).find(restarts).filter(|_| self.rate.is_none()) {
             None => Ok(()),
             Some(pair) => Err(Fault {
                 line: pair[1].line,
-                cause: "two traces start at the same time; if T restarts in each trace, give each a timeOffset".into(),
+                cause: "two traces start at the same time; if T restarts in each trace, give each a timeOffset, or pass --rate HZ".into(),
             }),
         }
     }

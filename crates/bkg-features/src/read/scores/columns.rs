@@ -37,11 +37,10 @@ pub(super) fn heading(
     } = Top::of(&head);
     if !is_labelled && head.delimiter == b',' && could_have_decimal_commas(&head.rows[body..]) {
         let first_name = header.map(|index| header_name(&head.rows[index], 0));
-        let first_cells = head.rows[body..].iter().map(|row| row.cell(0));
         match first_name {
             Some(name)
                 if name.is_empty() || is_identifier(name) || Role::Label.rank(name).is_some() => {}
-            None if first_cells.len() < 3 || !counts_rows(first_cells) => return Ok(None),
+            None if shows_decimal_commas(&head.rows[body..]) => return Ok(None),
             _ => {
                 let cause = "the commas may be decimal marks, or split two columns; pass --columns score for one column, or --columns _,score";
                 return Err(ReadError::new(
@@ -78,6 +77,18 @@ fn could_have_decimal_commas(rows: &[Record]) -> bool {
     let joined = |row: &Record| row.cells().take(row.width()).collect::<Vec<_>>().join(",");
     rows.iter()
         .all(|row| row.is_comment() || row.width() <= 2 && is_value(&joined(row)))
+}
+
+/// Whether such rows cannot be a name or a row number, and then a whole score.
+fn shows_decimal_commas(rows: &[Record]) -> bool {
+    let mut rows = rows.iter().filter(|row| !row.is_comment());
+    let is_no_pair = |row: &Record| {
+        let fraction = row.cell(1);
+        row.cell(0).parse::<u64>().is_err()
+            || fraction.parse::<u64>().is_err()
+            || fraction.len() > 1 && fraction.starts_with('0')
+    };
+    rows.clone().all(|row| matches!(row.cell(0), "0" | "1")) || rows.any(is_no_pair)
 }
 
 fn counts_rows<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
@@ -195,7 +206,8 @@ pub(super) fn score_column(table: &Table) -> Result<usize, ReadError> {
                 .all(|&role| !table.all_playing(role).contains(&column))
     };
     let mut numeric: Vec<usize> = (0..table.headers().len()).filter(is_numeric).collect();
-    if numeric.iter().any(|&column| cells(column).any(is_fraction)) {
+    // Under a header, fractions may as well be a time or a quality.
+    if !has_names(table) && numeric.iter().any(|&column| cells(column).any(is_fraction)) {
         numeric.retain(|&column| cells(column).any(is_fraction));
     } else if numeric.len() > 1 {
         let is_label = |column| cells(column).all(|cell| matches!(cell, "1" | "0" | "-1"));
@@ -206,4 +218,12 @@ pub(super) fn score_column(table: &Table) -> Result<usize, ReadError> {
         [] => Err(table.header_error(format!("found no column of scores; {NAME_THEM}"))),
         _ => Err(table.header_error(format!("several columns could be the scores; {NAME_THEM}"))),
     }
+}
+
+/// Whether the columns are named, and not just numbered.
+pub(super) fn has_names(table: &Table) -> bool {
+    table
+        .headers()
+        .iter()
+        .any(|name| name.parse::<u32>().is_err())
 }

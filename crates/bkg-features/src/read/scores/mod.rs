@@ -99,6 +99,14 @@ impl Layout {
             return one_column::read(path, &start, rest, self);
         };
         let mut table = Table::under(heading, path, Cursor::new(start).chain(rest), self)?;
+        if let (true, Some(genuine), Some(impostor)) = (
+            is_labelled,
+            table.column("genuine"),
+            table.column("impostor"),
+        ) && !table.starts_with_flags(genuine)
+        {
+            return self.read_side_by_side(table, [genuine, impostor]);
+        }
         let column = columns::score_column(&table)?;
         let (mut scores, mut sides) = (Vec::new(), Sides::new(&table, column)?);
         while let Some(row) = table.next_row()? {
@@ -110,6 +118,29 @@ impl Layout {
         Ok(ScoreFile {
             scores,
             sides: sides.finish(path),
+            notes: Vec::new(),
+        })
+    }
+
+    /// A column for each side. The shorter one ends in empty cells.
+    fn read_side_by_side(
+        &self,
+        mut table: Table,
+        columns: [usize; 2],
+    ) -> Result<ScoreFile, ReadError> {
+        let (mut scores, mut sides) = (Vec::new(), Vec::new());
+        while let Some(row) = table.next_row()? {
+            for column in columns
+                .into_iter()
+                .filter(|&column| !row.text(column).is_empty())
+            {
+                scores.push(self.score(row.text(column), || row.number(column))?);
+                sides.push(column == columns[0]);
+            }
+        }
+        Ok(ScoreFile {
+            scores,
+            sides: Ok(sides),
             notes: Vec::new(),
         })
     }

@@ -73,6 +73,17 @@ pub(super) fn read(
         };
         scores.push(layout.score(cell(record), number)?);
     }
+    if let [count, rest @ ..] = &scores[..]
+        && layout.columns == Columns::Unstated
+        && *count == rest.len() as f64
+        && rest.len() > 2
+        && rest.iter().all(|score| score.fract() != 0.0)
+    {
+        let cause = format!(
+            "the first number may count the others; pass --columns score={count} if it does, or --columns score if it is a score"
+        );
+        return Err(ReadError::new(path, None, cause));
+    }
     match (records.quoted_blanks, layout.failed_to_acquire) {
         (0, _) => {}
         (count, true) => scores.extend(std::iter::repeat_n(f64::NAN, count)),

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use crate::read::role::{is_genuine, lists};
+use super::columns::has_names;
+use crate::read::role::{bare_name, is_genuine, lists};
 use crate::read::{Columns, ReadError, Role, Row, Table};
 
+const DECISIONS: &str = "decision prediction predicted pred ypred result outcome";
 const SAY_HOW: &str = "name the columns in order, as in --columns label,_,score or --columns subject,probe,score, or pass --columns label=NAME";
 
 /// Every way in which a file might label its rows, each tried on all of them.
@@ -12,9 +14,16 @@ pub(super) struct Sides(Vec<(Way, Result<Vec<bool>, ReadError>)>);
 
 #[derive(Clone, Copy)]
 enum Way {
-    Label(usize),
+    /// A column of labels, and whether the first number for an impostor there was negative.
+    Label(usize, Option<bool>),
     /// A score is genuine where these two columns name one subject.
     Subjects(usize, usize),
+}
+
+impl Way {
+    fn label(column: usize) -> Self {
+        Self::Label(column, None)
+    }
 }
 
 impl Sides {
@@ -22,33 +31,40 @@ impl Sides {
         let width = table.headers().len();
         let is_word = |cell: &str| is_genuine(cell).is_some() && cell.parse::<f64>().is_err();
         let others = (0..width).filter(|&column| column != score && !table.is_ignored(column));
-        let worded: Vec<Way> = others
+        let worded: Vec<usize> = others
             .clone()
             .filter(|&c| table.first_cells(c).next().is_some_and(is_word))
-            .map(Way::Label)
             .collect();
-        let is_unstated = table.layout().columns == Columns::Unstated;
-        let ways = match (table.playing(Role::Label)?, table.playing(Role::Probe)?) {
-            (Some(label), _) => vec![Way::Label(label)],
-            (_, Some(probe)) if table.playing(Role::Subject)?.is_some() => {
-                vec![Way::Subjects(table.require_playing(Role::Subject)?, probe)]
+        let label = table.playing(Role::Label)?;
+        let pair = match table.playing(Role::Probe)? {
+            Some(probe) => table
+                .playing(Role::Subject)?
+                .map(|subject| Way::Subjects(subject, probe)),
+            None => None,
+        };
+        let is_stated = |role| table.layout().header_of(role).is_some();
+        let ways = match label {
+            _ if is_stated(Role::Probe) && !is_stated(Role::Label) => pair.into_iter().collect(),
+            Some(column) if is_stated(Role::Label) || table.column("label") == label => {
+                vec![Way::label(column)]
             }
-            // A header such as `is_impostor` may turn 1 and True round, but not `target`.
-            _ if table
-                .headers()
-                .iter()
-                .any(|name| name.parse::<u32>().is_err()) =>
-            {
-                let says_which = |way: &Way| matches!(way, Way::Label(c) if !table.starts_with_flags(*c) && table.first_cells(*c).all(|cell| !lists("yes no", cell)));
-                worded.into_iter().filter(says_which).collect()
+            // A header such as `is_impostor` may turn 1 and True round, but not `target`. The matcher's own
+            // decision is no label, and every other way must agree.
+            _ if has_names(table) => {
+                let says_which = |&column: &usize| {
+                    let name = bare_name(&table.headers()[column]).0;
+                    !table.starts_with_flags(column) && !lists(DECISIONS, &name)
+                };
+                let columns = worded.into_iter().filter(says_which).chain(label);
+                columns.map(Way::label).chain(pair).collect()
             }
-            _ if !is_unstated => Vec::new(),
-            _ if !worded.is_empty() => worded,
+            _ if table.layout().columns != Columns::Unstated => Vec::new(),
+            _ if !worded.is_empty() => worded.into_iter().map(Way::label).collect(),
             // bob's four and five columns start with the claimed subject, and have the real one third from last.
             _ => {
                 let bob = (matches!(width, 4 | 5) && score == width - 1)
                     .then(|| Way::Subjects(0, width - 3));
-                others.map(Way::Label).chain(bob).collect()
+                others.map(Way::label).chain(bob).collect()
             }
         };
         Ok(Self(
@@ -59,13 +75,24 @@ impl Sides {
     pub(super) fn add(&mut self, row: &Row<'_>) {
         for (way, outcome) in &mut self.0 {
             let Ok(sides) = outcome else { continue };
-            let side = match *way {
-                Way::Subjects(claimed, real) => row
+            let side = match way {
+                &mut Way::Subjects(claimed, real) => row
                     .name(claimed)
                     .and_then(|name| Ok(name == row.name(real)?)),
-                Way::Label(column) => is_genuine(row.text(column)).ok_or_else(|| {
-                    row.unexpected(column, "a label such as 1 and 0, or target and nontarget")
-                }),
+                Way::Label(column, was_negative) => {
+                    let cell = row.text(*column);
+                    // Beside -1, a 0 is a third class.
+                    let is_negative = cell.starts_with('-');
+                    let side = is_genuine(cell).filter(|&side| {
+                        side || *was_negative.get_or_insert(is_negative) == is_negative
+                    });
+                    side.ok_or_else(|| {
+                        row.unexpected(
+                            *column,
+                            "one of two labels, such as 1 and 0, or target and nontarget",
+                        )
+                    })
+                }
             };
             match side {
                 Ok(side) => sides.push(side),

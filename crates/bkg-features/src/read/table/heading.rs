@@ -150,6 +150,11 @@ impl Head {
         let is_stated = |cell: &str| names.iter().any(|name| same_name(name, cell));
         let is_header = |row: &Record| {
             row.cells().any(is_stated)
+                || row.cell(0).is_empty()
+                    && self
+                        .rows
+                        .last()
+                        .is_some_and(|last| !last.cell(0).is_empty())
                 || !has_value(row)
                     && (is_numeric || row.cells().any(|cell| Role::named(cell).is_some()))
         };
@@ -208,12 +213,12 @@ fn named(text: &[u8], known: &[&str], layout: &Layout) -> Option<(Head, usize)> 
         };
         // A line of prose is no header.
         let is_over_rows = head.rows.get(index + 1).is_some_and(|below| {
-            (row.width()..=row.width() + 1).contains(&below.len())
+            (row.width()..=row.width() + 1).contains(&below.len()) && below.cell(0) != row.cell(0)
                 || head.delimiter != b' ' && below.len() >= row.width()
         });
         match matches {
             0 => (is_over_rows && has_other_name()).then(|| (0, row.width())),
-            _ => (is_over_rows || head.delimiter != b' ').then(|| (matches, row.filled().count())),
+            _ => (is_over_rows || head.delimiter != b' ').then(|| (matches, row.width())),
         }
     };
     let best = |head: Head| {

@@ -363,12 +363,21 @@ pub(super) fn no_header(start: &[u8], known: &[&str]) -> String {
     } else if known.is_empty() {
         "found no header; add a first row that names the columns, or pass --columns ...".to_owned()
     } else {
+        let (name, example) = match Role::named(known[0]) {
+            Some(Role::X) => ("x", "x,y,t"),
+            Some(Role::Subject) => ("subject", "subject,..."),
+            Some(Role::Code) => ("code", "code,mask"),
+            Some(Role::Template) => ("template", "template,subject,kind,..."),
+            _ => {
+                return format!(
+                    "found no header with a column named `{}`; a file of bare numbers needs --columns ...",
+                    known[0]
+                );
+            }
+        };
         format!(
-            "found no header with a column named `{}`; say which it is with --columns {}=NAME, or name \
-             the columns of a file with no header in order, as in --columns {}",
-            known[..known.len().min(3)].join("` or `"),
-            known[0],
-            known[..known.len().min(3)].join(","),
+            "found no header with a column named `{name}`; say which it is with --columns {name}=NAME, or \
+             name every column in order, as in --columns {example}"
         )
     }
 }
