@@ -17,6 +17,9 @@ fn main() -> Result<(), Cause> {
     };
     let settings = SampleSettings {
         source: "simulated eyes".into(),
+        // A quarter of the usual size, and a short search, to be quick.
+        max_template_bytes: 1_500_000,
+        max_budget: 1 << 22,
         ..SampleSettings::default()
     };
     let lock = settings.calibrate(&eyes[1..].iter().collect::<Vec<_>>(), 0.02)?;

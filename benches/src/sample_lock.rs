@@ -2,7 +2,7 @@
 //! set, so the readings are random.
 
 use bkg_core::{
-    BitString, Cause, Enroll, KeyGen, KeyGenError, LockProfile, Provenance, Rings,
+    BitString, Cause, Enroll, ErrorSearch, KeyGen, KeyGenError, Provenance, Rings,
     SampleParameters, SampleProfile,
 };
 use bkg_schemes::{Lock, SampleLock, Secret};
@@ -13,6 +13,7 @@ use crate::{Suite, checked, seeded};
 const BITS: u16 = 2048;
 const GROUPS: u16 = 77;
 const LOCKERS: u32 = 290_000;
+const BUDGET: u32 = 56_000_000;
 
 pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
     let group = |first| (first..BITS).step_by(GROUPS.into()).collect();
@@ -23,8 +24,13 @@ pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
         groups: (0..GROUPS).map(group).collect(),
         lockers: LOCKERS,
         provenance: Provenance::default(),
+        search: Some(ErrorSearch {
+            budget: BUDGET,
+            error_rate: 0.1,
+        }),
     })?;
-    let candidates = profile.budget() as usize;
+    // Every bit is valid, so a search fills 95% of its budget, less under one locker's guesses.
+    let candidates = BUDGET as usize / 100 * 95;
     let lock = SampleLock::new(profile).with_secret(Secret::device_key(&[7; 32]));
     let mut rng = seeded();
     let mut reading = || BitString::from_bytes(&rng.random::<[u8; BITS as usize / 8]>());

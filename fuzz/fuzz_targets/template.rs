@@ -4,12 +4,19 @@
 use bkg_core::*;
 use bkg_features::{PenSample, Point};
 use bkg_schemes::published::{FuzzyCommitment, HaoWah, HashVector, public_key_pem};
-use bkg_schemes::{GridLock, Lock, SampleLock};
+use bkg_schemes::{GridLock, Guarded, Lock, SampleLock, Secret};
 
 fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
     let template = T::from_bytes(bytes).ok()?;
     assert_eq!(template.to_bytes().unwrap(), bytes);
     Some(template)
+}
+
+/// A whole search takes a second, so it is cancelled after its first thousands of guesses.
+fn probe<L: Lock>(secret: &Secret, readings: &[L::Reading], template: &LockTemplate<L::Profile>) {
+    let polls = std::cell::Cell::new(0);
+    let is_cancelled = || polls.replace(polls.get() + 1) > 100;
+    assert!(Guarded::<L>::open_with(secret, readings, template, is_cancelled).is_err());
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -31,24 +38,25 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = FuzzyCommitment::new(Decoding::Hard).key_gen(&bits(2048), &template);
     } else if let Some(template) = decoded::<GridTemplate>(&bytes) {
         let parameters = template.profile().parameters();
-        let lock = GridLock::new(template.profile().clone())
-            .with_secret(bkg_schemes::Secret::device_key(&[0; 32]));
-        assert!(
-            lock.key_gen(
-                &features(&parameters.set, parameters.standards.len()),
-                &template
-            )
-            .is_err()
+        let reading = |value| {
+            FeatureVector::new(&parameters.set, vec![value; parameters.standards.len()]).unwrap()
+        };
+        let secret = Secret::device_key(&[0; 32]);
+        probe::<GridLock>(
+            &secret,
+            &[reading(0.5).with_mirror(reading(-0.5))],
+            &template,
         );
     } else if let Some(template) = decoded::<SampleTemplate>(&bytes) {
-        let lock =
-            SampleLock::new(template.profile().clone()).without_secret_open_to_offline_guessing();
-        assert!(
-            lock.key_gen(
-                &bits(template.profile().parameters().bits as usize),
-                &template
-            )
-            .is_err()
+        let len = template.profile().parameters().bits as usize;
+        let mask: Vec<_> = (0..len).map(|bit| bit % 23 > 0).collect();
+        let reading = bits(len)
+            .with_mask(&BitString::from_bits(&mask).unwrap())
+            .unwrap();
+        probe::<SampleLock>(
+            &Secret::none_open_to_offline_guessing(),
+            &[reading],
+            &template,
         );
     }
 });

@@ -38,8 +38,8 @@ mod built_in;
 
 pub use attack::privacy::{Exposed, Inference, Privacy, PrivacyAttack};
 pub use attack::{
-    Adversary, Attack, Clues, Guesses, InTurn, Prediction, Predictor, Pricer, RefereePricing,
-    inapplicable,
+    Adversary, Attack, Clues, Guesses, InTurn, LockerSearch, Prediction, Predictor, Pricer,
+    RefereePricing, inapplicable,
 };
 pub use bkg_core::Profile;
 pub use bkg_corpus::{

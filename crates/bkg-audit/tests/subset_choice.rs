@@ -19,6 +19,7 @@ fn avoiding_correlated_bits_makes_subsets_dearer() {
     let [at_random, avoiding] = [false, true].map(|avoid_correlated_bits| {
         let settings = SampleSettings {
             avoid_correlated_bits,
+            max_template_bytes: 1_000_000,
             ..SampleSettings::default()
         };
         let lock = settings

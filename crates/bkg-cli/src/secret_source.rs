@@ -51,26 +51,9 @@ impl SecretSource {
         Ok(match (&self.password_file, &self.device_key_file) {
             _ if self.no_secret => Secret::none_open_to_offline_guessing(),
             (_, Some(file)) => Secret::device_key(&*read_key(file)?),
-            (Some(file), _) => {
-                let text = read_text(file)?;
-                ensure!(
-                    !is_new || !text.trim().is_empty(),
-                    "{}: {BLANK}",
-                    file.display()
-                );
-                let password = text
-                    .strip_suffix("\r\n")
-                    .or(text.strip_suffix('\n'))
-                    .unwrap_or(&text);
-                Secret::password(password).with_context(|| file.display().to_string())?
-            }
+            (Some(file), _) => read_password(file, is_new)?,
             (None, None) => {
-                let password = ask("Password: ")?;
-                ensure!(
-                    !is_new || password.is_empty() || password == ask("Again: ")?,
-                    "the two passwords differ"
-                );
-                Secret::password(&password)?
+                ask_password("Password: ", is_new, "--password-file or --device-key-file")?
             }
         })
     }
@@ -90,6 +73,64 @@ impl SecretSource {
             _ => None,
         }
     }
+}
+
+/// Where a changed password comes from.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub(crate) struct NewPassword {
+    /// Ask for a new password, and replace the template with one behind that. Old copies still
+    /// open with the old secret
+    #[arg(long)]
+    new_password: bool,
+
+    /// The same, with the new password in a file
+    #[arg(long, value_name = "F")]
+    pub(crate) new_password_file: Option<PathBuf>,
+}
+
+impl NewPassword {
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.new_password || self.new_password_file.is_some()
+    }
+
+    pub(crate) fn secret(&self) -> anyhow::Result<Option<Secret>> {
+        let secret = || match &self.new_password_file {
+            Some(file) => read_password(file, true),
+            None => ask_password("New password: ", true, "--new-password-file"),
+        };
+        self.is_wanted().then(secret).transpose()
+    }
+}
+
+fn read_password(file: &Path, is_new: bool) -> anyhow::Result<Secret> {
+    let text = read_text(file)?;
+    ensure!(
+        !is_new || !text.trim().is_empty(),
+        "{}: {BLANK}",
+        file.display()
+    );
+    let password = text
+        .strip_suffix("\r\n")
+        .or(text.strip_suffix('\n'))
+        .unwrap_or(&text);
+    Secret::password(password).with_context(|| file.display().to_string())
+}
+
+/// With no terminal, the error names the option to pass `instead`.
+fn ask_password(prompt: &str, is_new: bool, instead: &str) -> anyhow::Result<Secret> {
+    let mend = || format!("cannot ask for a password on a terminal; pass {instead}");
+    let ask = |prompt| {
+        rpassword::prompt_password(prompt)
+            .map(Zeroizing::new)
+            .with_context(mend)
+    };
+    let password = ask(prompt)?;
+    ensure!(
+        !is_new || password.is_empty() || password == ask("Again: ")?,
+        "the two passwords differ"
+    );
+    Ok(Secret::password(&password)?)
 }
 
 /// A file of 64 hex digits.
@@ -123,11 +164,4 @@ fn read_text(file: &Path) -> anyhow::Result<Zeroizing<String>> {
         file.display()
     );
     Ok(Zeroizing::new(text.into_owned()))
-}
-
-fn ask(prompt: &str) -> anyhow::Result<Zeroizing<String>> {
-    let mend = "cannot ask for a password on a terminal; pass --password-file or --device-key-file";
-    Ok(Zeroizing::new(
-        rpassword::prompt_password(prompt).context(mend)?,
-    ))
 }

@@ -32,6 +32,13 @@ pub(crate) struct Draft<'a> {
 }
 
 impl Destination {
+    pub(crate) fn replacing(output: PathBuf) -> Self {
+        Self {
+            output,
+            force: true,
+        }
+    }
+
     /// Fails early, before any work or any question.
     pub(crate) fn check(&self, inputs: &Inputs) -> anyhow::Result<()> {
         let path = self.output.display();
@@ -67,6 +74,9 @@ impl Destination {
         let draft = || {
             let target = followed(&self.output)?;
             let mut file = draft_beside(&target)?;
+            if let Ok(old) = fs::metadata(&target) {
+                keep_access(file.as_file(), &old)?;
+            }
             file.write_all(bytes)?;
             file.as_file().sync_all()?;
             anyhow::Ok(Draft {
@@ -99,6 +109,17 @@ impl Draft<'_> {
         }
         Ok(())
     }
+}
+
+/// Whoever could read the file that is replaced can read the new one. Only a privileged user can give
+/// a file away, so for others that fails and is let pass.
+fn keep_access(file: &File, old: &fs::Metadata) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()));
+    }
+    file.set_permissions(old.permissions())
 }
 
 /// An empty file in the folder of `path`, which shows that one can be made there.

@@ -17,6 +17,8 @@ pub struct FeatureVector {
     values: Zeroizing<Vec<f64>>,
     is_simple_figure: bool,
     earlier: Option<Box<Self>>,
+    mirror: Option<Box<Self>>,
+    turned: Option<Box<Self>>,
 }
 
 impl FeatureVector {
@@ -63,6 +65,8 @@ impl FeatureVector {
             values: checked,
             is_simple_figure: false,
             earlier: None,
+            mirror: None,
+            turned: None,
         })
     }
 
@@ -72,6 +76,32 @@ impl FeatureVector {
     pub fn with_earlier(mut self, earlier: Self) -> Self {
         self.earlier = Some(Box::new(earlier));
         self
+    }
+
+    /// Adds the reading of the same sample with y pointing the other way. Devices differ in that, so
+    /// the grid lock tries both.
+    #[must_use]
+    pub fn with_mirror(mut self, mirror: Self) -> Self {
+        self.mirror = Some(Box::new(mirror));
+        self
+    }
+
+    /// The reading that was [added](Self::with_mirror) for the other direction of y.
+    pub fn mirror(&self) -> Option<&Self> {
+        self.mirror.as_deref()
+    }
+
+    /// Adds the reading of the same sample on a slightly turned page. Fitting a grid lock learns from
+    /// it what to disregard.
+    #[must_use]
+    pub fn with_turned(mut self, turned: Self) -> Self {
+        self.turned = Some(Box::new(turned));
+        self
+    }
+
+    /// The reading that was [added](Self::with_turned) for a turned page.
+    pub fn turned(&self) -> Option<&Self> {
+        self.turned.as_deref()
     }
 
     /// Records whether the sample behind the reading is a figure that a stranger could draw from

@@ -69,6 +69,12 @@ impl Rings {
     }
 }
 
+impl Default for Rings {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 stored_as!(Rings, (u32, u32), ring_bits, step_bits);
 
 #[cfg(test)]

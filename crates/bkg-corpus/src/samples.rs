@@ -40,12 +40,23 @@ impl Samples {
         set: FeatureSet,
         channels: Channels,
     ) -> Result<Vec<Subject<FeatureVector>>, CorpusError> {
-        let reading = |pen: &PenSample| set.reading(&pen.clone().with_channels(channels));
+        self.measured(|pen| set.reading(&pen.clone().with_channels(channels)))
+    }
+
+    /// The same with pen samples measured by `reading`, such as [`FeatureSet::bare_reading`].
+    ///
+    /// # Errors
+    ///
+    /// If the samples are bit strings, or `reading` fails.
+    pub fn measured(
+        &self,
+        reading: impl Fn(&PenSample) -> Result<FeatureVector, ReadingError> + Sync,
+    ) -> Result<Vec<Subject<FeatureVector>>, CorpusError> {
         match self {
             Self::Pen(subjects) => in_order(
                 subjects
                     .par_iter()
-                    .map(|subject| Ok(subject.try_map(reading)?)),
+                    .map(|subject| Ok(subject.try_map(&reading)?)),
             ),
             Self::Features(subjects) => Ok(subjects.clone()),
             Self::Bits(_) => Err(CorpusError::Settings(

@@ -26,7 +26,7 @@ pub use read::{
     write_csv,
 };
 pub use sample::{InkPoint, PenSample, Point, SampleError};
-pub use sets::{Feature, FeatureSet, UnknownFeatureSet};
+pub use sets::{Feature, FeatureSet, JoinedSets, UnknownFeatureSet};
 #[cfg(feature = "proptest")]
 pub use specimen::{pen_samples, pen_samples_near};
 pub use warp::{DistanceMatrix, Series, WarpError, warp_distance, warp_distances};

@@ -5,18 +5,14 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rules {
     /// Columns have few names, any clock is taken as it comes, InkML's axes keep their own scales,
-    /// and every point of signature_pad's is ink.
+    /// every point of signature_pad's is ink, and stray dots are writing.
     First = 1,
     Second = 2,
 }
 
 impl Rules {
     pub(crate) fn of_tag(tag: &str) -> Self {
-        match tag
-            .split('+')
-            .next()
-            .is_some_and(|set| set.ends_with(".v1"))
-        {
+        match tag.split('+').any(|part| part.ends_with(".v1")) {
             true => Self::First,
             false => Self::Second,
         }

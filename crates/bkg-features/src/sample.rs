@@ -239,6 +239,20 @@ impl PenSample {
         self
     }
 
+    /// The same sample with each point in another place.
+    pub(crate) fn moved(&self, place: impl Fn(f64, f64) -> (f64, f64)) -> Self {
+        let moved = |point: &InkPoint| {
+            let (x, y) = place(saturate(point.x), saturate(point.y));
+            InkPoint { x, y, ..*point }
+        };
+        Self {
+            points: self.points.iter().map(moved).collect(),
+            strokes: self.strokes.clone(),
+            under_first_rules: None,
+            ..*self
+        }
+    }
+
     pub(crate) fn stroke_ranges(&self) -> &[Range<usize>] {
         &self.strokes
     }

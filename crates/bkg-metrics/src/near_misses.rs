@@ -43,7 +43,10 @@ pub struct Impostors<'a> {
 pub struct NearMisses {
     /// The false accept rate, in bits.
     pub far_bits: f64,
-    /// The same if the model were right.
+    /// The bits that an impostor saves by making only part of the owner's search, net of the fewer that
+    /// then get in. It is 0 until the caller, who knows the search, sets it.
+    pub shortcut_bits: f64,
+    /// The same rate if the model were right.
     pub model_far_bits: f64,
     /// The rate of made-up readings, if it is above that of people, and so is `far_bits`.
     pub made_up_bits: Option<f64>,
@@ -76,6 +79,11 @@ const EXTENDED_POINTS: usize = 16;
 impl NearMisses {
     /// The fewest pairs that leave a tail to fit: those of seven subjects.
     pub const MIN_PAIRS: usize = 21;
+
+    /// What impostors pay for each key that they find, in bits over the owner's work.
+    pub fn cost_bits(&self) -> f64 {
+        self.far_bits - self.shortcut_bits
+    }
 
     /// Estimates the false accept rate of `impostors`.
     ///
@@ -143,6 +151,7 @@ impl NearMisses {
         let made_up_bits = impostors.made_up_bits.filter(|&bits| bits < by_people);
         Ok(Self {
             far_bits: made_up_bits.unwrap_or(by_people),
+            shortcut_bits: 0.0,
             made_up_bits,
             model_far_bits: far_bits(&rarity),
             pairs,

@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 
-use bkg_core::{BitString, EnrollError, Rings};
+use bkg_core::{BitString, EnrollError, ReadingError, Rings};
 use zeroize::Zeroizing;
 
 /// The bitwise majority of `readings`, after turning each by up to `max_rotation` steps to agree
@@ -17,10 +17,34 @@ pub fn consensus(
     rings: Rings,
     max_rotation: u8,
 ) -> Result<BitString, EnrollError> {
-    let first = readings.first().ok_or(EnrollError::TooFewReadings {
-        needed: 1,
-        found: 0,
-    })?;
+    if readings.is_empty() {
+        return Err(EnrollError::TooFewReadings {
+            needed: 1,
+            found: 0,
+        });
+    }
+    Ok(vote(
+        &readings.iter().collect::<Vec<_>>(),
+        rings,
+        max_rotation,
+        Ties::Valid,
+    )?)
+}
+
+/// What becomes of a bit on which the valid votes are even.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ties {
+    Valid,
+    Masked,
+}
+
+pub(crate) fn vote(
+    readings: &[&BitString],
+    rings: Rings,
+    max_rotation: u8,
+    ties: Ties,
+) -> Result<BitString, ReadingError> {
+    let first = readings.first().ok_or(ReadingError::Empty)?;
     let reference = first.signs();
     // Per bit: the sum of valid signs, the sum of all signs, and whether any was valid.
     let mut votes = Zeroizing::new(vec![(0i64, 0i64, false); first.bit_len()]);
@@ -61,8 +85,13 @@ pub fn consensus(
             .map(decide)
             .collect::<Vec<_>>(),
     );
-    let valid = Zeroizing::new(votes.iter().map(|vote| vote.2).collect::<Vec<_>>());
-    Ok(BitString::from_bits(&bits)?.with_mask(&BitString::from_bits(&valid)?)?)
+    let valid = Zeroizing::new(
+        votes
+            .iter()
+            .map(|vote| vote.0 != 0 || vote.2 && ties == Ties::Valid)
+            .collect::<Vec<_>>(),
+    );
+    BitString::from_bits(&bits)?.with_mask(&BitString::from_bits(&valid)?)
 }
 
 #[cfg(test)]

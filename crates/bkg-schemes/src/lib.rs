@@ -36,8 +36,8 @@
 //! ```
 //!
 //! [`GridLock`] takes any feature vectors, and [`SampleLock`] bit strings such as iris codes.
-//! [`Calibrate`] fits either to a population. [`Guarded::bind`] moves a key to newer readings or
-//! another password.
+//! [`Calibrate`] fits either to a population. [`Guarded::bind`] moves a key to a new enrolment, and
+//! [`Guarded::refresh`] follows a drifting hand or changes the password.
 //!
 //! A lock that has not been told about its second secret does not enrol:
 //!
@@ -62,8 +62,8 @@ pub mod published;
 #[cfg(feature = "calibrate")]
 pub use locks::{Calibrate, GridSettings, MIN_SUBJECTS, SampleSettings};
 pub use locks::{
-    GridLock, Guarded, KEY_LEN, Lock, LockEnrollment, Opened, SampleLock, Secret, SecretError,
-    bits_added_to_password,
+    GridLock, Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError, SampleLock,
+    Secret, SecretError, bits_added_to_password,
 };
 
 /// The inner parts of the schemes that an audit needs, and an application does not.
@@ -71,5 +71,5 @@ pub mod analysis {
     pub use crate::consensus::consensus;
     #[cfg(feature = "calibrate")]
     pub use crate::locks::{BitModel, SubsetGuessing};
-    pub use crate::locks::{Grid, Subsets};
+    pub use crate::locks::{Grids, Subsets, locker_counts};
 }

@@ -22,7 +22,7 @@ pub fn enroll(samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
 }
 
 /// The built-in profile, for handwriting. It was fitted on the 40 writers of SVC2004 Task 2 (Yeung et
-/// al., HKUST), with y pointing up.
+/// al., HKUST) and 10 of MOBISIG (Antal, Szabó and Tordai, Sapientia University).
 ///
 /// # Errors
 ///
@@ -74,8 +74,8 @@ impl EnrollOptions {
         self
     }
 
-    /// Binds `key`, of 32 random bytes, in place of a fresh one. This is how to enrol again, change
-    /// the password or add a device without losing what the key encrypts. An old template still
+    /// Binds `key`, of 32 random bytes, in place of a fresh one. This is how to enrol again or
+    /// add a device without losing what the key encrypts. An old template still
     /// opens that key.
     pub fn key(mut self, key: Key) -> Self {
         self.key = Some(key);
@@ -139,6 +139,13 @@ fn enrolled<P: LockProfile>(sealed: LockEnrollment<P>, samples: usize) -> Result
             "The profile was fitted for {expected} samples; with {samples}, expect more rejections."
         )
     });
+    let probes = sealed
+        .template
+        .profile()
+        .provenance()
+        .checked
+        .map_or(1, |checked| checked.probes);
+    let several = (probes > 1).then(|| format!("The profile was fitted for {probes} samples at each opening; with fewer, expect more rejections."));
     Ok(Enrolled {
         template: sealed.template.to_bytes()?,
         estimate: sealed.strength_bits.map(|bits| Estimate {
@@ -146,7 +153,11 @@ fn enrolled<P: LockProfile>(sealed: LockEnrollment<P>, samples: usize) -> Result
             secret_words_bits: sealed.secret_words_bits,
             basis: sealed.basis,
         }),
-        advice: few.into_iter().chain(estimate(&sealed)).collect(),
+        advice: few
+            .into_iter()
+            .chain(several)
+            .chain(estimate(&sealed))
+            .collect(),
         key: sealed.key,
     })
 }

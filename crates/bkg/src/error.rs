@@ -1,5 +1,5 @@
 use bkg_core::{Cause, EnrollError, KeyGenError, ReadingError, Refusal, TemplateError};
-use bkg_schemes::SecretError;
+use bkg_schemes::{RefreshError, SecretError};
 
 /// Why there is no key.
 #[derive(Debug, thiserror::Error)]
@@ -28,6 +28,9 @@ pub enum Error {
     /// The template or profile is damaged, or of another kind, or from a later release.
     #[error(transparent)]
     Template(#[from] TemplateError),
+    /// A template in format 1 does not hold what a refresh needs. Enrol its key again.
+    #[error("{}", RefreshError::FirstFormat)]
+    FirstFormat,
     /// A key to bind does not have 32 bytes.
     #[error("a key has 32 bytes, and this has {0}")]
     KeyLength(usize),
@@ -64,6 +67,17 @@ impl From<KeyGenError> for Error {
             KeyGenError::Cancelled => Self::Cancelled,
             KeyGenError::Reading(cause) => cause.into(),
             KeyGenError::Template(cause) => cause.into(),
+            other => Self::System(other.into()),
+        }
+    }
+}
+
+impl From<RefreshError> for Error {
+    fn from(error: RefreshError) -> Self {
+        match error {
+            RefreshError::Open(cause) => cause.into(),
+            RefreshError::Enroll(cause) => cause.into(),
+            RefreshError::FirstFormat => Self::FirstFormat,
             other => Self::System(other.into()),
         }
     }

@@ -95,6 +95,10 @@ fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: Describe<P>) -> Co
         "A salt, a wrapped 32-byte key and its verifier.".into(),
         secret,
     ];
+    holds.push(match template.memo() {
+        [] => "Format 1, which cannot be refreshed: to move on, enrol its key again.".into(),
+        _ => "What was enrolled, for a refresh. It is encrypted, and only a match opens it.".into(),
+    });
     holds.extend(parameters(template.profile(), describe, cost));
     let gives_away = [
         "Nothing about the person, short of a search: all but the hash outputs is the same for everyone.",
@@ -188,6 +192,8 @@ fn error_rates(frr: f64, checked: &CheckedStrength) -> String {
             percent(frr)
         ),
     };
+    let probes = (checked.probes > 1).then(|| format!(", with {} samples in each", checked.probes));
+    let owners = owners + &probes.unwrap_or_default();
     let skilled = checked
         .far_skilled
         .map(|far| format!(" Practised forgers accepted: {}.", percent(far.into())));
@@ -213,8 +219,11 @@ fn grid(profile: &GridProfile) -> (String, bool) {
     let set = FeatureSet::of_tag(&parameters.set).map_or("numbers".into(), |_| {
         format!("features of handwriting ({})", parameters.set)
     });
+    let grids = parameters
+        .search
+        .map_or("a grid".into(), |search| format!("{} grids", search.grids));
     let text =
-        format!("A profile that maps {features} {set} to a grid of {directions} directions.");
+        format!("A profile that maps {features} {set} to {grids} of {directions} directions.");
     (text, FeatureSet::of_tag(&parameters.set).is_some())
 }
 
@@ -222,12 +231,15 @@ fn sample(profile: &SampleProfile) -> (String, bool) {
     let parameters = profile.parameters();
     let text = format!(
         "A profile for readings of {} bits: {} lockers ({:.1} MB), each under a subset of {} bits, \
-         tried at {} rotations.",
+         tried at {} rotation(s){}.",
         parameters.bits,
         parameters.lockers,
         f64::from(parameters.lockers) * 20e-6,
         parameters.groups.len(),
         1 + 2 * u32::from(parameters.max_rotation),
+        parameters
+            .search
+            .map_or("", |_| " and with its likeliest errors"),
     );
     (text, false)
 }

@@ -5,6 +5,7 @@ mod enrolment;
 mod error;
 mod inspection;
 mod opening;
+mod refresh;
 mod sample;
 mod system_rng;
 
@@ -21,4 +22,5 @@ pub use enrolment::{EnrollOptions, Enrolled, Estimate, enroll, pen_profile};
 pub use error::Error;
 pub use inspection::{Inspection, inspect};
 pub use opening::{key_gen, key_gen_until};
+pub use refresh::{RefreshOptions, Refreshed, refresh};
 pub use sample::Sample;

@@ -1,10 +1,11 @@
 use bkg_core::{Stored, TemplateError, scheme_of};
-use bkg_schemes::{Opened, Secret};
+use bkg_schemes::{GridLock, Guarded, Opened, SampleLock, Secret};
 
 use crate::sample::{bit_strings, feature_vectors};
 use crate::{Error, Sample};
 
-/// Gives a template's key again, if `secret` is right and one of `samples` is near enough.
+/// Gives a template's key again, if `secret` is right and one of `samples`, or their mean, is near
+/// enough. After a miss, pass the next try with the earlier ones.
 ///
 /// # Errors
 ///
@@ -26,13 +27,7 @@ pub fn key_gen_until(
     secret: &Secret,
     is_cancelled: impl Fn() -> bool,
 ) -> Result<Opened, Error> {
-    use bkg_schemes::{GridLock, Guarded, SampleLock};
-    if samples.is_empty() {
-        return Err(Error::TooFewSamples {
-            needed: 1,
-            found: 0,
-        });
-    }
+    check_some(samples)?;
     Ok(match Stored::from_bytes(template)? {
         Stored::Grid(template) => {
             let readings = feature_vectors(samples, template.profile())?;
@@ -42,9 +37,24 @@ pub fn key_gen_until(
             let readings = bit_strings(samples, template.profile())?;
             Guarded::<SampleLock>::open_with(secret, &readings, &template, is_cancelled)?
         }
-        _ => Err(TemplateError::WrongScheme {
-            expected: "grid-lock or sample-lock",
-            found: scheme_of(template)?.into(),
-        })?,
+        _ => return Err(not_a_lock(template)),
     })
+}
+
+pub(crate) fn check_some(samples: &[Sample]) -> Result<(), Error> {
+    match samples {
+        [] => Err(Error::TooFewSamples {
+            needed: 1,
+            found: 0,
+        }),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn not_a_lock(template: &[u8]) -> Error {
+    let wrong = |found: &str| TemplateError::WrongScheme {
+        expected: "grid-lock or sample-lock",
+        found: found.into(),
+    };
+    scheme_of(template).map_or_else(Error::from, |found| wrong(found).into())
 }

@@ -105,7 +105,7 @@ fn a_damaged_template_names_its_field() {
     let body = &template[..template.len() - 16];
     for (damaged, field) in [
         (&body[..100], "standards"),
-        (&body[..body.len() - 9], "verifier"),
+        (&body[..body.len() - 9], "lockers"),
     ] {
         let error = inspect(&mended(damaged)).unwrap_err().to_string();
         assert!(

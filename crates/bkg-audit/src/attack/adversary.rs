@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use bkg_core::Scheme;
+use bkg_core::{Scheme, Shape};
 use bkg_metrics::{AppendixB, GuessOrder};
 
 use crate::{AuditError, Auditable, Population};
@@ -15,6 +15,11 @@ pub trait Adversary<S: Auditable>: Send + Sync {
 
     /// Whether it needs skilled forgeries of the target. Such an attack is reported apart.
     fn uses_forgeries(&self) -> bool {
+        false
+    }
+
+    /// Whether it needs a picture of the target's writing. It is reported with those that need forgeries.
+    fn uses_picture(&self) -> bool {
         false
     }
 
@@ -41,6 +46,9 @@ pub struct Clues<'a, S: Scheme> {
     /// Other people's imitations of the target. Empty unless the adversary
     /// [uses forgeries](Adversary::uses_forgeries).
     pub forgeries: &'a [S::Reading],
+    /// The shape of one genuine sample that was not enrolled, with no times or pressure, if the
+    /// adversary [uses a picture](Adversary::uses_picture).
+    pub picture: Option<&'a Shape>,
 }
 
 /// What an adversary would try. The referee works out what that costs.
@@ -63,6 +71,10 @@ pub enum Guesses<'a, S: Scheme> {
     Integers,
     /// Key elements, in this order.
     Elements(Arc<dyn GuessOrder + 'a>),
+    /// Key elements that are those of several lockers, one after another, of which any one opens the
+    /// template. The searches take turns. Each is priced on its first 1, 4, 16, … lockers and on all,
+    /// and the cheapest of those choices counts.
+    InLockers(Vec<Box<dyn LockerSearch + 'a>>),
     /// Key elements, in the depth-first order of Ballard et al.'s Appendix B. That order is told the
     /// target's values, so its figure is reported, but is no part of a strength or a verdict.
     DepthFirst(Arc<AppendixB>),
@@ -70,6 +82,23 @@ pub enum Guesses<'a, S: Scheme> {
     Estimate(f64),
     /// Nothing: the attack does not apply, for this reason.
     Inapplicable(String),
+}
+
+/// Guesses at the elements of each of a template's lockers.
+pub trait LockerSearch {
+    /// The number of every locker, from the one that looks easiest.
+    fn lockers(&self) -> Vec<usize>;
+
+    /// The guesses for one locker.
+    ///
+    /// # Errors
+    ///
+    /// If they cannot be made, which ends the audit.
+    fn order(&self, locker: usize) -> Result<Box<dyn GuessOrder + '_>, AuditError>;
+
+    /// Lower for elements that their locker's order reaches sooner. It spares the referee from
+    /// ranking every locker.
+    fn surprise(&self, locker: usize, elements: &[i64]) -> f64;
 }
 
 /// An attack that gives `reason` for every target.

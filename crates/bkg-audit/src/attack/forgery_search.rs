@@ -4,48 +4,61 @@ use bkg_core::KeyElements;
 use bkg_metrics::{GuessOrder, IndependentModel, KeyTable, MetricsError, Rank};
 
 use super::in_turn::InTurn;
-use super::{Adversary, Attack, Guesses, inapplicable};
+use super::{Adversary, Attack, Forger, Guesses, Practice, inapplicable};
 use crate::{AuditError, Auditable, Population};
 
-/// Searches outwards from each skilled forgery in turn (Ballard et al., Section 4).
+/// Searches outwards from each forgery in turn (Ballard et al., Section 4).
 ///
 /// It learns on the population how far each key element lies from a forgery's. Every other guess
 /// goes to a search from the forgeries' element-wise median, which is usually nearer than any one.
-pub(crate) struct ForgerySearch;
+pub(crate) struct ForgerySearch<F>(pub(crate) F);
 
-impl<S: Auditable + KeyElements> Adversary<S> for ForgerySearch {
+impl<S: Auditable + KeyElements, F: Forger<S>> Adversary<S> for ForgerySearch<F> {
     fn name(&self) -> &'static str {
-        "forgery-search"
+        F::NAME
     }
 
     fn uses_forgeries(&self) -> bool {
-        true
+        !F::USES_PICTURE
     }
 
-    fn prepare<'a>(&self, population: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
+    fn uses_picture(&self) -> bool {
+        F::USES_PICTURE
+    }
+
+    fn prepare<'a>(
+        &'a self,
+        population: &'a Population<'a, S>,
+    ) -> Result<Attack<'a, S>, AuditError> {
+        let Practice {
+            forged: practice,
+            forge,
+        } = match self.0.practise(population) {
+            Ok(practice) => practice,
+            Err(reason) => return Ok(inapplicable(reason)),
+        };
         let scheme = population.scheme();
         let forged = move |forgeries: &[S::Reading], template: &S::Template| -> Vec<Vec<i64>> {
             let elements = |forgery| scheme.elements(forgery, template).ok();
             forgeries.iter().filter_map(elements).collect()
         };
-        let practice = population.members().filter_map(|member| {
+        let practice = practice.iter().filter_map(|(member, forgeries)| {
             let own = scheme
                 .enrolled_elements(member.enrolment, member.enrolled)
                 .ok()?;
-            Some((
-                own,
-                forged(&member.subject.forgeries, &member.enrolled.template),
-            ))
+            Some((own, forged(forgeries, &member.enrolled.template)))
         });
         let practice: Vec<_> = practice.collect();
         let Some(misses) =
             Misses::learn(practice.iter().map(|(own, forged)| (&own[..], &forged[..])))?
         else {
-            return Ok(inapplicable("no training subject has forgeries"));
+            return Ok(inapplicable(
+                "no forgery of a training subject gives any key elements",
+            ));
         };
         Ok(Box::new(move |clues| {
             Ok(
-                match misses.search(forged(clues.forgeries, clues.template)) {
+                match misses.search(forged(&forge(&clues), clues.template)) {
                     Some(order) => Guesses::Elements(Arc::new(order)),
                     None => Guesses::Inapplicable("no forgery gives any key elements".into()),
                 },

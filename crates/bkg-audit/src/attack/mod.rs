@@ -3,6 +3,7 @@
 mod adversary;
 mod best_first;
 mod common_keys;
+mod forger;
 mod forgery_search;
 mod guessing_distance;
 mod in_turn;
@@ -15,6 +16,7 @@ mod small_keys;
 
 pub(crate) use self::best_first::BestFirst;
 pub(crate) use self::common_keys::{CommonKeys, commonest_first};
+pub(crate) use self::forger::{Forger, Practice, Skilled};
 pub(crate) use self::forgery_search::{ForgerySearch, Misses};
 pub(crate) use self::guessing_distance::{GdPopulation, GdTemplate};
 pub use self::in_turn::InTurn;
@@ -23,6 +25,6 @@ pub(crate) use self::replay::Replay;
 pub(crate) use self::small_keys::SmallKeys;
 
 use self::adversary::NO_POPULATION;
-pub use self::adversary::{Adversary, Attack, Clues, Guesses, inapplicable};
+pub use self::adversary::{Adversary, Attack, Clues, Guesses, LockerSearch, inapplicable};
 pub use self::prediction::{Prediction, Predictor};
 pub use self::pricing::{Pricer, RefereePricing};

@@ -1,11 +1,13 @@
 //! The biometric hash, and what its interval matrix gives away.
 
 use bkg_core::{FeatureVector, Interval, IntervalMatrix};
-use bkg_features::FeatureSet;
+use bkg_features::{Channels, FeatureSet};
 use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
 
+use crate::attack::ForgerySearch;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::statistics::Standardiser;
+use crate::built_in::tracing::{Pictures, Tracer};
 use crate::{
     Audit, AuditError, Exposed, Inference, Population, Privacy, PrivacyAttack, SchemeReport,
 };
@@ -18,11 +20,16 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
 };
 
 fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
-    let subjects = job
-        .samples
-        .feature_vectors(job.set.unwrap_or(FeatureSet::Vielhauer69))?;
-    Audit::fitted(SCHEME.name, BiometricHashSettings)
-        .guessing_elements()
+    let set = job.set.unwrap_or(FeatureSet::Vielhauer69);
+    let subjects = job.samples.measured(|pen| set.bare_reading(pen))?;
+    let mut audit = Audit::fitted(SCHEME.name, BiometricHashSettings).guessing_elements();
+    if let Some(pictures) = Pictures::of(job, job.protocol.enrolment_size(&subjects, None)) {
+        let features = (set, Channels::ALL);
+        audit = audit
+            .showing_pictures(pictures.all())
+            .adversary(ForgerySearch(Tracer { pictures, features }));
+    }
+    audit
         .unhashed()
         .honest_work(|_, _| 1.0)
         .privacy_attack(Spread)

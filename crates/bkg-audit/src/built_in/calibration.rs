@@ -21,6 +21,10 @@ pub struct CalibrationOptions {
     pub enroll: Option<usize>,
     /// The share of owners' readings that the lock may reject.
     pub target_frr: Option<f64>,
+    /// How many readings each attempt to open will give.
+    pub probes: Option<usize>,
+    /// The most guesses in one search.
+    pub max_budget: Option<u32>,
     /// For the sample lock, the largest template.
     pub max_template_bytes: Option<usize>,
 }
@@ -37,6 +41,7 @@ impl CalibrationOptions {
         let protocol = Protocol {
             enroll: self.enroll,
             target_frr: self.target_frr,
+            probes: self.probes.unwrap_or(1),
             ..Protocol::default()
         };
         protocol.check()?;
@@ -65,6 +70,8 @@ impl CalibrationOptions {
                 max_template_bytes: self
                     .max_template_bytes
                     .unwrap_or(defaults.max_template_bytes),
+                probes: protocol.probes,
+                max_budget: self.max_budget.unwrap_or(defaults.max_budget),
                 ..defaults
             };
             let target_frr = self.target_frr.unwrap_or(SampleSettings::DEFAULT_FRR);
@@ -81,6 +88,10 @@ impl CalibrationOptions {
             let lock = GridSettings {
                 source,
                 enrolment_samples,
+                probes: protocol.probes,
+                max_budget: self
+                    .max_budget
+                    .unwrap_or(GridSettings::default().max_budget),
             }
             .calibrate(&subjects.iter().collect::<Vec<_>>(), target_frr);
             lock.map(|lock| Profile::Grid(lock.profile().clone()))

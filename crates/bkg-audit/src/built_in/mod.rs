@@ -10,6 +10,7 @@ mod options;
 mod scheme;
 mod statistics;
 mod study;
+mod tracing;
 
 pub use self::calibration::CalibrationOptions;
 pub use self::options::{AuditOptions, scheme_names};

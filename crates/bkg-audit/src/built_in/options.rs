@@ -42,6 +42,8 @@ pub struct AuditOptions {
     pub semantic: Option<String>,
     /// The sample lock's largest template, in place of 6 MB.
     pub max_template_bytes: Option<usize>,
+    /// The most guesses in one search of a lock, in place of about 2^25.7.
+    pub max_budget: Option<u32>,
     /// Audits this profile's lock as it is, fitting nothing. It must have been fitted on other
     /// people. Other schemes are then audited only if they are named.
     pub profile: Option<Profile>,
@@ -55,8 +57,8 @@ pub fn scheme_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl AuditOptions {
-    /// Audits on the built-in simulated corpora that suit the schemes. To be quick, the sample lock
-    /// gets templates of 1.5 MB unless told otherwise.
+    /// Audits on the built-in simulated corpora that suit the schemes. To be quick, the locks get
+    /// budgets of 2^22 and the sample lock templates of 1.5 MB, unless told otherwise.
     ///
     /// # Errors
     ///
@@ -79,15 +81,19 @@ impl AuditOptions {
             samples: 6,
             seed,
         })?;
+        let for_pens = Self {
+            max_budget: self.max_budget.or(Some(1 << 22)),
+            ..self.clone()
+        };
         // A feature set and a semantic mean something for handwriting alone.
         let for_eyes = Self {
             set: None,
             semantic: None,
             max_template_bytes: self.max_template_bytes.or(Some(1_500_000)),
-            ..self.clone()
+            ..for_pens.clone()
         };
         let mut reports = Vec::new();
-        for (corpus, mut options) in [(pens, self.clone()), (eyes, for_eyes)] {
+        for (corpus, mut options) in [(pens, for_pens), (eyes, for_eyes)] {
             let samples = corpus.samples(None)?;
             let suited = named.iter().filter(|scheme| (scheme.takes.1)(samples));
             options.schemes = suited.map(|scheme| scheme.name.into()).collect();
@@ -163,6 +169,7 @@ impl Auditor for AuditOptions {
                 _ => corpus.rings()?,
             },
             max_template_bytes: self.max_template_bytes,
+            max_budget: self.max_budget,
             profile: self.profile.as_ref(),
             protocol: &self.protocol,
             progress,

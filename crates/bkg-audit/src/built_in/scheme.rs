@@ -33,6 +33,7 @@ pub(super) struct Job<'a> {
     pub(super) set: Option<FeatureSet>,
     pub(super) rings: Rings,
     pub(super) max_template_bytes: Option<usize>,
+    pub(super) max_budget: Option<u32>,
     pub(super) profile: Option<&'a Profile>,
     pub(super) protocol: &'a Protocol,
     pub(super) progress: Progress<'a>,

@@ -13,6 +13,9 @@ pub struct Protocol {
     pub enroll: Option<usize>,
     /// Which samples enrol.
     pub enroll_from: EnrollFrom,
+    /// How many of a person's readings make one attempt, which succeeds if any does. The locks try
+    /// their mean too. It holds for owners, impostors and forgers, and a last attempt may be short.
+    pub probes: usize,
     /// Subject `i` is in fold `i mod folds`, and is scored by a scheme fitted on the other folds.
     pub folds: usize,
     /// Tunes the tolerance on the training folds towards this false reject rate.
@@ -58,6 +61,8 @@ impl Protocol {
     pub(crate) fn check(&self) -> Result<(), AuditError> {
         let fault = if self.enroll == Some(0) {
             "at least one sample must enrol"
+        } else if self.probes == 0 {
+            "an attempt takes at least one probe"
         } else if self.folds < 2 {
             "there must be at least 2 folds, so that nobody is scored on their own fitting"
         } else if self.target_frr.is_some_and(|f| !(0.0..1.0).contains(&f)) {
@@ -105,6 +110,7 @@ impl Default for Protocol {
         Self {
             enroll: None,
             enroll_from: EnrollFrom::First,
+            probes: 1,
             folds: 10,
             target_frr: None,
             floor_bits: 40.0,

@@ -1,13 +1,16 @@
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use bkg_core::{
-    Fit, FitError, FitToRate, KeyElements, KeyGenError, RejectRate, Scheme, Subject, Tolerance,
+    Fit, FitError, FitToRate, KeyElements, KeyGenError, ReadingError, RejectRate, Scheme, Shape,
+    Subject, Tolerance,
 };
 use bkg_metrics::NearMisses;
 
 use crate::attack::privacy::{ByteSimilarity, KeyUnmasking, PrivacyAttack, ReadingInTemplate};
 use crate::attack::{
-    Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, SmallKeys,
+    Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, Skilled,
+    SmallKeys,
 };
 use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing};
 
@@ -31,6 +34,9 @@ pub struct Audit<S: Auditable> {
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(super) element_rates: Option<(&'static str, Elements<S>)>,
     pub(super) predict: Option<Predict<S>>,
+    pub(super) merge: Option<Merge<S>>,
+    /// By subject, the shape of one genuine sample that does not enrol.
+    pub(super) pictures: HashMap<String, Shape>,
     pub(super) max_impostors: usize,
     pub(super) claimed_bits: Option<Figure<S>>,
     pub(super) honest_work: Option<Figure<S>>,
@@ -63,6 +69,8 @@ type Predict<S> = Box<
         + Send
         + Sync,
 >;
+pub(super) type Merge<S> =
+    fn(&S, &[&<S as Scheme>::Reading]) -> Result<<S as Scheme>::Reading, ReadingError>;
 type Figure<S> = Box<dyn Fn(&S, &<S as Scheme>::Template) -> f64 + Send + Sync>;
 
 impl<S: Auditable> Audit<S> {
@@ -113,7 +121,7 @@ impl<S: Auditable> Audit<S> {
             .adversary(GdPopulation)
             .adversary(GdTemplate)
             .adversary(BestFirst)
-            .adversary(ForgerySearch)
+            .adversary(ForgerySearch(Skilled))
     }
 
     /// Declares that the key elements are not hashed. Otherwise they are priced only if the trials
@@ -169,6 +177,20 @@ impl<S: Auditable> Audit<S> {
         + 'static,
     ) -> Self {
         self.predict = Some(Box::new(predict));
+        self
+    }
+
+    /// Sets how the readings of an attempt with [several probes](crate::Protocol::probes) become one,
+    /// which is tried beside each of them.
+    pub fn merging(mut self, merge: Merge<S>) -> Self {
+        self.merge = Some(merge);
+        self
+    }
+
+    /// Gives each named subject's picture to the adversaries that [use one](Adversary::uses_picture).
+    /// It must be of a sample that does not enrol.
+    pub fn showing_pictures(mut self, pictures: HashMap<String, Shape>) -> Self {
+        self.pictures = pictures;
         self
     }
 
@@ -262,6 +284,8 @@ impl<S: Auditable> Audit<S> {
             confirm: None,
             element_rates: None,
             predict: None,
+            merge: None,
+            pictures: HashMap::new(),
             max_impostors: 1000,
             claimed_bits: None,
             honest_work: None,

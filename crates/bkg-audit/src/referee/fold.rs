@@ -5,11 +5,11 @@ use bkg_core::Template;
 use rayon::prelude::*;
 
 use super::run::Run;
-use super::target::Target;
+use super::target::{Target, by_any, count};
 use crate::attack::privacy::Pairings;
 use crate::protocol::in_order;
 use crate::protocol::split;
-use crate::report::{Score, TrialCounts, Trials};
+use crate::report::{Count, Score, TrialCounts, Trials};
 use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction, Pricer};
 use bkg_corpus::Seed;
 
@@ -31,6 +31,8 @@ pub(super) struct SubjectOutcome<'a, R> {
     pub(super) trials: Trials,
     /// The same trials, decided by key elements alone.
     pub(super) element_trials: Option<Trials>,
+    /// Strangers' readings one at a time, with no further check: an attacker skips a shape gate.
+    pub(super) single_impostors: Count,
     pub(super) counts: TrialCounts,
     /// The trials behind the error rates, if they were predicted.
     pub(super) predicted: Vec<(&'a R, Prediction)>,
@@ -102,46 +104,65 @@ impl<'a, S: Auditable> Run<'a, S> {
         let (template, forgeries) = (&target.enrolled.template, &target.subject.forgeries[..]);
         let mut referee = target.referee(self)?;
         let subject = &self.subjects[index];
-        let readings: [Vec<&'a S::Reading>; 3] = [
-            split(subject, self.enrolment_size).1.iter().collect(),
+        let attempts: [Vec<&'a [S::Reading]>; 3] = [
+            split(subject, self.enrolment_size)
+                .1
+                .chunks(self.protocol.probes)
+                .collect(),
             self.impostors(index).collect(),
-            subject.forgeries.iter().collect(),
+            subject.forgeries.chunks(self.protocol.probes).collect(),
         ];
-        let [genuine, random, skilled] = readings
+        let readings: [Vec<_>; 3] = attempts
             .each_ref()
-            .map(|kind| referee.try_all(kind.iter().copied()));
-        let trials = Trials {
-            genuine: genuine?,
-            random: random?,
-            skilled: skilled?,
-        };
+            .map(|kind| kind.iter().copied().flatten().collect());
+        let singles = readings
+            .iter()
+            .map(|kind| referee.try_each(kind.iter().copied()));
+        let singles = singles.collect::<Result<Vec<_>, _>>()?;
         let predicted = readings
             .iter()
             .flatten()
             .copied()
             .zip(referee.predicted.clone())
             .collect();
-        let element_trials = match readings.each_ref().map(|kind| referee.match_elements(kind)) {
-            [Some(genuine), Some(random), Some(skilled)] => Some(Trials {
+        let [genuine, random, skilled] =
+            [0, 1, 2].map(|kind| referee.judge(&attempts[kind], &singles[kind]));
+        let trials = Trials {
+            genuine: genuine?,
+            random: random?,
+            skilled: skilled?,
+        };
+        let by_elements: Option<Vec<_>> = readings
+            .iter()
+            .map(|kind| referee.match_elements(kind))
+            .collect();
+        let element_trials = by_elements.as_ref().map(|singles| {
+            let [genuine, random, skilled] =
+                [0, 1, 2].map(|kind| count(&by_any(&attempts[kind], &singles[kind])));
+            Trials {
                 genuine,
                 random,
                 skilled,
-            }),
-            _ => None,
-        };
+            }
+        });
 
-        let mut scores = Vec::new();
+        let (mut scores, picture) = (Vec::new(), self.audit.pictures.get(&subject.id));
         for (adversary, attack) in self.audit.adversaries.iter().zip(attacks) {
-            let guesses = match (adversary.uses_forgeries(), forgeries) {
-                (false, _) => attack(Clues {
-                    template,
-                    forgeries: &[],
-                })?,
-                (true, []) => Guesses::Inapplicable("there are no forgeries".into()),
-                (true, _) => attack(Clues {
-                    template,
-                    forgeries,
-                })?,
+            let clues = |forgeries, picture| Clues {
+                template,
+                forgeries,
+                picture,
+            };
+            let guesses = match (adversary.uses_picture(), adversary.uses_forgeries()) {
+                (true, _) if picture.is_none() => {
+                    Guesses::Inapplicable("there is no picture".into())
+                }
+                (true, _) => attack(clues(&[], picture))?,
+                (_, true) if forgeries.is_empty() => {
+                    Guesses::Inapplicable("there are no forgeries".into())
+                }
+                (_, true) => attack(clues(forgeries, None))?,
+                _ => attack(clues(&[], None))?,
             };
             scores.push(referee.score(guesses)?);
         }
@@ -169,13 +190,16 @@ impl<'a, S: Auditable> Run<'a, S> {
             index,
             trials,
             element_trials,
+            single_impostors: count(&by_elements.unwrap_or(singles)[1]),
             counts: TrialCounts {
                 executed: referee.executed,
                 predicted: referee.predicted.len() as u64,
             },
             predicted,
             scores,
-            elements: referee.elements,
+            elements: referee
+                .elements
+                .filter(|_| self.audit.key_elements.is_some()),
             claimed_bits: self
                 .audit
                 .claimed_bits
@@ -186,16 +210,16 @@ impl<'a, S: Auditable> Run<'a, S> {
         })
     }
 
-    /// The other subjects' probes, or a seeded sample of them.
-    fn impostors(&self, index: usize) -> impl Iterator<Item = &'a S::Reading> {
-        let start = self.probes.partition_point(|&(owner, _)| owner < index);
-        let own = self.probes[start..].partition_point(|&(owner, _)| owner == index);
-        let others = self.probes.len() - own;
+    /// The other subjects' attempts, or a seeded sample of them.
+    fn impostors(&self, index: usize) -> impl Iterator<Item = &'a [S::Reading]> {
+        let start = self.attempts.partition_point(|&(owner, _)| owner < index);
+        let own = self.attempts[start..].partition_point(|&(owner, _)| owner == index);
+        let others = self.attempts.len() - own;
         let rng = &mut self.seed.child("impostors", index).rng();
         let chosen = rand::seq::index::sample(rng, others, others.min(self.audit.max_impostors));
         let skip_own = move |place| if place < start { place } else { place + own };
         chosen
             .into_iter()
-            .map(move |place| self.probes[skip_own(place)].1)
+            .map(move |place| self.attempts[skip_own(place)].1)
     }
 }

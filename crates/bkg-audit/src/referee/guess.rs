@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::key_trials::{element_columns, is_element, key};
-use super::target::price;
+use super::prices::price;
 use crate::attack::{Nearness, commonest_first};
 use crate::protocol::in_order;
 use crate::report::{Score, few_subjects_note};

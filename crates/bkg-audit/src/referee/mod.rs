@@ -5,6 +5,7 @@ mod fold;
 mod guess;
 mod inference;
 mod key_trials;
+mod prices;
 mod run;
 mod schedule;
 mod spot_check;

@@ -13,8 +13,8 @@ pub(super) struct Run<'a, S: Auditable> {
     pub(super) subjects: &'a [Subject<S::Reading>],
     /// Those with too few samples to enrol, and why. They take no part, so they change nothing.
     pub(super) too_short: Vec<(String, String)>,
-    /// Every probe with its owner's index, in order of owner.
-    pub(super) probes: Vec<(usize, &'a S::Reading)>,
+    /// Every genuine attempt with its owner's index, in order of owner.
+    pub(super) attempts: Vec<(usize, &'a [S::Reading])>,
     pub(super) enrolment_size: usize,
     pub(super) folds: usize,
     pub(super) seed: Seed,

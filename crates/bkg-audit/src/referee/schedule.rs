@@ -36,9 +36,11 @@ impl<S: Auditable> Audit<S> {
         };
         let arranged = subjects.iter().map(|s| protocol.arrange(s, enrolment_size));
         let subjects: Vec<_> = arranged.collect();
-        let probes = subjects.iter().enumerate().flat_map(|(owner, subject)| {
+        let attempts = subjects.iter().enumerate().flat_map(|(owner, subject)| {
             let (_, probes) = split(subject, enrolment_size);
-            probes.iter().map(move |probe| (owner, probe))
+            probes
+                .chunks(protocol.probes)
+                .map(move |attempt| (owner, attempt))
         });
         let folds = protocol.folds.min(subjects.len());
         let run = Run {
@@ -46,13 +48,13 @@ impl<S: Auditable> Audit<S> {
             protocol,
             subjects: &subjects,
             too_short: too_short.into_iter().map(excuse).collect(),
-            probes: probes.collect(),
+            attempts: attempts.collect(),
             enrolment_size,
             folds,
             seed: Seed::new(protocol.seed),
             stage: Stage::new(&self.name, subjects.len() + folds, progress),
         };
-        let shortage = if run.probes.is_empty() {
+        let shortage = if run.attempts.is_empty() {
             Some(format!(
                 "no subject has a sample left to probe with once {enrolment_size} have enrolled"
             ))

@@ -40,9 +40,7 @@ impl<S: Auditable> Run<'_, S> {
         let keys = subjects
             .iter()
             .filter_map(|subject| subject.elements.as_ref());
-        let keys = KeyTable::from_rows(keys)
-            .ok()
-            .filter(|_| self.audit.key_elements.is_some());
+        let keys = KeyTable::from_rows(keys).ok();
         report.element_entropies = keys.as_ref().map(KeyTable::column_entropies);
         report.claimed_bits = match &self.audit.claimed_bits {
             Some(_) => figures(|subject| subject.claimed_bits).map(mean),
@@ -80,7 +78,7 @@ impl<S: Auditable> Run<'_, S> {
             .audit
             .adversaries
             .iter()
-            .map(|a| (a.name(), a.uses_forgeries()));
+            .map(|a| (a.name(), a.uses_forgeries() || a.uses_picture()));
         let pricings = self
             .audit
             .pricings
@@ -102,8 +100,7 @@ impl<S: Auditable> Run<'_, S> {
             others
                 .iter()
                 .for_each(|key| nearness.add_stranger(enrolled, key));
-            // An attacker skips any further check, such as a shape gate.
-            let (accepts, trials) = subject.element_trials.unwrap_or(subject.trials).random;
+            let (accepts, trials) = subject.single_impostors;
             impostors = (impostors.0 + accepts, impostors.1 + trials);
         }
         Ok(Evidence {
@@ -170,11 +167,14 @@ impl<S: Auditable> Run<'_, S> {
             (readings * training.min(MAX_SAMPLED_SUBJECTS) / subjects > MAX_SAMPLED_READINGS).then(|| {
                 format!("Attacks run a seeded sample of {MAX_SAMPLED_READINGS} readings under each template.")
             }),
-            (self.probes.len() - self.probes.len() / subjects > impostors).then(|| {
+            (self.attempts.len() - self.attempts.len() / subjects > impostors).then(|| {
                 format!("Each template meets a seeded sample of {impostors} random impostors.")
             }),
             (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {
                 format!("Privacy attacks face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")
+            }),
+            (self.protocol.probes > 1).then(|| {
+                format!("Error rates are of attempts with {} readings, by owners, impostors and forgers alike.", self.protocol.probes)
             }),
             few_subjects_note(training, columns),
             missed_target.map(|_| "This scheme has no tolerance, so the target FRR is ignored.".into()),

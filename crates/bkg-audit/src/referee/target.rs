@@ -1,14 +1,14 @@
-//! One enrolled subject, and the pricing of guesses at their key.
+//! One enrolled subject, and the trials and guesses at their key.
 
 use bkg_core::ExposeSecret;
 use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Subject};
-use bkg_metrics::{AppendixB, GuessOrder, search};
 
-use super::audit::{Confirm, Elements};
+use super::audit::{Confirm, Elements, Merge};
+use super::prices::{count_up_to, depth_first, price, price_lockers, replayed};
 use super::run::Run;
 use crate::protocol::split;
-use crate::report::{Count, Found, Score};
-use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Pricer, Protocol};
+use crate::report::{Count, Score};
+use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Pricer};
 use bkg_corpus::Seed;
 
 /// An enrolled subject, secrets and all.
@@ -58,6 +58,7 @@ impl<'a, S: Auditable> Target<'a, S> {
                 .as_ref()
                 .map(|of| of(scheme, template).max(1.0)),
             search_limit: run.protocol.search_limit(),
+            merge: run.audit.merge,
             confirm: run.audit.confirm.as_ref(),
             elements_of: run.audit.element_rates.map(|(_, of)| of),
             predictor: predict
@@ -82,6 +83,7 @@ impl<'a, S: Auditable> Target<'a, S> {
 pub(super) struct Referee<'t, 'a, S: Auditable> {
     target: &'t Target<'a, S>,
     search_limit: u64,
+    merge: Option<Merge<S>>,
     confirm: Option<&'t Confirm<S>>,
     elements_of: Option<Elements<S>>,
     predictor: Option<Predictor<'t, S::Reading>>,
@@ -92,11 +94,11 @@ pub(super) struct Referee<'t, 'a, S: Auditable> {
 }
 
 impl<S: Auditable> Referee<'_, '_, S> {
-    /// How many of `readings` give the key.
-    pub(super) fn try_all<'r>(
+    /// Whether each of `readings` gives the key.
+    pub(super) fn try_each<'r>(
         &mut self,
         readings: impl IntoIterator<Item = &'r S::Reading>,
-    ) -> Result<Count, AuditError> {
+    ) -> Result<Vec<bool>, AuditError> {
         let readings: Vec<_> = readings.into_iter().collect();
         let outcomes: Vec<bool> = match &self.predictor {
             Some(predict) => {
@@ -120,21 +122,35 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 "a predictor must give one prediction per reading".into(),
             ));
         }
-        Ok((
-            outcomes.iter().filter(|&&accepted| accepted).count() as u64,
-            readings.len() as u64,
-        ))
+        Ok(outcomes)
     }
 
-    /// How many of `readings` give the key's elements, if the audit rates those.
-    pub(super) fn match_elements(&self, readings: &[&S::Reading]) -> Option<Count> {
-        let (elements_of, target) = (self.elements_of?, self.target);
-        let elements =
-            |reading| elements_of(target.scheme, reading, &target.enrolled.template).ok();
-        let matches = readings
+    /// How many `attempts` give the key, by one of their readings, whose outcomes are `singles`, or merged.
+    pub(super) fn judge(
+        &mut self,
+        attempts: &[&[S::Reading]],
+        singles: &[bool],
+    ) -> Result<Count, AuditError> {
+        let by_one = by_any(attempts, singles);
+        let failed = attempts
             .iter()
-            .filter(|reading| elements(reading) == self.elements);
-        Some((matches.count() as u64, readings.len() as u64))
+            .zip(&by_one)
+            .filter(|&(attempt, accepted)| !accepted && attempt.len() > 1);
+        let merged = failed.filter_map(|(attempt, _)| {
+            self.merge?(self.target.scheme, &attempt.iter().collect::<Vec<_>>()).ok()
+        });
+        let merged: Vec<_> = merged.collect();
+        let ((accepts, trials), (saved, _)) = (count(&by_one), count(&self.try_each(&merged)?));
+        Ok((accepts + saved, trials))
+    }
+
+    /// Whether each of `readings` gives the key's elements, if the audit rates those.
+    pub(super) fn match_elements(&self, readings: &[&S::Reading]) -> Option<Vec<bool>> {
+        let (elements_of, target) = (self.elements_of?, self.target);
+        let matches = |&reading| {
+            elements_of(target.scheme, reading, &target.enrolled.template).ok() == self.elements
+        };
+        Some(readings.iter().map(matches).collect())
     }
 
     pub(super) fn score(&mut self, guesses: Guesses<'_, S>) -> Result<Score, AuditError> {
@@ -142,11 +158,11 @@ impl<S: Auditable> Referee<'_, '_, S> {
         Ok(match guesses {
             Guesses::Readings(readings) => {
                 // An attacker skips any further check, such as a shape gate.
-                let count = match self.match_elements(&readings) {
-                    Some(count) => count,
-                    None => self.try_all(readings)?,
+                let outcomes = match self.match_elements(&readings) {
+                    Some(outcomes) => outcomes,
+                    None => self.try_each(readings)?,
                 };
-                replayed(count, self.honest_work.unwrap_or(1.0))
+                replayed(count(&outcomes), self.honest_work.unwrap_or(1.0))
             }
             Guesses::MadeReadings(readings) => self.try_in_order(readings)?,
             Guesses::Keys {
@@ -175,6 +191,9 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 }
                 Score::Found(found)
             }
+            Guesses::InLockers(searches) => {
+                price_lockers(&searches, self.elements()?, self.search_limit)?
+            }
             Guesses::DepthFirst(order) => depth_first(&order, self.elements()?)?,
             Guesses::Estimate(bits) => Score::found(bits, Basis::Extrapolated).revealing(),
             Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
@@ -186,7 +205,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
         readings: impl Iterator<Item = S::Reading>,
     ) -> Result<Score, AuditError> {
         for (index, reading) in readings.take(self.search_limit as usize).enumerate() {
-            if self.try_all([&reading])?.0 > 0 {
+            if self.try_each([&reading])?[0] {
                 let guesses = (index + 1) as f64 * self.honest_work.unwrap_or(1.0);
                 return Ok(Score::found(guesses.log2(), Basis::Executed));
             }
@@ -207,90 +226,23 @@ impl<S: Auditable> Referee<'_, '_, S> {
     }
 }
 
-/// The place of `key` in `order`: counted if a search reaches it, and estimated otherwise.
-pub(crate) fn price(order: &dyn GuessOrder, key: &[i64], limit: u64) -> Result<Found, AuditError> {
-    let rank = order.estimate_rank(key)?;
-    let limit_bits = (limit as f64).log2();
-    // A search that is estimated at over twice the limit is not started.
-    let within_reach = rank.bits <= limit_bits + 1.0;
-    let place = within_reach.then(|| search(order, key, limit)).flatten();
-    let bits = place.map_or(rank.bits.max(limit_bits), |place| (place as f64).log2());
-    Ok(Found {
-        bits: order
-            .exhaustive_bits(key)
-            .map_or(bits, |space| bits.min(space)),
-        basis: place.map_or(Basis::Extrapolated, |_| Basis::Executed),
-        reveals_reading: true,
-        was_told: false,
-        model: Some(order.name()),
-    })
+/// Whether any reading of each attempt was accepted, given the outcomes of all their readings in order.
+pub(super) fn by_any<R>(attempts: &[&[R]], singles: &[bool]) -> Vec<bool> {
+    let mut singles = singles.iter();
+    attempts
+        .iter()
+        .map(|attempt| {
+            singles
+                .by_ref()
+                .take(attempt.len())
+                .fold(false, |any, one| any | one)
+        })
+        .collect()
 }
 
-/// If m of n readings give the key, trying them in random order takes (n + 1) / (m + 1) calls.
-pub(crate) fn replayed((hits, tries): Count, work_per_call: f64) -> Score {
-    let calls = (tries + 1) as f64 / (hits + 1) as f64;
-    match hits {
-        0 => Score::Miss,
-        _ => Score::found((calls * work_per_call).log2(), Basis::Measured),
-    }
-}
-
-/// Guessing Distance is told the target's values. Where that is worth more than this, as with
-/// random 32-bit elements, its figure means nothing.
-const MAX_UNPRICED_BITS: f64 = 16.0;
-
-pub(crate) fn depth_first(order: &AppendixB, key: &[i64]) -> Result<Score, AuditError> {
-    Ok(match order.unpriced_bits(key) <= MAX_UNPRICED_BITS {
-        true => Score::Found(Found {
-            bits: order.estimate(key, 0.0)?,
-            basis: Basis::Extrapolated,
-            reveals_reading: true,
-            was_told: true,
-            model: None,
-        }),
-        false => Score::Inapplicable(
-            "the key has values far from any in the population, which it would get for free".into(),
-        ),
-    })
-}
-
-/// The cost of counting up to `key`, if it is under 2^80 in either byte order.
-fn count_up_to(key: &[u8], limit: u64) -> Score {
-    let push = |value: u128, &byte: &u8| value.saturating_mul(256).saturating_add(byte.into());
-    let (big, little) = (key.iter().fold(0, push), key.iter().rfold(0, push));
-    let least = big.min(little);
-    let bits = (2.0 * least as f64 + f64::from(1 + u8::from(little < big))).log2();
-    match bits <= Protocol::WEAK_BITS {
-        // Counting is a search only in name: it is sure to reach the key at this place.
-        true if least < u128::from(limit / 2) => Score::found(bits, Basis::Executed),
-        true => Score::found(bits, Basis::Extrapolated),
-        false => Score::Miss,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The guesses are 0, 0, 1, 1, 2, 2, 3, 3: big-endian first.
-    #[test]
-    fn counting_finds_small_keys_in_either_byte_order() {
-        assert_eq!(
-            count_up_to(&[0; 32], 1 << 20),
-            Score::found(0.0, Basis::Executed)
-        );
-        assert_eq!(
-            count_up_to(&[0, 0, 0, 3], 1 << 20),
-            Score::found(7f64.log2(), Basis::Executed)
-        );
-        assert_eq!(
-            count_up_to(&[3, 0, 0, 0], 1 << 20),
-            Score::found(3.0, Basis::Executed)
-        );
-        assert_eq!(
-            count_up_to(&[0xff; 8], 1 << 20),
-            Score::found(65.0, Basis::Extrapolated)
-        );
-        assert_eq!(count_up_to(&[0xff; 32], 1 << 20), Score::Miss);
-    }
+pub(super) fn count(outcomes: &[bool]) -> Count {
+    (
+        outcomes.iter().filter(|&&accepted| accepted).count() as u64,
+        outcomes.len() as u64,
+    )
 }

@@ -67,8 +67,11 @@ impl<S: Auditable> Run<'_, S> {
             for (index, subject) in sample.iter().enumerate() {
                 let seed = seed.child("enrol", index);
                 if let Ok(target) = Target::enrol(self, &scheme, subject, seed) {
-                    let accepts = target.referee(self)?.try_all(target.probes)?;
-                    rejects += target.probes.len() as u64 - accepts.0;
+                    let mut referee = target.referee(self)?;
+                    let attempts: Vec<_> = target.probes.chunks(self.protocol.probes).collect();
+                    let singles = referee.try_each(target.probes)?;
+                    let accepts = referee.judge(&attempts, &singles)?;
+                    rejects += accepts.1 - accepts.0;
                     trials += accepts.1;
                 }
             }

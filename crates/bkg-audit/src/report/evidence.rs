@@ -82,8 +82,8 @@ impl Evidence {
             .near_misses
             .as_ref()
             .map(|near| match near.is_measured() {
-                true => (near.far_bits, Basis::Measured),
-                false => (near.far_bits, Basis::Extrapolated),
+                true => (near.cost_bits(), Basis::Measured),
+                false => (near.cost_bits(), Basis::Extrapolated),
             });
         let rate = seen
             .into_iter()

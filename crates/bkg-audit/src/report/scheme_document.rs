@@ -316,6 +316,9 @@ fn describe_near_misses(scheme: &str, near: &NearMisses, page: &mut Document) {
         near.far_bits,
         near.model_far_bits,
     ));
+    if near.shortcut_bits >= 0.05 {
+        page.paragraph(format!("An impostor who makes only part of the owner's search saves {:.1} bits, and the `impostors` attack is priced so.", near.shortcut_bits));
+    }
     if near.made_up_bits.is_some() {
         page.paragraph("That rate is of readings pieced together from other people's features. Those take so few values that such readings get in more often than whole people do.");
     }

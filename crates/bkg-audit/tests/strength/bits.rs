@@ -4,13 +4,21 @@ use bkg::{EnrollOptions, Profile, Sample, Secret};
 use bkg_core::{BitString, LockProfile, Subject};
 use bkg_schemes::{Calibrate, SampleSettings};
 
-use crate::populations::{audit, bit_table, codes};
+use crate::populations::{BUDGET, TEMPLATE_BYTES, audit, bit_table, codes};
+
+fn settings() -> SampleSettings {
+    SampleSettings {
+        max_budget: BUDGET,
+        max_template_bytes: TEMPLATE_BYTES,
+        ..SampleSettings::default()
+    }
+}
 
 /// The median strength by the audit, which must be about the same as by calibration.
 fn median(subjects: &[Subject<BitString>]) -> f64 {
     let report = audit(&bit_table(subjects), &["sample-lock"]);
     let audited = report.schemes[0].strength.median_bits.unwrap();
-    let lock = SampleSettings::default().calibrate(&subjects.iter().collect::<Vec<_>>(), 0.02);
+    let lock = settings().calibrate(&subjects.iter().collect::<Vec<_>>(), 0.02);
     let calibrated = lock
         .unwrap()
         .profile()
@@ -25,7 +33,7 @@ fn median(subjects: &[Subject<BitString>]) -> f64 {
     audited
 }
 
-/// With 72% ones, the luckiest of 2^14 lockers has about 18 zeros in 128 bits, and trying every
+/// With 72% ones, the luckiest of 2^12 lockers has about 19 zeros in 128 bits, and trying every
 /// locker up to that many takes about 2^86 guesses.
 #[test]
 fn a_bias_that_all_bits_share_is_seen_and_fair_bits_keep_their_worth() {
@@ -34,20 +42,19 @@ fn a_bias_that_all_bits_share_is_seen_and_fair_bits_keep_their_worth() {
     assert!((75.0..=0.8 * fair).contains(&leaning), "{leaning}");
 }
 
-/// Errors that outvote the truth at enrolment add about a bit.
 #[test]
 fn copies_of_seventy_bits_are_worth_about_seventy_wherever_they_lie() {
     let scattered = |bit: usize| usize::from(blake3::hash(&bit.to_le_bytes()).as_bytes()[0]) % 70;
     for source in [|bit| bit % 70, |bit| bit * 70 / 512, scattered] {
         let median = median(&codes(0.5, source, 2));
-        assert!((50.0..=71.5).contains(&median), "{median}");
+        assert!((50.0..=70.0).contains(&median), "{median}");
     }
 }
 
 #[test]
 fn a_patterned_reading_is_told_less_than_a_fair_one() {
     let fair = codes(0.5, |bit| bit, 3);
-    let lock = SampleSettings::default()
+    let lock = settings()
         .calibrate(&fair[1..].iter().collect::<Vec<_>>(), 0.02)
         .unwrap();
     let options = EnrollOptions::default().profile(Profile::Sample(lock.profile().clone()));

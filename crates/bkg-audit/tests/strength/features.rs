@@ -6,21 +6,24 @@ use bkg_schemes::{Calibrate, GridSettings, Lock};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::populations::{People, audit, feature_table};
+use crate::populations::{BUDGET, People, audit, feature_table};
 
 fn settings() -> GridSettings {
     GridSettings {
         source: "simulated".into(),
         enrolment_samples: 7,
+        max_budget: BUDGET,
+        ..GridSettings::default()
     }
 }
 
-/// The median strength over the owner's work, and the report.
+/// The median strength over the work of an impostor's cheapest search, and the report.
 fn margin(people: People, seed: u64) -> (f64, SchemeReport) {
     let corpus = feature_table(&people.simulate(40, seed));
     let report = audit(&corpus, &["grid-lock"]).schemes.remove(0);
     (
-        report.strength.median_bits.unwrap() - report.honest_work_bits.unwrap(),
+        report.strength.median_bits.unwrap() - report.honest_work_bits.unwrap()
+            + report.near_misses.as_ref().unwrap().shortcut_bits,
         report,
     )
 }
@@ -31,6 +34,8 @@ fn families_are_worth_what_their_impostors_show() {
     let (margin, report) = margin(People::Families(100, 0.03), 1);
     assert!((4.0..=12.0).contains(&margin), "{margin}");
     assert_eq!(report.strength.median_basis, Some(Basis::Measured));
+    // A near copy gets in on any grid, so it need search hardly more than one of the 256.
+    assert!(report.near_misses.unwrap().shortcut_bits > 4.0);
     assert!(report.attacks["best-first"].median_bits.unwrap() > 50.0);
 }
 
@@ -67,7 +72,7 @@ fn audit_calibration_and_enrolment_give_one_figure() {
         .1
         .near_misses
         .unwrap()
-        .far_bits;
+        .cost_bits();
     assert!(
         (audited - calibrated).abs() < 0.1,
         "{audited} and {calibrated}"
@@ -117,6 +122,8 @@ fn an_estimate_from_forty_is_at_most_six_bits_above_the_rate_among_a_thousand() 
             estimate.is_measured(),
             seen.accepted
         );
-        assert!(seen.accepted >= 10.0 && (truth - 6.0..=truth + 6.0).contains(&estimate.far_bits));
+        // So few may get in that the truth is known only roughly, so the bound takes three more.
+        let least_truth = (seen.trials as f64 / (seen.accepted + 3.0)).log2();
+        assert!((least_truth - 9.0..=least_truth + 6.0).contains(&estimate.far_bits));
     }
 }

@@ -95,9 +95,15 @@ pub(crate) fn bit_table(subjects: &[Subject<BitString>]) -> Corpus {
     Corpus::new("simulated", Samples::Bits(subjects.into())).unwrap()
 }
 
+/// Small locks keep the tests quick. This size holds 2^12 lockers.
+pub(crate) const BUDGET: u32 = 1 << 20;
+pub(crate) const TEMPLATE_BYTES: usize = 85_000;
+
 pub(crate) fn audit(corpus: &Corpus, schemes: &[&str]) -> AuditReport {
     let options = AuditOptions {
         schemes: schemes.iter().map(|&name| name.into()).collect(),
+        max_budget: Some(BUDGET),
+        max_template_bytes: Some(TEMPLATE_BYTES),
         protocol: Protocol {
             search_bits: 10,
             ..Protocol::quick()

@@ -88,10 +88,11 @@ fn strength_is_the_cheapest_runnable_attack_and_the_verdict_gives_the_same_cost(
 
 #[test]
 fn a_refusal_names_a_target_that_passes() {
-    let corpus = feature_table(&People::Normal(24, 0.62).simulate(40, 0));
+    let corpus = feature_table(&People::Normal(24, 0.75).simulate(40, 0));
     let calibrate = |target| {
         CalibrationOptions {
             target_frr: Some(target),
+            max_budget: Some(1 << 20),
             ..CalibrationOptions::default()
         }
         .calibrate(&corpus)

@@ -28,7 +28,7 @@ pub(crate) struct Audit {
     /// Audit a scheme written elsewhere, from a table with a row per trial: template, subject, kind
     /// (enroll, genuine, random, skilled or population), and the integer key elements
     #[arg(long, value_name = "TABLE", group = "input")]
-    #[arg(conflicts_with_all = ["scheme", "set", "semantic", "enroll", "enroll_from", "folds", "target_frr", "exhaustive"])]
+    #[arg(conflicts_with_all = ["scheme", "set", "semantic", "enroll", "enroll_from", "probes", "folds", "target_frr", "exhaustive"])]
     keys: Option<PathBuf>,
 
     /// A scheme to audit; repeat for several [default: all that suit the corpus]
@@ -41,8 +41,8 @@ pub(crate) struct Audit {
     #[arg(conflicts_with_all = ["keys", "set", "target_frr", "template_size"])]
     profile: Option<PathBuf>,
 
-    /// The features of pen samples [default: each scheme's own]
-    #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
+    /// The features of pen samples; join sets with + [default: each scheme's own]
+    #[arg(long, value_name = "NAME", value_parser = super::SetNames)]
     set: Option<FeatureSet>,
 
     /// Which of the things written to audit [default: the first]
@@ -65,6 +65,14 @@ pub(crate) struct Audit {
     )]
     #[arg(value_parser = PossibleValuesParser::new(["first", "spread"]).map(enroll_from))]
     enroll_from: EnrollFrom,
+
+    /// Samples in one attempt, which succeeds if any of them does or, for a lock, their mean
+    #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Protocol")]
+    probes: usize,
+
+    /// The most guesses in one search of a lock [default: 56000000, or 4194304 with no corpus]
+    #[arg(long, value_name = "N", conflicts_with_all = ["keys", "profile"], help_heading = "Protocol")]
+    budget: Option<u32>,
 
     /// Each subject is scored by a scheme fitted on the other folds [default: 10, or 3 with no corpus]
     #[arg(long, value_name = "N", help_heading = "Protocol")]
@@ -118,6 +126,7 @@ impl Audit {
         };
         let options = AuditOptions {
             max_template_bytes: self.template_size,
+            max_budget: self.budget,
             schemes: self.scheme,
             profile: self
                 .profile
@@ -128,6 +137,7 @@ impl Audit {
             protocol: Protocol {
                 enroll: self.enroll,
                 enroll_from: self.enroll_from,
+                probes: self.probes,
                 folds: self.folds.unwrap_or(defaults.folds),
                 search_bits: self.search.unwrap_or(defaults.search_bits),
                 target_frr: self.target_frr,

@@ -28,12 +28,20 @@ pub(crate) struct Calibrate {
     #[arg(long, value_name = "N")]
     enroll: Option<usize>,
 
+    /// How many samples each attempt to open will give [default: 1]
+    #[arg(long, value_name = "N")]
+    probes: Option<usize>,
+
+    /// The most guesses in one search, from 1024 to 67108864 [default: 56000000, about a second]
+    #[arg(long, value_name = "N")]
+    budget: Option<u32>,
+
     /// For a bit table, the largest template [default: 6000000]
     #[arg(long, value_name = "BYTES")]
     template_size: Option<usize>,
 
-    /// The features of pen samples [default: motion]
-    #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
+    /// The features of pen samples; join sets with + [default: motion]
+    #[arg(long, value_name = "NAME", value_parser = super::SetNames)]
     set: Option<FeatureSet>,
 
     /// Which of the things written to fit on [default: the first]
@@ -62,6 +70,8 @@ impl Calibrate {
             semantic: self.semantic,
             enroll: self.enroll,
             target_frr: self.target_frr,
+            probes: self.probes,
+            max_budget: self.budget,
             max_template_bytes: self.template_size,
         };
         let bytes = options.calibrate(&corpus)?.to_bytes()?;

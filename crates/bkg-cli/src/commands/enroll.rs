@@ -13,8 +13,7 @@ use crate::tell;
 /// Lock a key under your samples and a password: write a template, and print the key in hex
 ///
 /// The samples add bits to the password; they do not replace it. Write the key down: it is the
-/// recovery code. To enrol again or change the password without losing the key, pass it as
-/// --key-file.
+/// recovery code. To enrol again without losing the key, pass it as --key-file.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bkg enroll -o me.bkg signature-*.csv")]
 #[command(mut_args = showing(OF_SAMPLES))]

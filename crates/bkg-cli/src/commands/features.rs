@@ -21,8 +21,8 @@ pub(crate) struct Features {
     #[arg(required = true, value_name = "FILE|FOLDER")]
     paths: Vec<PathBuf>,
 
-    /// The feature set
-    #[arg(long, value_name = "NAME", default_value = "vielhauer69", value_parser = super::feature_set())]
+    /// The feature set; join several with +
+    #[arg(long, value_name = "NAME", default_value = "vielhauer69", value_parser = super::SetNames)]
     set: FeatureSet,
 
     #[command(flatten)]

@@ -1,12 +1,14 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, bail};
-use bkg::Error;
+use anyhow::{Context, anyhow, bail};
+use bkg::{Error, RefreshOptions, Sample};
 
+use crate::inputs::Inputs;
 use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
 use crate::output::print_key;
-use crate::secret_source::SecretSource;
-use crate::storage;
+use crate::secret_source::{NewPassword, SecretSource};
+use crate::storage::{self, Destination};
+use crate::tell;
 
 /// Print a template's key in hex, given a fresh sample and the second secret
 ///
@@ -17,9 +19,17 @@ pub(crate) struct Keygen {
     /// A template from `bkg enroll`
     template: PathBuf,
 
-    /// Pen samples, or the rows of arrays or tables. Each is tried
+    /// Pen samples, or the rows of arrays or tables. Their mean is tried, and then each
     #[arg(required = true, value_name = "SAMPLE")]
     samples: Vec<PathBuf>,
+
+    /// After a match, replace the template with one that has moved towards these samples. The key
+    /// stays the same
+    #[arg(long)]
+    refresh: bool,
+
+    #[command(flatten)]
+    new_password: NewPassword,
 
     #[command(flatten)]
     secret: SecretSource,
@@ -46,19 +56,64 @@ impl Keygen {
         if let Some(mend) = self.secret.mend_for(kind) {
             return Err(Error::Mismatch).context(mend);
         }
-        let opened = match bkg::key_gen(&bytes, &samples, &self.secret.secret(false)?) {
-            Err(error @ Error::Mismatch) => {
-                self.secret.check_not_blank()?;
-                Err(error).context("the sample or the second secret is wrong")?
-            }
-            opened => opened?,
-        };
+        if self.refresh || self.new_password.is_wanted() {
+            return self.replace(&bytes, &samples);
+        }
+        let opened = self.explained(bkg::key_gen(&bytes, &samples, &self.secret.secret(false)?))?;
         if opened.budget_used > DRIFTING {
-            crate::tell(format_args!(
-                "That took {:.0}% of the search budget. If it often does, enrol again with --key-file.",
-                100.0 * opened.budget_used
+            tell(format_args!(
+                "That took {:.0}% of the search budget. If it often does, pass --refresh, or enrol again with --key-file.",
+                100.0 * opened.budget_used,
             ));
         }
         print_key(&opened.key)
+    }
+
+    fn replace(&self, template: &[u8], samples: &[Sample]) -> anyhow::Result<()> {
+        let (destination, place) = (
+            Destination::replacing(self.template.clone()),
+            self.template.display(),
+        );
+        let inputs = self
+            .samples
+            .iter()
+            .chain(self.secret.files())
+            .chain(&self.new_password.new_password_file);
+        destination.check(&Inputs::new(inputs, &self.files.layout()))?;
+        let secret = self.secret.secret(false)?;
+        let mut options = RefreshOptions::default().following(self.refresh);
+        if let Some(new) = self.new_password.secret()? {
+            options = options.new_secret(new);
+        }
+        let refreshed = match options.refresh(template, samples, &secret) {
+            Err(error @ Error::FirstFormat) => bail!("{place}: {error}: `bkg enroll --key-file`"),
+            Err(error @ Error::Refused(_)) => Err(error).with_context(|| {
+                format!("{place} was left as it was, and still opens without a refresh")
+            })?,
+            outcome => self.explained(outcome)?,
+        };
+        let draft = destination.draft(&refreshed.template)?;
+        print_key(&refreshed.key)
+            .map_err(|cause| anyhow!("cannot print the key, so nothing was written: {cause}"))?;
+        draft.keep().context(
+            "the key printed above is right, but the template and its password are unchanged",
+        )?;
+        tell(format_args!(
+            "Replaced {place}. The key is the same. Copies of the old template still open{}.",
+            if self.new_password.is_wanted() {
+                " as they did before, so delete them"
+            } else {
+                ""
+            },
+        ));
+        Ok(())
+    }
+
+    fn explained<T>(&self, outcome: Result<T, Error>) -> anyhow::Result<T> {
+        if let Err(Error::Mismatch) = outcome {
+            self.secret.check_not_blank()?;
+            return outcome.context("the sample or the second secret is wrong");
+        }
+        Ok(outcome?)
     }
 }

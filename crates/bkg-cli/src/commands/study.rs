@@ -20,8 +20,8 @@ pub(crate) struct Study {
     #[arg(group = "input")]
     corpus: Option<PathBuf>,
 
-    /// The features of pen samples [default: vielhauer69]
-    #[arg(long, value_name = "NAME", value_parser = super::feature_set())]
+    /// The features of pen samples; join sets with + [default: vielhauer69]
+    #[arg(long, value_name = "NAME", value_parser = super::SetNames)]
     set: Option<FeatureSet>,
 
     /// The tolerance factor for all but the sweep

@@ -181,7 +181,7 @@ fn inkml_has_one_unit_and_its_own_clock() {
 
 /// What `calibrate` says that it read.
 fn read(line: &str) -> String {
-    Sandbox::new().messages(&format!("calibrate -o profile FILES/{line}"))
+    Sandbox::new().messages(&format!("calibrate -o profile --budget 65536 FILES/{line}"))
 }
 
 #[test]
@@ -237,7 +237,8 @@ fn codes_have_their_true_length_and_turn_as_stated() {
             && told.contains("192 bits"),
         "{told}"
     );
-    let eyes = "calibrate -o profile FILES/turning-codes-other-size/eyes.tsv";
+    let eyes =
+        "calibrate -o profile --template-size 300000 FILES/turning-codes-other-size/eyes.tsv";
     refused(eyes, &["--rings 256,4"]);
     refused(
         &format!("{eyes} --rings 100,4"),

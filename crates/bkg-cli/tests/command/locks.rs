@@ -88,6 +88,63 @@ fn a_template_is_replaced_only_with_force_and_binding_keeps_its_key() {
 }
 
 #[test]
+fn a_refresh_or_a_new_password_replaces_the_template_only_when_asked_and_after_a_match() {
+    let (sandbox, enroll) = with_pens();
+    let key = sandbox.run(&format!("{enroll} --password-file password"));
+    sandbox.write("new", "battery staple\n");
+    sandbox.write("blank", "\n");
+    let keygen = |options: &str| format!("keygen me.bkg {WRITER}/6.csv --password-file {options}");
+    let stored = || fs::read(sandbox.path("me.bkg")).unwrap();
+    let first = stored();
+    assert_eq!(sandbox.run(&keygen("password")), key);
+    sandbox.fails(&keygen("new --refresh"), 1, &["no match"]);
+    sandbox.fails(&keygen("password --new-password-file blank"), 2, &["empty"]);
+    sandbox.fails(
+        &keygen("password --new-password-file me.bkg"),
+        2,
+        &["also reads"],
+    );
+    assert_eq!(stored(), first);
+
+    let mut access = fs::metadata(sandbox.path("me.bkg")).unwrap().permissions();
+    access.set_readonly(cfg!(unix));
+    fs::set_permissions(sandbox.path("me.bkg"), access.clone()).unwrap();
+    assert_eq!(sandbox.run(&keygen("password --refresh")), key);
+    assert_eq!(
+        fs::metadata(sandbox.path("me.bkg")).unwrap().permissions(),
+        access
+    );
+    assert_ne!(stored(), first);
+    assert_eq!(
+        sandbox.run(&keygen("password --new-password-file new")),
+        key
+    );
+    assert_eq!(sandbox.run(&keygen("new")), key);
+    sandbox.fails(&keygen("password"), 1, &["no match"]);
+}
+
+#[test]
+fn a_key_moves_from_format_1_by_enrolling_it_again() {
+    let (sandbox, enroll) = with_pens();
+    sandbox.write("old.bkg", include_bytes!("golden/pen.bkg"));
+    sandbox.write("password", "golden");
+    sandbox.fails(
+        "keygen old.bkg GOLDEN/simulated-probe.csv --password-file password --refresh",
+        2,
+        &["format 1", "--key-file"],
+    );
+    let key = sandbox.run("keygen old.bkg GOLDEN/simulated-probe.csv --password-file password");
+    sandbox.write("key", &key);
+    sandbox.run(&format!("{enroll} --key-file key --no-secret"));
+    assert_eq!(
+        sandbox.run(&format!(
+            "keygen me.bkg {WRITER}/6.csv --no-secret --refresh"
+        )),
+        key
+    );
+}
+
+#[test]
 fn a_killed_enrolment_leaves_a_whole_template() {
     let (sandbox, enroll) = with_pens();
     sandbox.write("key", sandbox.run(&format!("{enroll} --no-secret")));
@@ -175,7 +232,7 @@ fn a_profile_of_a_feature_table_takes_tables() {
         table += &format!("{subject}{values}\n");
     }
     let sandbox = Sandbox::new();
-    round_trip(&sandbox, &table, 6, "--target-frr 0.01");
+    round_trip(&sandbox, &table, 6, "--target-frr 0.01 --budget 1000000");
 
     let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (20,), }\n";
     let row = table.lines().nth(5).unwrap().split(',').skip(1);
@@ -200,7 +257,25 @@ fn a_profile_of_a_bit_table_takes_tables() {
     let sandbox = Sandbox::new();
     sandbox.run("simulate iris -o eyes.csv --subjects 21 --samples 6");
     let table = fs::read_to_string(sandbox.path("eyes.csv")).unwrap();
-    round_trip(&sandbox, &table, 6, "--template-size 1000000");
+    round_trip(
+        &sandbox,
+        &table,
+        6,
+        "--template-size 1000000 --budget 4000000 --probes 2",
+    );
+    assert!(
+        sandbox
+            .run("inspect profile")
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .contains("2 samples in each")
+    );
+    sandbox.fails(
+        "calibrate population.csv -o other --probes 4",
+        2,
+        &["1 to 3 probes"],
+    );
     assert!(fs::metadata(sandbox.path("me.bkg")).unwrap().len() <= 1_000_000);
     assert!(sandbox.run("inspect me.bkg").contains("simulated"));
 }

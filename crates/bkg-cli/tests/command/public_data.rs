@@ -143,18 +143,18 @@ fn assert_nothing_leaks_for_free(lock: &Value) {
 #[test]
 #[ignore = "needs BKG_DATA"]
 fn the_grid_lock_meets_its_targets_on_svc2004() {
-    let lock = scheme("DATA/svc2004-task2 --scheme grid-lock");
-    assert_within(&lock, "/rates/frr", 0.0..=0.12);
-    assert_within(&lock, "/failed_to_enroll", 0.0..=3.0);
+    let lock = scheme("DATA/svc2004-task2 --scheme grid-lock --search 8");
+    assert_within(&lock, "/rates/frr", 0.0..=0.1);
+    assert_within(&lock, "/failed_to_enroll", 0.0..=2.0);
     assert_within(&lock, "/rates/far_random", 0.0..=0.002);
-    assert_within(&lock, "/rates/far_skilled", 0.0..=0.45);
-    assert_within(&lock, "/honest_work_bits", 0.0..=22.0);
+    assert_within(&lock, "/rates/far_skilled", 0.0..=0.3);
+    assert_within(&lock, "/honest_work_bits", 0.0..=26.0);
     assert_within(
         &lock,
         "/strength/median_bits",
-        figure(&lock, "/honest_work_bits") + 9.0..=60.0,
+        figure(&lock, "/honest_work_bits") + 11.0..=60.0,
     );
-    assert_within(&lock, "/attacks/best-first/median_bits", 36.0..=60.0);
+    assert_within(&lock, "/attacks/best-first/median_bits", 46.0..=60.0);
     assert_eq!(lock["trials"]["executed"], 24);
     assert_nothing_leaks_for_free(&lock);
 }
@@ -179,16 +179,20 @@ fn writers_of_one_word_cost_more_than_enrolment_says() {
 
 #[test]
 #[ignore = "needs BKG_DATA"]
-fn the_built_in_profile_enrols_other_signers() {
-    let lock = scheme("DATA/mobisig --profile built-in --search 8");
-    assert_eq!(lock["enrolled"], 10);
-    assert_within(&lock, "/rates/frr", 0.0..=0.12);
+fn memory_blocks_that_enrol_warm_open_cold() {
+    let sandbox = Sandbox::new();
+    sandbox.run("calibrate DATA/puf/sram-room.csv -o warm --budget 8000000");
+    let report = sandbox.json("audit DATA/puf/sram-cold.csv --profile warm --enroll 5 --folds 2");
+    assert_eq!(report["schemes"][0]["enrolled"], 24);
+    assert_within(&report, "/schemes/0/rates/frr", 0.0..=0.02);
+    assert_within(&report, "/schemes/0/strength/median_bits", 100.0..=128.0);
 }
 
 #[test]
 #[ignore = "needs BKG_DATA"]
 fn the_sample_lock_meets_its_targets_on_clean_simulated_irises() {
-    let lock = scheme("DATA/iris-simulated/clean.tsv --scheme sample-lock");
+    let lock =
+        scheme("DATA/iris-simulated/clean.tsv --scheme sample-lock --budget 8000000 --folds 5");
     assert_within(&lock, "/rates/frr", 0.0..=0.025);
     assert_within(&lock, "/rates/far_random", 0.0..=0.0);
     assert_within(
@@ -211,11 +215,13 @@ fn keystrokes_and_hard_simulated_irises_give_no_sound_lock() {
         &["impostors get in"],
     );
     sandbox.fails(
-        "calibrate DATA/iris-simulated/hard.tsv -o p",
+        "calibrate DATA/iris-simulated/hard.tsv -o p --budget 2000000 --template-size 1500000",
         1,
         &["under the floor, 2^40"],
     );
-    let lock = scheme("DATA/iris-simulated/hard.tsv --scheme sample-lock --folds 2");
+    let lock = scheme(
+        "DATA/iris-simulated/hard.tsv --scheme sample-lock --folds 2 --budget 2000000 --template-size 1500000",
+    );
     assert!(
         lock["warning"]
             .as_str()

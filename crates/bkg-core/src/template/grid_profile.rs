@@ -3,6 +3,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::seal::FIRST_MAX_BUDGET;
 use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, require};
 use crate::{FeatureVector, TemplateError};
 
@@ -10,30 +11,42 @@ use crate::{FeatureVector, TemplateError};
 pub type GridTemplate = LockTemplate<GridProfile>;
 
 /// The grid lock's checked [parameters](GridParameters).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "(GridParameters,)", into = "(GridParameters,)")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct GridProfile {
     parameters: GridParameters,
 }
 
 /// The grid lock's parameters. Lengths are in cell widths.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct GridParameters {
     /// The feature set of the readings.
     pub set: String,
     /// Per feature, the population's mean and the inverse of its deviation (0 if it is constant).
     pub standards: Vec<(f64, f64)>,
-    /// The axes of the grid: 1 to 31 of them.
+    /// The axes of the grid: 1 to 56 of them, or 31 in format 1.
     pub directions: Vec<Direction>,
     /// The noise model. Entry i is the cost of a cell whose centre is i/32 from the probe, and a
     /// cell past the table's end is never tried. It has 17 to 128 entries.
     pub costs: Vec<u8>,
-    /// The most cells that key generation tries.
+    /// The most cells that one search tries: up to 2^26, or 2^22 in format 1.
     pub budget: u32,
     /// Enrolment refuses readings whose RMS z-score is above this.
     pub max_strangeness: f32,
     /// Where they came from.
     pub provenance: Provenance,
+    /// The grids of format 2. Format 1 has one grid, and no lockers.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "super::profile_serde::refuse")]
+    pub search: Option<GridSearch>,
+}
+
+/// Many grids under one search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct GridSearch {
+    /// The number of grids, each with its locker: 1 to 256.
+    pub grids: u16,
+    /// No cell is tried whose costs, over all directions, sum to more. It is at most 1,023.
+    pub stop_cost: u16,
 }
 
 /// One axis of the grid.
@@ -47,13 +60,17 @@ pub struct Direction {
     pub pull: f32,
     /// The deviation of enrolled positions between people.
     pub spread: f32,
-    /// Grid shifts in 256ths of a cell, over which enrolment estimates a reading's strength.
+    /// Format 1 hashes these into the key, and nothing else reads them. In format 2 they are 0.
     pub trial_shifts: [u8; 32],
 }
 
 impl GridProfile {
-    /// With more, a cell would not fit the verifier's one hash block.
-    pub const MAX_DIRECTIONS: usize = 31;
+    /// With more, a cell would not fit a locker's one hash block.
+    pub const MAX_DIRECTIONS: usize = 56;
+    /// The most grids.
+    pub const MAX_GRIDS: u16 = 256;
+    /// The highest cost at which a search may stop.
+    pub const MAX_STOP_COST: u16 = 1023;
     /// Entries of the cost table per cell width.
     pub const COST_STEPS: usize = 32;
 
@@ -69,6 +86,30 @@ impl GridProfile {
             costs,
             ..
         } = &parameters;
+        let (most_directions, most_cells) = match parameters.search {
+            Some(_) => (Self::MAX_DIRECTIONS, MAX_BUDGET),
+            None => (31, FIRST_MAX_BUDGET),
+        };
+        parameters
+            .provenance
+            .check_format(parameters.search.is_some())?;
+        if let Some(GridSearch { grids, stop_cost }) = parameters.search {
+            require(
+                (1..=Self::MAX_GRIDS).contains(&grids),
+                "grids",
+                "a template has 1 to 256 grids",
+            )?;
+            require(
+                stop_cost <= Self::MAX_STOP_COST,
+                "stop_cost",
+                "a search stops by a cost of 1,023",
+            )?;
+            require(
+                directions.iter().all(|d| d.trial_shifts == [0; 32]),
+                "directions",
+                "format 2 has no trial shifts",
+            )?;
+        }
         require(
             (1..=FeatureVector::MAX_LEN).contains(&standards.len()),
             "standards",
@@ -80,9 +121,9 @@ impl GridProfile {
             "means and deviations are finite",
         )?;
         require(
-            (1..=Self::MAX_DIRECTIONS).contains(&directions.len()),
+            (1..=most_directions).contains(&directions.len()),
             "directions",
-            "a profile has 1 to 31 directions",
+            "a profile has 1 to 56 directions, or 31 in format 1",
         )?;
         for direction in directions {
             require(
@@ -107,9 +148,9 @@ impl GridProfile {
             "a cost table has 17 to 128 entries",
         )?;
         require(
-            (1..=MAX_BUDGET).contains(&parameters.budget),
+            (1..=most_cells).contains(&parameters.budget),
             "budget",
-            "the search budget is limited to 2^22",
+            "the search budget is limited to 2^26, or 2^22 in format 1",
         )?;
         require(
             parameters.max_strangeness > 0.0,
@@ -129,7 +170,15 @@ impl LockProfile for GridProfile {
     const LOCK: &'static str = "grid-lock";
 
     fn lockers(&self) -> usize {
-        0
+        self.parameters
+            .search
+            .map_or(0, |search| search.grids.into())
+    }
+
+    fn memo_len(&self) -> usize {
+        self.parameters
+            .search
+            .map_or(0, |_| size_of::<f32>() * self.parameters.directions.len())
     }
 
     fn budget(&self) -> u32 {
@@ -140,5 +189,3 @@ impl LockProfile for GridProfile {
         &self.parameters.provenance
     }
 }
-
-stored_as!(GridProfile, (GridParameters,), parameters);

@@ -6,9 +6,8 @@
 //! template = parameters ‖ origin ‖ figures ‖ seal
 //! ```
 //!
-//! Formats 1 and 2 differ in the figures. In format 1 they and the origin are hashed into the key,
-//! and in format 2 they are not. A profile is written in the oldest format that holds it, so one
-//! with no checked figures is in format 1.
+//! Formats 1 and 2 differ in the parameters and the figures. In format 1 the origin and the figures
+//! are hashed into the key, and in format 2 they are not.
 
 use alloc::string::String;
 use alloc::vec::Vec;
@@ -16,12 +15,12 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{Envelope, MAGIC, encode};
-use super::seal::Frozen;
+use super::seal::{Format, Frozen};
 use super::wire::{Body, Wire, invalid, wire};
 use super::{
-    Basis, CheckedStrength, Direction, GridParameters, GridProfile, LockProfile, LockTemplate,
-    PasswordCost, Provenance, SampleParameters, SampleProfile, Seal, SecretKind, Template,
-    UncheckedStrength,
+    Basis, CheckedStrength, Direction, ErrorSearch, GridParameters, GridProfile, GridSearch,
+    LockProfile, LockTemplate, PasswordCost, Provenance, SampleParameters, SampleProfile, Seal,
+    SecretKind, Template, UncheckedStrength,
 };
 use crate::{Rings, TemplateError};
 
@@ -49,6 +48,25 @@ wire! {
 }
 
 wire! {
+    /// Format 2. A direction is its weights, offset, pull and spread.
+    GridsWire {
+        set: String,
+        standards: Vec<(f64, f64)>,
+        directions: Vec<(Vec<f32>, f32, f32, f32)>,
+        costs: Vec<u8>,
+        budget: u32,
+        max_strangeness: f32,
+        grids: u16,
+        stop_cost: u16,
+    }
+}
+
+wire! {
+    /// Format 2, after the fields of format 1.
+    ErrorSearchWire { budget: u32, error_rate: f32 }
+}
+
+wire! {
     OriginWire { source: String, subjects: u32, enrolment_samples: u32, frr: f32 }
 }
 
@@ -58,7 +76,7 @@ wire! {
 }
 
 wire! {
-    /// Format 2.
+    /// Format 2, after a byte that says whether it is there.
     CheckedWire {
         min_bits: f32,
         median_bits: f32,
@@ -66,6 +84,7 @@ wire! {
         known_words_bits: Option<f32>,
         entropy_rate: Option<f32>,
         owner_trials: u32,
+        probes: u32,
         pairs: u32,
         far_random: f32,
         far_skilled: Option<f32>,
@@ -121,7 +140,7 @@ impl<P: LockProfile> Template for LockTemplate<P> {
             wrapped,
             verifier,
         } = self.seal();
-        let (secret, lockers) = (secret.into(), self.lockers().into());
+        let (secret, lockers) = (secret.into(), self.blocks().into());
         encode_with(
             P::LOCK,
             self.profile(),
@@ -177,20 +196,21 @@ impl<P: LockProfile> LockTemplate<P> {
         secret: SecretKind,
         salt: &[u8; 32],
     ) -> Result<[u8; 32], TemplateError> {
-        let (parameters, rest) = (profile.to_wire(), (SecretWire::from(secret), salt));
-        let bytes = match describe(profile.provenance()) {
-            (origin, Figures::V1(figures)) => {
+        let rest = (SecretWire::from(secret), salt);
+        let bytes = match profile.to_wire() {
+            Format::First(parameters) => {
+                let (origin, figures) = (
+                    origin(profile.provenance()),
+                    unchecked(profile.provenance()),
+                );
                 postcard::to_allocvec(&(MAGIC, 1u16, P::LOCK, parameters, origin, figures, rest))
             }
-            (_, Figures::V2(_)) => postcard::to_allocvec(&(MAGIC, 2u16, P::LOCK, parameters, rest)),
+            Format::Second(parameters) => {
+                postcard::to_allocvec(&(MAGIC, 2u16, P::LOCK, parameters, rest))
+            }
         };
         Ok(blake3::hash(&bytes.map_err(|cause| invalid("the profile", cause))?).into())
     }
-}
-
-enum Figures {
-    V1(UncheckedWire),
-    V2(CheckedWire),
 }
 
 fn encode_with<P: LockProfile>(
@@ -198,13 +218,18 @@ fn encode_with<P: LockProfile>(
     profile: &P,
     rest: impl Serialize,
 ) -> Result<Vec<u8>, TemplateError> {
-    match describe(profile.provenance()) {
-        (origin, Figures::V1(figures)) => {
-            encode(scheme, 1, &(profile.to_wire(), origin, figures, rest))
-        }
-        (origin, Figures::V2(figures)) => {
-            encode(scheme, 2, &(profile.to_wire(), origin, figures, rest))
-        }
+    let provenance = profile.provenance();
+    match profile.to_wire() {
+        Format::First(wire) => encode(
+            scheme,
+            1,
+            &(wire, origin(provenance), unchecked(provenance), rest),
+        ),
+        Format::Second(wire) => encode(
+            scheme,
+            2,
+            &(wire, origin(provenance), checked(provenance), rest),
+        ),
     }
 }
 
@@ -215,7 +240,11 @@ fn decode_profile<'a, P: LockProfile>(
     let Envelope {
         version, mut body, ..
     } = Envelope::of(scheme, 1..=P::VERSION, bytes)?;
-    let (parameters, origin) = (Wire::read(&mut body)?, OriginWire::read(&mut body)?);
+    let parameters = match version {
+        1 => Format::First(Wire::read(&mut body)?),
+        _ => Format::Second(Wire::read(&mut body)?),
+    };
+    let origin = OriginWire::read(&mut body)?;
     let mut provenance = Provenance {
         source: origin.source,
         subjects: origin.subjects,
@@ -234,7 +263,7 @@ fn decode_profile<'a, P: LockProfile>(
                     median_bits,
                 },
             );
-    } else {
+    } else if body.field("is_checked")? {
         let wire = CheckedWire::read(&mut body)?;
         provenance.checked = Some(CheckedStrength {
             min_bits: wire.min_bits,
@@ -247,6 +276,7 @@ fn decode_profile<'a, P: LockProfile>(
             known_words_bits: wire.known_words_bits,
             entropy_rate: wire.entropy_rate,
             owner_trials: wire.owner_trials,
+            probes: wire.probes,
             pairs: wire.pairs,
             far_random: wire.far_random,
             far_skilled: wire.far_skilled,
@@ -255,32 +285,35 @@ fn decode_profile<'a, P: LockProfile>(
     Ok((P::from_wire(parameters, provenance)?, body))
 }
 
-fn describe(provenance: &Provenance) -> (OriginWire, Figures) {
-    let origin = OriginWire {
+fn origin(provenance: &Provenance) -> OriginWire {
+    OriginWire {
         source: provenance.source.clone(),
         subjects: provenance.subjects,
         enrolment_samples: provenance.enrolment_samples,
         frr: provenance.frr,
-    };
-    let figures = match provenance.checked {
-        None => Figures::V1(UncheckedWire {
-            strength: provenance
-                .unchecked
-                .map(|u| (u.far_random, u.far_skilled, u.min_bits, u.median_bits)),
-        }),
-        Some(checked) => Figures::V2(CheckedWire {
-            min_bits: checked.min_bits,
-            median_bits: checked.median_bits,
-            is_measured: checked.basis != Basis::Extrapolated,
-            known_words_bits: checked.known_words_bits,
-            entropy_rate: checked.entropy_rate,
-            owner_trials: checked.owner_trials,
-            pairs: checked.pairs,
-            far_random: checked.far_random,
-            far_skilled: checked.far_skilled,
-        }),
-    };
-    (origin, figures)
+    }
+}
+
+fn unchecked(provenance: &Provenance) -> UncheckedWire {
+    let strength = provenance
+        .unchecked
+        .map(|u| (u.far_random, u.far_skilled, u.min_bits, u.median_bits));
+    UncheckedWire { strength }
+}
+
+fn checked(provenance: &Provenance) -> Option<CheckedWire> {
+    provenance.checked.map(|checked| CheckedWire {
+        min_bits: checked.min_bits,
+        median_bits: checked.median_bits,
+        is_measured: checked.basis != Basis::Extrapolated,
+        known_words_bits: checked.known_words_bits,
+        entropy_rate: checked.entropy_rate,
+        owner_trials: checked.owner_trials,
+        probes: checked.probes,
+        pairs: checked.pairs,
+        far_random: checked.far_random,
+        far_skilled: checked.far_skilled,
+    })
 }
 
 impl From<SecretKind> for SecretWire {
@@ -297,30 +330,57 @@ impl From<SecretKind> for SecretWire {
 }
 
 impl Frozen for GridProfile {
-    type Wire = GridWire;
+    type First = GridWire;
+    type Second = GridsWire;
 
-    fn to_wire(&self) -> GridWire {
-        let parameters = self.parameters();
-        let wire = |d: &Direction| {
-            (
-                d.weights.clone(),
-                d.offset,
-                d.pull,
-                d.spread,
-                d.trial_shifts,
-            )
-        };
-        GridWire {
-            set: parameters.set.clone(),
-            standards: parameters.standards.clone(),
-            directions: parameters.directions.iter().map(wire).collect(),
-            costs: parameters.costs.clone(),
-            budget: parameters.budget,
-            max_strangeness: parameters.max_strangeness,
+    fn to_wire(&self) -> Format<GridWire, GridsWire> {
+        let GridParameters {
+            set,
+            standards,
+            directions,
+            costs,
+            budget,
+            max_strangeness,
+            search,
+            ..
+        } = self.parameters().clone();
+        let directions = directions.into_iter();
+        match search {
+            None => {
+                let directions = directions
+                    .map(|d| (d.weights, d.offset, d.pull, d.spread, d.trial_shifts))
+                    .collect();
+                Format::First(GridWire {
+                    set,
+                    standards,
+                    directions,
+                    costs,
+                    budget,
+                    max_strangeness,
+                })
+            }
+            Some(GridSearch { grids, stop_cost }) => {
+                let directions = directions
+                    .map(|d| (d.weights, d.offset, d.pull, d.spread))
+                    .collect();
+                Format::Second(GridsWire {
+                    set,
+                    standards,
+                    directions,
+                    costs,
+                    budget,
+                    max_strangeness,
+                    grids,
+                    stop_cost,
+                })
+            }
         }
     }
 
-    fn from_wire(wire: GridWire, provenance: Provenance) -> Result<Self, TemplateError> {
+    fn from_wire(
+        wire: Format<GridWire, GridsWire>,
+        provenance: Provenance,
+    ) -> Result<Self, TemplateError> {
         let direction = |(weights, offset, pull, spread, trial_shifts)| Direction {
             weights,
             offset,
@@ -328,34 +388,70 @@ impl Frozen for GridProfile {
             spread,
             trial_shifts,
         };
-        Self::new(GridParameters {
-            set: wire.set,
-            standards: wire.standards,
-            directions: wire.directions.into_iter().map(direction).collect(),
-            costs: wire.costs,
-            budget: wire.budget,
-            max_strangeness: wire.max_strangeness,
-            provenance,
+        Self::new(match wire {
+            Format::First(wire) => GridParameters {
+                set: wire.set,
+                standards: wire.standards,
+                directions: wire.directions.into_iter().map(direction).collect(),
+                costs: wire.costs,
+                budget: wire.budget,
+                max_strangeness: wire.max_strangeness,
+                provenance,
+                search: None,
+            },
+            Format::Second(wire) => GridParameters {
+                set: wire.set,
+                standards: wire.standards,
+                directions: wire
+                    .directions
+                    .into_iter()
+                    .map(|d| direction((d.0, d.1, d.2, d.3, [0; 32])))
+                    .collect(),
+                costs: wire.costs,
+                budget: wire.budget,
+                max_strangeness: wire.max_strangeness,
+                provenance,
+                search: Some(GridSearch {
+                    grids: wire.grids,
+                    stop_cost: wire.stop_cost,
+                }),
+            },
         })
     }
 }
 
 impl Frozen for SampleProfile {
-    type Wire = SampleWire;
+    type First = SampleWire;
+    type Second = (SampleWire, ErrorSearchWire);
 
-    fn to_wire(&self) -> SampleWire {
+    fn to_wire(&self) -> Format<Self::First, Self::Second> {
         let parameters = self.parameters();
-        SampleWire {
+        let wire = SampleWire {
             bits: parameters.bits,
             ring_bits: parameters.rings.ring_bits() as u32,
             step_bits: parameters.rings.step_bits() as u32,
             max_rotation: parameters.max_rotation,
             groups: parameters.groups.clone(),
             lockers: parameters.lockers,
+        };
+        match parameters.search {
+            None => Format::First(wire),
+            Some(ErrorSearch { budget, error_rate }) => {
+                Format::Second((wire, ErrorSearchWire { budget, error_rate }))
+            }
         }
     }
 
-    fn from_wire(wire: SampleWire, provenance: Provenance) -> Result<Self, TemplateError> {
+    fn from_wire(
+        wire: Format<Self::First, Self::Second>,
+        provenance: Provenance,
+    ) -> Result<Self, TemplateError> {
+        let (wire, search) = match wire {
+            Format::First(wire) => (wire, None),
+            Format::Second((wire, ErrorSearchWire { budget, error_rate })) => {
+                (wire, Some(ErrorSearch { budget, error_rate }))
+            }
+        };
         Self::new(SampleParameters {
             bits: wire.bits,
             rings: Rings::new(wire.ring_bits, wire.step_bits)?,
@@ -363,6 +459,7 @@ impl Frozen for SampleProfile {
             groups: wire.groups,
             lockers: wire.lockers,
             provenance,
+            search,
         })
     }
 }

@@ -6,8 +6,8 @@ mod grid_profile;
 mod hao_wah;
 mod interval_matrix;
 mod lock_format;
+mod profile_serde;
 mod provenance;
-mod provenance_serde;
 mod published_format;
 mod sample_profile;
 mod seal;
@@ -21,11 +21,11 @@ use serde::de::DeserializeOwned;
 
 pub use self::encoding::{MAX_TEMPLATE_BYTES, scheme_of};
 pub use self::fuzzy_commitment::{Commitment, Decoding};
-pub use self::grid_profile::{Direction, GridParameters, GridProfile, GridTemplate};
+pub use self::grid_profile::{Direction, GridParameters, GridProfile, GridSearch, GridTemplate};
 pub use self::hao_wah::{HaoWahTemplate, Partition, Shape};
 pub use self::interval_matrix::{Interval, IntervalMatrix};
 pub use self::provenance::{Basis, CheckedStrength, Provenance, UncheckedStrength};
-pub use self::sample_profile::{SampleParameters, SampleProfile, SampleTemplate};
+pub use self::sample_profile::{ErrorSearch, SampleParameters, SampleProfile, SampleTemplate};
 pub use self::seal::{
     LockProfile, LockTemplate, Locker, MAX_BUDGET, PasswordCost, Seal, SecretKind,
 };

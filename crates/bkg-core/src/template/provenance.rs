@@ -5,8 +5,11 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::require;
+use crate::TemplateError;
+
 /// Where a profile came from, and what was measured. Nothing vouches for it.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     /// The population that it was fitted on, with its credit.
     pub source: String,
@@ -18,9 +21,28 @@ pub struct Provenance {
     /// under one in the number of trials.
     pub frr: f32,
     /// The figures of a profile in format 1. They decide its keys, so they are kept, unread.
+    #[serde(rename = "strength")]
     pub unchecked: Option<UncheckedStrength>,
     /// What calibration measured. A profile in format 1 has none.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "super::profile_serde::refuse")]
     pub checked: Option<CheckedStrength>,
+}
+
+impl Provenance {
+    /// Each format has a place only for its own figures.
+    pub(super) fn check_format(&self, is_second: bool) -> Result<(), TemplateError> {
+        let fits = if is_second {
+            self.unchecked.is_none()
+        } else {
+            self.checked.is_none()
+        };
+        require(
+            fits,
+            "provenance",
+            "format 1 has unchecked figures, and format 2 checked ones",
+        )
+    }
 }
 
 /// Figures from a model that was never compared with impostors. They can be far too high.
@@ -47,8 +69,10 @@ pub struct CheckedStrength {
     pub known_words_bits: Option<f32>,
     /// For bit strings: the bits that it takes to describe each bit of the median reading.
     pub entropy_rate: Option<f32>,
-    /// The owners' readings behind [`Provenance::frr`].
+    /// The owners' attempts behind [`Provenance::frr`].
     pub owner_trials: u32,
+    /// The readings in each of those attempts. With fewer, more are rejected.
+    pub probes: u32,
     /// The pairs of subjects who were compared. A rate under one in this many is extrapolated.
     pub pairs: u32,
     /// The share of other subjects' probes that were seen to open a template.

@@ -2,6 +2,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
+use super::seal::FIRST_MAX_BUDGET;
 use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, require};
 use crate::{BitString, Rings, TemplateError};
 
@@ -9,14 +10,13 @@ use crate::{BitString, Rings, TemplateError};
 pub type SampleTemplate = LockTemplate<SampleProfile>;
 
 /// The sample lock's checked [parameters](SampleParameters).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "(SampleParameters,)", into = "(SampleParameters,)")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SampleProfile {
     parameters: SampleParameters,
 }
 
 /// The sample lock's parameters.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SampleParameters {
     /// The length of the readings.
     pub bits: u32,
@@ -31,6 +31,19 @@ pub struct SampleParameters {
     pub lockers: u32,
     /// Where they came from.
     pub provenance: Provenance,
+    /// The search of format 2. Format 1 tries each locker only with the bits as they were read.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(serialize_with = "super::profile_serde::refuse")]
+    pub search: Option<ErrorSearch>,
+}
+
+/// A search of each locker's likeliest errors.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ErrorSearch {
+    /// The guesses that one search plans for: from the lockers times the rotations, up to 2^26.
+    pub budget: u32,
+    /// The chance that an owner's valid bit is wrong, between 0 and 0.5. It orders the guesses.
+    pub error_rate: f32,
 }
 
 impl SampleProfile {
@@ -92,13 +105,28 @@ impl SampleProfile {
             "lockers",
             "a template has 1 to 3,300,000 lockers",
         )?;
-        let profile = Self { parameters };
+        let tries = lockers * (1 + 2 * u32::from(*max_rotation));
         require(
-            profile.budget() <= MAX_BUDGET,
+            tries <= FIRST_MAX_BUDGET,
             "lockers",
             "lockers times rotations is limited to 2^22",
         )?;
-        Ok(profile)
+        parameters
+            .provenance
+            .check_format(parameters.search.is_some())?;
+        if let Some(ErrorSearch { budget, error_rate }) = parameters.search {
+            require(
+                (tries..=MAX_BUDGET).contains(&budget),
+                "budget",
+                "the search budget covers every locker, and is limited to 2^26",
+            )?;
+            require(
+                0.0 < error_rate && error_rate < 0.5,
+                "error_rate",
+                "an error rate lies between 0 and 0.5",
+            )?;
+        }
+        Ok(Self { parameters })
     }
 
     /// The parameters.
@@ -115,12 +143,17 @@ impl LockProfile for SampleProfile {
     }
 
     fn budget(&self) -> u32 {
-        self.parameters.lockers * (1 + 2 * u32::from(self.parameters.max_rotation))
+        let tries = self.parameters.lockers * (1 + 2 * u32::from(self.parameters.max_rotation));
+        self.parameters.search.map_or(tries, |search| search.budget)
+    }
+
+    fn memo_len(&self) -> usize {
+        self.parameters
+            .search
+            .map_or(0, |_| 2 * self.parameters.bits.div_ceil(8) as usize)
     }
 
     fn provenance(&self) -> &Provenance {
         &self.parameters.provenance
     }
 }
-
-stored_as!(SampleProfile, (SampleParameters,), parameters);

@@ -8,8 +8,10 @@ use super::wire::Wire;
 use super::{Provenance, Template, require};
 use crate::TemplateError;
 
-/// The most guesses that a lock's profile may ask key generation to make.
-pub const MAX_BUDGET: u32 = 1 << 22;
+/// The most guesses that a lock's profile may ask of one search.
+pub const MAX_BUDGET: u32 = 1 << 26;
+/// The same in format 1.
+pub(super) const FIRST_MAX_BUDGET: u32 = 1 << 22;
 
 /// The template of a lock. Apart from hash outputs, nothing in it depends on the person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -17,10 +19,12 @@ pub const MAX_BUDGET: u32 = 1 << 22;
 pub struct LockTemplate<P> {
     profile: P,
     seal: Seal,
-    lockers: Vec<Locker>,
+    /// The lockers, and then the memo.
+    #[serde(rename = "lockers")]
+    blocks: Vec<Locker>,
 }
 
-/// One hiding place of a sample lock's secret: 16 bytes of it and 4 zero bytes, XOR a hash.
+/// One hiding place of a lock's secret: 16 bytes of it and 4 zero bytes, XOR a hash.
 pub type Locker = [u8; 20];
 
 /// A lock's public parameters, which are fitted on a population and copied into each template.
@@ -34,7 +38,11 @@ pub trait LockProfile: Template + Clone + Frozen {
     /// How many lockers a template has.
     fn lockers(&self) -> usize;
 
-    /// The most guesses that key generation makes, up to [`MAX_BUDGET`].
+    /// The bytes of a template's memo: what was enrolled, encrypted so that only a match reads it.
+    /// Format 1 has none.
+    fn memo_len(&self) -> usize;
+
+    /// The most guesses that one search makes, up to [`MAX_BUDGET`].
     fn budget(&self) -> u32;
 
     /// Where the profile came from, and what was measured.
@@ -44,28 +52,41 @@ pub trait LockProfile: Template + Clone + Frozen {
 /// A profile whose parameters have a frozen form. Nothing outside this crate can name it.
 #[allow(unreachable_pub, reason = "it seals `LockProfile`")]
 pub trait Frozen: Sized {
-    type Wire: Wire;
+    type First: Wire;
+    type Second: Wire;
 
-    fn to_wire(&self) -> Self::Wire;
-    fn from_wire(wire: Self::Wire, provenance: Provenance) -> Result<Self, TemplateError>;
+    fn to_wire(&self) -> Format<Self::First, Self::Second>;
+    fn from_wire(
+        wire: Format<Self::First, Self::Second>,
+        provenance: Provenance,
+    ) -> Result<Self, TemplateError>;
+}
+
+/// A part of a profile, in format 1 or 2. Its bytes do not say which.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[allow(unreachable_pub, reason = "it appears in a sealed trait")]
+pub enum Format<First, Second> {
+    First(First),
+    Second(Second),
 }
 
 impl<P: LockProfile> LockTemplate<P> {
-    /// Checks that there are as many `lockers` as the profile says.
+    /// Checks that `blocks` are the profile's lockers, and then its memo in as few blocks as hold it.
     ///
     /// # Errors
     ///
     /// [`TemplateError::Invalid`], naming the field that breaks a rule.
-    pub fn new(profile: P, seal: Seal, lockers: Vec<Locker>) -> Result<Self, TemplateError> {
+    pub fn new(profile: P, seal: Seal, blocks: Vec<Locker>) -> Result<Self, TemplateError> {
         require(
-            lockers.len() == profile.lockers(),
+            blocks.len() == profile.lockers() + profile.memo_len().div_ceil(size_of::<Locker>()),
             "lockers",
             "the lockers are as many as the profile says",
         )?;
         Ok(Self {
             profile,
             seal,
-            lockers,
+            blocks,
         })
     }
 
@@ -79,9 +100,19 @@ impl<P: LockProfile> LockTemplate<P> {
         &self.seal
     }
 
-    /// The sample lock's lockers. A grid lock has none.
+    /// The lockers. A grid lock in format 1 has none.
     pub fn lockers(&self) -> &[Locker] {
-        &self.lockers
+        &self.blocks[..self.profile.lockers()]
+    }
+
+    /// The encrypted memo, with its padding.
+    pub fn memo(&self) -> &[u8] {
+        self.blocks[self.profile.lockers()..].as_flattened()
+    }
+
+    /// The lockers, and then the memo.
+    pub fn blocks(&self) -> &[Locker] {
+        &self.blocks
     }
 }
 
@@ -109,7 +140,7 @@ pub struct Seal {
     pub salt: [u8; 32],
     /// The key XOR a hash of what a matching reading recovers.
     pub wrapped: [u8; 32],
-    /// Another hash of that, and of `wrapped` and the lockers.
+    /// Another hash of that, and of `wrapped`, the lockers and the memo.
     pub verifier: [u8; 32],
 }
 

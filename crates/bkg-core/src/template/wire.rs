@@ -32,6 +32,12 @@ pub trait Wire: Serialize + Sized {
     fn read(body: &mut Body<'_>) -> Result<Self, TemplateError>;
 }
 
+impl<A: Wire, B: Wire> Wire for (A, B) {
+    fn read(body: &mut Body<'_>) -> Result<Self, TemplateError> {
+        Ok((A::read(body)?, B::read(body)?))
+    }
+}
+
 /// What is left of a template's body.
 #[allow(unreachable_pub, reason = "it appears in a sealed trait")]
 pub struct Body<'a>(pub(super) &'a [u8]);

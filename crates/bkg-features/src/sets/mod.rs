@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::OnceLock;
 
 use bkg_core::{FeatureVector, ReadingError};
 use zeroize::Zeroizing;
@@ -48,6 +49,7 @@ mod dynamic43;
 mod motion;
 mod vielhauer50;
 mod vielhauer69;
+mod views;
 
 macro_rules! register {
     ($($(#[$doc:meta])* $variant:ident => $module:ident,)+) => {
@@ -56,15 +58,18 @@ macro_rules! register {
         #[non_exhaustive]
         pub enum FeatureSet {
             $($(#[$doc])* $variant,)+
+            /// The features of several sets, parsed from a name such as `motion+vielhauer69`.
+            Joined(JoinedSets),
         }
 
         impl FeatureSet {
-            /// Every set.
+            /// Every set that is not joined from others.
             pub const ALL: &'static [Self] = &[$(Self::$variant),+];
 
             fn definition(self) -> &'static Definition {
                 match self {
                     $(Self::$variant => &$module::SET,)+
+                    Self::Joined(sets) => sets.definition(),
                 }
             }
         }
@@ -106,42 +111,95 @@ impl FeatureSet {
 
     /// Every feature's value, which is finite, or `None` if the sample lacks its channel.
     pub fn values(self, sample: &PenSample) -> Vec<Option<f64>> {
-        let values = Zeroizing::new((self.definition().compute)(sample));
-        let pairs = self.features().iter().zip(values.iter());
-        pairs
-            .map(|(feature, &value)| sample.channels().contains(feature.needs).then_some(value))
-            .collect()
+        self.measure(self.tidied(sample).as_ref().unwrap_or(sample))
     }
 
-    /// The values that the sample has, under the set's [`tag`](Self::tag). The reading also
-    /// records whether the sample is a [simple figure](PenSample::is_simple_figure), and opens
-    /// templates made with an earlier version of the set.
+    /// The sample without its stray dots, for `motion` and any set that is joined with it.
+    fn tidied(self, sample: &PenSample) -> Option<PenSample> {
+        self.parts()
+            .any(|set| set == Self::Motion)
+            .then(|| views::without_stray_dots(sample))?
+    }
+
+    fn measure(self, sample: &PenSample) -> Vec<Option<f64>> {
+        let mut values = Vec::with_capacity(self.features().len());
+        for definition in self.parts().map(Self::definition) {
+            let own = Zeroizing::new((definition.compute)(sample));
+            let pairs = definition.features.iter().zip(own.iter());
+            values.extend(pairs.map(|(feature, &value)| {
+                sample.channels().contains(feature.needs).then_some(value)
+            }));
+        }
+        values
+    }
+
+    /// The sets that it joins, or itself.
+    fn parts(self) -> impl Iterator<Item = Self> {
+        let is_part = move |&(index, set): &(usize, &Self)| match self {
+            Self::Joined(sets) => sets.0 >> index & 1 == 1,
+            _ => *set == self,
+        };
+        // From the last, so that `motion` leads.
+        Self::ALL
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(is_part)
+            .map(|(_, &set)| set)
+    }
+
+    /// The values that the sample has, under the set's [`tag`](Self::tag), with all that a lock needs
+    /// besides: its [mirror](FeatureVector::mirror), a [turned](FeatureVector::turned) copy of each,
+    /// and whether it is a [simple figure](PenSample::is_simple_figure).
     ///
     /// # Errors
     ///
     /// Passes on a refusal by [`FeatureVector::new`]. No sample is known to cause one.
     pub fn reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
-        Ok(self
-            .bare_reading(sample)?
-            .of_simple_figure(sample.is_simple_figure()))
+        let tidied = self.tidied(sample);
+        let tidy = tidied.as_ref().unwrap_or(sample);
+        let of = |view: &PenSample| self.reading_under(Rules::Second, view);
+        let turned = views::turned(tidy);
+        let mirror = of(&views::mirrored(tidy))?.with_turned(of(&views::mirrored(&turned))?);
+        let reading = self.bare_reading(sample)?.with_turned(of(&turned)?);
+        Ok(reading
+            .with_mirror(mirror)
+            .of_simple_figure(tidy.is_simple_figure()))
     }
 
-    /// The same without that record, which is slow to work out and which only a lock reads.
+    /// The same without what only a lock needs, which is slow to work out. Either reading opens
+    /// templates that were made with an earlier version of the set.
     ///
     /// # Errors
     ///
     /// As [`reading`](Self::reading).
     pub fn bare_reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
-        let reading = |sample: &PenSample, values: &[Option<f64>], rules| {
-            let tag = self.tag_under(rules, sample.channels());
-            FeatureVector::new(tag, values.iter().flatten().copied())
+        let tidied = self.tidied(sample);
+        let reading = self.reading_under(Rules::Second, tidied.as_ref().unwrap_or(sample))?;
+        let earlier = match sample
+            .under_first_rules
+            .as_deref()
+            .or(tidied.map(|_| sample))
+        {
+            Some(first) => self.reading_under(Rules::First, first),
+            None => FeatureVector::new(
+                self.tag_under(Rules::First, sample.channels()),
+                reading.values().iter().copied(),
+            ),
         };
-        let values = Zeroizing::new(self.values(sample));
-        let earlier = match &sample.under_first_rules {
-            Some(first) => reading(first, &Zeroizing::new(self.values(first)), Rules::First),
-            None => reading(sample, &values, Rules::First),
-        };
-        Ok(reading(sample, &values, Rules::Second)?.with_earlier(earlier?))
+        Ok(reading.with_earlier(earlier?))
+    }
+
+    fn reading_under(
+        self,
+        rules: Rules,
+        sample: &PenSample,
+    ) -> Result<FeatureVector, ReadingError> {
+        let values = Zeroizing::new(self.measure(sample));
+        FeatureVector::new(
+            self.tag_under(rules, sample.channels()),
+            values.iter().flatten().copied(),
+        )
     }
 
     /// The tag of readings from samples with these channels, such as `vielhauer69.v2+pressure`.
@@ -189,12 +247,48 @@ impl FromStr for FeatureSet {
     type Err = UnknownFeatureSet;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let found = Self::ALL
-            .iter()
-            .find(|set| set.name().eq_ignore_ascii_case(name));
-        found
-            .copied()
-            .ok_or_else(|| UnknownFeatureSet(name.to_owned()))
+        let mut joined = 0u8;
+        for part in name.split('+') {
+            let index = Self::ALL
+                .iter()
+                .position(|set| set.name().eq_ignore_ascii_case(part));
+            joined |= 1 << index.ok_or_else(|| UnknownFeatureSet(part.to_owned()))?;
+        }
+        Ok(match joined.count_ones() {
+            1 => Self::ALL[joined.trailing_zeros() as usize],
+            _ => Self::Joined(JoinedSets(joined)),
+        })
+    }
+}
+
+/// Two or more feature sets. The order in which they are named makes no difference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct JoinedSets(
+    /// A bit for each index in [`FeatureSet::ALL`].
+    u8,
+);
+
+impl JoinedSets {
+    /// Each feature's name starts with its set's, since sets share names. It is made once and kept.
+    fn definition(self) -> &'static Definition {
+        static MADE: [OnceLock<Definition>; 1 << FeatureSet::ALL.len()] =
+            [const { OnceLock::new() }; _];
+        let parts = || FeatureSet::Joined(self).parts();
+        let features = |set: FeatureSet| {
+            set.features().iter().map(move |feature| Feature {
+                name: format!("{set}.{}", feature.name).leak(),
+                ..*feature
+            })
+        };
+        MADE[usize::from(self.0)].get_or_init(|| Definition {
+            name: parts()
+                .map(FeatureSet::name)
+                .collect::<Vec<_>>()
+                .join("+")
+                .leak(),
+            features: parts().flat_map(features).collect::<Vec<_>>().leak(),
+            compute: |_| Vec::new(),
+        })
     }
 }
 
@@ -214,7 +308,7 @@ pub struct Feature {
 
 /// A name that no [`FeatureSet`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown feature set `{}`; the sets are {}", .0, set_names())]
+#[error("unknown feature set `{}`; the sets are {}, and + joins them", .0, set_names())]
 pub struct UnknownFeatureSet(String);
 
 fn set_names() -> String {
@@ -228,5 +322,6 @@ fn set_names() -> String {
 struct Definition {
     name: &'static str,
     features: &'static [Feature],
+    /// Joined sets are computed by their parts'.
     compute: fn(&PenSample) -> Vec<f64>,
 }

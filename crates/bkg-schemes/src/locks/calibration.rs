@@ -1,11 +1,13 @@
 //! What fitting, checking and approving a profile are like for both locks.
 
-use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, Provenance, Subject};
+use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, MAX_BUDGET, Provenance, Subject};
 use bkg_metrics::{NearMisses, median};
 
 use super::Lock;
 use super::trainee::Trainee;
 
+/// About 2^25.7 guesses, which take about a second on one core.
+pub(super) const DEFAULT_BUDGET: u32 = 56_000_000;
 const MAX_RANDOM_FAR: f64 = 0.01;
 /// The share of the population that enrolment may refuse.
 const MAX_REFUSED: f64 = 0.25;
@@ -16,7 +18,7 @@ type Population<'a, C> = [&'a Subject<<<C as Calibrate>::Lock as super::Mechanis
 
 /// Settings that give a lock once they have seen a population.
 ///
-/// Fitting picks the smallest budget, at most 2^22, that meets `target_frr` on subjects held out
+/// Fitting picks the strictest lock, within a budget, that meets `target_frr` on subjects held out
 /// by inner folds.
 pub trait Calibrate {
     /// The lock.
@@ -73,6 +75,30 @@ pub trait Calibrate {
     ) -> Result<NearMisses, FitError>;
 }
 
+pub(super) fn check_search<R>(
+    trainees: &[Trainee<'_, R>],
+    probes: usize,
+    max_budget: u32,
+) -> Result<(), FitError> {
+    let usual = median(trainees.iter().map(|t| t.probes.len() as f64)) as usize;
+    let fault = if !(1..=usual).contains(&probes) {
+        format!(
+            "an attempt can have 1 to {usual} probes, which is what most subjects have left after enrolling"
+        )
+    } else if !(1 << 10..=MAX_BUDGET).contains(&max_budget) {
+        format!("a budget is from 1024 to {MAX_BUDGET} guesses")
+    } else {
+        return Ok(());
+    };
+    Err(FitError::Settings(fault))
+}
+
+/// The rate to aim at in so many `trials`: a quarter of a standard error under the `target`, since a
+/// lock that only just meets it on them misses it on new people half the time.
+pub(super) fn careful_frr(target: f64, trials: usize) -> f64 {
+    (target - 0.25 * (target * (1.0 - target) / trials as f64).sqrt()).max(target / 2.0)
+}
+
 /// What held-out subjects showed of one fit.
 pub(super) struct Findings {
     pub(super) near_misses: NearMisses,
@@ -90,6 +116,8 @@ pub(super) struct Findings {
 #[derive(Clone, Copy, Default)]
 pub(super) struct OwnerTrials {
     pub(super) count: usize,
+    /// The readings in each.
+    pub(super) probes: usize,
     pub(super) frr: f64,
 }
 
@@ -104,7 +132,7 @@ impl Findings {
     /// Whatever the model says, a key is worth at most the owner's work over the false accept rate.
     pub(super) fn strength(&self, budget: u32) -> CheckedStrength {
         let near = &self.near_misses;
-        let ceiling = f64::from(budget).log2() + near.far_bits;
+        let ceiling = f64::from(budget).log2() + near.cost_bits();
         let bits = || self.model_bits.iter().map(|bits| bits.min(ceiling));
         CheckedStrength {
             min_bits: bits().fold(ceiling, f64::min) as f32,
@@ -116,6 +144,7 @@ impl Findings {
             known_words_bits: self.known_words_bits.map(|bits| bits as f32),
             entropy_rate: self.entropy_rate.map(|rate| rate as f32),
             owner_trials: self.owners.count as u32,
+            probes: self.owners.probes as u32,
             pairs: near.pairs as u32,
             far_random: near.seen_far().unwrap_or(0.0) as f32,
             far_skilled: self.far_skilled.map(|far| far as f32),

@@ -2,11 +2,12 @@ use std::mem::discriminant;
 
 use bkg_core::{
     Basis, Cause, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError,
-    LockProfile, LockTemplate, Scheme, Seal, SecretKind,
+    LockProfile, LockTemplate, Locker, ReadingError, Scheme, Seal, SecretKind,
 };
 
 use super::keyed_hash::{KeyedHash, Verifier, Witness, binding};
-use super::{Mechanism, Secret};
+use super::tester::Tester;
+use super::{Estimate, Mechanism, Secret};
 
 /// The bytes in a lock's key.
 pub const KEY_LEN: usize = 32;
@@ -64,8 +65,34 @@ pub struct Opened {
     /// The key.
     pub key: Key,
     /// The share of the search budget that was used. When it is often over a tenth, the subject
-    /// has drifted, and it is time to [bind](Guarded::bind) the key to newer readings.
+    /// has drifted, and it is time to [refresh](Guarded::refresh) the template.
     pub budget_used: f64,
+}
+
+/// What a [refresh](Guarded::refresh) changes. With neither, only the salt and w are new.
+///
+/// Fields may be added, so end a literal with `..Refresh::default()`.
+#[derive(Clone, Debug, Default)]
+pub struct Refresh {
+    /// Moves what was enrolled towards the readings that matched.
+    pub follow: bool,
+    /// The second secret of the new template, in place of the old one's.
+    pub new_secret: Option<Secret>,
+}
+
+/// Why there is no refreshed template. The old one is as good as before.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RefreshError {
+    /// The template did not open.
+    #[error(transparent)]
+    Open(#[from] KeyGenError),
+    /// It opened, and the new enrolment was refused or failed.
+    #[error(transparent)]
+    Enroll(#[from] EnrollError),
+    /// Format 1 does not hold what was enrolled.
+    #[error("a template in format 1 cannot be refreshed; enrol its key again, with new samples")]
+    FirstFormat,
 }
 
 impl<L: Lock> Guarded<L> {
@@ -93,24 +120,78 @@ impl<L: Lock> Guarded<L> {
         readings: &[L::Reading],
         rng: &mut R,
     ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
+        self.seal(key, self.lock.assess(readings)?, rng)
+    }
+
+    /// Opens `template`, and locks its key again with a fresh salt and w, and no new enrolment samples.
+    /// Store the result in its place. Old copies still open, with the old secret.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`open`](Self::open) and of [`bind`](Self::bind), and if the template is in format 1.
+    pub fn refresh<R: CryptoRng + ?Sized>(
+        secret: &Secret,
+        readings: &[L::Reading],
+        template: &LockTemplate<L::Profile>,
+        changes: &Refresh,
+        rng: &mut R,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<LockEnrollment<L::Profile>, RefreshError> {
+        let profile = template.profile();
+        if profile.memo_len() == 0 {
+            return Err(RefreshError::FirstFormat);
+        }
+        let found = search::<L>(secret, readings, template, &is_cancelled)?;
+        let memo = found
+            .hash
+            .xor_memo(&found.witness, template.memo(), profile.memo_len());
+        let guarded = Self::new(
+            L::of_profile(profile.clone()),
+            changes.new_secret.as_ref().unwrap_or(secret).clone(),
+        );
+        let assessed = guarded
+            .lock
+            .reassess(&memo, if changes.follow { found.matched } else { &[] })?;
+        Ok(guarded.seal(&found.key(template.seal()), assessed, rng)?)
+    }
+
+    /// The one reading from which a search with several `readings` starts.
+    ///
+    /// # Errors
+    ///
+    /// If there are none, or one is not of the profile's kind and length.
+    pub fn merged(&self, readings: &[&L::Reading]) -> Result<L::Reading, ReadingError> {
+        L::merge(self.lock.own_profile(), readings)
+    }
+
+    fn seal<R: CryptoRng + ?Sized>(
+        &self,
+        key: &Key,
+        (enrolled, estimate): (L::Enrolled, Estimate),
+        rng: &mut R,
+    ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
         let wrong_length = |_| EnrollError::Other("a lock's key has 32 bytes".into());
         let key_bytes: &[u8; KEY_LEN] = key.expose_secret().try_into().map_err(wrong_length)?;
-        let (enrolled, estimate) = self.lock.assess(readings)?;
-
         let (profile, secret) = (self.lock.own_profile(), self.secret.kind());
         let mut salt = [0; 32];
         rng.fill_bytes(&mut salt);
         let hash = keyed_hash(&self.secret, profile, secret, &salt).map_err(EnrollError::Other)?;
-        let (witness, lockers) = self.lock.hide(&enrolled, &salt, &hash, rng);
+        let (witness, mut blocks) = self.lock.hide(&enrolled, &salt, &hash, rng);
+        let padded_len = profile.memo_len().next_multiple_of(size_of::<Locker>());
+        blocks.extend(
+            hash.xor_memo(&witness, &L::memo(&enrolled), padded_len)
+                .as_chunks()
+                .0,
+        );
         let wrapped = *hash.xor_pad(&witness, key_bytes);
         let seal = Seal {
             secret,
             salt,
             wrapped,
-            verifier: hash.verifier(&witness, &binding(&wrapped, &lockers)),
+            verifier: hash.verifier(&witness, &binding(&wrapped, &blocks)),
         };
         Ok(LockEnrollment {
-            template: LockTemplate::new(profile.clone(), seal, lockers)?,
+            template: LockTemplate::new(profile.clone(), seal, blocks)?,
             key: key.clone(),
             strength_bits: estimate.bits,
             secret_words_bits: estimate.secret_words_bits,
@@ -140,7 +221,8 @@ impl<L: Lock> Guarded<L> {
         )
     }
 
-    /// The same for each of `readings` in turn. It needs no lock, since a template holds its profile.
+    /// The same from the mean of `readings`, and then from each, so a second try never hurts. It needs
+    /// no lock, since a template holds its profile.
     ///
     /// # Errors
     ///
@@ -151,10 +233,10 @@ impl<L: Lock> Guarded<L> {
         template: &LockTemplate<L::Profile>,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Opened, KeyGenError> {
-        let (hash, witness, budget_used) = search::<L>(secret, readings, template, &is_cancelled)?;
+        let found = search::<L>(secret, readings, template, &is_cancelled)?;
         Ok(Opened {
-            key: Key::new(hash.xor_pad(&witness, &template.seal().wrapped).as_slice()),
-            budget_used,
+            key: found.key(template.seal()),
+            budget_used: found.budget_used,
         })
     }
 
@@ -163,16 +245,29 @@ impl<L: Lock> Guarded<L> {
     }
 }
 
-/// H_s, w, and the share of the budget that the matching reading used.
-pub(super) fn search<L: Lock>(
+/// What a match recovers.
+pub(super) struct Found<'a, Reading> {
+    pub(super) hash: KeyedHash,
+    pub(super) witness: Witness,
+    /// The one reading that matched, or all if their mean did.
+    matched: &'a [Reading],
+    budget_used: f64,
+}
+
+impl<Reading> Found<'_, Reading> {
+    fn key(&self, seal: &Seal) -> Key {
+        Key::new(self.hash.xor_pad(&self.witness, &seal.wrapped).as_slice())
+    }
+}
+
+pub(super) fn search<'a, L: Lock>(
     secret: &Secret,
-    readings: &[L::Reading],
+    readings: &'a [L::Reading],
     template: &LockTemplate<L::Profile>,
     is_cancelled: &dyn Fn() -> bool,
-) -> Result<(KeyedHash, Witness, f64), KeyGenError> {
+) -> Result<Found<'a, L::Reading>, KeyGenError> {
     let (profile, seal) = (template.profile(), template.seal());
-    let probes = readings.iter().map(|reading| L::prepare(profile, reading));
-    let probes = probes.collect::<Result<Vec<_>, _>>()?;
+    let mean = L::merge(profile, &readings.iter().collect::<Vec<_>>())?;
     // The caller says which kind of secret there is: a template never switches it off.
     if discriminant(&seal.secret) != discriminant(&secret.kind()) {
         return Err(KeyGenError::Mismatch);
@@ -180,15 +275,30 @@ pub(super) fn search<L: Lock>(
     let hash = keyed_hash(secret, profile, seal.secret, &seal.salt).map_err(KeyGenError::Other)?;
     let verifier = Verifier {
         hash: &hash,
-        binding: binding(&seal.wrapped, template.lockers()),
+        binding: binding(&seal.wrapped, template.blocks()),
         expected: seal.verifier,
     };
-    let mut searches = probes
+    let singles = readings
         .iter()
-        .map(|probe| L::search(template, probe, &verifier, is_cancelled));
-    let end = searches.find(|end| !matches!(end, Err(KeyGenError::Mismatch)));
-    let (witness, budget_used) = end.unwrap_or(Err(KeyGenError::Mismatch))?;
-    Ok((hash, witness, budget_used))
+        .map(|reading| (reading, std::slice::from_ref(reading)));
+    for (probe, matched) in (readings.len() > 1)
+        .then_some((&mean, readings))
+        .into_iter()
+        .chain(singles)
+    {
+        let mut tester = Tester::new(&verifier, template.lockers(), is_cancelled);
+        if let Some(end) = L::search(template, probe, &mut tester)?.break_value() {
+            let budget_used = (tester.tried as f64 / f64::from(profile.budget())).min(1.0);
+            drop(tester);
+            return Ok(Found {
+                witness: end?,
+                hash,
+                matched,
+                budget_used,
+            });
+        }
+    }
+    Err(KeyGenError::Mismatch)
 }
 
 fn keyed_hash<P: LockProfile>(

@@ -14,6 +14,7 @@ const WRAPPING: u8 = 1;
 pub(super) const VERIFYING: u8 = 2;
 pub(super) const LOCKING: u8 = 3;
 const FILLING: u8 = 4;
+const REMEMBERING: u8 = 5;
 
 /// The blocks that are hashed side by side.
 pub(super) const BATCH: usize = 64;
@@ -58,7 +59,7 @@ impl KeyedHash {
 
     /// `bytes` XOR H_s(1 ‖ w), which wraps a key and unwraps it.
     pub(super) fn xor_pad(&self, witness: &Witness, bytes: &Digest) -> Zeroizing<Digest> {
-        let mut pad = self.of(&block(WRAPPING, witness, &[0; 32]));
+        let mut pad = self.of(&*block(WRAPPING, witness, &[0; 32]));
         pad.iter_mut()
             .zip(bytes)
             .for_each(|(pad, byte)| *pad ^= byte);
@@ -67,13 +68,33 @@ impl KeyedHash {
 
     /// H_s(2 ‖ w ‖ `binding`).
     pub(super) fn verifier(&self, witness: &Witness, binding: &Digest) -> Digest {
-        *self.of(&block(VERIFYING, witness, binding))
+        *self.of(&*block(VERIFYING, witness, binding))
     }
 
     /// `len` bytes of H_s(4 ‖ w), which only someone who has opened the lock can know.
     pub(super) fn filling(&self, witness: &Witness, len: usize) -> Zeroizing<Vec<u8>> {
+        self.stream(FILLING, witness, len)
+    }
+
+    /// The first `len` bytes of `memo`, padded with zeros, XOR H_s(5 ‖ w): it encrypts and decrypts. w is
+    /// fresh for each template, so no stream is used twice.
+    pub(super) fn xor_memo(
+        &self,
+        witness: &Witness,
+        memo: &[u8],
+        len: usize,
+    ) -> Zeroizing<Vec<u8>> {
+        let mut stream = self.stream(REMEMBERING, witness, len);
+        stream
+            .iter_mut()
+            .zip(memo)
+            .for_each(|(pad, byte)| *pad ^= byte);
+        stream
+    }
+
+    fn stream(&self, purpose: u8, witness: &Witness, len: usize) -> Zeroizing<Vec<u8>> {
         let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(&self.key));
-        hasher.update(&*block(FILLING, witness, &[0; 32]));
+        hasher.update(&*block(purpose, witness, &[0; 32]));
         let mut bytes = Zeroizing::new(vec![0; len]);
         Zeroizing::new(hasher.finalize_xof()).fill(&mut bytes);
         bytes
@@ -83,7 +104,7 @@ impl KeyedHash {
         self.batcher.unwrap_or(one_by_one)(&self.key, blocks, digests);
     }
 
-    fn of(&self, block: &Block) -> Zeroizing<Digest> {
+    pub(super) fn of(&self, block: &[u8]) -> Zeroizing<Digest> {
         Zeroizing::new(blake3::keyed_hash(&self.key, block).into())
     }
 }
@@ -130,7 +151,7 @@ impl Verifier<'_> {
     }
 }
 
-/// H(wrapped, lockers): with it in the verifier, a changed template never gives a wrong key.
+/// H(wrapped, lockers, memo): with it in the verifier, a changed template never gives a wrong key.
 pub(super) fn binding(wrapped: &Digest, lockers: &[Locker]) -> Digest {
     blake3::Hasher::new()
         .update(wrapped)

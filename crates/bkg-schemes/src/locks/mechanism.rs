@@ -1,9 +1,9 @@
-use bkg_core::{
-    CryptoRng, EnrollError, KeyGenError, LockProfile, LockTemplate, Locker, ReadingError,
-};
+use bkg_core::{CryptoRng, EnrollError, LockProfile, LockTemplate, Locker, ReadingError};
+use zeroize::Zeroizing;
 
 use super::Estimate;
-use super::keyed_hash::{KeyedHash, Verifier, Witness};
+use super::keyed_hash::{KeyedHash, Witness};
+use super::tester::{Tester, Verdict};
 
 /// How one lock hides w, and finds it again.
 #[allow(
@@ -13,34 +13,61 @@ use super::keyed_hash::{KeyedHash, Verifier, Witness};
 pub trait Mechanism: Sized {
     type Reading;
     type Profile: LockProfile;
-    /// A reading in the form that the lock works on.
-    type Prepared;
+    /// What enrolment makes of a person's readings.
+    type Enrolled;
+
+    fn of_profile(profile: Self::Profile) -> Self;
 
     fn own_profile(&self) -> &Self::Profile;
 
     /// Merges the enrolment readings and estimates their strength, or refuses them. It comes
     /// before the salt is drawn: a salt that depended on the person would leak.
     fn assess(&self, readings: &[Self::Reading])
-    -> Result<(Self::Prepared, Estimate), EnrollError>;
+    -> Result<(Self::Enrolled, Estimate), EnrollError>;
+
+    /// The same for what a `memo` holds, once it has moved towards the `newer` readings, if any.
+    fn reassess(
+        &self,
+        memo: &[u8],
+        newer: &[Self::Reading],
+    ) -> Result<(Self::Enrolled, Estimate), EnrollError>;
+
+    /// What was enrolled, in at least the profile's `memo_len` bytes.
+    fn memo(enrolled: &Self::Enrolled) -> Zeroizing<Vec<u8>>;
 
     fn hide<R: CryptoRng + ?Sized>(
         &self,
-        enrolled: &Self::Prepared,
+        enrolled: &Self::Enrolled,
         salt: &[u8; 32],
         hash: &KeyedHash,
         rng: &mut R,
     ) -> (Witness, Vec<Locker>);
 
-    fn prepare(
+    /// One reading that stands for all of `readings`, which also checks their kind.
+    fn merge(
         profile: &Self::Profile,
-        reading: &Self::Reading,
-    ) -> Result<Self::Prepared, ReadingError>;
+        readings: &[&Self::Reading],
+    ) -> Result<Self::Reading, ReadingError>;
 
-    /// The w that passes `verifier`, and the share of the budget that was used.
+    /// Gives `tester` the guesses from `probe`, likeliest first.
     fn search(
         template: &LockTemplate<Self::Profile>,
-        probe: &Self::Prepared,
-        verifier: &Verifier<'_>,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<(Witness, f64), KeyGenError>;
+        probe: &Self::Reading,
+        tester: &mut Tester<'_>,
+    ) -> Result<Verdict, ReadingError>;
+}
+
+/// Which of some readings, whose mean matched, a refresh follows: those that are near by themselves, so
+/// that a stranger's try beside the owner's counts for nothing. If none is, it took all of them.
+pub(super) fn followed<R: Clone>(readings: &[R], is_near: impl Fn(&R) -> bool) -> Vec<R> {
+    let near: Vec<R> = readings
+        .iter()
+        .filter(|reading| is_near(reading))
+        .cloned()
+        .collect();
+    if near.is_empty() {
+        readings.to_vec()
+    } else {
+        near
+    }
 }

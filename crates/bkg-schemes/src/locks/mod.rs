@@ -6,7 +6,8 @@
 //! context  = H(magic, version, scheme, parameters, kind of secret and its cost, salt)
 //! s        = KDF("bkg v1 <lock>", Argon2id(password, salt) | device key | nothing, context)
 //! wrapped  = key XOR H_s(1 ‖ w)
-//! verifier = H_s(2 ‖ w ‖ H(wrapped, lockers))
+//! verifier = H_s(2 ‖ w ‖ H(wrapped, lockers, memo))
+//! memo     = what was enrolled XOR H_s(5 ‖ w)
 //! ```
 
 #[cfg(feature = "calibrate")]
@@ -20,11 +21,12 @@ mod keyed_hash;
 mod mechanism;
 mod sample;
 mod secret;
+mod tester;
 #[cfg(feature = "calibrate")]
 mod trainee;
 
-pub use self::grid::{Grid, GridLock};
-pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened};
+pub use self::grid::{GridLock, Grids, locker_counts};
+pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError};
 pub use self::sample::{SampleLock, Subsets};
 pub use self::secret::{Secret, SecretError, bits_added_to_password};
 #[cfg(feature = "calibrate")]

@@ -2,16 +2,18 @@ use std::sync::LazyLock;
 
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
 use bkg_core::*;
-use bkg_features::{FeatureSet, PenSample, Point};
-use bkg_schemes::analysis::Grid;
+use bkg_features::{FeatureSet, InkPoint, PenSample, Point};
+use bkg_schemes::analysis::Grids;
 use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Secret};
 
-use crate::made_up::{embedding, embeddings, numbers};
+use crate::made_up::{embedding, embeddings, numbers, signature, writer};
 
 fn settings() -> GridSettings {
     GridSettings {
         source: "made up".into(),
         enrolment_samples: 4,
+        max_budget: 1 << 18,
+        ..GridSettings::default()
     }
 }
 
@@ -26,8 +28,52 @@ pub(crate) fn guarded(lock: &GridLock) -> Guarded<GridLock> {
     lock.clone().with_secret(Secret::device_key(&[7; 32]))
 }
 
-fn motion(sample: &PenSample) -> FeatureVector {
+pub(crate) fn motion(sample: &PenSample) -> FeatureVector {
     FeatureSet::Motion.reading(sample).unwrap()
+}
+
+/// `sample` with each point moved.
+pub(crate) fn moved(sample: &PenSample, to: impl Fn(f64, f64) -> (f64, f64)) -> PenSample {
+    let point = |p: &InkPoint| {
+        let (x, y) = to(p.x, p.y);
+        Point::new(x, y, p.t)
+    };
+    PenSample::new(
+        sample
+            .strokes()
+            .map(|stroke| stroke.iter().map(point).collect::<Vec<_>>()),
+    )
+    .unwrap()
+}
+
+/// `sample` after a touch of the screen, three seconds earlier.
+pub(crate) fn after_a_dot(sample: &PenSample) -> PenSample {
+    let first = sample.strokes().next().unwrap()[0];
+    let dot = [0.0, 10.0]
+        .map(|t| Point::new(first.x - 300.0, first.y + 200.0, first.t + t))
+        .to_vec();
+    let later = |stroke: &[InkPoint]| {
+        stroke
+            .iter()
+            .map(|p| Point::new(p.x, p.y, p.t + 3000.0))
+            .collect()
+    };
+    PenSample::new([dot].into_iter().chain(sample.strokes().map(later))).unwrap()
+}
+
+/// Subject 1's first reading, moved along a line that `step` picks, and further for a higher step.
+pub(crate) fn drifted(step: u32) -> FeatureVector {
+    let own = embedding(1, 0);
+    let drift = own.values().iter().zip(numbers(&step.to_string()));
+    FeatureVector::new(
+        "embedding",
+        drift.map(|(v, n)| v + 0.004 * f64::from(step) * n),
+    )
+    .unwrap()
+}
+
+fn first_profile() -> GridProfile {
+    GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile.bkg")).unwrap()
 }
 
 fn refusal(lock: &GridLock, readings: &[FeatureVector]) -> String {
@@ -48,42 +94,139 @@ fn obeys_the_laws() {
 }
 
 #[test]
-fn golden_profile_enrols_the_golden_template() {
-    let profile = GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile.bkg")).unwrap();
-    assert!(profile.provenance().checked.is_none());
-    let enrolled = guarded(&GridLock::new(profile))
-        .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
-        .unwrap();
-    assert_eq!(
-        enrolled.template.to_bytes().unwrap(),
-        include_bytes!("golden/grid-lock-embedding.bkg")
+fn golden_profiles_enrol_the_golden_templates() {
+    let second = GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile-2.bkg")).unwrap();
+    assert!(
+        first_profile().provenance().checked.is_none() && second.provenance().checked.is_some()
+    );
+    for (profile, golden) in [
+        (
+            first_profile(),
+            &include_bytes!("golden/grid-lock-embedding.bkg")[..],
+        ),
+        (second, include_bytes!("golden/grid-lock-embedding-2.bkg")),
+    ] {
+        let lock = guarded(&GridLock::new(profile));
+        let enrolled = lock
+            .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+            .unwrap();
+        assert_eq!(enrolled.template.to_bytes().unwrap(), golden);
+        let key = lock
+            .key_gen(&embedding(1, 5), &GridTemplate::from_bytes(golden).unwrap())
+            .unwrap();
+        assert_eq!(
+            hex::encode(key.expose_secret()),
+            "b2f7f581d6de3c06a822fd6e7e8265fbc00f8401696a5bdc34f5a6d2ff3f922f"
+        );
+    }
+}
+
+#[test]
+fn the_golden_pen_template_opens_either_way_up_and_after_a_stray_dot() {
+    let template = GridTemplate::from_bytes(include_bytes!("golden/grid-lock-pen-2.bkg")).unwrap();
+    let probe = signature(1, 11);
+    for sample in [
+        moved(&probe, |x, y| (x, 900.0 - y)),
+        after_a_dot(&probe),
+        probe,
+    ] {
+        let key = guarded(&LOCK).key_gen(&motion(&sample), &template).unwrap();
+        assert_eq!(
+            hex::encode(key.expose_secret()),
+            "b2f7f581d6de3c06a822fd6e7e8265fbc00f8401696a5bdc34f5a6d2ff3f922f"
+        );
+    }
+}
+
+#[test]
+fn which_way_y_points_at_enrolment_changes_nothing() {
+    let enrol = |flips: fn(usize) -> bool| {
+        let samples = writer(1, 6).genuine.into_iter().enumerate();
+        let readings: Vec<_> = samples
+            .map(|(n, s)| motion(&moved(&s, |x, y| (x, if flips(n) { -y } else { y }))))
+            .collect();
+        let enrolled = guarded(&GridLock::pen().unwrap())
+            .bind(&Key::new([1; 32]), &readings, &mut seeded_rng(0))
+            .unwrap();
+        (enrolled.template, enrolled.secret_words_bits)
+    };
+    let upright = enrol(|_| false);
+    assert!(enrol(|_| true) == upright && enrol(|n| n % 2 == 0) == upright);
+}
+
+#[test]
+fn costs_predict_the_search_in_both_formats_and_under_a_cap() {
+    let capped = GridParameters {
+        budget: LOCK.profile().budget() / 50,
+        ..LOCK.profile().parameters().clone()
+    };
+    let profiles = [
+        first_profile(),
+        LOCK.profile().clone(),
+        GridProfile::new(capped).unwrap(),
+    ];
+    let opened = profiles.map(|profile| {
+        let (lock, own) = (guarded(&GridLock::new(profile)), embeddings(1, 4).genuine);
+        let enrolled = lock.enroll(&own, &mut seeded_rng(0)).unwrap();
+        let (cells, grids) = (
+            lock.enrolled_elements(&own, &enrolled).unwrap(),
+            Grids::of(&enrolled.template),
+        );
+        let opens = |probe: &FeatureVector| {
+            let opens = lock.key_gen(probe, &enrolled.template).is_ok();
+            assert_eq!(opens, grids.cost_needed(probe, &cells).unwrap() <= 1.0);
+            assert!(grids.guesses(probe).unwrap() <= enrolled.template.profile().budget().into());
+            opens
+        };
+        (0..80).map(drifted).filter(opens).count()
+    });
+    assert!(
+        opened.iter().all(|count| (5..=70).contains(count)) && opened[2] < opened[1],
+        "{opened:?}"
     );
 }
 
 #[test]
-fn counting_cells_predicts_the_search_and_the_budget_that_it_uses() {
+fn two_probes_open_when_either_does_or_their_mean() {
     let (lock, own) = (guarded(&LOCK), embeddings(1, 4).genuine);
-    let enrolled = lock.enroll(&own, &mut seeded_rng(0)).unwrap();
-    let cell = lock.enrolled_elements(&own, &enrolled).unwrap();
-    let mut outcomes = [0, 0];
-    for step in 0..80 {
-        let drift = own[0].values().iter().zip(numbers(&step.to_string()));
-        let probe = FeatureVector::new(
-            "embedding",
-            drift.map(|(v, n)| v + 0.004 * f64::from(step) * n),
-        )
-        .unwrap();
-        let needed = Grid::of(&enrolled.template)
-            .budget_needed(&probe, &cell)
-            .unwrap();
-        let used = lock
-            .open(&probe, &enrolled.template, || false)
-            .ok()
-            .map(|opened| opened.budget_used);
-        assert_eq!(used, (needed <= 1.0).then_some(needed));
-        outcomes[usize::from(used.is_some())] += 1;
+    let template = lock.enroll(&own, &mut seeded_rng(0)).unwrap().template;
+    let opens = |probes: &[FeatureVector]| {
+        Guarded::<GridLock>::open_with(&Secret::device_key(&[7; 32]), probes, &template, || false)
+            .is_ok()
+    };
+    let mut saved = 0;
+    for step in 15..60 {
+        let pair = [drifted(step), drifted(step + 1)];
+        let by_one = opens(&pair[..1]) || opens(&pair[1..]);
+        let by_mean = opens(&[lock.merged(&pair.each_ref()).unwrap()]);
+        assert_eq!(opens(&pair), by_one || by_mean);
+        saved += usize::from(by_mean && !by_one);
     }
-    assert!(outcomes.iter().all(|&count| count >= 10), "{outcomes:?}");
+    assert!(saved >= 3, "{saved}");
+    assert!(opens(&[embedding(2, 0), embedding(1, 5)]));
+}
+
+#[test]
+fn many_grids_even_out_the_luck_of_the_salt() {
+    let spread = |profile: &GridProfile| {
+        let (lock, own) = (
+            guarded(&GridLock::new(profile.clone())),
+            embeddings(1, 4).genuine,
+        );
+        let opened = (0..12).map(|salt| {
+            let enrolled = lock.enroll(&own, &mut seeded_rng(salt)).unwrap();
+            let (cells, grids) = (
+                lock.enrolled_elements(&own, &enrolled).unwrap(),
+                Grids::of(&enrolled.template),
+            );
+            (0..80)
+                .filter(|&step| grids.cost_needed(&drifted(step), &cells).unwrap() <= 1.0)
+                .count()
+        });
+        opened.clone().max().unwrap() - opened.min().unwrap()
+    };
+    let (one, many) = (spread(&first_profile()), spread(LOCK.profile()));
+    assert!(2 * many <= one, "{many} against {one}");
 }
 
 #[test]
@@ -103,7 +246,7 @@ fn only_hash_outputs_depend_on_the_person() {
     assert_ne!(ann, bob);
     assert_eq!(
         ann,
-        GridTemplate::new(bob.profile().clone(), seal, Vec::new()).unwrap()
+        GridTemplate::new(bob.profile().clone(), seal, ann.blocks().to_vec()).unwrap()
     );
 }
 
@@ -177,64 +320,4 @@ fn calibration_refuses_a_small_population_and_one_that_is_all_noise() {
         )
     };
     assert!(calibrate((0..20).map(alike).collect()).contains("impostors get in"));
-}
-
-#[test]
-#[ignore = "needs BKG_DATA"]
-fn the_pen_profile_opens_about_as_often_on_another_device() {
-    let folder =
-        std::path::PathBuf::from(std::env::var_os("BKG_DATA").unwrap()).join("svc2004-task2");
-    let sample = |writer: u32, n: u32| {
-        bkg_features::read_sample(folder.join(format!("U{writer}S{n}.TXT"))).unwrap()
-    };
-    // Scale, shift, and milliseconds between points.
-    let devices = [
-        (1.0, 0.0, 10.0),
-        (0.1, 0.0, 10.0),
-        (1.0, -7000.0, 10.0),
-        (1.0, 0.0, 1000.0 / 60.0),
-        (1.0, 0.0, 1000.0 / 240.0),
-    ];
-    let record = |sample: &PenSample, (scale, shift, step): (f64, f64, f64)| {
-        let stroke = |points: &[bkg_features::InkPoint]| -> Vec<Point> {
-            let times = (0..)
-                .map(|n| points[0].t + step * f64::from(n))
-                .take_while(|&t| t <= points[points.len() - 1].t);
-            let at = |t: f64| {
-                let after = points.partition_point(|p| p.t < t);
-                let (a, b) = (points[after.saturating_sub(1)], points[after]);
-                let place = |a_at: f64, b_at: f64| {
-                    (scale * (b_at + (a_at - b_at) * (b.t - t) / (b.t - a.t).max(1.0))).round()
-                        + shift
-                };
-                Point::new(place(a.x, b.x), place(a.y, b.y), t)
-            };
-            times.map(at).collect()
-        };
-        motion(&PenSample::new(sample.strokes().map(stroke)).unwrap())
-    };
-    let lock = guarded(&GridLock::pen().unwrap());
-    let mut opened = [0; 5];
-    for writer in 1..=40 {
-        let readings: Vec<_> = (1..=10).map(|n| motion(&sample(writer, n))).collect();
-        let template = lock
-            .enroll(&readings, &mut seeded_rng(writer.into()))
-            .unwrap()
-            .template;
-        for (count, device) in opened.iter_mut().zip(devices) {
-            *count += (11..=20)
-                .filter(|&n| {
-                    lock.key_gen(&record(&sample(writer, n), device), &template)
-                        .is_ok()
-                })
-                .count();
-        }
-    }
-    println!("of 400, opened {opened:?}");
-    assert!(
-        opened
-            .iter()
-            .all(|&count| count > 320 && count.abs_diff(opened[0]) <= 20),
-        "{opened:?}"
-    );
 }

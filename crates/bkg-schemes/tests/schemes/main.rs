@@ -7,5 +7,7 @@ mod grid_lock;
 mod hao_wah;
 mod inside_own_types;
 mod made_up;
+mod real_signatures;
+mod refresh;
 mod sample_lock;
 mod second_secret;

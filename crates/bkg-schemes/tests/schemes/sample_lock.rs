@@ -3,7 +3,7 @@ use bkg_core::*;
 use bkg_schemes::analysis::Subsets;
 use bkg_schemes::{Calibrate, Guarded, Lock, SampleLock, SampleSettings, Secret};
 
-use crate::made_up::{code, noisy};
+use crate::made_up::{bytes, code, noisy};
 use crate::second_secret::tampered;
 
 pub(crate) fn profile(subset_bits: u16, lockers: u32, max_rotation: u8) -> SampleProfile {
@@ -14,9 +14,28 @@ pub(crate) fn profile(subset_bits: u16, lockers: u32, max_rotation: u8) -> Sampl
         max_rotation,
         groups: (0..subset_bits).map(group).collect(),
         lockers,
-        provenance: Provenance::default(),
+        ..SampleParameters::default()
     };
     SampleProfile::new(parameters).unwrap()
+}
+
+/// The same in format 2, with a search of errors.
+pub(crate) fn searching(
+    subset_bits: u16,
+    lockers: u32,
+    max_rotation: u8,
+    budget: u32,
+) -> SampleProfile {
+    let search = Some(ErrorSearch {
+        budget,
+        error_rate: 0.1,
+    });
+    let first = profile(subset_bits, lockers, max_rotation);
+    SampleProfile::new(SampleParameters {
+        search,
+        ..first.parameters().clone()
+    })
+    .unwrap()
 }
 
 fn guarded(profile: SampleProfile) -> Guarded<SampleLock> {
@@ -26,7 +45,7 @@ fn guarded(profile: SampleProfile) -> Guarded<SampleLock> {
 /// With 100 errors a locker opens with chance 0.2, so all 200 fail with chance 2^-64.
 #[test]
 fn obeys_the_laws() {
-    let lock = guarded(profile(32, 200, 1));
+    let lock = guarded(searching(32, 200, 1, 20_000));
     Laws::new(&lock, bits(2048))
         .tolerating(|code| bits_near(code, 100))
         .cases(12)
@@ -52,6 +71,132 @@ fn golden_template_gives_its_key_within_its_rotations() {
         "8b87ff0112f1cd7dd170e883f213deb5682ed77af8fc7ce69aa56ba3aba68289"
     );
     assert!(matches!(open(3), Err(KeyGenError::Mismatch)));
+}
+
+#[test]
+fn golden_template_of_format_2_opens_by_its_search_of_errors() {
+    let golden = include_bytes!("golden/sample-lock-2.bkg");
+    let stored =
+        SampleProfile::from_bytes(include_bytes!("golden/sample-lock-profile-2.bkg")).unwrap();
+    let lock = SampleLock::new(stored).without_secret_open_to_offline_guessing();
+    let enrolled = lock.enroll(&[code("eye")], &mut seeded_rng(0)).unwrap();
+    assert_eq!(enrolled.template.to_bytes().unwrap(), golden);
+    // Every bit of the first group is wrong, so no locker opens as it is read.
+    let probe = code("eye")
+        .flipped((0..2048).step_by(48))
+        .rotated(Rings::IRIS, 1);
+    let key = lock
+        .key_gen(&probe, &SampleTemplate::from_bytes(golden).unwrap())
+        .unwrap();
+    assert_eq!(
+        hex::encode(key.expose_secret()),
+        "b2f7f581d6de3c06a822fd6e7e8265fbc00f8401696a5bdc34f5a6d2ff3f922f"
+    );
+}
+
+/// `code` with each bit masked, and made random, with chance `masked` in 256.
+fn with_masked(code: &BitString, masked: u8, label: &str) -> BitString {
+    let valid: Vec<bool> = bytes(label).take(2048).map(|draw| draw >= masked).collect();
+    let junk = (0..2048)
+        .zip(bytes("junk"))
+        .filter(|&(bit, draw)| !valid[bit] && draw < 128);
+    code.flipped(junk.map(|(bit, _)| bit))
+        .with_mask(&BitString::from_bits(&valid).unwrap())
+        .unwrap()
+}
+
+#[test]
+fn the_search_of_errors_is_predicted_and_opens_more_with_a_larger_budget() {
+    let eye = code("eye");
+    for masked in [0, 12] {
+        let probe = |n: u8| {
+            with_masked(
+                &noisy(&eye, 14 + n / 2, &format!("errors {n}")),
+                masked,
+                &format!("mask {n}"),
+            )
+            .rotated(Rings::IRIS, i32::from(n % 3) - 1)
+        };
+        let probes: Vec<_> = (0..70).map(probe).collect();
+        let opened = [300, 8_000, 300_000].map(|budget| {
+            let lock = guarded(searching(56, 100, 1, budget));
+            let template = lock
+                .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
+                .unwrap()
+                .template;
+            let opens: Vec<bool> = probes
+                .iter()
+                .map(|probe| lock.key_gen(probe, &template).is_ok())
+                .collect();
+            assert_eq!(
+                Subsets::of(&template)
+                    .would_open(&eye, &probes.iter().collect::<Vec<_>>())
+                    .unwrap(),
+                opens
+            );
+            let chance = |probe| {
+                1.0 - (-Subsets::expected_openings(template.profile().parameters(), &eye, probe))
+                    .exp()
+            };
+            let (count, expected) = (
+                opens.iter().filter(|&&opens| opens).count(),
+                probes.iter().map(chance).sum::<f64>(),
+            );
+            assert!(
+                (count as f64 - expected).abs() < 9.0,
+                "{count} for {expected}"
+            );
+            count
+        });
+        assert!(
+            opened[0] + 5 < opened[1] && opened[1] + 5 < opened[2] && opened[2] < 70,
+            "{opened:?}"
+        );
+    }
+}
+
+#[test]
+fn several_probes_open_together_where_none_does_alone() {
+    let (lock, eye) = (guarded(searching(64, 200, 1, 300_000)), [code("eye")]);
+    let template = lock.enroll(&eye, &mut seeded_rng(0)).unwrap().template;
+    let probes =
+        [-1, 0, 1].map(|steps| noisy(&eye[0], 50, &steps.to_string()).rotated(Rings::IRIS, steps));
+    assert!(
+        probes
+            .iter()
+            .all(|probe| lock.key_gen(probe, &template).is_err())
+    );
+    assert!(
+        Guarded::<SampleLock>::open_with(&Secret::device_key(&[7; 32]), &probes, &template, || {
+            false
+        })
+        .is_ok()
+    );
+}
+
+#[test]
+fn a_search_of_errors_can_be_cancelled_and_its_budget_is_capped() {
+    let lock = guarded(searching(64, 200, 0, MAX_BUDGET));
+    let template = lock
+        .enroll(&[code("eye")], &mut seeded_rng(0))
+        .unwrap()
+        .template;
+    let polls = std::cell::Cell::new(0);
+    let outcome = lock.open(&code("other"), &template, || {
+        polls.replace(polls.get() + 1) >= 1000
+    });
+    assert!(matches!(outcome, Err(KeyGenError::Cancelled)) && polls.get() == 1001);
+    let search = Some(ErrorSearch {
+        budget: MAX_BUDGET + 1,
+        error_rate: 0.1,
+    });
+    assert!(
+        SampleProfile::new(SampleParameters {
+            search,
+            ..template.profile().parameters().clone()
+        })
+        .is_err()
+    );
 }
 
 /// At error rate 1/8, one of 200 lockers of 40 bits opens with chance 1 − (1 − (7/8)^40)^200.
@@ -112,8 +257,8 @@ fn more_than_eight_rotations_are_all_tried() {
 }
 
 #[test]
-fn a_changed_locker_never_gives_a_key() {
-    let (lock, eye) = (guarded(profile(32, 3, 0)), code("eye"));
+fn a_changed_locker_or_memo_never_gives_a_key() {
+    let (lock, eye) = (guarded(searching(32, 3, 0, 3)), code("eye"));
     let bytes = lock
         .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
         .unwrap()
@@ -121,7 +266,8 @@ fn a_changed_locker_never_gives_a_key() {
         .to_bytes()
         .unwrap();
     let end = 8 * (bytes.len() - 16);
-    for bit in end - 3 * 160..end {
+    // Three lockers, and a memo of 512 bytes in 26 blocks.
+    for bit in end - 29 * 160..end {
         let template = SampleTemplate::from_bytes(&tampered(&bytes, bit)).unwrap();
         assert!(matches!(
             lock.key_gen(&eye, &template),
@@ -165,6 +311,7 @@ fn calibration_keeps_copies_of_a_bit_together_and_drops_masked_bits() {
     let population: Vec<_> = (0..80).map(eye).collect();
     let settings = SampleSettings {
         max_template_bytes: 20_000,
+        max_budget: 1 << 16,
         ..SampleSettings::default()
     };
     let lock = settings

@@ -98,8 +98,12 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
     assert!(lock.key_gen(&embedding(1, 0), &template).is_ok());
     let bytes = template.to_bytes().unwrap();
     let bits = 8 * (bytes.len() - 16);
-    // Every bit of the seal, and a sample of the profile's.
-    let changed = (0..bits - 800).step_by(61).chain(bits - 800..bits);
+    let seal_end = bits - 8 * template.blocks().as_flattened().len();
+    // Every bit of the seal and of the memo's end, and a sample of the rest.
+    let changed = (0..bits)
+        .step_by(61)
+        .chain(seal_end - 820..seal_end)
+        .chain(bits - 160..bits);
     let decoded: Vec<_> = changed
         .flat_map(|bit| GridTemplate::from_bytes(&tampered(&bytes, bit)))
         .collect();
@@ -109,8 +113,8 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
             provenance: template.profile().provenance().clone(),
             ..changed.profile().parameters().clone()
         };
-        let is_same =
-            parameters == *template.profile().parameters() && changed.seal() == template.seal();
+        let is_same = parameters == *template.profile().parameters()
+            && (changed.seal(), changed.blocks()) == (template.seal(), template.blocks());
         assert_eq!(
             lock.key_gen(&embedding(1, 0), &changed).ok(),
             is_same.then(|| key.clone())
@@ -120,9 +124,14 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
 
 #[test]
 fn huge_costs_are_refused_when_a_template_is_decoded() {
-    let bytes = enrol(&password("one")).template.to_bytes().unwrap();
-    // The seal ends with the passes, three 32-byte fields and an empty list, before the checksum.
-    let passes = bytes.len() - 16 - 1 - 96 - 1;
+    let template = enrol(&password("one")).template;
+    let bytes = template.to_bytes().unwrap();
+    // The passes come just before the salt.
+    let passes = bytes
+        .windows(32)
+        .position(|field| field == template.seal().salt)
+        .unwrap()
+        - 1;
     assert!(GridTemplate::from_bytes(&tampered(&bytes, 8 * passes + 1)).is_ok());
     let error = GridTemplate::from_bytes(&tampered(&bytes, 8 * passes + 6)).unwrap_err();
     assert!(error.to_string().contains("16 passes"), "{error}");

@@ -3,7 +3,6 @@
 mod leaks;
 mod segment_centre;
 mod shape_forgery;
-mod timing;
 
 use bkg_core::{FeatureVector, HaoWahTemplate, KeyElements, KeyGen, Partition};
 use bkg_features::PenSample;
@@ -15,6 +14,7 @@ use self::leaks::{Deviations, ShapeLinking, StoredShape, WholeNumbers};
 use self::segment_centre::SegmentCentre;
 use self::shape_forgery::ShapeForgery;
 use crate::built_in::scheme::{BuiltIn, Job, PEN_SAMPLES};
+use crate::built_in::tracing::Pictures;
 use crate::{
     Audit, AuditError, Enrolled, Guesses, Population, Prediction, Predictor, Samples, SchemeReport,
 };
@@ -37,7 +37,9 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         features: job.set.unwrap_or(defaults.features),
         enrolment_samples: job.protocol.enrolment_size(subjects, None),
     };
+    let pictures = Pictures::of(job, settings.enrolment_samples).map(|pictures| pictures.all());
     Audit::fitted(SCHEME.name, settings)
+        .showing_pictures(pictures.unwrap_or_default())
         .guessing_elements()
         .unhashed()
         .confirming(matches_public_key)
@@ -48,6 +50,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         .honest_work(|_, _| 1.0)
         .adversary(ShapeForgery::OwnShapes)
         .adversary(ShapeForgery::AnotherWritersShapes)
+        .adversary(ShapeForgery::Picture)
         .adversary(SegmentCentre)
         .privacy_attack(StoredShape)
         .privacy_attack(Deviations)

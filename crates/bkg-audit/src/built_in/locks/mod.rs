@@ -1,5 +1,6 @@
 //! The two locks, which face the audit with their second secret known.
 
+mod cell_search;
 mod grid;
 mod sample;
 
@@ -76,6 +77,7 @@ impl<L: AuditableLock> Setup<L> {
         };
         let audit = audit
             .enrolling(enrolment_size)
+            .merging(Guarded::merged)
             .honest_work(|_, template| template.profile().budget().into());
         let (audit, unchecked) = match check {
             Ok(near_misses) => (audit.near_misses(near_misses), None),

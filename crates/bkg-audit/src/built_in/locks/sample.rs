@@ -27,6 +27,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     };
     let mut settings = SampleSettings {
         rings: Some(job.rings),
+        probes: job.protocol.probes,
         ..SampleSettings::default()
     };
     let rings = (job.rings != Rings::NONE).then_some(job.rings);
@@ -36,6 +37,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     settings.max_template_bytes = job
         .max_template_bytes
         .unwrap_or(settings.max_template_bytes);
+    settings.max_budget = job.max_budget.unwrap_or(settings.max_budget);
     let given = match job.profile {
         Some(Profile::Sample(profile)) => Some(SampleLock::new(profile.clone())),
         _ => None,

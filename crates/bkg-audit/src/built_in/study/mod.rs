@@ -118,7 +118,9 @@ impl StudyOptions {
         };
         let mut semantics = Vec::new();
         for name in corpus.semantics() {
-            let mut subjects = corpus.samples(Some(name))?.feature_vectors(set)?;
+            let mut subjects = corpus
+                .samples(Some(name))?
+                .measured(|pen| set.bare_reading(pen))?;
             let short = subjects.extract_if(.., |subject| subject.genuine.len() < SAMPLES_USED);
             let short: Vec<String> = short.map(|subject| subject.id).collect();
             if !short.is_empty() {

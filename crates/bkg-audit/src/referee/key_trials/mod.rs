@@ -10,7 +10,7 @@ use rayon::prelude::*;
 pub(crate) use self::reading::{element_columns, is_element, key};
 use self::rows::Owner;
 pub use self::rows::{KeyTrial, KeyTrials, TrialKind};
-use super::target::{depth_first, price, replayed};
+use super::prices::{depth_first, price, replayed};
 use crate::attack::{Misses, Nearness, commonest_first};
 use crate::protocol::MAX_SAMPLED_SUBJECTS;
 use crate::protocol::Stage;

@@ -1,34 +1,40 @@
-//! Chooses a grid lock's cell width and budget.
+//! Chooses a grid lock's directions, cell width and search.
 
 use bkg_core::{
-    Direction, FeatureVector, FitError, GridParameters, GridProfile, MAX_BUDGET, Provenance,
+    Direction, FeatureVector, FitError, GridParameters, GridProfile, GridSearch, Provenance,
     RejectRate,
 };
 use bkg_metrics::mean;
 use nalgebra::DVector;
 
+use super::GridSettings;
 use super::cells::nats;
-use super::geometry::Grid;
-use super::held_out::{HeldOut, hold_out, noise, spanned_directions, spreads};
+use super::geometry::Grids;
+use super::held_out::{HeldOut, hold_out, noise, spreads};
 use super::projection::Projection;
-use crate::locks::calibration::OwnerTrials;
+use crate::locks::calibration::{OwnerTrials, careful_frr, check_search};
 use crate::locks::trainee::Trainee;
 
-const DIRECTIONS: usize = 24;
-/// Cell widths to try, in quarters of the noise deviation.
-const WIDTHS: std::ops::RangeInclusive<u8> = 12..=32;
+/// The numbers of directions to choose from.
+const DIRECTIONS: [usize; 6] = [16, 24, 32, 40, 48, 56];
+/// The narrowest and the widest cell, in deviations of the noise.
+const WIDTHS: (f64, f64) = (2.0, 10.0);
+const BISECTIONS: usize = 8;
 /// The scale of the logistic noise model, in noise deviations.
 const NOISE_SCALE: f64 = 0.45;
 /// The share of a probe's noise variance that pulling it towards the mean can undo.
 const PULL: f64 = 0.7;
 /// The owner's costs are −ln(probability) in these steps.
 const STEPS_PER_NAT: f64 = 8.0;
-/// The cost table ends at this distance, in half cells.
-const REACH_HALF_CELLS: usize = 7;
+/// The stored cost table ends at this distance, in cells. Fitting prices impostors much further out.
+const REACH: f64 = 3.5;
+const FITTING_REACH: f64 = 24.0;
+/// The share of the budget that a search fills on average, which leaves room for most above it.
+const FILL: f64 = 0.92;
 const MIN_BUDGET: f64 = 1024.0;
-/// Each subject's probes are ranked on this many grids, or on one in a large population.
-const GRIDS: usize = 8;
-const ENOUGH_TRIALS: usize = 3000;
+/// Owners' attempts are repeated on other salts, or thinned, to about this many.
+const TRIALS: usize = 1500;
+const MAX_SALTS: usize = 8;
 /// Enrolment allows this many times the strangeness of the strangest held-out subject.
 const STRANGENESS_MARGIN: f64 = 1.5;
 /// Measured RMS z-scores: at most 1.5 for held-out writers, and at least 2.8 for lines and dots.
@@ -43,85 +49,281 @@ pub(super) struct Fitted {
     pub(super) owners: OwnerTrials,
 }
 
+/// What every choice of directions and width is made from.
+struct Material<'a> {
+    settings: &'a GridSettings,
+    projection: Projection,
+    held_out: Vec<HeldOut>,
+    blank: GridParameters,
+    target_frr: f64,
+}
+
+/// One choice of directions and width.
+struct Design {
+    parameters: GridParameters,
+    scale: f64,
+    owners: OwnerTrials,
+    /// The cost table, out to [`FITTING_REACH`].
+    far_costs: Vec<u16>,
+}
+
 impl Fitted {
-    /// Takes the narrowest cells for which some budget meets `target_frr`, and the least such budget.
-    /// All readings are of one set.
+    /// For each number of directions, takes the narrowest cells that meet `target_frr` within the
+    /// budget. Of those it keeps the one from which impostors stay furthest. All readings are of one set.
     pub(super) fn new(
+        settings: &GridSettings,
         trainees: &[Trainee<'_, FeatureVector>],
-        provenance: Provenance,
         target_frr: f64,
     ) -> Result<Self, FitError> {
         RejectRate::new(target_frr)?;
+        check_search(trainees, settings.probes, settings.max_budget)?;
         let example = trainees[0].probes[0];
-        let directions = DIRECTIONS
-            .min(example.values().len())
-            .min(spanned_directions(trainees.len()));
-        let projection = Projection::fit(&trainees.iter().collect::<Vec<_>>(), directions)?;
-        let held_out = hold_out(trainees, directions)?;
-        let spreads = spreads(&held_out);
-        let noise = noise(&held_out, &spreads);
+        let most = example.values().len();
+        let mut choices = DIRECTIONS.map(|directions| directions.min(most)).to_vec();
+        choices.dedup();
+        let most = choices[choices.len() - 1];
+        let projection = Projection::fit(&trainees.iter().collect::<Vec<_>>(), most)?;
+        let held_out = hold_out(trainees, most)?;
         let strangest = held_out.iter().map(|s| s.strangeness).fold(0.0, f64::max);
-        let mut fitted = Self {
-            parameters: GridParameters {
-                set: example.set().into(),
-                standards: projection.standards.clone(),
-                directions: Vec::new(),
-                costs: Vec::new(),
-                budget: MAX_BUDGET,
-                max_strangeness: (STRANGENESS_MARGIN * strangest).clamp(LEAST_MAX_STRANGENESS, 1e30)
-                    as f32,
-                provenance,
+        let blank = GridParameters {
+            set: example.set().into(),
+            standards: projection.standards.clone(),
+            max_strangeness: (STRANGENESS_MARGIN * strangest).clamp(LEAST_MAX_STRANGENESS, 1e30)
+                as f32,
+            provenance: Provenance {
+                source: settings.source.clone(),
+                subjects: trainees.len() as u32,
+                enrolment_samples: settings.enrolment_samples as u32,
+                ..Provenance::default()
             },
-            held_out,
-            scale: 0.0,
-            owners: OwnerTrials::default(),
+            ..GridParameters::default()
         };
-        for width in WIDTHS.map(|quarters| f64::from(quarters) / 4.0) {
-            fitted.scale = 1.0 / (noise * width);
-            let axes = spreads.iter().enumerate();
-            let axes = axes.map(|(number, &spread)| {
-                direction(&projection, number, spread, noise, fitted.scale)
-            });
-            fitted.parameters.directions = axes.collect();
-            fitted.parameters.costs = cost_table(NOISE_SCALE / width);
-            fitted.choose_budget(target_frr);
-            if fitted.owners.frr <= target_frr {
-                break;
+        let material = Material {
+            settings,
+            projection,
+            held_out,
+            blank,
+            target_frr,
+        };
+        let judged = choices.into_iter().map(|directions| {
+            let design = material.narrowest(directions);
+            (
+                design.owners.frr <= target_frr,
+                material.separation(&design),
+                design,
+            )
+        });
+        let best = judged.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let (
+            ..,
+            Design {
+                mut parameters,
+                scale,
+                owners,
+                ..
+            },
+        ) = best.ok_or(FitError::Refused("there are no features".into()))?;
+        owners.record(&mut parameters.provenance);
+        Ok(Self {
+            parameters,
+            held_out: material.held_out,
+            scale,
+            owners,
+        })
+    }
+
+    /// A held-out subject's position, in this profile's directions and cell widths.
+    pub(super) fn in_cells(&self, position: &DVector<f64>) -> Vec<f64> {
+        in_cells(&self.parameters, self.scale, position)
+    }
+}
+
+impl Material<'_> {
+    fn narrowest(&self, directions: usize) -> Design {
+        let meets = |design: &Design| {
+            design.owners.frr <= careful_frr(self.target_frr, design.owners.count)
+        };
+        let (mut narrow, mut wide) = WIDTHS;
+        let mut best = self.design(directions, narrow);
+        if meets(&best) {
+            return best;
+        }
+        best = self.design(directions, wide);
+        for _ in 0..BISECTIONS {
+            let middle = (narrow * wide).sqrt();
+            match self.design(directions, middle) {
+                design if meets(&design) => (best, wide) = (design, middle),
+                _ => narrow = middle,
             }
         }
-        fitted.owners.record(&mut fitted.parameters.provenance);
-        Ok(fitted)
+        best
     }
 
-    /// The cells that a search from `reading` tries to reach `subject`'s, on one trial grid.
-    pub(super) fn rank(&self, subject: &HeldOut, reading: &DVector<f64>, grid: usize) -> f64 {
-        let (enrolled, reading) = (&subject.enrolled * self.scale, reading * self.scale);
-        Grid::trial(&self.parameters, grid).rank(reading.as_slice(), enrolled.as_slice())
+    /// The search stops at the cost that the target FRR needs, or where the budget ends.
+    fn design(&self, directions: usize, width: f64) -> Design {
+        let spreads = spreads(&self.held_out, directions);
+        let noise = noise(&self.held_out, &spreads);
+        let (scale, far_costs) = (1.0 / (noise * width), cost_table(NOISE_SCALE / width));
+        let stored = far_costs
+            .iter()
+            .take((REACH * GridProfile::COST_STEPS as f64) as usize + 1);
+        let axes = spreads.iter().enumerate();
+        // Luck at a cell's edge matters less with fewer directions, and every grid costs the owner work.
+        let grids = (1u16 << (directions / 3).min(8)).min(GridProfile::MAX_GRIDS);
+        let mut parameters = GridParameters {
+            directions: axes
+                .map(|(number, &spread)| direction(&self.projection, number, spread, noise, scale))
+                .collect(),
+            costs: stored.map_while(|&cost| u8::try_from(cost).ok()).collect(),
+            search: Some(GridSearch {
+                grids,
+                stop_cost: 0,
+            }),
+            ..self.blank.clone()
+        };
+        let counts = usual_counts(&parameters);
+        let cells = |cost: usize| f64::from(grids) * counts[cost] / FILL;
+        let affordable = (0..counts.len())
+            .rfind(|&cost| cells(cost) <= self.settings.max_budget.into())
+            .unwrap_or(0);
+
+        let (count, mut costs) = self.owners_costs(&parameters, scale, affordable + 1);
+        costs.sort_unstable();
+        let misses = (careful_frr(self.target_frr, count) * costs.len() as f64) as usize;
+        let stop = costs[costs.len() - 1 - misses].min(affordable);
+        parameters.search = Some(GridSearch {
+            grids,
+            stop_cost: stop as u16,
+        });
+        // Few grids even out little, so their count strays further above its mean.
+        let room = 1.0 + 4.0 / f64::from(grids);
+        parameters.budget = (room * cells(stop))
+            .max(MIN_BUDGET)
+            .min(self.settings.max_budget.into()) as u32;
+        let frr = mean(costs.iter().map(|&cost| f64::from(cost > stop)));
+        Design {
+            parameters,
+            scale,
+            owners: OwnerTrials {
+                count,
+                probes: self.settings.probes,
+                frr,
+            },
+            far_costs,
+        }
     }
 
-    /// The budget is the rank that all but `target_frr` of the owners' probes stay within.
-    fn choose_budget(&mut self, target_frr: f64) {
-        let probes = self
+    /// The number of held-out owners' attempts, and their costs on trial salts, or `below` if no less.
+    fn owners_costs(
+        &self,
+        parameters: &GridParameters,
+        scale: f64,
+        below: usize,
+    ) -> (usize, Vec<usize>) {
+        let probes = self.settings.probes;
+        let count: usize = self
             .held_out
             .iter()
-            .flat_map(|s| s.probes.iter().map(move |probe| (s, probe)));
-        let count = probes.clone().count();
-        let grids = ENOUGH_TRIALS.div_ceil(count).min(GRIDS);
-        let trials = probes
-            .flat_map(|trial| std::iter::repeat_n(trial, grids))
-            .enumerate();
-        let mut ranks: Vec<f64> = trials
-            .map(|(grid, (s, probe))| self.rank(s, probe, grid))
+            .map(|s| s.probes.chunks(probes).len())
+            .sum();
+        let laid: Vec<_> = (0..MAX_SALTS)
+            .map(|salt| Grids::trial(parameters, salt))
             .collect();
-        ranks.sort_by(f64::total_cmp);
-        let allowed_misses = (target_frr * ranks.len() as f64) as usize;
-        let budget = ranks[ranks.len() - 1 - allowed_misses].clamp(MIN_BUDGET, MAX_BUDGET.into());
-        self.parameters.budget = budget as u32;
-        self.owners = OwnerTrials {
-            count,
-            frr: mean(ranks.iter().map(|&rank| f64::from(rank > budget))),
+        let salts = if laid[0].shifts().len() > 64 {
+            1
+        } else {
+            (TRIALS / count).clamp(1, MAX_SALTS)
         };
+        let mut costs = Vec::new();
+        for (number, subject) in self
+            .held_out
+            .iter()
+            .enumerate()
+            .step_by(count.div_ceil(TRIALS))
+        {
+            for grids in laid.iter().cycle().skip(number % MAX_SALTS).take(salts) {
+                let cells = grids.cells(&in_cells(parameters, scale, &subject.enrolled));
+                let lower = |below: usize, probe: &DVector<f64>| {
+                    let centre = grids.centre(&in_cells(parameters, scale, probe));
+                    grids.least_cost(&centre, &cells, below).unwrap_or(below)
+                };
+                costs.extend(subject.probes.chunks(probes).map(|attempt| {
+                    let middle = (attempt.len() > 1)
+                        .then(|| attempt.iter().sum::<DVector<f64>>() / attempt.len() as f64);
+                    middle.iter().chain(attempt).fold(below, lower)
+                }));
+            }
+        }
+        (count.min(costs.len() / salts), costs)
     }
+
+    /// By how many standard deviations the log of an impostor's cost exceeds that of the stop cost.
+    /// Both people were held out of one projection.
+    fn separation(&self, design: &Design) -> f64 {
+        let Design {
+            parameters,
+            scale,
+            far_costs,
+            ..
+        } = design;
+        let (grids, mut logs) = (Grids::trial(parameters, 0), Vec::new());
+        let each = TRIALS.div_ceil(self.held_out.len());
+        for (number, owner) in self.held_out.iter().enumerate().take(TRIALS) {
+            let cells = grids.cells(&in_cells(parameters, *scale, &owner.enrolled));
+            let others = self
+                .held_out
+                .iter()
+                .enumerate()
+                .filter(|&(index, other)| index != number && other.fold == owner.fold);
+            let probes = (0..3).flat_map(|probe| {
+                others
+                    .clone()
+                    .filter_map(move |(_, other)| other.probes.get(probe))
+            });
+            logs.extend(probes.take(each).filter_map(|probe| {
+                let centre = grids.centre(&in_cells(parameters, *scale, probe));
+                Some((grids.least_cost_by(far_costs, &centre, &cells, usize::MAX)? as f64).ln_1p())
+            }));
+        }
+        let (middle, stop) = (
+            mean(logs.iter().copied()),
+            parameters.search.map_or(0, |search| search.stop_cost),
+        );
+        let separation = (middle - f64::from(stop).ln_1p())
+            / mean(logs.iter().map(|log| (log - middle).powi(2))).sqrt();
+        // With no pair to judge by, the most directions win.
+        if separation.is_finite() {
+            separation
+        } else {
+            f64::MAX
+        }
+    }
+}
+
+fn in_cells(parameters: &GridParameters, scale: f64, position: &DVector<f64>) -> Vec<f64> {
+    position
+        .iter()
+        .take(parameters.directions.len())
+        .map(|z| z * scale)
+        .collect()
+}
+
+/// For each cost at which a search may stop, how many cells of one grid cost no more, on average over
+/// the grid's shifts. An entry of the table stands for 1/32 of a cell on either side of the probe.
+pub(super) fn usual_counts(parameters: &GridParameters) -> Vec<f64> {
+    let mut counts = vec![1.0; usize::from(GridProfile::MAX_STOP_COST) + 1];
+    for _ in &parameters.directions {
+        let mut next = vec![0.0; counts.len()];
+        for (step, &cost) in parameters.costs.iter().enumerate() {
+            let cells = f64::from(1 + u8::from(step > 0)) / GridProfile::COST_STEPS as f64;
+            next[cost.into()..]
+                .iter_mut()
+                .zip(&counts)
+                .for_each(|(sum, count)| *sum += cells * count);
+        }
+        counts = next;
+    }
+    counts
 }
 
 /// `pull = 1 − PULL · noise² / (noise² + spread²)`: a probe far from the mean is partly there by chance.
@@ -138,17 +340,18 @@ fn direction(
         offset: (projection.offsets[number] * scale) as f32,
         pull: (1.0 - PULL / (1.0 + (spread / noise).powi(2))) as f32,
         spread: (spread * scale) as f32,
-        trial_shifts: blake3::hash(&[number as u8]).into(),
+        trial_shifts: [0; 32],
     }
 }
 
-/// Costs for logistic noise of `scale` cells, out to the table's reach or to the most that a byte holds.
-fn cost_table(scale: f64) -> Vec<u8> {
+/// Costs for logistic noise of `scale` cells, over that of the cell at whose centre the probe lies.
+fn cost_table(scale: f64) -> Vec<u16> {
     let tail = |distance: f64| 1.0 / (1.0 + libm::exp(distance / scale));
-    let steps = 0..=REACH_HALF_CELLS * GridProfile::COST_STEPS / 2;
+    let steps = 0..=(FITTING_REACH * GridProfile::COST_STEPS as f64) as usize;
     let distances = steps.map(|step| step as f64 / GridProfile::COST_STEPS as f64);
-    let costs = distances.map(|distance| libm::round(STEPS_PER_NAT * nats(distance, tail)));
-    costs
-        .map_while(|cost| u8::try_from(cost as u32).ok())
+    distances
+        .map(|distance| {
+            libm::round(STEPS_PER_NAT * (nats(distance, tail) - nats(0.0, tail))) as u16
+        })
         .collect()
 }

@@ -1,58 +1,115 @@
-//! From readings to positions and cells. Stored keys depend on every operation here and on its
-//! order, so nothing is fused, reordered or left to the platform's maths.
+//! A template's grids, and the cells in them that a search tries.
 
-use bkg_core::{EnrollError, FeatureVector, GridParameters, GridTemplate, ReadingError};
+use bkg_core::{FeatureVector, GridParameters, GridTemplate, ReadingError};
 use zeroize::Zeroizing;
 
-use super::cells::Neighbourhood;
+use super::cells::{Cost, Neighbourhood, cell_cost};
+use super::position::{Position, position, typical_position, views};
 
-/// One coordinate per direction, in cell widths from the population's mean.
-pub(super) type Position = Zeroizing<Vec<f64>>;
-
-/// A template's grid. It is public: anyone who holds the template can lay it.
+/// A template's grids. They are public: anyone who holds the template can lay them.
 #[derive(Clone, Debug)]
-pub struct Grid<'a> {
-    parameters: &'a GridParameters,
+pub struct Grids<'a> {
+    pub(super) parameters: &'a GridParameters,
+    /// A grid's shifts, then the next one's.
     shifts: Vec<f64>,
 }
 
-impl<'a> Grid<'a> {
-    /// The grid of `template`.
+/// The cells that one search may try, over all views and grids.
+pub(super) struct Reach {
+    /// Each with the number of its grid.
+    pub(super) neighbourhoods: Vec<(usize, Neighbourhood)>,
+    /// For each cost, how many cells cost no more. It ends where the search does: at the profile's
+    /// stop cost, or at the last cost that fits whole within the budget.
+    pub(super) counts: Vec<f64>,
+}
+
+impl<'a> Grids<'a> {
+    /// The grids of `template`.
     pub fn of(template: &'a GridTemplate) -> Self {
         Self::salted(template.profile().parameters(), &template.seal().salt)
     }
 
-    /// Per direction, from 0 to 1: position z is in cell `floor(z + shift)`.
-    pub fn shifts(&self) -> &[f64] {
-        &self.shifts
+    /// For each grid, a shift from 0 to 1 in each direction: position z is in cell `floor(z + shift)`.
+    pub fn shifts(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.shifts.chunks_exact(self.parameters.directions.len())
     }
 
-    /// Where `reading` lies before the shift, in cell widths from the population's mean.
+    /// Where the more typical view of `reading` lies before any shift, in cell widths from the
+    /// population's mean.
     ///
     /// # Errors
     ///
-    /// If a reading is not of the profile's kind and length.
+    /// If the reading is not of the profile's kind and length.
     pub fn position(&self, reading: &FeatureVector) -> Result<Zeroizing<Vec<f64>>, ReadingError> {
-        position(self.parameters, reading)
+        typical_position(self.parameters, reading)
     }
 
-    /// The share of the budget that a search from `reading` needs to reach `cell`, counted exactly
-    /// and with no hashing. Key generation succeeds when it is at most 1.
+    /// The cell of `position` in each grid, one after another.
+    pub fn cells(&self, position: &[f64]) -> Zeroizing<Vec<i64>> {
+        let shifted = self.shifts.iter().zip(position.iter().cycle());
+        Zeroizing::new(
+            shifted
+                .map(|(shift, z)| libm::floor(z + shift) as i64)
+                .collect(),
+        )
+    }
+
+    /// The least cost, from any view of `reading`, of one of these enrolled [`cells`](Self::cells), over
+    /// the highest cost that its search tries. Key generation succeeds exactly when this is at most 1.
+    /// It takes no hashing.
     ///
     /// # Errors
     ///
-    /// If a reading is not of the profile's kind and length.
-    pub fn budget_needed(
-        &self,
-        reading: &FeatureVector,
-        cell: &[i64],
-    ) -> Result<f64, ReadingError> {
-        let rank = self.around(&self.position(reading)?).rank(cell);
-        Ok(rank / f64::from(self.parameters.budget))
+    /// If the reading is not of the profile's kind and length.
+    pub fn cost_needed(&self, reading: &FeatureVector, cells: &[i64]) -> Result<f64, ReadingError> {
+        let costs = views(self.parameters, reading)?
+            .into_iter()
+            .filter_map(|view| {
+                let centre = self.centre(&position(self.parameters, view.values));
+                Some(view.handicap + self.least_cost(&centre, cells, self.stop_cost() + 1)?)
+            });
+        let Some(cost) = costs.min() else {
+            return Ok(f64::INFINITY);
+        };
+        // Counting is slow, and can only end a search sooner.
+        let costs_tried = match cost <= self.stop_cost() {
+            true => self.reach(reading)?.counts.len(),
+            false => self.stop_cost() + 1,
+        };
+        Ok((cost + 1) as f64 / costs_tried as f64)
+    }
+
+    /// How many cells a search from `reading` tries before it gives up.
+    ///
+    /// # Errors
+    ///
+    /// If the reading is not of the profile's kind and length.
+    pub fn guesses(&self, reading: &FeatureVector) -> Result<f64, ReadingError> {
+        Ok(self.reach(reading)?.counts.last().copied().unwrap_or(0.0))
+    }
+
+    /// The grids' numbers, from the one in which a position is easiest to guess, if it is normal about
+    /// `centre` with these `deviations`. That is where `centre` lies nearest the middle of a cell.
+    pub fn easiest_first(&self, centre: &[f64], deviations: &[f64]) -> Vec<usize> {
+        use std::f64::consts::{PI, TAU};
+        // The first term of the Fourier series of how far the position's weight gathers in one cell.
+        let weights: Vec<f64> = deviations
+            .iter()
+            .map(|d| libm::exp(-2.0 * (PI * d).powi(2)))
+            .collect();
+        let spread = |shifts: &[f64]| -> f64 {
+            let axes = shifts.iter().zip(centre).zip(&weights);
+            axes.map(|((shift, z), weight)| weight * libm::cos(TAU * (z + shift)))
+                .sum()
+        };
+        let mut grids: Vec<(f64, usize)> = self.shifts().map(spread).zip(0..).collect();
+        grids.sort_by(|a, b| a.0.total_cmp(&b.0));
+        grids.into_iter().map(|(_, grid)| grid).collect()
     }
 
     pub(super) fn salted(parameters: &'a GridParameters, salt: &[u8; 32]) -> Self {
-        let mut bytes = vec![[0; 2]; parameters.directions.len()];
+        let grids = parameters.search.map_or(1, |search| search.grids.into());
+        let mut bytes = vec![[0; 2]; grids * parameters.directions.len()];
         let mut hasher = blake3::Hasher::new_derive_key("bkg v1 grid-lock shifts");
         hasher
             .update(salt)
@@ -67,124 +124,104 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// One of the 32 grids that the profile fixes, by its `number` modulo 32.
+    /// The grids of a fixed salt, for what must be judged before the real one is drawn.
     pub(super) fn trial(parameters: &'a GridParameters, number: usize) -> Self {
-        let shifts = parameters
-            .directions
-            .iter()
-            .map(|d| f64::from(d.trial_shifts[number % d.trial_shifts.len()]) / 256.0);
-        Self {
-            parameters,
-            shifts: shifts.collect(),
+        Self::salted(parameters, &[number as u8; 32])
+    }
+
+    /// Where a search from `position` starts: a probe far from the mean is partly there by chance.
+    pub(super) fn centre(&self, position: &[f64]) -> Position {
+        let axes = self.parameters.directions.iter().zip(position);
+        Zeroizing::new(
+            axes.map(|(direction, z)| f64::from(direction.pull) * z)
+                .collect(),
+        )
+    }
+
+    /// The least cost under `below` of the first grids' `cells`, for a search around `centre`.
+    pub(super) fn least_cost(&self, centre: &[f64], cells: &[i64], below: usize) -> Option<usize> {
+        match self.parameters.search {
+            Some(_) => self.least_cost_by(&self.parameters.costs, centre, cells, below),
+            None => self.around(centre, self.shifts().next()?).cost(cells),
         }
     }
 
-    pub(super) fn cell(&self, position: &[f64]) -> Zeroizing<Vec<i64>> {
-        let shifted = position
-            .iter()
-            .zip(&self.shifts)
-            .map(|(z, shift)| z + shift);
-        Zeroizing::new(shifted.map(|at| libm::floor(at) as i64).collect())
+    /// The same in format 2, under any table of `costs`.
+    pub(super) fn least_cost_by(
+        &self,
+        costs: &[impl Cost],
+        centre: &[f64],
+        cells: &[i64],
+        below: usize,
+    ) -> Option<usize> {
+        let mut least = below;
+        for (shifts, cells) in self.shifts().zip(cells.chunks_exact(centre.len())) {
+            let mut axes = centre.iter().zip(shifts).zip(cells);
+            let add = |sum: usize, ((z, shift), &cell): ((&f64, &f64), &i64)| {
+                Some(sum + cell_cost(costs, z + shift, cell)?).filter(|&sum| sum < least)
+            };
+            least = axes.try_fold(0, add).unwrap_or(least);
+        }
+        (least < below).then_some(least)
     }
 
-    /// How many cells a search from `probe` tries, up to that of `enrolled`.
-    #[cfg(feature = "calibrate")]
-    pub(super) fn rank(&self, probe: &[f64], enrolled: &[f64]) -> f64 {
-        self.around(probe).rank(&self.cell(enrolled))
-    }
-
-    /// Whether a search around `centre`, a probe's position after the pull, reaches `enrolled`.
-    #[cfg(feature = "calibrate")]
-    pub(super) fn opens_from(&self, centre: impl Iterator<Item = f64>, enrolled: &[f64]) -> bool {
-        let shifted = centre.zip(&self.shifts).map(|(z, shift)| z + shift);
-        let near = Neighbourhood::by_table(shifted, &self.parameters.costs);
-        near.rank(&self.cell(enrolled)) <= self.parameters.budget.into()
-    }
-
-    /// The cells that the owner tries for a probe at `position`.
-    pub(super) fn around(&self, position: &[f64]) -> Neighbourhood {
-        let axes = self
-            .parameters
-            .directions
-            .iter()
-            .zip(position)
-            .zip(&self.shifts);
-        let centre = axes.map(|((direction, z), shift)| f64::from(direction.pull) * z + shift);
-        Neighbourhood::by_table(centre, &self.parameters.costs)
-    }
-}
-
-/// Bounds a z-score at ±3, so that one wild feature cannot carry a reading away.
-pub(super) fn squash(value: f64, standard: (f64, f64)) -> f64 {
-    3.0 * libm::tanh(z_score(value, standard) / 3.0)
-}
-
-pub(super) fn position(
-    parameters: &GridParameters,
-    reading: &FeatureVector,
-) -> Result<Position, ReadingError> {
-    let values = reading.values_of(&parameters.set, parameters.standards.len())?;
-    let squashed = values
-        .iter()
-        .zip(&parameters.standards)
-        .map(|(&value, &s)| squash(value, s));
-    let squashed = Zeroizing::new(squashed.collect::<Vec<_>>());
-    let coordinates = parameters.directions.iter().map(|direction| {
-        let terms = direction.weights.iter().zip(squashed.iter());
-        terms.fold(f64::from(direction.offset), |sum, (&weight, u)| {
-            sum + f64::from(weight) * u
+    /// Whether a search around `centre` gets to one of the first grids' `cells`. In format 2 this takes
+    /// the budget to be enough for the stop cost, as it nearly always is.
+    pub(super) fn reaches(&self, centre: &[f64], cells: &[i64]) -> bool {
+        let cost = self.least_cost(centre, cells, self.stop_cost() + 1);
+        cost.is_some_and(|cost| {
+            let fits = |shifts| {
+                self.around(centre, shifts).counts(cost)[cost] <= self.parameters.budget.into()
+            };
+            self.parameters.search.is_some() || self.shifts().all(fits)
         })
-    });
-    Ok(Zeroizing::new(coordinates.collect()))
-}
-
-pub(super) fn mean_position(
-    parameters: &GridParameters,
-    readings: &[FeatureVector],
-) -> Result<Position, EnrollError> {
-    if readings.is_empty() {
-        let needed = super::GridLock::MIN_READINGS;
-        return Err(EnrollError::TooFewReadings { needed, found: 0 });
     }
-    let mut mean = Zeroizing::new(vec![0.0; parameters.directions.len()]);
-    for reading in readings {
-        let position = position(parameters, reading)?;
-        mean.iter_mut()
-            .zip(position.iter())
-            .for_each(|(sum, z)| *sum += z / readings.len() as f64);
+
+    pub(super) fn reach(&self, reading: &FeatureVector) -> Result<Reach, ReadingError> {
+        let mut neighbourhoods = Vec::new();
+        let views = views(self.parameters, reading)?;
+        for view in views
+            .iter()
+            .filter(|view| view.handicap <= self.stop_cost())
+        {
+            let centre = self.centre(&position(self.parameters, view.values));
+            for (grid, shifts) in self.shifts().enumerate() {
+                let mut near = self.around(&centre, shifts);
+                near.least += view.handicap;
+                neighbourhoods.extend((near.least <= self.stop_cost()).then_some((grid, near)));
+            }
+        }
+        let dearest = neighbourhoods.iter().map(|(_, near)| near.max_cost()).max();
+        let most = self
+            .parameters
+            .search
+            .map_or(dearest.unwrap_or(0), |_| self.stop_cost());
+        let mut counts = vec![0.0; most + 1];
+        for (_, near) in &neighbourhoods {
+            counts
+                .iter_mut()
+                .zip(near.counts(most))
+                .for_each(|(sum, own)| *sum += own);
+        }
+        counts.truncate(counts.partition_point(|&count| count <= self.parameters.budget.into()));
+        Ok(Reach {
+            neighbourhoods,
+            counts,
+        })
     }
-    Ok(mean)
-}
 
-/// The RMS z-score of the mean of `readings`, each of which has a value for every standard.
-pub(super) fn strangeness(standards: &[(f64, f64)], readings: &[&[f64]]) -> f64 {
-    let mean_score = |(index, &standard): (usize, &(f64, f64))| {
-        let scores = readings.iter().map(|r| z_score(r[index], standard));
-        scores.sum::<f64>() / readings.len() as f64
-    };
-    let squares = standards
-        .iter()
-        .enumerate()
-        .map(mean_score)
-        .map(|score| score * score);
-    libm::sqrt(squares.sum::<f64>() / standards.len() as f64)
-}
+    /// Format 1 has none, and stops by its budget alone.
+    fn stop_cost(&self) -> usize {
+        self.parameters
+            .search
+            .map_or(u32::MAX as usize / 2, |search| search.stop_cost.into())
+    }
 
-/// log2 of the cells that an attacker tries before that of `enrolled`, if people are normal and
-/// independent along the directions: the median over the profile's trial grids.
-pub(super) fn attacker_bits(parameters: &GridParameters, enrolled: &[f64]) -> f64 {
-    let mut ranks: [f64; 32] = std::array::from_fn(|number| {
-        let grid = Grid::trial(parameters, number);
-        let axes = grid.shifts.iter().zip(&parameters.directions);
-        let population = Neighbourhood::normal(axes.map(|(&shift, d)| (shift, d.spread.into())));
-        population.rank(&grid.cell(enrolled))
-    });
-    ranks.sort_by(f64::total_cmp);
-    // Past the cells that the model lists, no more can be claimed than that it has tried them all.
-    libm::log2(ranks[15]).min(5.0 * enrolled.len() as f64)
-}
-
-/// Finite, even where the difference overflows.
-fn z_score(value: f64, (mean, inverse_deviation): (f64, f64)) -> f64 {
-    ((value - mean).clamp(f64::MIN, f64::MAX) * inverse_deviation).clamp(-1e100, 1e100)
+    /// Format 1 counts costs from its one grid's cheapest cell.
+    fn around(&self, centre: &[f64], shifts: &[f64]) -> Neighbourhood {
+        let shifted = centre.iter().zip(shifts).map(|(z, shift)| z + shift);
+        let mut near = Neighbourhood::by_table(shifted, &self.parameters.costs);
+        near.least *= usize::from(self.parameters.search.is_some());
+        near
+    }
 }

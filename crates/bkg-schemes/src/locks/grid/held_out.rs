@@ -4,7 +4,7 @@ use bkg_core::{FeatureVector, FitError};
 use bkg_metrics::mean;
 use nalgebra::DVector;
 
-use super::geometry::strangeness;
+use super::position::{merged, strangeness};
 use super::projection::Projection;
 use crate::locks::trainee::Trainee;
 
@@ -15,6 +15,7 @@ const LEAST_NOISE: f64 = 1.0 / 20.0;
 
 /// One subject's positions, in the projection's own unit.
 pub(super) struct HeldOut {
+    pub(super) fold: usize,
     pub(super) enrolled: DVector<f64>,
     pub(super) probes: Vec<DVector<f64>>,
     pub(super) forgeries: Vec<DVector<f64>>,
@@ -35,32 +36,19 @@ pub(super) fn hold_out(
         )?;
         let project =
             |readings: &[&FeatureVector]| readings.iter().map(|r| projection.apply(r)).collect();
-        held_out.extend(
-            trainees
-                .iter()
-                .skip(fold)
-                .step_by(INNER_FOLDS)
-                .map(|trainee| HeldOut {
-                    enrolled: projection.apply_to_mean(&trainee.enrolment),
-                    probes: project(&trainee.probes),
-                    forgeries: project(&trainee.forgeries),
-                    strangeness: strangeness(
-                        &projection.standards,
-                        &trainee
-                            .enrolment
-                            .iter()
-                            .map(|r| r.values())
-                            .collect::<Vec<_>>(),
-                    ),
-                }),
-        );
+        for trainee in trainees.iter().skip(fold).step_by(INNER_FOLDS) {
+            let enrolment: Vec<_> = trainee.enrolment.iter().collect();
+            let enrolled = merged(enrolment[0].set(), &projection.standards, &enrolment)?;
+            held_out.push(HeldOut {
+                fold,
+                enrolled: projection.apply_to_mean(&trainee.enrolment),
+                probes: project(&trainee.probes),
+                forgeries: project(&trainee.forgeries),
+                strangeness: strangeness(&projection.standards, enrolled.values()),
+            });
+        }
     }
     Ok(held_out)
-}
-
-/// The most directions that every inner fold's subjects span.
-pub(super) fn spanned_directions(subjects: usize) -> usize {
-    subjects - subjects.div_ceil(INNER_FOLDS) - 1
 }
 
 /// The RMS distance along one direction from a probe to its own enrolment.
@@ -68,7 +56,8 @@ pub(super) fn noise(held_out: &[HeldOut], spreads: &[f64]) -> f64 {
     let misses = held_out
         .iter()
         .flat_map(|s| s.probes.iter().map(|probe| probe - &s.enrolled));
-    let variance = mean(misses.map(|miss| miss.norm_squared() / spreads.len() as f64));
+    let variance =
+        mean(misses.map(|miss| miss.rows(0, spreads.len()).norm_squared() / spreads.len() as f64));
     variance.sqrt().max(LEAST_NOISE * spreads[0])
 }
 
@@ -76,8 +65,8 @@ pub(super) fn noise(held_out: &[HeldOut], spreads: &[f64]) -> f64 {
 /// and would flatter every strength.
 ///
 /// It is smoothed by a least-squares line: `ln spread = intercept + slope · ln(1 + direction)`.
-pub(super) fn spreads(held_out: &[HeldOut]) -> Vec<f64> {
-    let directions = || 0..held_out[0].enrolled.len();
+pub(super) fn spreads(held_out: &[HeldOut], directions: usize) -> Vec<f64> {
+    let directions = || 0..directions;
     let x = |direction: usize| (direction as f64).ln_1p();
     let y = |direction: usize| {
         let variance = mean(held_out.iter().map(|s| s.enrolled[direction].powi(2)));

@@ -3,7 +3,8 @@
 use bkg_core::{FeatureVector, FitError, GridParameters};
 use bkg_metrics::{NearMisses, mean};
 
-use super::geometry::Grid;
+use super::attacker::locker_counts;
+use super::geometry::Grids;
 use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
 use crate::locks::trainee::Trainee;
 
@@ -13,6 +14,7 @@ pub(super) type GridFold<View> = Fold<View, Vec<f64>, Vec<f64>>;
 /// The threshold differs with the grid and with the direction of approach, so it is found for this
 /// many of the nearest encounters.
 const THRESHOLDS: usize = 256;
+const SALTS: usize = 32;
 const PATCHWORK_SUBJECTS: usize = 100;
 const BISECTIONS: usize = 12;
 /// No search reaches further along any one direction, in cells.
@@ -20,6 +22,8 @@ const MAX_REACH: f64 = 4.0;
 
 /// The distance is from the centre of the probe's search to the enrolled position. The model takes
 /// that difference to be normal, and independent between directions.
+///
+/// An impostor need not search every grid, so the check is made on 1, 4, 16, … of them too.
 pub(super) fn near_misses<View>(
     parameters: &GridParameters,
     folds: &[GridFold<View>],
@@ -42,34 +46,59 @@ pub(super) fn near_misses<View>(
     let variance = |axis| mean(all.iter().map(|e| miss(e.owner, e.probe, axis).powi(2)));
     let variances: Vec<f64> = axes().map(variance).collect();
 
-    // Whether the impostor would get in, were it moved along its line of approach to `distance`.
-    let opens_from = |distance: f64, grid: usize, e: &Encounter<'_, View, Vec<f64>, Vec<f64>>| {
-        let share = distance / e.distance.max(f64::MIN_POSITIVE);
-        let centre = axes().map(|axis| e.owner[axis] + share * miss(e.owner, e.probe, axis));
-        Grid::trial(parameters, grid).opens_from(centre, e.owner)
-    };
-    let nearest = &all[..all.len().min(THRESHOLDS)];
-    let threshold = |(grid, encounter)| {
-        let (mut inside, mut outside) = (0.0, MAX_REACH * (pulls.len() as f64).sqrt());
-        for _ in 0..BISECTIONS {
-            let middle = f64::midpoint(inside, outside);
-            match opens_from(middle, grid, encounter) {
-                true => inside = middle,
-                false => outside = middle,
+    let laid: Vec<_> = (0..SALTS)
+        .map(|salt| Grids::trial(parameters, salt))
+        .collect();
+    let (patchwork_bits, nearest) = (patchwork_bits(trainees), &all[..all.len().min(THRESHOLDS)]);
+    let on_first = |grids: usize| {
+        // Whether the impostor would get in, were it moved along its line of approach to a distance.
+        let opens_from = |number: usize, e: &Encounter<'_, View, Vec<f64>, Vec<f64>>| {
+            let (laid, owner, distance) = (&laid[number % SALTS], e.owner.clone(), e.distance);
+            let (cells, misses): (_, Vec<f64>) = (
+                laid.cells(&owner),
+                axes().map(|axis| miss(e.owner, e.probe, axis)).collect(),
+            );
+            move |moved: f64| {
+                let share = moved / distance.max(f64::MIN_POSITIVE);
+                let centre: Vec<f64> = owner
+                    .iter()
+                    .zip(&misses)
+                    .map(|(z, miss)| z + share * miss)
+                    .collect();
+                laid.reaches(&centre, &cells[..grids * centre.len()])
             }
-        }
-        (inside, -(nearest.len() as f64).log2())
+        };
+        let threshold = |(number, encounter)| {
+            let opens_from = opens_from(number, encounter);
+            let (mut inside, mut outside) = (0.0, MAX_REACH * (pulls.len() as f64).sqrt());
+            for _ in 0..BISECTIONS {
+                let middle = f64::midpoint(inside, outside);
+                match opens_from(middle) {
+                    true => inside = middle,
+                    false => outside = middle,
+                }
+            }
+            (inside, -(nearest.len() as f64).log2())
+        };
+        encounters.measure(
+            |number, encounter| opens_from(number, encounter)(encounter.distance).into(),
+            &|distance| rarity(&variances, distance.powi(2)),
+            &nearest
+                .iter()
+                .enumerate()
+                .map(threshold)
+                .collect::<Vec<_>>(),
+            Some(patchwork_bits),
+        )
     };
-    encounters.measure(
-        |grid, encounter| opens_from(encounter.distance, grid, encounter).into(),
-        &|distance| rarity(&variances, distance.powi(2)),
-        &nearest
-            .iter()
-            .enumerate()
-            .map(threshold)
-            .collect::<Vec<_>>(),
-        Some(patchwork_bits(trainees)),
-    )
+    let grids = laid[0].shifts().len();
+    let mut near_misses = on_first(grids)?;
+    for fewer in locker_counts(grids).filter(|&count| count < grids) {
+        let saved = (grids as f64 / fewer as f64).log2()
+            - (on_first(fewer)?.far_bits - near_misses.far_bits);
+        near_misses.shortcut_bits = near_misses.shortcut_bits.max(saved);
+    }
+    Ok(near_misses)
 }
 
 /// The false accept rate, in bits, of a reading that takes each feature from another person. Where

@@ -1,3 +1,4 @@
+mod attacker;
 mod cells;
 #[cfg(feature = "calibrate")]
 mod fitting;
@@ -6,11 +7,14 @@ mod geometry;
 mod held_out;
 #[cfg(feature = "calibrate")]
 mod impostors;
+mod position;
 #[cfg(feature = "calibrate")]
 mod projection;
 mod search;
 #[cfg(feature = "calibrate")]
 mod settings;
+#[cfg(feature = "calibrate")]
+mod upright;
 
 use bkg_core::{
     CryptoRng, EnrollError, Enrollment, FeatureVector, GridProfile, GridTemplate, Key, KeyElements,
@@ -18,23 +22,28 @@ use bkg_core::{
 };
 
 use bkg_features::FeatureSet;
+use zeroize::Zeroizing;
 
-use self::cells::Neighbourhood;
-pub use self::geometry::Grid;
-use self::geometry::{Position, attacker_bits, mean_position, position, strangeness};
+use self::attacker::attacker_bits;
+pub use self::attacker::locker_counts;
+pub use self::geometry::Grids;
+use self::position::{Position, merged, position, squared_distance, strangeness, views};
+use self::search::Frame;
 #[cfg(feature = "calibrate")]
 pub use self::settings::GridSettings;
-use super::keyed_hash::{KeyedHash, Verifier, Witness};
+use super::keyed_hash::{KeyedHash, Witness};
+use super::mechanism::followed;
+use super::tester::{Tester, Verdict, fresh_witness, locker};
 use super::{Estimate, Guarded, Mechanism};
 
 /// A lock for feature vectors: handwriting, or any embedding with a [fitted](GridSettings) profile.
 ///
-/// The profile maps features to a few dozen directions. w is the cell of the mean enrolment
-/// reading, in a grid whose shift comes from the salt alone. Key generation tries the cells near
-/// a reading, likeliest first, up to the profile's budget.
+/// The profile maps features to a few dozen directions. The salt alone lays many grids over them, and
+/// w is locked under the cell of the mean enrolment reading in each. Key generation tries the cells near
+/// a reading, likeliest first over all grids, up to the profile's budget.
 ///
 /// For handwriting it adds bits to a password, and does not replace one. Someone who has
-/// practised the signature gets in about one time in three.
+/// practised the signature gets in about one time in four.
 #[derive(Clone, Debug)]
 pub struct GridLock {
     profile: GridProfile,
@@ -43,6 +52,8 @@ pub struct GridLock {
 /// Past this share of the profile's limit on strangeness lie no held-out subjects. The model
 /// knows nothing there, so no strength is estimated.
 const UNUSUAL: f64 = 0.7;
+/// How far a refresh moves the enrolled position towards newer readings.
+const FOLLOWING: f64 = 0.25;
 
 impl GridLock {
     /// With fewer, the mean is too noisy for later readings to find.
@@ -55,7 +66,8 @@ impl GridLock {
 
     /// The lock with the built-in profile, for the `motion` features of pen samples.
     ///
-    /// It was fitted on the 40 writers of SVC2004 Task 2 (Yeung et al., HKUST), with y pointing up.
+    /// It was fitted on the 40 writers of SVC2004 Task 2 (Yeung et al., HKUST) and 10 of MOBISIG (Antal,
+    /// Szabó and Tordai, Sapientia University).
     ///
     /// # Errors
     ///
@@ -68,94 +80,192 @@ impl GridLock {
     pub fn profile(&self) -> &GridProfile {
         &self.profile
     }
+
+    /// Refuses readings about which the attacker's model would be wrong: it would take a figure or a
+    /// stray reading for very rare, and so very strong. Otherwise gives the view of their mean at the
+    /// least `distance`, and whether it is usual enough to have its strength estimated.
+    fn screen(
+        &self,
+        readings: &[FeatureVector],
+        distance: impl Fn(&[f64]) -> f64,
+    ) -> Result<(Position, bool), EnrollError> {
+        let parameters = self.profile.parameters();
+        let mean = Self::merge(&self.profile, &readings.iter().collect::<Vec<_>>())?;
+        if 2 * readings.iter().filter(|r| r.is_simple_figure()).count() > readings.len() {
+            return Err(EnrollError::Refused(Refusal::SimpleFigure));
+        }
+        let placed = views(parameters, &mean)?
+            .into_iter()
+            .map(|view| (position(parameters, view.values), view.values));
+        let (position, values) = placed
+            .min_by(|a, b| distance(&a.0).total_cmp(&distance(&b.0)))
+            .ok_or(ReadingError::Empty)?;
+        match strangeness(&parameters.standards, values) / f64::from(parameters.max_strangeness) {
+            share if share > 1.0 => Err(EnrollError::Refused(Refusal::Unusual {
+                handwriting: self.is_for_handwriting(),
+            })),
+            share => Ok((position, share <= UNUSUAL)),
+        }
+    }
+
+    /// Refuses a position that an attacker would find within the owner's own budget.
+    fn estimate(&self, enrolled: &[f64], is_usual: bool) -> Result<Estimate, EnrollError> {
+        let (parameters, handwriting) = (self.profile.parameters(), self.is_for_handwriting());
+        let bits = attacker_bits(parameters, enrolled);
+        if bits < libm::log2(self.profile.budget().into()) {
+            return Err(EnrollError::Refused(Refusal::Typical { handwriting }));
+        }
+        Ok(Estimate::new(
+            bits,
+            parameters.provenance.checked.filter(|_| is_usual),
+            handwriting,
+        ))
+    }
+
+    /// Whether a reading would open `enrolled`, on a trial salt.
+    fn nearness<'a>(&'a self, enrolled: &[f64]) -> impl Fn(&FeatureVector) -> bool + use<'a> {
+        let parameters = self.profile.parameters();
+        let grids = Grids::trial(parameters, 0);
+        let cells = grids.cells(enrolled);
+        move |reading| {
+            let mut views = views(parameters, reading).into_iter().flatten();
+            views.any(|view| {
+                grids.reaches(&grids.centre(&position(parameters, view.values)), &cells)
+            })
+        }
+    }
+
+    fn is_for_handwriting(&self) -> bool {
+        FeatureSet::of_tag(&self.profile.parameters().set).is_some()
+    }
 }
 
 impl Mechanism for GridLock {
     type Reading = FeatureVector;
     type Profile = GridProfile;
-    type Prepared = Position;
+    type Enrolled = Position;
+
+    fn of_profile(profile: GridProfile) -> Self {
+        Self::new(profile)
+    }
 
     fn own_profile(&self) -> &GridProfile {
         &self.profile
     }
 
     fn assess(&self, readings: &[FeatureVector]) -> Result<(Position, Estimate), EnrollError> {
-        let parameters = self.profile.parameters();
-        let enrolled = mean_position(parameters, readings)?;
-        let handwriting = FeatureSet::of_tag(&parameters.set).is_some();
-        let refuse = |refusal| Err(EnrollError::Refused(refusal));
-        // The attacker's model would take a figure or a stray reading for very rare, and so very strong.
-        if 2 * readings.iter().filter(|r| r.is_simple_figure()).count() > readings.len() {
-            return refuse(Refusal::SimpleFigure);
+        let too_few = EnrollError::TooFewReadings {
+            needed: Self::MIN_READINGS,
+            found: readings.len(),
+        };
+        if readings.is_empty() {
+            return Err(too_few);
         }
-        let len = parameters.standards.len();
-        let values = readings.iter().map(|r| r.values_of(&parameters.set, len));
-        let values = values.collect::<Result<Vec<_>, _>>()?;
-        let strangeness =
-            strangeness(&parameters.standards, &values) / f64::from(parameters.max_strangeness);
-        if strangeness > 1.0 {
-            return refuse(Refusal::Unusual { handwriting });
-        }
+        // Of equals the first is taken, which is the more typical view.
+        let (enrolled, is_usual) = self.screen(readings, |_| 0.0)?;
         if readings.len() < Self::MIN_READINGS {
-            return Err(EnrollError::TooFewReadings {
-                needed: Self::MIN_READINGS,
-                found: readings.len(),
-            });
+            return Err(too_few);
         }
-        let bits = attacker_bits(parameters, &enrolled);
-        if bits < libm::log2(self.profile.budget().into()) {
-            return refuse(Refusal::Typical { handwriting });
+        let estimate = self.estimate(&enrolled, is_usual)?;
+        let is_near = self.nearness(&enrolled);
+        if 2 * readings.iter().filter(|reading| is_near(reading)).count() < readings.len() {
+            return Err(EnrollError::Refused(Refusal::Inconsistent {
+                handwriting: self.is_for_handwriting(),
+            }));
         }
-        let (trial_grid, mut opening) = (Grid::trial(parameters, 0), 0);
-        for reading in readings {
-            opening +=
-                usize::from(trial_grid.budget_needed(reading, &trial_grid.cell(&enrolled))? <= 1.0);
+        Ok((enrolled, estimate))
+    }
+
+    fn reassess(
+        &self,
+        memo: &[u8],
+        newer: &[FeatureVector],
+    ) -> Result<(Position, Estimate), EnrollError> {
+        let coordinates = memo
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&bytes| f64::from(f32::from_le_bytes(bytes)));
+        let (mut enrolled, mut is_usual) = (Position::new(coordinates.collect()), false);
+        if !newer.is_empty() {
+            let newer = followed(newer, self.nearness(&enrolled));
+            let towards;
+            (towards, is_usual) = self.screen(&newer, |view| squared_distance(view, &enrolled))?;
+            enrolled
+                .iter_mut()
+                .zip(towards.iter())
+                .for_each(|(z, newer)| *z += FOLLOWING * (newer - *z));
         }
-        if 2 * opening < readings.len() {
-            return refuse(Refusal::Inconsistent { handwriting });
-        }
-        let checked = parameters
-            .provenance
-            .checked
-            .filter(|_| strangeness <= UNUSUAL);
-        Ok((enrolled, Estimate::new(bits, checked, handwriting)))
+        let estimate = self.estimate(&enrolled, is_usual)?;
+        Ok((enrolled, estimate))
+    }
+
+    fn memo(enrolled: &Position) -> Zeroizing<Vec<u8>> {
+        let mut memo = Zeroizing::new(Vec::with_capacity(size_of::<f32>() * enrolled.len()));
+        memo.extend(enrolled.iter().flat_map(|&z| (z as f32).to_le_bytes()));
+        memo
     }
 
     fn hide<R: CryptoRng + ?Sized>(
         &self,
         enrolled: &Position,
         salt: &[u8; 32],
-        _: &KeyedHash,
-        _: &mut R,
+        hash: &KeyedHash,
+        rng: &mut R,
     ) -> (Witness, Vec<Locker>) {
-        let cell = Grid::salted(self.profile.parameters(), salt).cell(enrolled);
-        (search::witness(cell.iter().copied()), Vec::new())
+        let cells = Grids::salted(self.profile.parameters(), salt).cells(enrolled);
+        if self.profile.parameters().search.is_none() {
+            return (search::witness(&cells), Vec::new());
+        }
+        let witness = fresh_witness(rng);
+        let lockers = cells
+            .chunks(enrolled.len())
+            .enumerate()
+            .map(|(grid, cell)| {
+                let words = Zeroizing::new(Frame::of_locker(grid).holding(cell.iter().copied()));
+                locker(
+                    &hash.of(Zeroizing::new(words.map(u64::to_le_bytes)).as_flattened()),
+                    &witness,
+                )
+            });
+        let lockers = lockers.collect();
+        (witness, lockers)
     }
 
-    fn prepare(profile: &GridProfile, reading: &FeatureVector) -> Result<Position, ReadingError> {
-        position(profile.parameters(), reading)
+    fn merge(
+        profile: &GridProfile,
+        readings: &[&FeatureVector],
+    ) -> Result<FeatureVector, ReadingError> {
+        merged(
+            &profile.parameters().set,
+            &profile.parameters().standards,
+            readings,
+        )
     }
 
     fn search(
         template: &GridTemplate,
-        probe: &Position,
-        verifier: &Verifier<'_>,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<(Witness, f64), KeyGenError> {
-        let near: Neighbourhood = Grid::of(template).around(probe);
-        search::search(&near, template.profile().budget(), verifier, is_cancelled)
+        probe: &FeatureVector,
+        tester: &mut Tester<'_>,
+    ) -> Result<Verdict, ReadingError> {
+        let (reach, binding) = (Grids::of(template).reach(probe)?, tester.verifier.binding);
+        let frame = |grid| match template.lockers() {
+            [] => Frame::of_verifier(&binding),
+            _ => Frame::of_locker(grid),
+        };
+        Ok(search::search(&reach, frame, tester))
     }
 }
 
-/// A reading's cell.
+/// A reading's cell in each grid, one after another.
 impl KeyElements for Guarded<GridLock> {
     fn elements(
         &self,
         reading: &FeatureVector,
         template: &GridTemplate,
     ) -> Result<Vec<i64>, KeyGenError> {
-        let position = position(template.profile().parameters(), reading)?;
-        Ok(Grid::of(template).cell(&position).to_vec())
+        let grids = Grids::of(template);
+        Ok(grids.cells(&grids.position(reading)?).to_vec())
     }
 
     fn enrolled_elements(
@@ -164,9 +274,9 @@ impl KeyElements for Guarded<GridLock> {
         enrollment: &Enrollment<GridTemplate, Key>,
     ) -> Result<Vec<i64>, KeyGenError> {
         let template = &enrollment.template;
-        let position = mean_position(template.profile().parameters(), readings);
-        Ok(Grid::of(template)
-            .cell(&position.map_err(|e| KeyGenError::Other(e.into()))?)
-            .to_vec())
+        self.elements(
+            &GridLock::merge(template.profile(), &readings.iter().collect::<Vec<_>>())?,
+            template,
+        )
     }
 }

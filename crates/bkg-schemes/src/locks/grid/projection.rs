@@ -3,13 +3,18 @@
 use bkg_core::{FeatureVector, FitError};
 use nalgebra::{DMatrix, DVector};
 
-use super::geometry::squash;
+use super::position;
 use crate::locks::trainee::Trainee;
 
 /// The share of the within-subject scatter that is replaced by its diagonal.
-const SHRINKAGE: f64 = 0.5;
+const SHRINKAGE: f64 = 0.6;
 /// How much forgeries' distance from their targets counts beside differences between people.
 const FORGERY_WEIGHT: f64 = 3.0;
+/// How much the change on a turned page counts as noise, beside a person's own.
+const TURN_WEIGHT: f64 = 0.6;
+/// How much noise counts as a difference between people. A few dozen people span few directions, and
+/// new ones also differ where one person's samples do.
+const NOISE_WEIGHT: f64 = 1.0;
 /// No feature is taken to be steadier than this, in population deviations.
 const LEAST_NOISE: f64 = 0.01;
 const POWER_ITERATIONS: usize = 8;
@@ -34,6 +39,7 @@ impl Projection {
                 .collect::<Vec<_>>(),
         );
         let (mut means, mut noise, mut forged) = (Vec::new(), Vec::new(), Vec::new());
+        let mut turns = Vec::new();
         for trainee in trainees {
             let own: Vec<_> = trainee
                 .genuine()
@@ -41,6 +47,10 @@ impl Projection {
                 .collect();
             let mean = own.iter().sum::<DVector<f64>>() / own.len() as f64;
             noise.extend(own.iter().map(|reading| reading - &mean));
+            let turned = trainee.genuine().map(FeatureVector::turned).zip(&own);
+            turns.extend(
+                turned.filter_map(|(turned, own)| Some(squashed(turned?, &standards) - own)),
+            );
             forged.extend(
                 trainee
                     .forgeries
@@ -58,8 +68,13 @@ impl Projection {
         let unit = squares.map(|sum| (sum / noise.len() as f64).sqrt().max(LEAST_NOISE));
 
         let identity = DMatrix::identity(unit.len(), unit.len());
-        let within = scatter(&noise, &unit) * (1.0 - SHRINKAGE) + &identity * SHRINKAGE;
-        let between = scatter(&means, &unit) + scatter(&forged, &unit) * FORGERY_WEIGHT;
+        let noise = scatter(&noise, &unit);
+        let within = &noise * (1.0 - SHRINKAGE)
+            + &identity * SHRINKAGE
+            + scatter(&turns, &unit) * TURN_WEIGHT;
+        let between = scatter(&means, &unit)
+            + scatter(&forged, &unit) * FORGERY_WEIGHT
+            + noise * NOISE_WEIGHT;
         let whitening = within
             .cholesky()
             .and_then(|factor| factor.l().solve_lower_triangular(&identity));
@@ -88,7 +103,7 @@ impl Projection {
     }
 }
 
-fn standards(readings: &[&FeatureVector]) -> Vec<(f64, f64)> {
+pub(super) fn standards(readings: &[&FeatureVector]) -> Vec<(f64, f64)> {
     let count = readings.len() as f64;
     let standard = |index: usize| {
         // Measured from the first value, a constant feature has a deviation of exactly zero.
@@ -111,11 +126,7 @@ fn standards(readings: &[&FeatureVector]) -> Vec<(f64, f64)> {
 }
 
 fn squashed(reading: &FeatureVector, standards: &[(f64, f64)]) -> DVector<f64> {
-    let values = reading.values().iter().zip(standards);
-    DVector::from_iterator(
-        standards.len(),
-        values.map(|(&value, &standard)| squash(value, standard)),
-    )
+    DVector::from_column_slice(&position::squashed(standards, reading.values()))
 }
 
 /// The mean outer product of `vectors` over `unit`, each rescaled to their RMS length, so that a

@@ -2,191 +2,192 @@
 
 use std::ops::{ControlFlow, RangeInclusive};
 
-use bkg_core::KeyGenError;
 use zeroize::Zeroizing;
 
 use super::cells::Neighbourhood;
-use crate::locks::keyed_hash::{BATCH, Block, Digest, VERIFYING, Verifier, WITNESS_LEN, Witness};
-
-/// The first half of a verifier's block, 2 ‖ w, in words that stay in registers.
-type Head = [u64; 4];
+use super::geometry::Reach;
+use crate::locks::keyed_hash::{VERIFYING, WITNESS_LEN, Witness};
+use crate::locks::tester::{Tester, Verdict, Words, first_word};
 
 /// Each pass covers the next bands, up to this many times the cells of the passes before.
 const GROWTH: f64 = 8.0;
+const PASSES: i32 = 6;
+/// The most combinations in a [`Walk`]'s table.
+const TABLE_LEN: usize = 512;
 
-/// w for a cell: each coordinate modulo 256.
-pub(super) fn witness(cell: impl Iterator<Item = i64>) -> Witness {
-    let mut witness = Witness::new([0; WITNESS_LEN]);
-    witness
-        .iter_mut()
-        .zip(cell)
-        .for_each(|(byte, cell)| *byte = cell as u8);
-    witness
+/// A block with no cell in it yet. A cell takes a byte for each direction: its coordinate modulo 256.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    words: Words,
+    first_byte: usize,
 }
 
-/// Tries every band of `near` that fits whole within `budget`, cheapest first.
-pub(super) fn search(
-    near: &Neighbourhood,
-    budget: u32,
-    verifier: &Verifier<'_>,
-    is_cancelled: &dyn Fn() -> bool,
-) -> Result<(Witness, f64), KeyGenError> {
-    let counts = near.counts(near.max_cost());
-    let bands_within = |cells: f64| counts.partition_point(|&count| count <= cells);
-    let (walk, mut tester) = (Walk::new(near), Tester::new(verifier, is_cancelled));
-    // Passes are sized back from the budget, so that the last and largest repeats least.
-    let limits = (0..=4)
-        .rev()
-        .map(|pass| f64::from(budget) / GROWTH.powi(pass));
-    let mut done = 0;
-    for bands in limits.map(bands_within) {
-        if bands > done {
-            let pass = walk.pass(done..=bands - 1, &mut |head, cost| tester.push(head, cost));
-            if let ControlFlow::Break(end) = pass
-                .break_value()
-                .map_or_else(|| tester.flush(), ControlFlow::Break)
-            {
-                let (witness, cost) = end?;
-                return Ok((witness, counts[cost] / f64::from(budget)));
-            }
-            done = bands;
+impl Frame {
+    /// 3 ‖ grid ‖ cell, the block of a grid's locker.
+    pub(super) fn of_locker(grid: usize) -> Self {
+        Self {
+            words: [first_word(grid), 0, 0, 0, 0, 0, 0, 0],
+            first_byte: 8,
         }
     }
-    Err(KeyGenError::Mismatch)
+
+    /// 2 ‖ cell ‖ binding: in format 1 the cell is w itself.
+    pub(super) fn of_verifier(binding: &[u8; 32]) -> Self {
+        let mut words = [VERIFYING.into(), 0, 0, 0, 0, 0, 0, 0];
+        let tail = binding.as_chunks().0.iter();
+        words[4..]
+            .iter_mut()
+            .zip(tail)
+            .for_each(|(word, &bytes)| *word = u64::from_le_bytes(bytes));
+        Self {
+            words,
+            first_byte: 1,
+        }
+    }
+
+    pub(super) fn holding(self, cell: impl Iterator<Item = i64>) -> Words {
+        cell.enumerate()
+            .fold(self.words, |words, (direction, own)| {
+                xor(words, self.mask(direction, own))
+            })
+    }
+
+    fn mask(self, direction: usize, coordinate: i64) -> Words {
+        let index = self.first_byte + direction;
+        std::array::from_fn(|word| {
+            u64::from(word == index / 8) * (u64::from(coordinate as u8) << (8 * (index % 8)))
+        })
+    }
+}
+
+/// w for a cell, in format 1.
+pub(super) fn witness(cell: &[i64]) -> Witness {
+    Witness::new(std::array::from_fn::<_, WITNESS_LEN, _>(|byte| {
+        cell.get(byte).map_or(0, |&own| own as u8)
+    }))
+}
+
+/// Tries every band of cost within `reach`, in all its neighbourhoods, from the cheapest.
+pub(super) fn search(
+    reach: &Reach,
+    frame: impl Fn(usize) -> Frame,
+    tester: &mut Tester<'_>,
+) -> Verdict {
+    let all = reach.counts.last().copied().unwrap_or(0.0);
+    // Passes are sized back from the whole, so that the last and largest repeats least.
+    let limits = (0..PASSES).rev().map(|pass| all / GROWTH.powi(pass));
+    let mut done = 0;
+    for bands in limits.map(|cells| reach.counts.partition_point(|&count| count <= cells)) {
+        for (grid, near) in reach
+            .neighbourhoods
+            .iter()
+            .filter(|(_, near)| near.least.max(done) < bands)
+        {
+            let costs = done.saturating_sub(near.least)..=bands - 1 - near.least;
+            Walk::new(near, frame(*grid), *costs.end())
+                .pass(costs, &mut |guess| tester.push(guess))?;
+        }
+        tester.flush()?;
+        done = bands;
+    }
+    ControlFlow::Continue(())
 }
 
 /// Reaches each cell from the cheapest by changing some directions, in a fixed order.
+///
+/// The directions that are cheapest to change are combined once, in a table. The walk over the rest then
+/// ends in a plain run through that, which is several times as fast as walking to every cell.
 struct Walk {
-    start: Zeroizing<Head>,
-    /// Per direction that can change, by its cheapest change: each change's cost and XOR mask.
-    changes: Zeroizing<Vec<Vec<(usize, Head)>>>,
+    start: Zeroizing<Words>,
+    /// Each combination's cost and XOR mask, from the cheapest.
+    table: Zeroizing<Vec<Change>>,
+    /// Per other direction that can change, by its cheapest change.
+    changes: Zeroizing<Vec<Vec<Change>>>,
 }
 
+type Change = (usize, Words);
+
 impl Walk {
-    fn new(near: &Neighbourhood) -> Self {
-        let byte_at = |index: usize, byte: u8| -> Head {
-            std::array::from_fn(|word| {
-                u64::from(word == index / 8) * (u64::from(byte) << (8 * (index % 8)))
-            })
-        };
-        let mut start = Zeroizing::new(byte_at(0, VERIFYING));
+    /// Costs here are over the cheapest cell's, and no change dearer than `most` is kept.
+    fn new(near: &Neighbourhood, frame: Frame, most: usize) -> Self {
+        let start = Zeroizing::new(frame.holding(near.axes.iter().map(|axis| axis[0].0)));
         let mut changes = Zeroizing::new(Vec::with_capacity(near.axes.len()));
-        for (axis, index) in near.axes.iter().zip(1..) {
-            let first = axis[0].0;
-            *start = xor(*start, byte_at(index, first as u8));
-            let others = axis[1..]
-                .iter()
-                .map(|&(cell, cost)| (cost, byte_at(index, (cell ^ first) as u8)));
-            changes.extend((axis.len() > 1).then(|| others.collect::<Vec<_>>()));
+        for (direction, axis) in near.axes.iter().enumerate() {
+            let others = axis[1..].iter().take_while(|&&(_, cost)| cost <= most);
+            let others: Vec<_> = others
+                .map(|&(cell, cost)| (cost, frame.mask(direction, cell ^ axis[0].0)))
+                .collect();
+            changes.extend(Some(others).filter(|others| !others.is_empty()));
         }
         changes.sort_by_key(|changes| changes[0].0);
-        Self { start, changes }
+        let mut table = Zeroizing::new(Vec::with_capacity(TABLE_LEN));
+        table.push((0, Words::default()));
+        while changes
+            .first()
+            .is_some_and(|next| table.len() * (1 + next.len()) <= TABLE_LEN)
+        {
+            let len = table.len();
+            for &(cost, mask) in Zeroizing::new(changes.remove(0)).iter() {
+                for index in 0..len {
+                    let (spent, head) = table[index];
+                    table.extend((spent + cost <= most).then(|| (spent + cost, xor(head, mask))));
+                }
+            }
+        }
+        table.sort_unstable_by_key(|&(cost, _)| cost);
+        Self {
+            start,
+            table,
+            changes,
+        }
     }
 
     /// Calls `each` once for every cell whose cost is in `costs`.
     fn pass<B>(
         &self,
         costs: RangeInclusive<usize>,
-        each: &mut impl FnMut(Head, usize) -> ControlFlow<B>,
+        each: &mut impl FnMut(Words) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        if *costs.start() == 0 {
-            each(*self.start, 0)?;
-        }
-        descend(&self.changes, *self.start, 0, costs.into_inner(), each)
+        let (least, most) = costs.into_inner();
+        let cheaper = |cost| self.table.partition_point(|change| change.0 < cost);
+        let cheaper: Vec<usize> = (0..=most + 1).map(cheaper).collect();
+        descend(&self.changes, &self.start, 0, most, &mut |head, spent| {
+            let run = &self.table[cheaper[least.saturating_sub(spent)]..cheaper[most + 1 - spent]];
+            run.iter().try_for_each(|&(_, mask)| each(xor(*head, mask)))
+        })
     }
 }
 
+/// Visits `head`, and each combination of `changes` to it that costs at most `most` in all.
 fn descend<B>(
-    changes: &[Vec<(usize, Head)>],
-    head: Head,
+    changes: &[Vec<Change>],
+    head: &Words,
     spent: usize,
-    (least, most): (usize, usize),
-    each: &mut impl FnMut(Head, usize) -> ControlFlow<B>,
+    most: usize,
+    visit: &mut impl FnMut(&Words, usize) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
+    visit(head, spent)?;
+    let affordable = |change: &&Change| spent + change.0 <= most;
     for (index, direction) in changes
         .iter()
         .enumerate()
-        .take_while(|(_, d)| spent + d[0].0 <= most)
+        .take_while(|(_, d)| affordable(&&d[0]))
     {
-        let later = &changes[index + 1..];
-        let next_step = later
-            .first()
-            .map_or(usize::MAX / 2, |direction| direction[0].0);
-        for &(cost, mask) in direction
-            .iter()
-            .take_while(|change| spent + change.0 <= most)
-        {
-            let (head, spent) = (xor(head, mask), spent + cost);
-            if spent >= least {
-                each(head, spent)?;
-            }
-            if spent + next_step <= most {
-                descend(later, head, spent, (least, most), each)?;
-            }
+        for &(cost, mask) in direction.iter().take_while(affordable) {
+            descend(
+                &changes[index + 1..],
+                &xor(*head, mask),
+                spent + cost,
+                most,
+                visit,
+            )?;
         }
     }
     ControlFlow::Continue(())
 }
 
-fn xor(a: Head, b: Head) -> Head {
+fn xor(a: Words, b: Words) -> Words {
     std::array::from_fn(|word| a[word] ^ b[word])
-}
-
-/// Gathers candidates, and hashes them a batch at a time.
-struct Tester<'a> {
-    verifier: &'a Verifier<'a>,
-    is_cancelled: &'a dyn Fn() -> bool,
-    blocks: Zeroizing<[Block; BATCH]>,
-    digests: [Digest; BATCH],
-    costs: [usize; BATCH],
-    len: usize,
-}
-
-/// Breaks with w and its cost, or with cancellation.
-type Verdict = ControlFlow<Result<(Witness, usize), KeyGenError>>;
-
-impl<'a> Tester<'a> {
-    fn new(verifier: &'a Verifier<'a>, is_cancelled: &'a dyn Fn() -> bool) -> Self {
-        let mut block = [0; 64];
-        block[32..].copy_from_slice(&verifier.binding);
-        Self {
-            verifier,
-            is_cancelled,
-            blocks: Zeroizing::new([block; BATCH]),
-            digests: [[0; 32]; BATCH],
-            costs: [0; BATCH],
-            len: 0,
-        }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, head: Head, cost: usize) -> Verdict {
-        let lane = self.len % BATCH;
-        self.blocks[lane][..32].copy_from_slice(head.map(u64::to_le_bytes).as_flattened());
-        self.costs[lane] = cost;
-        self.len = lane + 1;
-        match self.len {
-            BATCH => self.flush(),
-            _ => ControlFlow::Continue(()),
-        }
-    }
-
-    #[inline(never)]
-    fn flush(&mut self) -> Verdict {
-        if (self.is_cancelled)() {
-            return ControlFlow::Break(Err(KeyGenError::Cancelled));
-        }
-        self.verifier.hash.batch(&self.blocks, &mut self.digests);
-        let filled = &self.digests[..std::mem::take(&mut self.len)];
-        let Some(lane) = filled
-            .iter()
-            .position(|digest| *digest == self.verifier.expected)
-        else {
-            return ControlFlow::Continue(());
-        };
-        let witness = witness(self.blocks[lane][1..32].iter().map(|&byte| byte.into()));
-        ControlFlow::Break(Ok((witness, self.costs[lane])))
-    }
 }
 
 #[cfg(test)]
@@ -219,13 +220,13 @@ mod tests {
         ) {
             let near = Neighbourhood::by_table(centre.into_iter(), &costs);
             let all = all_cells(&near);
-            let mut walked = Vec::new();
-            let _ = Walk::new(&near).pass(least..=least + span, &mut |head, cost| {
-                walked.push((head.map(u64::to_le_bytes).as_flattened()[1..].to_vec(), cost));
+            let (frame, mut walked) = (Frame::of_locker(7), Vec::new());
+            let _ = Walk::new(&near, frame, least + span).pass(least..=least + span, &mut |guess| {
+                walked.push(guess);
                 ControlFlow::<()>::Continue(())
             });
             let in_bands = all.iter().filter(|(_, cost)| (least..=least + span).contains(cost));
-            let mut listed: Vec<_> = in_bands.map(|(cell, cost)| (witness(cell.iter().copied()).to_vec(), *cost)).collect();
+            let mut listed: Vec<_> = in_bands.map(|(cell, _)| frame.holding(cell.iter().copied())).collect();
             walked.sort();
             listed.sort();
             prop_assert_eq!(walked, listed);

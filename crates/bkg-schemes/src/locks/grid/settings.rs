@@ -1,15 +1,18 @@
-use bkg_core::{FeatureVector, FitError, GridProfile, Provenance, Subject};
+use bkg_core::{FeatureVector, FitError, GridProfile, Subject};
 use bkg_features::FeatureSet;
 use bkg_metrics::{NearMisses, mean};
 use nalgebra::DVector;
 
 use super::GridLock;
-use super::fitting::Fitted;
-use super::geometry::{attacker_bits, mean_position, position};
+use super::attacker::{attacker_bits, locker_counts};
+use super::fitting::{Fitted, usual_counts};
+use super::geometry::Grids;
 use super::held_out::HeldOut;
 use super::impostors::near_misses;
+use super::position::{merged, typical_position};
 use super::projection::Projection;
-use crate::locks::calibration::{Calibrate, Findings, approved};
+use super::upright::upright;
+use crate::locks::calibration::{Calibrate, DEFAULT_BUDGET, Findings, approved};
 use crate::locks::encounters::PairFolds;
 use crate::locks::trainee::Trainee;
 
@@ -18,7 +21,8 @@ use crate::locks::trainee::Trainee;
 /// Features are standardised and bounded, whitened by the shrunk scatter within subjects, and
 /// projected on the directions in which subjects, and their forgers, differ most. Inner folds
 /// then measure the noise and the spread of people along those directions, on subjects whom the
-/// projection has not seen, and pick the narrowest cells whose budget meets the target FRR.
+/// projection has not seen, and pick the number of directions and the narrowest cells that meet the
+/// target FRR within the budget.
 ///
 /// Fields may be added, so end a literal with `..GridSettings::default()`.
 #[derive(Clone, Debug)]
@@ -27,6 +31,10 @@ pub struct GridSettings {
     pub source: String,
     /// How many of each subject's first samples stand for an enrolment: as many as will enrol.
     pub enrolment_samples: usize,
+    /// How many readings each attempt to open gives. The default is 1.
+    pub probes: usize,
+    /// The most guesses in one search, up to 2^26. The default, about 2^25.7, takes about a second.
+    pub max_budget: u32,
 }
 
 impl Default for GridSettings {
@@ -34,6 +42,8 @@ impl Default for GridSettings {
         Self {
             source: String::new(),
             enrolment_samples: 10,
+            probes: 1,
+            max_budget: DEFAULT_BUDGET,
         }
     }
 }
@@ -50,13 +60,14 @@ impl Calibrate for GridSettings {
         population: &[&Subject<FeatureVector>],
         target_frr: f64,
     ) -> Result<GridLock, FitError> {
-        let trainees = self.trainees(population)?;
-        approved(target_frr, |target_frr| {
-            let mut fitted = self.fit(&trainees, target_frr)?;
-            let (findings, budget) = (findings(&fitted, &trainees)?, fitted.parameters.budget);
-            fitted.parameters.provenance.checked = Some(findings.strength(budget));
-            let floor = (f64::from(budget).log2(), "the owner's own budget");
-            Ok(findings.approve(lock(fitted)?, &trainees, target_frr, floor))
+        self.with_trainees(population, |trainees| {
+            approved(target_frr, |target_frr| {
+                let mut fitted = Fitted::new(self, trainees, target_frr)?;
+                let (findings, budget) = (findings(&fitted, trainees)?, fitted.parameters.budget);
+                fitted.parameters.provenance.checked = Some(findings.strength(budget));
+                let floor = (f64::from(budget).log2(), "the owner's own budget");
+                Ok(findings.approve(lock(fitted)?, trainees, target_frr, floor))
+            })
         })
     }
 
@@ -65,7 +76,9 @@ impl Calibrate for GridSettings {
         population: &[&Subject<FeatureVector>],
         target_frr: f64,
     ) -> Result<GridLock, FitError> {
-        lock(self.fit(&self.trainees(population)?, target_frr)?)
+        self.with_trainees(population, |trainees| {
+            lock(Fitted::new(self, trainees, target_frr)?)
+        })
     }
 
     fn fit_and_check(
@@ -73,10 +86,11 @@ impl Calibrate for GridSettings {
         population: &[&Subject<FeatureVector>],
         target_frr: f64,
     ) -> Result<(GridLock, NearMisses), FitError> {
-        let trainees = self.trainees(population)?;
-        let fitted = self.fit(&trainees, target_frr)?;
-        let near_misses = check_fitted(&fitted, &trainees)?;
-        Ok((lock(fitted)?, near_misses))
+        self.with_trainees(population, |trainees| {
+            let fitted = Fitted::new(self, trainees, target_frr)?;
+            let near_misses = check_fitted(&fitted, trainees)?;
+            Ok((lock(fitted)?, near_misses))
+        })
     }
 
     fn check(
@@ -85,14 +99,21 @@ impl Calibrate for GridSettings {
         population: &[&Subject<FeatureVector>],
     ) -> Result<NearMisses, FitError> {
         let parameters = lock.profile().parameters();
+        let place = |reading: &FeatureVector| Ok(typical_position(parameters, reading)?.to_vec());
         let see = |(): &(), enrolment: &[FeatureVector], probes: &[&FeatureVector]| {
-            let probes = probes
-                .iter()
-                .map(|probe| Ok(position(parameters, probe)?.to_vec()));
-            let probes = probes.collect::<Result<_, FitError>>()?;
-            let enrolled =
-                mean_position(parameters, enrolment).map_err(|e| FitError::Other(e.into()))?;
-            Ok((enrolled.to_vec(), probes))
+            let enrolled = merged(
+                &parameters.set,
+                &parameters.standards,
+                &enrolment.iter().collect::<Vec<_>>(),
+            )?;
+            Ok((
+                place(&enrolled)?,
+                probes
+                    .iter()
+                    .copied()
+                    .map(place)
+                    .collect::<Result<_, FitError>>()?,
+            ))
         };
         let trainees = self.trainees(population)?;
         let folds = PairFolds::NONE.hold_out(&trainees, |_| Ok(()), see)?;
@@ -111,24 +132,32 @@ impl GridSettings {
                 self.enrolment_samples
             )));
         }
-        let trainees = Trainee::all(population, self.enrolment_samples, FeatureVector::eq)?;
-        let example = trainees[0].probes[0];
-        for trainee in &trainees {
-            for reading in trainee.genuine().chain(trainee.forgeries.iter().copied()) {
+        let mut readings = population
+            .iter()
+            .flat_map(|s| s.genuine.iter().chain(&s.forgeries))
+            .peekable();
+        if let Some(&example) = readings.peek() {
+            let views = readings.flat_map(|reading| [reading].into_iter().chain(reading.mirror()));
+            for reading in views.flat_map(|view| [view].into_iter().chain(view.turned())) {
+                // An earlier version's values would pass this check, and fitting does not read those.
                 reading.values_of(example.set(), example.values().len())?;
+                example.values_of(reading.set(), reading.values().len())?;
             }
         }
-        Ok(trainees)
+        Trainee::all(population, self.enrolment_samples, FeatureVector::eq)
     }
 
-    fn fit(&self, trainees: &Trainees<'_>, target_frr: f64) -> Result<Fitted, FitError> {
-        let provenance = Provenance {
-            source: self.source.clone(),
-            subjects: trainees.len() as u32,
-            enrolment_samples: self.enrolment_samples as u32,
-            ..Provenance::default()
-        };
-        Fitted::new(trainees, provenance, target_frr)
+    /// Runs `work` on the trainees, with y pointing one way in all of them.
+    fn with_trainees<T>(
+        &self,
+        population: &[&Subject<FeatureVector>],
+        work: impl FnOnce(&Trainees<'_>) -> Result<T, FitError>,
+    ) -> Result<T, FitError> {
+        let as_given = self.trainees(population)?;
+        match upright(population) {
+            Some(upright) => work(&self.trainees(&upright.iter().collect::<Vec<_>>())?),
+            None => work(&as_given),
+        }
     }
 }
 
@@ -137,7 +166,7 @@ fn lock(fitted: Fitted) -> Result<GridLock, FitError> {
 }
 
 fn check_fitted(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<NearMisses, FitError> {
-    let in_cells = |position: DVector<f64>| (position * fitted.scale).as_slice().to_vec();
+    let in_cells = |position: DVector<f64>| fitted.in_cells(&position);
     let folds = PairFolds::THIRTY_ONE.hold_out(
         trainees,
         |training| Projection::fit(training, fitted.parameters.directions.len()),
@@ -154,20 +183,31 @@ fn check_fitted(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<NearMisses, 
 
 fn findings(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<Findings, FitError> {
     let parameters = &fitted.parameters;
-    let model_bits =
-        |s: &HeldOut| attacker_bits(parameters, (&s.enrolled * fitted.scale).as_slice());
-    let forgers_ranks = |subject: &HeldOut| -> Vec<f64> {
-        let forgeries = subject.forgeries.iter().enumerate();
-        forgeries
-            .map(|(grid, forgery)| fitted.rank(subject, forgery, grid))
-            .collect()
+    let model_bits = |s: &HeldOut| attacker_bits(parameters, &fitted.in_cells(&s.enrolled));
+    let counts = usual_counts(parameters);
+    // Whether each forgery gets in, and the cells that it takes on the cheapest number of grids.
+    let forgers = |(number, subject): (usize, &HeldOut)| -> (Vec<bool>, Vec<f64>) {
+        let grids = Grids::trial(parameters, number);
+        let cells = grids.cells(&fitted.in_cells(&subject.enrolled));
+        let outcome = |forgery| {
+            let centre = grids.centre(&fitted.in_cells(forgery));
+            let rank = |count: usize| {
+                let cost =
+                    grids.least_cost(&centre, &cells[..count * centre.len()], counts.len())?;
+                Some((count as f64 * counts[cost]).max(1.0))
+            };
+            let ranks = locker_counts(grids.shifts().len()).filter_map(rank);
+            (
+                grids.reaches(&centre, &cells),
+                ranks.fold(f64::MAX, f64::min),
+            )
+        };
+        subject.forgeries.iter().map(outcome).unzip()
     };
-    let mut forged: Vec<Vec<f64>> = fitted.held_out.iter().map(forgers_ranks).collect();
+    let (accepts, mut forged): (Vec<_>, Vec<_>) =
+        fitted.held_out.iter().enumerate().map(forgers).unzip();
     forged.retain(|ranks| !ranks.is_empty());
-    let accepts = forged
-        .iter()
-        .flatten()
-        .map(|&rank| f64::from(rank <= parameters.budget.into()));
+    let accepts = accepts.concat().into_iter().map(f64::from);
     let far_skilled = (!forged.is_empty()).then(|| mean(accepts));
     let model_bits: Vec<f64> = fitted.held_out.iter().map(model_bits).collect();
     let budget_bits = f64::from(parameters.budget).log2();

@@ -1,19 +1,23 @@
-//! Chooses a sample lock's subset size and number of lockers.
+//! Chooses a sample lock's subset size and its search.
 
 use bkg_core::{
-    BitString, FitError, MAX_BUDGET, Provenance, RejectRate, Rings, SampleParameters, SampleProfile,
+    BitString, ErrorSearch, FitError, Provenance, RejectRate, Rings, SampleParameters,
+    SampleProfile,
 };
 use bkg_metrics::mean;
 
 use super::grouping::Affinities;
+use super::plan::Turns;
 use super::{BitModel, SampleSettings, Subsets};
-use crate::consensus::consensus;
-use crate::locks::calibration::OwnerTrials;
+use crate::consensus::{Ties, consensus, vote};
+use crate::locks::calibration::{OwnerTrials, check_search};
 use crate::locks::trainee::Trainee;
 
 const INNER_FOLDS: usize = 2;
 const MIN_SUBSET_BITS: usize = 8;
 const MIN_LOCKERS: u32 = 64;
+/// The format's limit on lockers times rotations.
+const MAX_TRIES: u32 = 1 << 22;
 /// Rotations are measured up to this many steps.
 const ROTATION_RANGE: u8 = 8;
 const MAX_PROBED_SUBJECTS: usize = 100;
@@ -24,9 +28,10 @@ pub(super) struct Fitted {
 }
 
 /// What some subjects say of the bits, and the other subjects, enrolled.
-struct Fold<'a> {
+struct Fold {
     affinities: Affinities,
-    held_out: Vec<(BitString, &'a [&'a BitString])>,
+    /// Each attempt is the readings from which it searches.
+    held_out: Vec<(BitString, Vec<Vec<BitString>>)>,
 }
 
 impl Fitted {
@@ -36,6 +41,7 @@ impl Fitted {
         target_frr: f64,
     ) -> Result<Self, FitError> {
         RejectRate::new(target_frr)?;
+        check_search(trainees, settings.probes, settings.max_budget)?;
         let bits = trainees[0].probes[0].bit_len();
         let rings = settings.rings_for(bits);
         let (_, affinities) = statistics(&trainees.iter().collect::<Vec<_>>(), rings)?;
@@ -45,57 +51,55 @@ impl Fitted {
             rings: rings.unwrap_or(Rings::IRIS),
             max_rotation,
             groups: Vec::new(),
-            lockers: settings.most_lockers(affinities.usable_bits(), max_rotation)?,
+            lockers: settings.most_lockers(bits, affinities.usable_bits(), max_rotation)?,
             provenance: Provenance {
                 source: settings.source.clone(),
                 subjects: trainees.len() as u32,
                 enrolment_samples: settings.enrolment_samples as u32,
                 ..Provenance::default()
             },
+            search: None,
         };
-        let folds = (0..INNER_FOLDS).map(|fold| Fold::new(trainees, fold, rings, &parameters));
+        let folds = (0..INNER_FOLDS)
+            .map(|fold| Fold::new(trainees, fold, rings, &parameters, settings.probes));
         let folds = folds.collect::<Result<Vec<_>, _>>()?;
         let usable = folds.iter().map(|fold| fold.affinities.usable_bits());
         let usable = usable.fold(affinities.usable_bits(), usize::min);
 
-        // Per held-out probe, the chance that one locker opens.
-        let chances = |size: usize| -> Vec<f64> {
-            let of_fold = |fold: &Fold<'_>| -> Vec<f64> {
-                let one = SampleParameters {
-                    lockers: 1,
-                    ..settings.regrouped(&parameters, &fold.affinities, size)
+        parameters.search = Some(ErrorSearch {
+            budget: settings.max_budget,
+            error_rate: error_rate(&folds, &parameters) as f32,
+        });
+
+        // Per held-out attempt, the chance of a rejection. Its searches fail together far more often
+        // than by chance, so only the best counts.
+        let rejections = |size: usize| -> Vec<f64> {
+            let of_fold = |fold: &Fold| -> Vec<f64> {
+                let own_groups = settings.regrouped(&parameters, &fold.affinities, size);
+                let lockers = f64::from(parameters.lockers);
+                let rejection = |own: &BitString, attempt: &Vec<BitString>| {
+                    let openings = attempt
+                        .iter()
+                        .map(|probe| Subsets::expected_openings(&own_groups, own, probe));
+                    (1.0 - (openings.fold(0.0, f64::max) / lockers).min(1.0)).powf(lockers)
                 };
-                let pairs = fold
-                    .held_out
+                fold.held_out
                     .iter()
-                    .flat_map(|(own, probes)| probes.iter().map(move |probe| (own, probe)));
-                pairs
-                    .map(|(own, probe)| Subsets::expected_openings(&one, own, probe))
+                    .flat_map(|(own, attempts)| {
+                        attempts.iter().map(|attempt| rejection(own, attempt))
+                    })
                     .collect()
             };
             folds.iter().flat_map(of_fold).collect()
         };
-        let frr = |chances: &[f64], lockers: u32| {
-            mean(
-                chances
-                    .iter()
-                    .map(|&c| (1.0 - c.min(1.0)).powf(lockers.into())),
-            )
-        };
         let sizes: Vec<usize> = (MIN_SUBSET_BITS..=usable.min(SampleProfile::MAX_GROUPS)).collect();
-        let meeting =
-            sizes.partition_point(|&size| frr(&chances(size), parameters.lockers) <= target_frr);
+        let meeting = sizes.partition_point(|&size| mean(rejections(size)) <= target_frr);
         let size = sizes[meeting.saturating_sub(1)];
-        let chances = chances(size);
-        let counts: Vec<u32> = (MIN_LOCKERS..parameters.lockers)
-            .step_by(MIN_LOCKERS as usize)
-            .collect();
-        let enough =
-            counts.get(counts.partition_point(|&lockers| frr(&chances, lockers) > target_frr));
-        parameters.lockers = enough.copied().unwrap_or(parameters.lockers);
+        let rejections = rejections(size);
         let owners = OwnerTrials {
-            count: chances.len(),
-            frr: frr(&chances, parameters.lockers),
+            count: rejections.len(),
+            probes: settings.probes,
+            frr: mean(rejections),
         };
         owners.record(&mut parameters.provenance);
         Ok(Self {
@@ -122,11 +126,16 @@ impl SampleSettings {
         }
     }
 
-    fn most_lockers(&self, usable_bits: usize, max_rotation: u8) -> Result<u32, FitError> {
+    fn most_lockers(
+        &self,
+        bits: usize,
+        usable_bits: usize,
+        max_rotation: u8,
+    ) -> Result<u32, FitError> {
         // A bound on all but the lockers.
-        let overhead = 3 * usable_bits + self.source.len() + 512;
+        let overhead = 3 * usable_bits + bits / 4 + self.source.len() + 512;
         let room = self.max_template_bytes.saturating_sub(overhead) / size_of::<bkg_core::Locker>();
-        let budget = MAX_BUDGET / (1 + 2 * u32::from(max_rotation));
+        let budget = MAX_TRIES.min(self.max_budget) / (1 + 2 * u32::from(max_rotation));
         match room.min(budget.min(SampleProfile::MAX_LOCKERS) as usize) as u32 {
             lockers @ MIN_LOCKERS.. => Ok(lockers),
             _ => Err(FitError::Settings(format!(
@@ -137,27 +146,47 @@ impl SampleSettings {
     }
 }
 
-impl<'a> Fold<'a> {
+impl Fold {
     fn new(
-        trainees: &'a [Trainee<'a, BitString>],
+        trainees: &[Trainee<'_, BitString>],
         fold: usize,
         rings: Option<Rings>,
         parameters: &SampleParameters,
+        probes: usize,
     ) -> Result<Self, FitError> {
         let others = trainees
             .iter()
             .enumerate()
             .filter(|(index, _)| index % INNER_FOLDS != fold);
         let (_, affinities) = statistics(&others.map(|(_, t)| t).collect::<Vec<_>>(), rings)?;
-        let enrol = |trainee: &'a Trainee<'a, BitString>| {
+        let enrol = |trainee: &Trainee<'_, BitString>| {
             let enrolled = consensus(
                 &trainee.enrolment,
                 parameters.rings,
                 parameters.max_rotation,
             );
+            let attempt = |own: &[&BitString]| {
+                let merged = (own.len() > 1).then(|| {
+                    vote(
+                        own,
+                        parameters.rings,
+                        2 * parameters.max_rotation,
+                        Ties::Masked,
+                    )
+                });
+                Ok(merged
+                    .transpose()?
+                    .into_iter()
+                    .chain(own.iter().copied().cloned())
+                    .collect())
+            };
             Ok((
                 enrolled.map_err(|cause| FitError::Other(cause.into()))?,
-                &trainee.probes[..],
+                trainee
+                    .probes
+                    .chunks(probes)
+                    .map(attempt)
+                    .collect::<Result<_, FitError>>()?,
             ))
         };
         let held_out = trainees
@@ -170,6 +199,31 @@ impl<'a> Fold<'a> {
             held_out: held_out.map(enrol).collect::<Result<_, FitError>>()?,
         })
     }
+}
+
+/// The mean share of an owner's valid bits that are wrong, at the best rotation.
+fn error_rate(folds: &[Fold], parameters: &SampleParameters) -> f64 {
+    let wrong = |own: &BitString, probe: &BitString| {
+        let own = own.signs();
+        let at = |turned: &BitString| {
+            let turned = turned.signs();
+            let products = own.iter().zip(turned.iter()).map(|(a, b)| a * b);
+            mean(
+                products
+                    .filter(|&product| product != 0)
+                    .map(|product| f64::from(product < 0)),
+            )
+        };
+        Turns::new(parameters, probe)
+            .0
+            .iter()
+            .map(at)
+            .fold(0.5, f64::min)
+    };
+    let subjects = folds.iter().flat_map(|fold| &fold.held_out);
+    let rates =
+        subjects.flat_map(|(own, attempts)| attempts.iter().map(|attempt| wrong(own, &attempt[0])));
+    mean(rates).clamp(0.001, 0.45)
 }
 
 /// The population's model and its usable bits, of which there are enough for a subset.

@@ -18,6 +18,7 @@ use bkg_core::{BitString, SampleProfile};
 
 use super::subsets::member;
 use super::{BitModel, Subsets};
+use crate::locks::locker_counts;
 
 /// An attacker who tries (locker, value) pairs in order of probability, so that a subject falls at
 /// their luckiest locker. Where lockers are alike, most of that work is wasted, so it is priced on
@@ -123,13 +124,9 @@ impl SubsetGuessing {
         });
         let on_first =
             |lockers: usize| (lockers as f64).log2() + self.rank_of(least(&costs[..lockers]));
-        let counts = (0..)
-            .map(|step| 1 << (2 * step))
-            .take_while(|&count| count < costs.len());
         // Trying every value of any one locker is never dearer.
         let exhaustive = self.groups.len() as f64 - 1.0;
-        counts
-            .chain([costs.len()])
+        locker_counts(costs.len())
             .map(on_first)
             .fold(exhaustive, f64::min)
             .max(0.0)
@@ -301,7 +298,7 @@ fn in_units(field: f32) -> i16 {
 
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Provenance, Rings, SampleParameters};
+    use bkg_core::{Rings, SampleParameters};
 
     use super::*;
 
@@ -335,7 +332,7 @@ mod tests {
                 .map(|group| (4 * group..4 * group + 4).collect())
                 .collect(),
             lockers: 200,
-            provenance: Provenance::default(),
+            ..SampleParameters::default()
         });
         let profile = profile.unwrap();
         let (attacker, subsets) = (

@@ -1,11 +1,13 @@
 //! How near people come to opening each other's sample locks.
 
-use bkg_core::{BitString, FitError, Rings, SampleParameters, SampleProfile};
+use bkg_core::{BitString, FitError, LockProfile, Rings, SampleParameters, SampleProfile};
 use bkg_metrics::{NearMisses, mean};
 
+use super::plan::{MAX_FLIPS, Plan, Turns, choose};
 use super::subsets::agreement;
 use super::{SampleLock, Subsets};
 use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
+use crate::locks::locker_counts;
 
 /// An owner is their enrolled bits, and a probe is a reading at each rotation, unturned first.
 pub(super) type BitFold<Model> = Fold<View<Model>, BitString, Vec<BitString>>;
@@ -13,6 +15,8 @@ type BitEncounter<'a, Model> = Encounter<'a, View<Model>, BitString, Vec<BitStri
 
 /// Encounters whose errors show how they cluster within groups.
 const CLUSTERING_SAMPLE: usize = 256;
+/// The nearest encounters, which show what trying both values of masked bits gains.
+const MASKING_SAMPLE: usize = 32;
 const THRESHOLD_STEPS: usize = 2048;
 
 /// One fold's profile, and whatever else was fitted with it.
@@ -73,6 +77,8 @@ impl<Model> View<Model> {
 
 /// The distance is the least over the rotations. The model is Daugman's: at each rotation it is
 /// binomial, with the mean m and the variance m (1 − m) / N that unturned pairs show.
+///
+/// An impostor may try only the first 1, 4, 16, … lockers, and no errors, so the check is made on those too.
 pub(super) fn near_misses<Model>(folds: &[BitFold<Model>]) -> Result<NearMisses, FitError> {
     let encounters = Encounters::new(folds, |view, owner, turns| {
         turns
@@ -107,12 +113,40 @@ pub(super) fn near_misses<Model>(folds: &[BitFold<Model>]) -> Result<NearMisses,
     };
     let sample = all.iter().step_by(all.len().div_ceil(CLUSTERING_SAMPLE));
     let pool = independent_bits(sample).min(view.used_count);
-    encounters.measure(
-        chance,
-        &rarity,
-        &thresholds(view.profile.parameters(), pool),
-        None,
-    )
+    let unmasked = |probe: &BitString| BitString::from_bits(&probe.bits().collect::<Vec<_>>());
+    let mut gains = Vec::new();
+    for Encounter {
+        view, owner, probe, ..
+    } in all.iter().take(MASKING_SAMPLE)
+    {
+        let openings = |probe| Subsets::expected_openings(view.profile.parameters(), owner, probe);
+        gains.push((openings(&probe[0]) / openings(&unmasked(&probe[0])?)).ln());
+    }
+    let gain = mean(gains.into_iter().filter(|gain| gain.is_finite()))
+        .exp()
+        .max(1.0);
+    let parameters = view.profile.parameters();
+    let plan = Plan::new(
+        parameters,
+        &Turns::new(parameters, &unmasked(&all[0].probe[0])?),
+        1.0,
+    );
+    let whole = thresholds(parameters, &plan, gain, pool);
+    let mut near_misses = encounters.measure(chance, &rarity, &whole, None)?;
+    for lockers in locker_counts(parameters.lockers as usize) {
+        let fewer = SampleParameters {
+            lockers: lockers as u32,
+            ..parameters.clone()
+        };
+        let as_read = thresholds(&fewer, &Plan::default(), 1.0, pool);
+        let rarer = encounters
+            .measure(|_, _| 0.0, &rarity, &as_read, None)?
+            .far_bits
+            - near_misses.far_bits;
+        let cheaper = (f64::from(view.profile.budget()) / (lockers as f64 * rotations)).log2();
+        near_misses.shortcut_bits = near_misses.shortcut_bits.max(cheaper - rarer.max(0.0));
+    }
+    Ok(near_misses)
 }
 
 /// How many independent bits the groups behave like: k · e (1 − e) / Var(a group's error rate).
@@ -136,15 +170,32 @@ fn independent_bits<'a, Model: 'a>(
 
 /// Each error rate e, with log2 of the chance that it is the most that opens a template.
 ///
-/// A subset draws k of `pool` bits without replacement, so it avoids the errors with chance
-/// `h = Π (1 − e · pool / (pool − i))` over i < k, and some locker does with `1 − exp(−lockers · h)`.
-fn thresholds(parameters: &SampleParameters, pool: f64) -> Vec<(f64, f64)> {
+/// A subset draws k of `pool` bits without replacement, so its number of errors is hypergeometric. The
+/// `plan` of a probe with no mask says on how many lockers each number is mended, and masks multiply
+/// the openings by `gain`. Some locker opens with chance `1 − exp(−openings)`.
+fn thresholds(parameters: &SampleParameters, plan: &Plan, gain: f64, pool: f64) -> Vec<(f64, f64)> {
     let size = parameters.groups.len();
     let pool = pool.max(size as f64);
     let rate = |step: usize| step as f64 / THRESHOLD_STEPS as f64;
     let opening = |step: usize| {
-        let avoids = |drawn: usize| (1.0 - rate(step) * pool / (pool - drawn as f64)).max(0.0);
-        -(-f64::from(parameters.lockers) * (0..size).map(avoids).product::<f64>()).exp_m1()
+        let (wrong, right) = (rate(step) * pool, (1.0 - rate(step)) * pool);
+        let openings = |flips: usize| {
+            let draw = |drawn: usize| {
+                let left = if drawn < flips {
+                    wrong - drawn as f64
+                } else {
+                    right - (drawn - flips) as f64
+                };
+                left.max(0.0) / (pool - drawn as f64)
+            };
+            let lockers = if flips == 0 {
+                parameters.lockers
+            } else {
+                plan.0[0][flips]
+            };
+            f64::from(lockers) * choose(size, flips) * (0..size).map(draw).product::<f64>()
+        };
+        -(-gain * (0..=MAX_FLIPS).map(openings).sum::<f64>()).exp_m1()
     };
     let chance = |step: usize| opening(step) - opening(step + 1);
     let steps = (0..THRESHOLD_STEPS).map(|step| (rate(step), chance(step)));

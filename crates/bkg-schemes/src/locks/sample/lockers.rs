@@ -9,14 +9,17 @@
 
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, KeyGenError, Locker, Rings, SampleTemplate};
+use bkg_core::{BitString, Locker, SampleTemplate};
+use zeroize::Zeroizing;
 
 use super::pads::Pads;
+use super::plan::{MAX_DOUBTS, MAX_FLIPS, Plan, Turns};
 use super::subsets::Subsets;
-use crate::locks::keyed_hash::{BATCH, Digest, KeyedHash, Verifier, WITNESS_LEN, Witness};
+use crate::locks::keyed_hash::{BATCH, KeyedHash, Witness};
+use crate::locks::tester::{Tester, Verdict, first_word, locker};
 
-/// The bytes of w. A locker's last four bytes show whether it has opened.
-pub(super) const SECRET_LEN: usize = 16;
+/// After the bits as they were read, errors are tried in passes that fill these shares of the budget.
+const PASSES: [f64; 2] = [1.0 / 6.0, 1.0];
 
 /// Every locker of `witness` under `enrolled`.
 pub(super) fn lock(
@@ -26,62 +29,148 @@ pub(super) fn lock(
     hash: &KeyedHash,
 ) -> Vec<Locker> {
     let mut lockers = Vec::with_capacity(subsets.parameters.lockers as usize);
-    let mut pads = Pads::new(subsets, enrolled, &[0]);
+    let mut pads = Pads::new(subsets, std::slice::from_ref(enrolled));
     let _ = subsets.for_each_batch(BATCH, |first, picks| {
         let count = pads.start_batch(first, picks);
-        // The padding of w supplies the four zero bytes.
-        let locker = |pad: &Digest| std::array::from_fn(|byte| pad[byte] ^ witness[byte]);
-        lockers.extend(pads.at_rotation(0, hash)[..count].iter().map(locker));
+        lockers.extend(
+            pads.of(0, hash)[..count]
+                .iter()
+                .map(|pad| locker(pad, witness)),
+        );
         ControlFlow::<()>::Continue(())
     });
     lockers
 }
 
-/// Tries every locker at every rotation of `probe`. Returns w, and the share of the lockers tried.
+/// Tries every locker at every rotation of `probe`, and then its likeliest errors.
 pub(super) fn open(
     template: &SampleTemplate,
     probe: &BitString,
-    verifier: &Verifier<'_>,
-    is_cancelled: &dyn Fn() -> bool,
-) -> Result<(Witness, f64), KeyGenError> {
+    tester: &mut Tester<'_>,
+) -> Verdict {
     let subsets = Subsets::of(template);
-    let rotations: Vec<i32> = Rings::steps(subsets.parameters.max_rotation).collect();
-    let mut pads = Pads::new(&subsets, probe, &rotations);
-    let end = subsets.for_each_batch(BATCH, |first, picks| {
-        if is_cancelled() {
-            return ControlFlow::Break(Err(KeyGenError::Cancelled));
-        }
+    let turns = Turns::new(subsets.parameters, probe);
+    let rotations = turns.0.len();
+    // After the turned probes come their doubtful bits, if there are any.
+    let doubtful = |turned: &BitString| {
+        let ones = (0..turned.bit_len()).filter(|&bit| turned.bit(bit) == turned.is_valid(bit));
+        turned.flipped(ones)
+    };
+    let has_doubts = (0..probe.bit_len()).any(|bit| !probe.is_valid(bit));
+    let doubts = turns.0.iter().filter(|_| has_doubts).map(doubtful);
+    let mut pads = Pads::new(
+        &subsets,
+        &turns.0.iter().cloned().chain(doubts).collect::<Vec<_>>(),
+    );
+    subsets.for_each_batch(BATCH, |first, picks| {
         let count = pads.start_batch(first, picks);
-        let lockers = &template.lockers()[first..][..count];
-        for rotation in 0..rotations.len() {
-            let pairs = lockers
-                .iter()
-                .zip(pads.at_rotation(rotation, verifier.hash));
-            let mut opened = pairs.filter_map(|(locker, pad)| unlock(locker, pad));
-            if let Some(witness) = opened.find(|witness| verifier.accepts(witness)) {
-                let used = (first + count) as f64 / template.lockers().len() as f64;
-                return ControlFlow::Break(Ok((witness, used)));
+        (0..rotations).try_for_each(|turn| {
+            tester.try_pads(first, &pads.of(turn, tester.verifier.hash)[..count])
+        })
+    })?;
+
+    let (used, mut done) = (pads.used_bits(), Plan::default());
+    for plan in PASSES.map(|share| Plan::new(subsets.parameters, &turns, share)) {
+        if plan.0 == done.0 {
+            continue;
+        }
+        subsets.for_each_batch(BATCH, |first, picks| {
+            let count = pads.start_batch(first, picks);
+            for turn in 0..rotations {
+                let values = Zeroizing::new(pads.subsets_of(turn));
+                let doubts = if has_doubts {
+                    pads.subsets_of(rotations + turn)
+                } else {
+                    [0; BATCH]
+                };
+                for ((&value, doubts), number) in
+                    values.iter().zip(doubts).zip(first..first + count)
+                {
+                    let class = (doubts.count_ones() as usize).min(MAX_DOUBTS + 1);
+                    let is_due = |&flips: &usize| {
+                        (done.lockers(class, flips)..plan.lockers(class, flips)).contains(&number)
+                    };
+                    let guesses = Guesses {
+                        first_word: first_word(number),
+                        read: value,
+                        doubts,
+                    };
+                    (0..=MAX_FLIPS).filter(is_due).try_for_each(|flips| {
+                        guesses.flipping(flips, used & !doubts, value, tester)
+                    })?;
+                }
+            }
+            tester.count(0)
+        })?;
+        tester.flush()?;
+        done = plan;
+    }
+    ControlFlow::Continue(())
+}
+
+/// The guesses at one locker's subset.
+struct Guesses {
+    first_word: u64,
+    /// The subset as it was read, which has been tried.
+    read: u128,
+    doubts: u128,
+}
+
+impl Guesses {
+    /// Tries `value` with every choice of so many `flips` among the `firm` bits.
+    fn flipping(
+        &self,
+        flips: usize,
+        mut firm: u128,
+        value: u128,
+        tester: &mut Tester<'_>,
+    ) -> Verdict {
+        if flips == 0 {
+            return self.doubting(value, tester);
+        }
+        while firm != 0 {
+            let lowest = firm & firm.wrapping_neg();
+            firm ^= lowest;
+            match flips {
+                1 => self.doubting(value ^ lowest, tester)?,
+                _ => self.flipping(flips - 1, firm, value ^ lowest, tester)?,
             }
         }
         ControlFlow::Continue(())
-    });
-    end.break_value().unwrap_or(Err(KeyGenError::Mismatch))
-}
+    }
 
-/// `locker` XOR `pad`, if it ends in four zero bytes. One wrong pad in 2^32 does so by chance.
-fn unlock(locker: &Locker, pad: &Digest) -> Option<Witness> {
-    (locker[SECRET_LEN..] == pad[SECRET_LEN..locker.len()]).then(|| {
-        let mut witness = Witness::new([0; WITNESS_LEN]);
-        (0..SECRET_LEN).for_each(|byte| witness[byte] = locker[byte] ^ pad[byte]);
-        witness
-    })
+    /// Tries `value` with every setting of the doubtful bits.
+    #[inline(always)]
+    fn doubting(&self, value: u128, tester: &mut Tester<'_>) -> Verdict {
+        let mut changed = self.doubts;
+        loop {
+            let guess = value ^ changed;
+            if guess != self.read {
+                tester.push([
+                    self.first_word,
+                    0,
+                    guess as u64,
+                    (guess >> 64) as u64,
+                    0,
+                    0,
+                    0,
+                    0,
+                ])?;
+            }
+            if changed == 0 {
+                return ControlFlow::Continue(());
+            }
+            changed = (changed - 1) & self.doubts;
+        }
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Provenance, SampleParameters, SampleProfile};
+    use bkg_core::{Rings, SampleParameters, SampleProfile};
 
     use super::*;
+    use crate::locks::keyed_hash::WITNESS_LEN;
 
     /// The plain twin: one locker at a time, straight from the documented layout. Groups of 40
     /// take two words, 70 groups end within a plane, and 130 lockers end within a batch.
@@ -95,13 +184,13 @@ mod tests {
                 .map(|group| (40 * group..40 * group + 40).collect())
                 .collect(),
             lockers: 130,
-            provenance: Provenance::default(),
+            ..SampleParameters::default()
         });
         let (profile, salt) = (profile.unwrap(), [5; 32]);
         let reading =
             BitString::from_bytes(&blake3::hash(b"reading").as_bytes().repeat(11)).unwrap();
         let mut witness = Witness::new([0; WITNESS_LEN]);
-        witness[..SECRET_LEN].fill(0xa7);
+        witness[..16].fill(0xa7);
         let hash = KeyedHash::derive("test", &[], &[0; 32]);
         let key = blake3::derive_key("bkg v1 test", &[0; 33]);
 

@@ -13,6 +13,7 @@ mod impostors;
 mod lockers;
 mod pads;
 mod patterns;
+mod plan;
 #[cfg(feature = "calibrate")]
 mod settings;
 mod subsets;
@@ -21,6 +22,7 @@ use bkg_core::{
     BitString, CryptoRng, EnrollError, KeyGenError, Locker, ReadingError, Refusal,
     SampleParameters, SampleProfile, SampleTemplate,
 };
+use zeroize::Zeroizing;
 
 #[cfg(feature = "calibrate")]
 pub use self::bit_model::BitModel;
@@ -30,9 +32,11 @@ pub use self::guessing::SubsetGuessing;
 pub use self::settings::SampleSettings;
 pub use self::subsets::Subsets;
 use super::guarded::search;
-use super::keyed_hash::{KeyedHash, Verifier, WITNESS_LEN, Witness};
+use super::keyed_hash::{KeyedHash, Witness};
+use super::mechanism::followed;
+use super::tester::{Tester, Verdict, fresh_witness};
 use super::{Estimate, Guarded, Mechanism};
-use crate::consensus::consensus;
+use crate::consensus::{Ties, consensus, vote};
 
 /// A lock for bit strings such as iris codes: the sample-then-lock construction of Canetti et al.
 ///
@@ -43,8 +47,9 @@ use crate::consensus::consensus;
 /// ```
 ///
 /// Bits that are masked at enrolment are replaced by secret random ones, since many encoders fill
-/// them with a constant. Key generation tries each locker at each rotation. At bit error rate e, a locker of k bits
-/// opens with chance (1 − e)^k, so templates take megabytes. [`SampleSettings`] fits a profile.
+/// them with a constant. At bit error rate e, a subset of k bits is read right with chance (1 − e)^k, so
+/// templates take megabytes. Key generation tries each locker at each rotation, and then its likeliest
+/// errors. [`SampleSettings`] fits a profile.
 #[derive(Clone, Debug)]
 pub struct SampleLock {
     profile: SampleProfile,
@@ -86,19 +91,17 @@ impl SampleLock {
         enrolled.bytes_of(bits as usize)?;
         Ok(enrolled)
     }
-}
 
-impl Mechanism for SampleLock {
-    type Reading = BitString;
-    type Profile = SampleProfile;
-    type Prepared = BitString;
-
-    fn own_profile(&self) -> &SampleProfile {
-        &self.profile
+    fn is_near(&self, enrolled: &BitString, reading: &BitString) -> bool {
+        Subsets::expected_openings(self.profile.parameters(), enrolled, reading) >= 1.0
     }
 
-    fn assess(&self, readings: &[BitString]) -> Result<(BitString, Estimate), EnrollError> {
-        let enrolled = self.enrolled_bits(readings)?;
+    /// Estimates the strength of `enrolled`, or refuses it. Most of `readings` must open it.
+    fn judge(
+        &self,
+        enrolled: BitString,
+        readings: &[BitString],
+    ) -> Result<(BitString, Estimate), EnrollError> {
         let used: Vec<usize> = self
             .profile
             .parameters()
@@ -125,10 +128,8 @@ impl Mechanism for SampleLock {
         {
             return Err(EnrollError::Refused(Refusal::Patterned));
         }
-        let opens = |reading: &&BitString| {
-            Subsets::expected_openings(self.profile.parameters(), &enrolled, reading) >= 1.0
-        };
-        if 2 * readings.iter().filter(opens).count() <= readings.len() {
+        let opens = |reading: &&BitString| self.is_near(&enrolled, reading);
+        if !readings.is_empty() && 2 * readings.iter().filter(opens).count() <= readings.len() {
             return Err(EnrollError::Refused(match valid < MOSTLY_VALID {
                 true => Refusal::Masked,
                 false => Refusal::Inconsistent { handwriting: false },
@@ -149,6 +150,50 @@ impl Mechanism for SampleLock {
             Estimate::new(bits, parameters.provenance.checked, false),
         ))
     }
+}
+
+impl Mechanism for SampleLock {
+    type Reading = BitString;
+    type Profile = SampleProfile;
+    type Enrolled = BitString;
+
+    fn of_profile(profile: SampleProfile) -> Self {
+        Self::new(profile)
+    }
+
+    fn own_profile(&self) -> &SampleProfile {
+        &self.profile
+    }
+
+    fn assess(&self, readings: &[BitString]) -> Result<(BitString, Estimate), EnrollError> {
+        self.judge(self.enrolled_bits(readings)?, readings)
+    }
+
+    /// What was enrolled has one vote, and wins ties. So one newer reading only fills in masked bits.
+    fn reassess(
+        &self,
+        memo: &[u8],
+        newer: &[BitString],
+    ) -> Result<(BitString, Estimate), EnrollError> {
+        let half = |bytes: &[u8]| {
+            let bits = BitString::from_bytes(bytes)?;
+            BitString::from_bits(&Zeroizing::new(
+                bits.bits()
+                    .take(self.profile.parameters().bits as usize)
+                    .collect::<Vec<_>>(),
+            ))
+        };
+        let (bits, mask) = memo.split_at(memo.len() / 2);
+        let enrolled = half(bits)?.with_mask(&half(mask)?)?;
+        let newer = followed(newer, |reading| self.is_near(&enrolled, reading));
+        self.judge(self.enrolled_bits(&[vec![enrolled], newer].concat())?, &[])
+    }
+
+    /// The bits, and then the mask.
+    fn memo(enrolled: &BitString) -> Zeroizing<Vec<u8>> {
+        let all_valid = vec![u8::MAX; enrolled.bytes().len()];
+        Zeroizing::new([enrolled.bytes(), enrolled.mask().unwrap_or(&all_valid)].concat())
+    }
 
     fn hide<R: CryptoRng + ?Sized>(
         &self,
@@ -157,8 +202,7 @@ impl Mechanism for SampleLock {
         hash: &KeyedHash,
         rng: &mut R,
     ) -> (Witness, Vec<Locker>) {
-        let mut witness = Witness::new([0; WITNESS_LEN]);
-        rng.fill_bytes(&mut witness[..lockers::SECRET_LEN]);
+        let witness = fresh_witness(rng);
         let lockers = lockers::lock(
             &Subsets::salted(&self.profile, salt),
             &filled(enrolled, hash, &witness),
@@ -168,18 +212,27 @@ impl Mechanism for SampleLock {
         (witness, lockers)
     }
 
-    fn prepare(profile: &SampleProfile, reading: &BitString) -> Result<BitString, ReadingError> {
-        reading.bytes_of(profile.parameters().bits as usize)?;
-        Ok(reading.clone())
+    /// Bits on which the readings are evenly split are masked, so that the search tries both values.
+    fn merge(profile: &SampleProfile, readings: &[&BitString]) -> Result<BitString, ReadingError> {
+        let SampleParameters {
+            bits,
+            rings,
+            max_rotation,
+            ..
+        } = *profile.parameters();
+        readings
+            .iter()
+            .try_for_each(|reading| reading.bytes_of(bits as usize).map(drop))?;
+        // Two probes may be turned opposite ways.
+        vote(readings, rings, 2 * max_rotation, Ties::Masked)
     }
 
     fn search(
         template: &SampleTemplate,
         probe: &BitString,
-        verifier: &Verifier<'_>,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> Result<(Witness, f64), KeyGenError> {
-        lockers::open(template, probe, verifier, is_cancelled)
+        tester: &mut Tester<'_>,
+    ) -> Result<Verdict, ReadingError> {
+        Ok(lockers::open(template, probe, tester))
     }
 }
 
@@ -197,13 +250,13 @@ impl Guarded<SampleLock> {
     ) -> Result<BitString, KeyGenError> {
         let enrolled = self.lock().enrolled_bits(readings);
         let enrolled = enrolled.map_err(|cause| KeyGenError::Other(cause.into()))?;
-        let (hash, witness, _) = search::<SampleLock>(
+        let found = search::<SampleLock>(
             self.secret(),
             std::slice::from_ref(&enrolled),
             template,
             &|| false,
         )?;
-        Ok(filled(&enrolled, &hash, &witness))
+        Ok(filled(&enrolled, &found.hash, &found.witness))
     }
 }
 

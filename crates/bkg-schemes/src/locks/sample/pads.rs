@@ -23,10 +23,10 @@ use zeroize::Zeroizing;
 
 use super::subsets::{Subsets, member};
 use crate::locks::keyed_hash::{BATCH, Block, Digest, KeyedHash, LOCKING};
+use crate::locks::tester::NUMBER_BYTES;
 
 /// The bytes of a subset, and so the groups in a plane.
 const WIDTH: usize = 16;
-const NUMBER_BYTES: Range<usize> = 4..8;
 const SUBSET_BYTES: Range<usize> = 16..16 + WIDTH;
 /// The members in a level.
 const WORD_BITS: u32 = u32::BITS;
@@ -36,12 +36,12 @@ const SPAN: usize = 8;
 /// A value for each of `WIDTH` groups in a row. Plane k gives bit k of each byte of a subset.
 type Plane = [u32; WIDTH];
 
-/// The pads of one batch of lockers at a time, at some rotations of one reading.
+/// The pads of one batch of lockers at a time, for each of some bit strings.
 pub(super) struct Pads {
     groups: usize,
     /// The groups' lengths, padded with zeros to whole planes.
     lengths: Vec<Plane>,
-    /// Per rotation, then per layer. Each is repeated for every locker of a span.
+    /// Per bit string, then per layer. Each is repeated for every locker of a span.
     words: Zeroizing<Vec<[Plane; SPAN]>>,
     /// Per layer, then per locker of the batch.
     masks: Vec<[Plane; BATCH]>,
@@ -50,18 +50,17 @@ pub(super) struct Pads {
 }
 
 impl Pads {
-    /// Makes the words of `reading`, turned by each of `steps`.
-    pub(super) fn new(subsets: &Subsets<'_>, reading: &BitString, steps: &[i32]) -> Self {
+    /// Makes the words of each of `readings`.
+    pub(super) fn new(subsets: &Subsets<'_>, readings: &[BitString]) -> Self {
         let groups = &subsets.parameters.groups;
         let lengths: Vec<Plane> = planes(groups, |group| group.len() as u32).collect();
         let longest = groups.iter().map(Vec::len).fold(1, usize::max);
         let levels = longest.div_ceil(WORD_BITS as usize);
         let layers = levels * lengths.len();
-        let mut words = Zeroizing::new(Vec::with_capacity(steps.len() * layers));
-        for &step in steps {
-            let turned = reading.rotated(subsets.parameters.rings, step);
+        let mut words = Zeroizing::new(Vec::with_capacity(readings.len() * layers));
+        for reading in readings {
             for level in 0..levels {
-                let planes = planes(groups, |group| word(&turned, group, level));
+                let planes = planes(groups, |group| word(reading, group, level));
                 words.extend(planes.map(|plane| [plane; SPAN]));
             }
         }
@@ -86,13 +85,32 @@ impl Pads {
         picks.len() / self.groups
     }
 
-    /// The batch's pads for the reading turned by `steps[rotation]`.
-    pub(super) fn at_rotation(&mut self, rotation: usize, hash: &KeyedHash) -> &[Digest; BATCH] {
-        let layers = self.masks.len();
-        let words = &self.words[rotation * layers..][..layers];
-        write_subsets(words, &self.masks, self.lengths.len(), &mut self.blocks);
+    /// The batch's pads for the reading with this number.
+    pub(super) fn of(&mut self, reading: usize, hash: &KeyedHash) -> &[Digest; BATCH] {
+        self.write(reading);
         hash.batch(&self.blocks, &mut self.digests);
         &self.digests
+    }
+
+    /// The batch's subsets of the reading with this number, as their blocks hold them.
+    pub(super) fn subsets_of(&mut self, reading: usize) -> [u128; BATCH] {
+        self.write(reading);
+        self.blocks.each_ref().map(|block| {
+            u128::from_le_bytes(std::array::from_fn(|byte| block[SUBSET_BYTES.start + byte]))
+        })
+    }
+
+    /// The bits of a subset that some group fills.
+    pub(super) fn used_bits(&self) -> u128 {
+        (0..self.groups)
+            .map(|group| 1 << (8 * (group % WIDTH) + group / WIDTH))
+            .sum()
+    }
+
+    fn write(&mut self, reading: usize) {
+        let layers = self.masks.len();
+        let words = &self.words[reading * layers..][..layers];
+        write_subsets(words, &self.masks, self.lengths.len(), &mut self.blocks);
     }
 }
 

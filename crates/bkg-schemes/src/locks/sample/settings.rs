@@ -1,10 +1,12 @@
 use bkg_core::Rings;
 
+use crate::locks::calibration::DEFAULT_BUDGET;
+
 /// Fits a [`SampleLock`](super::SampleLock)'s profile to a population.
 ///
 /// It drops bits that are often masked or nearly constant, and groups the rest so that subsets
-/// avoid correlated bits. It takes the largest subsets that meet the target FRR within the
-/// template size, and then the fewest lockers that still do.
+/// avoid correlated bits. It takes as many lockers as the template size allows, and the largest
+/// subsets that then meet the target FRR. Once subsets can grow no more, what is left goes to tolerance.
 #[derive(Clone, Debug)]
 pub struct SampleSettings {
     /// Names the population in the profile.
@@ -13,6 +15,10 @@ pub struct SampleSettings {
     pub enrolment_samples: usize,
     /// The largest template. The default is 6,000,000 bytes.
     pub max_template_bytes: usize,
+    /// How many readings each attempt to open gives. The default is 1.
+    pub probes: usize,
+    /// The most guesses in one search, up to 2^26. The default, about 2^25.7, takes about a second.
+    pub max_budget: u32,
     /// How the readings turn. [`Rings::NONE`] says that they do not. By default those of 2,048 bits
     /// turn as iris codes, and others do not. How far they turn is measured.
     pub rings: Option<Rings>,
@@ -26,6 +32,8 @@ impl Default for SampleSettings {
             source: String::new(),
             enrolment_samples: 3,
             max_template_bytes: 6_000_000,
+            probes: 1,
+            max_budget: DEFAULT_BUDGET,
             rings: None,
             avoid_correlated_bits: true,
         }

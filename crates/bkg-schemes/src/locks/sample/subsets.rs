@@ -1,7 +1,8 @@
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, ReadingError, Rings, SampleParameters, SampleProfile, SampleTemplate};
+use bkg_core::{BitString, ReadingError, SampleParameters, SampleProfile, SampleTemplate};
 
+use super::plan::{MAX_FLIPS, Plan, Turns, chances};
 use crate::locks::keyed_hash::BATCH;
 
 /// Which bits each locker of a template depends on. They are public, and never stored.
@@ -25,8 +26,8 @@ impl<'a> Subsets<'a> {
         Self::salted(template.profile(), &template.seal().salt)
     }
 
-    /// For each of `probes`, whether some subset avoids every bit in which it differs from
-    /// `enrolled` at some rotation: exactly whether key generation would succeed, with no hashing.
+    /// For each of `probes`, whether its search has a guess that is `enrolled`'s subset: exactly whether
+    /// key generation would succeed, with no hashing.
     ///
     /// # Errors
     ///
@@ -36,49 +37,71 @@ impl<'a> Subsets<'a> {
         enrolled: &BitString,
         probes: &[&BitString],
     ) -> Result<Vec<bool>, ReadingError> {
-        let SampleParameters {
-            bits,
-            rings,
-            max_rotation,
-            groups,
-            ..
-        } = self.parameters;
-        let mut turned = Vec::new();
+        let (parameters, mut trials) = (self.parameters, Vec::new());
         for probe in probes {
-            probe.bytes_of(*bits as usize)?;
-            let right: Vec<bool> = probe.bits().collect();
-            turned.extend(Rings::steps(*max_rotation).map(|steps| {
-                let mut right = right.clone();
-                rings.rotate(&mut right, steps);
-                right
-            }));
+            probe.bytes_of(parameters.bits as usize)?;
+            let turns = Turns::new(parameters, probe);
+            let plan = Plan::new(parameters, &turns, 1.0);
+            trials.extend(turns.0.into_iter().map(|turned| (turned, plan)));
         }
         let mut opens = Vec::new();
-        for trials in turned.chunks(LANES) {
-            let agreeing = |&bit: &u16| {
-                let mut lanes = Lanes::default();
-                let own = enrolled.bit(bit.into());
-                for (lane, trial) in trials.iter().enumerate() {
-                    lanes[lane / 64] |= u64::from(trial[usize::from(bit)] == own) << (lane % 64);
+        for trials in trials.chunks(LANES) {
+            // A doubtful bit is never counted as wrong here, so this finds too many.
+            let not_wrong = |&bit: &u16| {
+                let (mut lanes, bit) = (Lanes::default(), usize::from(bit));
+                for (lane, (turned, _)) in trials.iter().enumerate() {
+                    let is_doubtful = parameters.search.is_some() && !turned.is_valid(bit);
+                    lanes[lane / 64] |=
+                        u64::from(is_doubtful || turned.bit(bit) == enrolled.bit(bit))
+                            << (lane % 64);
                 }
                 lanes
             };
-            let agreeing: Vec<Vec<Lanes>> = groups
+            let not_wrong: Vec<Vec<Lanes>> = parameters
+                .groups
                 .iter()
-                .map(|group| group.iter().map(agreeing).collect())
+                .map(|group| group.iter().map(not_wrong).collect())
                 .collect();
-            let mut opened = Lanes::default();
-            let _ = self.for_each_batch(BATCH, |_, picks| {
-                open_lanes(&agreeing, picks, &mut opened);
+            let flips = trials
+                .iter()
+                .map(|(_, plan)| plan.extent()[1])
+                .fold(0, usize::max);
+            let mut waiting = Lanes::default();
+            (0..trials.len()).for_each(|lane| waiting[lane / 64] |= 1 << (lane % 64));
+            let _ = self.for_each_batch(BATCH, |first, picks| {
+                let mut opens = |locker: usize, lane: usize| {
+                    let picks = &picks[locker * not_wrong.len()..];
+                    self.tries(&trials[lane], first + locker, picks, enrolled)
+                };
+                open_lanes(&not_wrong, picks, flips, &mut waiting, &mut opens);
                 ControlFlow::<()>::Continue(())
             });
-            opens.extend((0..trials.len()).map(|lane| opened[lane / 64] >> (lane % 64) & 1 == 1));
+            opens.extend((0..trials.len()).map(|lane| waiting[lane / 64] >> (lane % 64) & 1 == 0));
         }
-        let rotations = Rings::steps(*max_rotation).count();
+        let rotations = 1 + 2 * usize::from(parameters.max_rotation);
         Ok(opens
             .chunks(rotations)
             .map(|turns| turns.contains(&true))
             .collect())
+    }
+
+    /// Whether a search from one turned probe tries `enrolled`'s subset in the locker with these `picks`.
+    fn tries(
+        &self,
+        (turned, plan): &(BitString, Plan),
+        number: usize,
+        picks: &[u8],
+        enrolled: &BitString,
+    ) -> bool {
+        let (mut doubts, mut flips, mut is_as_read) = (0, 0, true);
+        for (group, &pick) in self.parameters.groups.iter().zip(picks) {
+            let bit = usize::from(group[member(pick, group.len())]);
+            let differs = turned.bit(bit) != enrolled.bit(bit);
+            doubts += usize::from(!turned.is_valid(bit));
+            flips += usize::from(turned.is_valid(bit) && differs);
+            is_as_read &= !differs;
+        }
+        is_as_read || number < plan.lockers(doubts, flips)
     }
 
     /// The expected number of (locker, rotation) pairs that `probe` opens, over all salts and all
@@ -88,20 +111,35 @@ impl<'a> Subsets<'a> {
         enrolled: &BitString,
         probe: &BitString,
     ) -> f64 {
-        let (own, mut turned) = (enrolled.signs(), Vec::with_capacity(probe.bit_len()));
-        let chance = |steps| -> f64 {
-            turned.clear();
-            turned.extend(probe.bits().map(|bit| 1 - 2 * i8::from(bit)));
-            parameters.rings.rotate(&mut turned, steps);
-            let groups = parameters.groups.iter();
-            groups
-                .map(|group| agreement(group, &own, &turned))
-                .product()
-        };
-        f64::from(parameters.lockers)
-            * Rings::steps(parameters.max_rotation)
-                .map(chance)
-                .sum::<f64>()
+        let (own, turns) = (enrolled.signs(), Turns::new(parameters, probe));
+        let plan = Plan::new(parameters, &turns, 1.0);
+        let (mut as_read, mut searched) = (0.0, 0.0);
+        for turned in &turns.0 {
+            let firm = turned.signs();
+            let read: Vec<i8> = turned.bits().map(|bit| 1 - 2 * i8::from(bit)).collect();
+            let groups = || parameters.groups.iter();
+            as_read += groups()
+                .map(|group| agreement(group, &own, &read))
+                .product::<f64>();
+            let shares = groups().map(|group| {
+                let doubtful = group
+                    .iter()
+                    .filter(|&&bit| firm.get(usize::from(bit)) == Some(&0))
+                    .count() as f64
+                    / group.len() as f64;
+                // `agreement` counts half of the doubtful bits as wrong.
+                (
+                    doubtful,
+                    1.0 - agreement(group, &own, &firm) - doubtful / 2.0,
+                )
+            });
+            let classes = chances(shares, plan.extent());
+            let tried = classes.as_flattened().iter().zip(plan.0.as_flattened());
+            searched += tried
+                .map(|(chance, &lockers)| chance * f64::from(lockers))
+                .sum::<f64>();
+        }
+        (f64::from(parameters.lockers) * as_read).max(searched)
     }
 
     pub(super) fn salted(profile: &'a SampleProfile, salt: &[u8; 32]) -> Self {
@@ -148,22 +186,51 @@ pub(super) fn member(pick: u8, len: usize) -> usize {
     usize::from(pick) * len / 256
 }
 
-/// Adds to `opened` the trials that agree on every bit of one of these lockers.
+/// Takes from `waiting` the trials that are wrong in at most `flips` bits of one of these lockers, if
+/// `opens` agrees, given that locker's place and the trial's.
 #[multiversion::multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-fn open_lanes(agreeing: &[Vec<Lanes>], picks: &[u8], opened: &mut Lanes) {
-    // Strangers drop out within a few groups, so look only now and then at whether any is left.
-    const STRIDE: usize = 16;
-    for picks in picks.chunks_exact(agreeing.len()) {
-        let mut alive = opened.map(|lanes| !lanes);
-        for (groups, picks) in agreeing.chunks(STRIDE).zip(picks.chunks(STRIDE)) {
-            for (group, &pick) in groups.iter().zip(picks) {
-                let lanes = &group[member(pick, group.len())];
-                alive = std::array::from_fn(|word| alive[word] & lanes[word]);
-            }
-            if alive.iter().fold(0, |any, lanes| any | lanes) == 0 {
-                break;
+fn open_lanes(
+    not_wrong: &[Vec<Lanes>],
+    picks: &[u8],
+    flips: usize,
+    waiting: &mut Lanes,
+    opens: &mut dyn FnMut(usize, usize) -> bool,
+) {
+    for (locker, picks) in picks.chunks_exact(not_wrong.len()).enumerate() {
+        let near = match flips {
+            0 => within::<1>(not_wrong, picks, waiting),
+            1 => within::<2>(not_wrong, picks, waiting),
+            _ => within::<{ MAX_FLIPS + 1 }>(not_wrong, picks, waiting),
+        };
+        for (word, mut lanes) in near.into_iter().enumerate() {
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize;
+                lanes &= lanes - 1;
+                waiting[word] ^= u64::from(opens(locker, 64 * word + lane)) << lane;
             }
         }
-        *opened = std::array::from_fn(|word| opened[word] | alive[word]);
     }
+}
+
+/// Those of `trials` that are wrong in under `LIMIT` of one locker's bits.
+#[inline(always)]
+fn within<const LIMIT: usize>(not_wrong: &[Vec<Lanes>], picks: &[u8], trials: &Lanes) -> Lanes {
+    // Strangers drop out within a few groups, so look only now and then at whether any is left.
+    const STRIDE: usize = 8;
+    // Entry n has the trials with at most n wrong bits so far.
+    let mut alive = [*trials; LIMIT];
+    for (groups, picks) in not_wrong.chunks(STRIDE).zip(picks.chunks(STRIDE)) {
+        for (group, &pick) in groups.iter().zip(picks) {
+            let lanes = &group[member(pick, group.len())];
+            for wrong in (0..LIMIT).rev() {
+                let fewer = wrong.checked_sub(1).map_or([0; 8], |fewer| alive[fewer]);
+                alive[wrong] =
+                    std::array::from_fn(|word| alive[wrong][word] & lanes[word] | fewer[word]);
+            }
+        }
+        if alive[LIMIT - 1].iter().fold(0, |any, lanes| any | lanes) == 0 {
+            break;
+        }
+    }
+    alive[LIMIT - 1]
 }

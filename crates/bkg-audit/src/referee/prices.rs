@@ -1,0 +1,137 @@
+//! What it costs to reach a known key by each kind of guesses.
+
+use bkg_core::Basis;
+use bkg_metrics::{AppendixB, GuessOrder, search};
+use bkg_schemes::analysis::locker_counts;
+
+use crate::report::{Count, Found, Score};
+use crate::{AuditError, LockerSearch, Protocol};
+
+/// The place of `key` in `order`: counted if a search reaches it, and estimated otherwise.
+pub(crate) fn price(order: &dyn GuessOrder, key: &[i64], limit: u64) -> Result<Found, AuditError> {
+    let rank = order.estimate_rank(key)?;
+    let limit_bits = (limit as f64).log2();
+    // A search that is estimated at over twice the limit is not started.
+    let within_reach = rank.bits <= limit_bits + 1.0;
+    let place = within_reach.then(|| search(order, key, limit)).flatten();
+    let bits = place.map_or(rank.bits.max(limit_bits), |place| (place as f64).log2());
+    Ok(Found {
+        bits: order
+            .exhaustive_bits(key)
+            .map_or(bits, |space| bits.min(space)),
+        basis: place.map_or(Basis::Extrapolated, |_| Basis::Executed),
+        reveals_reading: true,
+        was_told: false,
+        model: Some(order.name()),
+    })
+}
+
+/// The cheapest way in for `searches` that take turns, each over its first 1, 4, 16, … lockers in turn.
+pub(super) fn price_lockers(
+    searches: &[Box<dyn LockerSearch + '_>],
+    key: &[i64],
+    limit: u64,
+) -> Result<Score, AuditError> {
+    let mut costs = Vec::new();
+    for search in searches {
+        let lockers = search.lockers();
+        let parts: Vec<_> = key
+            .chunks_exact((key.len() / lockers.len().max(1)).max(1))
+            .collect();
+        let judged = lockers
+            .iter()
+            .filter_map(|&locker| Some((search.surprise(locker, parts.get(locker)?), locker)));
+        let judged: Vec<_> = judged.collect();
+        let luckiest = |count: usize| {
+            Some((
+                judged[..count].iter().min_by(|a, b| a.0.total_cmp(&b.0))?.1,
+                count,
+            ))
+        };
+        let mut choices: Vec<_> = locker_counts(judged.len()).filter_map(luckiest).collect();
+        choices.dedup_by_key(|&mut (locker, _)| locker);
+        for (locker, count) in choices {
+            let turns = (count * searches.len()) as u64;
+            let mut found = price(
+                &*search.order(locker)?,
+                parts[locker],
+                (limit / turns).max(1),
+            )?;
+            found.bits += (turns as f64).log2();
+            costs.push(found);
+        }
+    }
+    Ok(costs
+        .into_iter()
+        .min_by(Found::cheaper)
+        .map_or(Score::Miss, Score::Found))
+}
+
+/// If m of n readings give the key, trying them in random order takes (n + 1) / (m + 1) calls.
+pub(crate) fn replayed((hits, tries): Count, work_per_call: f64) -> Score {
+    let calls = (tries + 1) as f64 / (hits + 1) as f64;
+    match hits {
+        0 => Score::Miss,
+        _ => Score::found((calls * work_per_call).log2(), Basis::Measured),
+    }
+}
+
+/// Guessing Distance is told the target's values. Where that is worth more than this, as with
+/// random 32-bit elements, its figure means nothing.
+const MAX_UNPRICED_BITS: f64 = 16.0;
+
+pub(crate) fn depth_first(order: &AppendixB, key: &[i64]) -> Result<Score, AuditError> {
+    Ok(match order.unpriced_bits(key) <= MAX_UNPRICED_BITS {
+        true => Score::Found(Found {
+            bits: order.estimate(key, 0.0)?,
+            basis: Basis::Extrapolated,
+            reveals_reading: true,
+            was_told: true,
+            model: None,
+        }),
+        false => Score::Inapplicable(
+            "the key has values far from any in the population, which it would get for free".into(),
+        ),
+    })
+}
+
+/// The cost of counting up to `key`, if it is under 2^80 in either byte order.
+pub(super) fn count_up_to(key: &[u8], limit: u64) -> Score {
+    let push = |value: u128, &byte: &u8| value.saturating_mul(256).saturating_add(byte.into());
+    let (big, little) = (key.iter().fold(0, push), key.iter().rfold(0, push));
+    let least = big.min(little);
+    let bits = (2.0 * least as f64 + f64::from(1 + u8::from(little < big))).log2();
+    match bits <= Protocol::WEAK_BITS {
+        // Counting is a search only in name: it is sure to reach the key at this place.
+        true if least < u128::from(limit / 2) => Score::found(bits, Basis::Executed),
+        true => Score::found(bits, Basis::Extrapolated),
+        false => Score::Miss,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The guesses are 0, 0, 1, 1, 2, 2, 3, 3: big-endian first.
+    #[test]
+    fn counting_finds_small_keys_in_either_byte_order() {
+        assert_eq!(
+            count_up_to(&[0; 32], 1 << 20),
+            Score::found(0.0, Basis::Executed)
+        );
+        assert_eq!(
+            count_up_to(&[0, 0, 0, 3], 1 << 20),
+            Score::found(7f64.log2(), Basis::Executed)
+        );
+        assert_eq!(
+            count_up_to(&[3, 0, 0, 0], 1 << 20),
+            Score::found(3.0, Basis::Executed)
+        );
+        assert_eq!(
+            count_up_to(&[0xff; 8], 1 << 20),
+            Score::found(65.0, Basis::Extrapolated)
+        );
+        assert_eq!(count_up_to(&[0xff; 32], 1 << 20), Score::Miss);
+    }
+}

@@ -1,0 +1,172 @@
+//! Several probes, pictures and refreshed templates under the audit.
+#![cfg(test)]
+
+use std::ops::ControlFlow;
+
+use bkg_audit::*;
+use bkg_core::*;
+use bkg_features::FeatureSet;
+use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Refresh, Secret};
+use serde::{Deserialize, Serialize};
+
+fn pens(seed: u64) -> Corpus {
+    simulate_pen(Simulation {
+        subjects: 24,
+        samples: 12,
+        seed,
+    })
+    .unwrap()
+}
+
+fn audit(schemes: &[&str], probes: usize) -> Vec<SchemeReport> {
+    let options = AuditOptions {
+        schemes: schemes.iter().map(|&name| name.into()).collect(),
+        max_budget: Some(1 << 16),
+        protocol: Protocol {
+            probes,
+            search_bits: 6,
+            folds: 4,
+            ..Protocol::default()
+        },
+        ..AuditOptions::default()
+    };
+    pens(1)
+        .audit(&options, &|_| ControlFlow::Continue(()))
+        .unwrap()
+        .schemes
+}
+
+#[test]
+fn an_attempt_with_two_probes_is_one_trial_and_fails_less_often() {
+    let [one, two] = [1, 2].map(|probes| {
+        audit(&["biometric-hash"], probes)
+            .remove(0)
+            .rates
+            .frr
+            .unwrap()
+    });
+    assert_eq!((one.trials, two.trials), (24 * 6, 24 * 3));
+    assert!(two.value < one.value, "{two:?} against {one:?}");
+}
+
+#[test]
+fn a_picture_helps_against_every_pen_scheme_and_counts_with_the_forgeries() {
+    // The hash's own template tells more than a picture does, so its rival has neither.
+    let rivals = ["gd-population", "best-first", "best-first"];
+    for (report, rival) in audit(&["biometric-hash", "hao-wah", "grid-lock"], 1)
+        .into_iter()
+        .zip(rivals)
+    {
+        let json = serde_json::to_value(&report).unwrap();
+        let median = |attack: &str| json["attacks"][attack]["median_bits"].as_f64().unwrap();
+        assert!(
+            median("picture-forgery") < median(rival),
+            "{}",
+            json["attacks"]
+        );
+        assert!(
+            report.strength_with_forgeries.unwrap().median_bits.unwrap()
+                <= median("picture-forgery")
+        );
+    }
+}
+
+/// A grid lock whose attacker has stolen a template and its successor.
+struct Refreshed(Guarded<GridLock>);
+
+#[derive(Serialize, Deserialize)]
+struct Both {
+    old: Vec<u8>,
+    new: Vec<u8>,
+    /// The attacks compare bytes, so they are given this too.
+    xor: Vec<u8>,
+}
+
+impl Template for Both {
+    const SCHEME: &'static str = "both";
+}
+
+impl Scheme for Refreshed {
+    type Reading = FeatureVector;
+    type Template = Both;
+    type Key = Key;
+}
+
+impl Enroll for Refreshed {
+    fn enroll<R: CryptoRng + ?Sized>(
+        &self,
+        readings: &[FeatureVector],
+        rng: &mut R,
+    ) -> Result<Enrollment<Both, Key>, EnrollError> {
+        let Enrollment { template, key } = self.0.enroll(readings, rng)?;
+        let changes = Refresh {
+            follow: true,
+            ..Refresh::default()
+        };
+        let new = Guarded::<GridLock>::refresh(
+            &Secret::device_key(&[0; 32]),
+            &readings[..2],
+            &template,
+            &changes,
+            rng,
+            || false,
+        );
+        let (old, new) = (
+            template.to_bytes()?,
+            new.map_err(|cause| EnrollError::Other(cause.into()))?
+                .template
+                .to_bytes()?,
+        );
+        let xor = old.iter().zip(&new).map(|(a, b)| a ^ b).collect();
+        Ok(Enrollment {
+            template: Both { old, new, xor },
+            key,
+        })
+    }
+}
+
+impl KeyGen for Refreshed {
+    fn key_gen(&self, reading: &FeatureVector, both: &Both) -> Result<Key, KeyGenError> {
+        self.0
+            .key_gen(reading, &GridTemplate::from_bytes(&both.new)?)
+    }
+}
+
+#[test]
+fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
+    let [training, subjects] = [1, 2].map(|seed| {
+        pens(seed)
+            .samples(None)
+            .unwrap()
+            .feature_vectors(FeatureSet::Motion)
+            .unwrap()
+    });
+    let settings = GridSettings {
+        enrolment_samples: 6,
+        max_budget: 1024,
+        ..GridSettings::default()
+    };
+    let lock = settings
+        .fit_unchecked(&training.iter().collect::<Vec<_>>(), 0.1)
+        .unwrap();
+    let audit = Audit::new(
+        "refreshed",
+        Refreshed(lock.with_secret(Secret::device_key(&[0; 32]))),
+    )
+    .sampling_impostors(2);
+    let protocol = Protocol {
+        folds: 2,
+        search_bits: 4,
+        ..Protocol::default()
+    };
+    let report = audit
+        .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
+        .unwrap();
+    assert!(report.failed_to_enroll < 4 && report.privacy.len() == 3);
+    assert!(
+        report
+            .privacy
+            .values()
+            .all(|attack| attack.p_value.is_some() && !attack.succeeded)
+    );
+}

@@ -1,0 +1,162 @@
+//! From readings to positions. Stored keys depend on every operation here and on its order, so
+//! nothing is fused, reordered or left to the platform's maths.
+
+use bkg_core::{FeatureVector, GridParameters, ReadingError};
+use zeroize::Zeroizing;
+
+/// One coordinate per direction, in cell widths from the population's mean.
+pub(super) type Position = Zeroizing<Vec<f64>>;
+/// Per feature, the population's mean and the inverse of its deviation.
+pub(super) type Standards = [(f64, f64)];
+
+/// What a view pays, in the search's costs, for each unit by which it is odder than the other. The
+/// right view of a signature is nearly always the less odd, and so gets nearly all of the budget.
+const COST_PER_ODDNESS: f64 = 128.0;
+
+/// A reading as it was given, or with y pointing the other way.
+pub(super) struct View<'a> {
+    pub(super) values: &'a [f64],
+    /// The cost of searching from it at all.
+    pub(super) handicap: usize,
+}
+
+/// The views of `reading`, the more typical first. Format 1 knows only the one that was given.
+pub(super) fn views<'a>(
+    parameters: &GridParameters,
+    reading: &'a FeatureVector,
+) -> Result<Vec<View<'a>>, ReadingError> {
+    let mirror = reading.mirror().filter(|_| parameters.search.is_some());
+    let mut views = Vec::new();
+    for reading in [reading].into_iter().chain(mirror) {
+        let values = reading.values_of(&parameters.set, parameters.standards.len())?;
+        views.push((
+            mirror.map_or(0.0, |_| oddness(&parameters.standards, values)),
+            values,
+        ));
+    }
+    views.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let view = |&(own, values): &(f64, &'a [f64])| View {
+        values,
+        handicap: libm::round(COST_PER_ODDNESS * (own - views[0].0)) as usize,
+    };
+    Ok(views.iter().map(view).collect())
+}
+
+pub(super) fn position(parameters: &GridParameters, values: &[f64]) -> Position {
+    let squashed = squashed(&parameters.standards, values);
+    let coordinates = parameters.directions.iter().map(|direction| {
+        let terms = direction.weights.iter().zip(squashed.iter());
+        terms.fold(f64::from(direction.offset), |sum, (&weight, u)| {
+            sum + f64::from(weight) * u
+        })
+    });
+    Zeroizing::new(coordinates.collect())
+}
+
+/// The position of the more typical view of `reading`.
+pub(super) fn typical_position(
+    parameters: &GridParameters,
+    reading: &FeatureVector,
+) -> Result<Position, ReadingError> {
+    Ok(position(parameters, views(parameters, reading)?[0].values))
+}
+
+/// The reading that lies at the mean of the positions of `readings`, with its mirror if all have one.
+pub(super) fn merged(
+    set: &str,
+    standards: &Standards,
+    readings: &[&FeatureVector],
+) -> Result<FeatureVector, ReadingError> {
+    let mean = |readings: &[&FeatureVector]| {
+        let mut sums = Zeroizing::new(vec![0.0; standards.len()]);
+        for reading in readings {
+            let own = squashed(standards, reading.values_of(set, standards.len())?);
+            sums.iter_mut()
+                .zip(own.iter())
+                .for_each(|(sum, u)| *sum += u / readings.len() as f64);
+        }
+        FeatureVector::new(
+            set,
+            sums.iter()
+                .zip(standards)
+                .map(|(&u, &standard)| unsquash(u, standard)),
+        )
+    };
+    match aligned(set, standards, readings) {
+        _ if readings.is_empty() => Err(ReadingError::Empty),
+        Some([like_first, mirrors]) => Ok(mean(&like_first)?.with_mirror(mean(&mirrors)?)),
+        None => mean(readings),
+    }
+}
+
+/// Of each reading, the view that is nearer to the first reading, and then the other. They may come
+/// from devices that differ. `None` unless each has two views of this set.
+pub(super) fn aligned<'a>(
+    set: &str,
+    standards: &Standards,
+    readings: &[&'a FeatureVector],
+) -> Option<[Vec<&'a FeatureVector>; 2]> {
+    let squashed = |reading: &FeatureVector| {
+        Some(squashed(
+            standards,
+            reading.values_of(set, standards.len()).ok()?,
+        ))
+    };
+    let first = squashed(readings.first()?)?;
+    let distance = |view| Some(squared_distance(&first, &squashed(view)?));
+    let pair = |&reading: &&'a FeatureVector| {
+        let mirror = reading.mirror()?;
+        Some(if distance(reading)? <= distance(mirror)? {
+            (reading, mirror)
+        } else {
+            (mirror, reading)
+        })
+    };
+    readings
+        .iter()
+        .map(pair)
+        .collect::<Option<(_, _)>>()
+        .map(Into::into)
+}
+
+pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
+/// Z-scores that are bounded at ±3, so that one wild feature cannot carry a reading away.
+pub(super) fn squashed(standards: &Standards, values: &[f64]) -> Zeroizing<Vec<f64>> {
+    let squash = |(&value, &standard)| 3.0 * libm::tanh(z_score(value, standard) / 3.0);
+    Zeroizing::new(values.iter().zip(standards).map(squash).collect())
+}
+
+/// The mean square of the bounded z-scores.
+pub(super) fn oddness(standards: &Standards, values: &[f64]) -> f64 {
+    squashed(standards, values)
+        .iter()
+        .map(|u| u * u)
+        .sum::<f64>()
+        / standards.len() as f64
+}
+
+/// The RMS z-score.
+pub(super) fn strangeness(standards: &Standards, values: &[f64]) -> f64 {
+    let scores = values
+        .iter()
+        .zip(standards)
+        .map(|(&value, &standard)| z_score(value, standard));
+    libm::sqrt(scores.map(|score| score * score).sum::<f64>() / standards.len() as f64)
+}
+
+/// Finite, even where the difference overflows.
+fn z_score(value: f64, (mean, inverse_deviation): (f64, f64)) -> f64 {
+    ((value - mean).clamp(f64::MIN, f64::MAX) * inverse_deviation).clamp(-1e100, 1e100)
+}
+
+/// The value with this bounded z-score.
+fn unsquash(bounded: f64, (mean, inverse_deviation): (f64, f64)) -> f64 {
+    let score = 3.0 * libm::atanh((bounded / 3.0).clamp(-1.0 + 1e-15, 1.0 - 1e-15));
+    match inverse_deviation == 0.0 {
+        true => mean,
+        false => (mean + score / inverse_deviation).clamp(f64::MIN, f64::MAX),
+    }
+}

@@ -1,0 +1,173 @@
+//! A new template for the same key, from one match.
+
+use bkg_core::testing::seeded_rng;
+use bkg_core::*;
+use bkg_schemes::{GridLock, Guarded, Lock, Refresh, RefreshError, SampleLock, Secret};
+
+use crate::grid_lock::{LOCK, drifted, guarded};
+use crate::made_up::{code, embedding, embeddings, noisy, numbers};
+use crate::sample_lock::searching;
+
+fn secret() -> Secret {
+    Secret::device_key(&[7; 32])
+}
+
+fn enrolled() -> Enrollment<GridTemplate, Key> {
+    guarded(&LOCK)
+        .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+        .unwrap()
+}
+
+fn refreshed(
+    template: &GridTemplate,
+    probes: &[FeatureVector],
+    follow: bool,
+) -> Result<GridTemplate, RefreshError> {
+    let (changes, rng) = (
+        Refresh {
+            follow,
+            ..Refresh::default()
+        },
+        &mut seeded_rng(template.seal().salt[0].into()),
+    );
+    Ok(
+        Guarded::<GridLock>::refresh(&secret(), probes, template, &changes, rng, || false)?
+            .template,
+    )
+}
+
+#[test]
+fn a_template_follows_a_drifting_reading_and_keeps_its_key() {
+    let Enrollment {
+        template: first,
+        key,
+    } = enrolled();
+    let on_day = |day: u32| {
+        let own = embedding(1, day);
+        let drift = own.values().iter().zip(numbers("drift"));
+        FeatureVector::new(
+            "embedding",
+            drift.map(|(v, n)| v + 0.01 * f64::from(day) * n),
+        )
+        .unwrap()
+    };
+    let last = |follow| {
+        (1..=40).fold(first.clone(), |old, day| {
+            refreshed(&old, &[on_day(day)], follow).unwrap_or(old)
+        })
+    };
+    assert_eq!(
+        guarded(&LOCK).key_gen(&on_day(41), &last(true)).unwrap(),
+        key
+    );
+    assert!(guarded(&LOCK).key_gen(&on_day(41), &last(false)).is_err());
+    assert_eq!(
+        guarded(&LOCK)
+            .key_gen(&embedding(1, 5), &last(false))
+            .unwrap(),
+        key
+    );
+}
+
+#[test]
+fn a_reading_that_did_not_match_moves_nothing() {
+    let (template, own, other) = (enrolled().template, embedding(1, 5), embedding(2, 0));
+    assert!(matches!(
+        refreshed(&template, std::slice::from_ref(&other), true),
+        Err(RefreshError::Open(KeyGenError::Mismatch))
+    ));
+    assert_eq!(
+        refreshed(&template, &[other, own.clone()], true).unwrap(),
+        refreshed(&template, &[own], true).unwrap()
+    );
+}
+
+#[test]
+fn a_miss_beside_a_match_moves_nothing_even_if_their_mean_matches() {
+    let (lock, template, own) = (guarded(&LOCK), enrolled().template, embedding(1, 5));
+    let opens = |probe: &FeatureVector| lock.key_gen(probe, &template).is_ok();
+    let miss = (30..80)
+        .rev()
+        .map(drifted)
+        .find(|miss| !opens(miss) && opens(&lock.merged(&[miss, &own]).unwrap()));
+    assert_eq!(
+        refreshed(&template, &[miss.unwrap(), own.clone()], true).unwrap(),
+        refreshed(&template, &[own], true).unwrap()
+    );
+}
+
+#[test]
+fn a_new_secret_replaces_the_old_one_in_the_new_template_alone() {
+    let eye = [code("eye")];
+    let lock = |secret| SampleLock::new(searching(48, 200, 1, 100_000)).with_secret(secret);
+    let Enrollment { template: old, key } =
+        lock(secret()).enroll(&eye, &mut seeded_rng(0)).unwrap();
+    let password = Secret::password_with_cost("new", PasswordCost::new(8, 1).unwrap()).unwrap();
+    let changes = Refresh {
+        new_secret: Some(password.clone()),
+        follow: true,
+    };
+    let probe = [noisy(&eye[0], 12, "today").rotated(Rings::IRIS, 1)];
+    let new = Guarded::<SampleLock>::refresh(
+        &secret(),
+        &probe,
+        &old,
+        &changes,
+        &mut seeded_rng(1),
+        || false,
+    )
+    .unwrap();
+    assert_eq!(new.key, key);
+    assert_eq!(
+        lock(password.clone())
+            .locked_bits(&eye, &new.template)
+            .unwrap()
+            .bytes(),
+        eye[0].bytes()
+    );
+    let open = |secret, template| {
+        lock(secret)
+            .key_gen(&noisy(&eye[0], 12, "later"), template)
+            .ok()
+    };
+    assert_eq!(
+        [open(password.clone(), &new.template), open(secret(), &old)],
+        [Some(key.clone()), Some(key)]
+    );
+    assert_eq!(
+        [open(secret(), &new.template), open(password, &old)],
+        [None, None]
+    );
+}
+
+/// What was enrolled is the same in both, so any stream, salt or w that was used again would show.
+#[test]
+fn a_template_and_its_successor_share_nothing_but_the_profile() {
+    let old = enrolled().template;
+    let new = refreshed(&old, &[embedding(1, 5)], false).unwrap();
+    let secrets = |t: &GridTemplate| {
+        [
+            &t.seal().salt[..],
+            &t.seal().wrapped,
+            &t.seal().verifier,
+            t.blocks().as_flattened(),
+        ]
+        .concat()
+    };
+    let xor: Vec<u8> = secrets(&old)
+        .iter()
+        .zip(secrets(&new))
+        .map(|(a, b)| a ^ b)
+        .collect();
+    assert!(!old.memo().is_empty() && xor.windows(3).all(|bytes| bytes != [0; 3]));
+}
+
+#[test]
+fn format_1_is_not_refreshed() {
+    let template =
+        GridTemplate::from_bytes(include_bytes!("golden/grid-lock-embedding.bkg")).unwrap();
+    assert!(matches!(
+        refreshed(&template, &[embedding(1, 5)], true),
+        Err(RefreshError::FirstFormat)
+    ));
+}
