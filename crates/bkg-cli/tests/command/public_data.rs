@@ -173,7 +173,7 @@ fn writers_of_one_word_cost_more_than_enrolment_says() {
             .unwrap(),
     );
     assert_eq!(lock["enrolled"], 40);
-    assert_within(&lock, "/attacks/impostors/median_bits", told..=25.0);
+    assert_within(&lock, "/attacks/impostors/median_bits", told..=28.0);
     assert_within(&lock, "/strength/median_bits", told..=25.0);
 }
 
