@@ -22,6 +22,10 @@ pub(crate) struct Destination {
     /// Replace that file if it exists. A replaced template's key is lost, unless it is bound again
     #[arg(long)]
     force: bool,
+
+    /// The new file is the old one's successor, so the same people may read it.
+    #[arg(skip)]
+    keeps_access: bool,
 }
 
 /// A file that is whole on disk, and not yet under its name.
@@ -36,6 +40,7 @@ impl Destination {
         Self {
             output,
             force: true,
+            keeps_access: true,
         }
     }
 
@@ -74,7 +79,7 @@ impl Destination {
         let draft = || {
             let target = followed(&self.output)?;
             let mut file = draft_beside(&target)?;
-            if let Ok(old) = fs::metadata(&target) {
+            if self.keeps_access && let Ok(old) = fs::metadata(&target) {
                 keep_access(file.as_file(), &old)?;
             }
             file.write_all(bytes)?;
@@ -92,7 +97,7 @@ impl Destination {
 impl Draft<'_> {
     /// The file is whole or untouched, whenever the process dies. An error means untouched.
     pub(crate) fn keep(self) -> anyhow::Result<()> {
-        let Destination { output, force } = self.destination;
+        let Destination { output, force, .. } = self.destination;
         let kept = match force {
             true => self.file.persist(&self.target),
             false => self.file.persist_noclobber(&self.target),

@@ -44,6 +44,19 @@ pub trait FitToRate {
         population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
         target: RejectRate,
     ) -> Result<Self::Scheme, FitError>;
+
+    /// One scheme for each of `targets`. Override this to do their shared work once.
+    ///
+    /// # Errors
+    ///
+    /// As [`fit_to_rate`](Self::fit_to_rate).
+    fn fit_to_rates(
+        &self,
+        population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
+        targets: &[RejectRate],
+    ) -> Result<Vec<Self::Scheme>, FitError> {
+        targets.iter().map(|&target| self.fit_to_rate(population, target)).collect()
+    }
 }
 
 /// A false reject rate to aim at: a share from 0 to under 1.
@@ -90,13 +103,19 @@ pub enum Tolerance {
         /// The most lenient useful value.
         max: f64,
     },
+    /// A whole number from 0 to `max`, such as how many bits may differ. When no error rate is asked
+    /// for, an audit tunes it to reject 10% of owners' attempts.
+    UpTo {
+        /// The most lenient useful value.
+        max: u32,
+    },
 }
 
 impl Tolerance {
-    /// The value to use when no error rate is asked for.
+    /// The value to use when it is not tuned.
     pub fn default_value(self) -> f64 {
         match self {
-            Self::Fixed => 0.0,
+            Self::Fixed | Self::UpTo { .. } => 0.0,
             Self::Range { default, .. } => default,
         }
     }

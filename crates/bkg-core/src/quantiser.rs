@@ -15,8 +15,8 @@ use crate::{
 /// reading, and `H` is any serde type: the public data that enrolment leaves behind.
 #[allow(clippy::type_complexity, reason = "they are the closures of `new`")]
 pub struct Quantiser<R, H> {
-    enroll: Box<dyn Fn(&[R], &mut dyn CryptoRng) -> H + Send + Sync>,
-    elements: Box<dyn Fn(&R, &H) -> Vec<i64> + Send + Sync>,
+    enroll: Box<dyn Fn(&[R], &mut dyn CryptoRng) -> Option<H> + Send + Sync>,
+    elements: Box<dyn Fn(&R, &H) -> Option<Vec<i64>> + Send + Sync>,
 }
 
 /// The template of a [`Quantiser`].
@@ -31,15 +31,26 @@ impl<R, H> Quantiser<R, H> {
         enroll: impl Fn(&[R], &mut dyn CryptoRng) -> H + Send + Sync + 'static,
         elements: impl Fn(&R, &H) -> Vec<i64> + Send + Sync + 'static,
     ) -> Self {
+        Self::fallible(
+            move |readings, rng| Some(enroll(readings, rng)),
+            move |reading, helper| Some(elements(reading, helper)),
+        )
+    }
+
+    /// The same for a scheme that can fail. `None` refuses an enrolment, or turns a reading away.
+    pub fn fallible(
+        enroll: impl Fn(&[R], &mut dyn CryptoRng) -> Option<H> + Send + Sync + 'static,
+        elements: impl Fn(&R, &H) -> Option<Vec<i64>> + Send + Sync + 'static,
+    ) -> Self {
         Self {
             enroll: Box::new(enroll),
             elements: Box::new(elements),
         }
     }
 
-    fn key(&self, reading: &R, helper: &H) -> Key {
-        let elements = (self.elements)(reading, helper).into_iter();
-        Key::new(elements.flat_map(i64::to_le_bytes).collect::<Vec<_>>())
+    fn key(&self, reading: &R, helper: &H) -> Option<Key> {
+        let elements = (self.elements)(reading, helper)?.into_iter();
+        Some(Key::new(elements.flat_map(i64::to_le_bytes).collect::<Vec<_>>()))
     }
 }
 
@@ -65,17 +76,18 @@ impl<R, H: Serialize + DeserializeOwned> Enroll for Quantiser<R, H> {
                 found: 0,
             });
         }
-        let helper = (self.enroll)(readings, &mut rng);
+        let refused = |reason: &str| EnrollError::Refused(reason.into());
+        let helper = (self.enroll)(readings, &mut rng).ok_or_else(|| refused("the scheme made no template"))?;
         let keys: Vec<Key> = readings
             .iter()
-            .map(|reading| self.key(reading, &helper))
+            .filter_map(|reading| self.key(reading, &helper))
             .collect();
         let votes = |key: &&Key| keys.iter().filter(|other| other == key).count();
         let key = keys
             .iter()
             .rev()
             .max_by_key(votes)
-            .unwrap_or(&keys[0])
+            .ok_or_else(|| refused("no enrolment reading gives a key"))?
             .clone();
         Ok(Enrollment {
             template: HelperData(helper),
@@ -86,12 +98,12 @@ impl<R, H: Serialize + DeserializeOwned> Enroll for Quantiser<R, H> {
 
 impl<R, H: Serialize + DeserializeOwned> KeyGen for Quantiser<R, H> {
     fn key_gen(&self, reading: &R, template: &HelperData<H>) -> Result<Key, KeyGenError> {
-        Ok(self.key(reading, &template.0))
+        self.key(reading, &template.0).ok_or(KeyGenError::Mismatch)
     }
 }
 
 impl<R, H: Serialize + DeserializeOwned> KeyElements for Quantiser<R, H> {
     fn elements(&self, reading: &R, template: &HelperData<H>) -> Result<Vec<i64>, KeyGenError> {
-        Ok((self.elements)(reading, &template.0))
+        (self.elements)(reading, &template.0).ok_or(KeyGenError::Mismatch)
     }
 }

@@ -40,6 +40,7 @@ mod column;
 mod error;
 mod guessing;
 mod hashes;
+mod histogram;
 mod information;
 mod linkability;
 mod log_space;
@@ -60,6 +61,7 @@ pub use guessing::{
     alpha_guesswork_bits, guessing_distance, guessing_entropy, success_rate_bits, work_factor_bits,
 };
 pub use hashes::{HammingHistograms, Reproducibility, canberra, hamming};
+pub use histogram::ScoreHistogram;
 pub use information::{
     collision_entropy, conditional_entropy, corrected_mutual_information, entropy, joint_entropy,
     min_entropy, mutual_information, mutual_information_with_pair, shannon_entropy,

@@ -16,6 +16,10 @@ pub struct Linkability {
     pub d_sys: f64,
     /// The mean `d_sys` with the labels shuffled: what the bias alone gives.
     pub shuffled_d_sys: f64,
+    /// The most that a score can tell about a link, from 0 to 1 bit (Shahreza et al.). Small samples bias it upwards.
+    pub maximal_linkability: f64,
+    /// Its mean with the labels shuffled.
+    pub shuffled_maximal_linkability: f64,
     /// The share of 100 labellings, the true one and 99 shuffles, that reach `d_sys`.
     pub p_value: f64,
     /// The local measure, by rising score.
@@ -43,7 +47,7 @@ impl Linkability {
     /// # Formula
     ///
     /// `D(s) = max(0, 2·LR / (1 + LR) - 1)`, where `LR = p(s | mated) / p(s | non-mated)`, and `D_sys` is
-    /// its mean over the mated scores.
+    /// its mean over the mated scores. Maximal linkability is `log2 Σ_s max(p(s | mated), p(s | non-mated))`.
     ///
     /// The densities are histograms. Bins are cut at `2·√n` quantiles (at most 100) of the even mixture of
     /// the two classes, where `n` is the smaller class's size. Equal scores share a bin.
@@ -68,20 +72,27 @@ impl Linkability {
                 .sum::<f64>()
                 .min(1.0)
         };
+        let maximal = |bins: &[LinkabilityBin]| {
+            let larger = bins.iter().map(|bin| bin.mated.max(bin.non_mated));
+            larger.sum::<f64>().clamp(1.0, 2.0).log2()
+        };
 
         let bins = histogram(&scores, &labels, sizes);
         let d_sys = mean_d(&bins);
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let (mut total, mut reached) = (0.0, 1.0);
+        let (mut total, mut total_maximal, mut reached) = (0.0, 0.0, 1.0);
         for _ in 0..SHUFFLES {
             labels.shuffle(&mut rng);
-            let shuffled = mean_d(&histogram(&scores, &labels, sizes));
-            total += shuffled;
-            reached += f64::from(shuffled >= d_sys - 1e-12);
+            let shuffled = histogram(&scores, &labels, sizes);
+            total += mean_d(&shuffled);
+            total_maximal += maximal(&shuffled);
+            reached += f64::from(mean_d(&shuffled) >= d_sys - 1e-12);
         }
         Ok(Self {
             d_sys,
             shuffled_d_sys: total / SHUFFLES as f64,
+            maximal_linkability: maximal(&bins),
+            shuffled_maximal_linkability: total_maximal / SHUFFLES as f64,
             p_value: reached / (SHUFFLES + 1) as f64,
             bins,
         })

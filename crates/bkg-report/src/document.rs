@@ -21,6 +21,8 @@ pub(crate) enum Block {
     /// A page folds this away under its caption.
     LongTable(&'static str, Grid),
     Plot(Box<Plot>),
+    /// What follows is detail.
+    EndOfSummary,
 }
 
 /// A table whose columns hold words up to `first_figure`, and figures from there.
@@ -93,6 +95,21 @@ impl Document {
         let grid = Grid::new(header, word_columns, rows);
         self.blocks
             .extend(grid.map(|grid| Block::LongTable(caption, grid)));
+    }
+
+    /// Ends the [`summary`](Self::summary). What is added later is detail.
+    pub fn end_summary(&mut self) {
+        self.blocks.push(Block::EndOfSummary);
+    }
+
+    /// The document up to the [end of its summary](Self::end_summary), or all of it.
+    #[must_use]
+    pub fn summary(&self) -> Self {
+        let blocks = self.blocks.iter().take_while(|block| !matches!(block, Block::EndOfSummary));
+        Self {
+            blocks: blocks.cloned().collect(),
+            simulated: self.simulated,
+        }
     }
 
     /// Adds a plot.

@@ -59,6 +59,7 @@ fn markup(block: &Block) -> io::Result<Markup> {
         Block::LongTable(caption, grid) => {
             html! { details { summary { (caption) } (table(grid)) } }
         }
+        Block::EndOfSummary => html! {},
         // plotters escapes the text that it draws.
         Block::Plot(plot) => html! {
             figure {

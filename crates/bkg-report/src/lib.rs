@@ -1,4 +1,4 @@
-//! A document of text, tables and plots, drawn as terminal text, HTML, SVG or CSV.
+//! A document of text, tables and plots, drawn as terminal text, HTML, SVG, CSV or LaTeX.
 //!
 //! ```
 //! use bkg_report::Document;
@@ -14,6 +14,7 @@ mod csv;
 mod document;
 mod figures;
 mod html;
+mod latex;
 pub mod phrases;
 mod plot;
 mod text;

@@ -14,7 +14,7 @@ impl fmt::Display for Document {
         let blocks = self
             .blocks
             .iter()
-            .filter(|block| !matches!(block, Block::Plot(_)));
+            .filter(|block| !matches!(block, Block::Plot(_) | Block::EndOfSummary));
         for (index, block) in blocks.enumerate() {
             if index > 0 {
                 writeln!(f)?;
@@ -32,7 +32,7 @@ impl fmt::Display for Document {
                 Block::LongTable(caption, grid) => {
                     writeln!(f, "{caption}:\n\n{}", table(grid).trim_fmt())?
                 }
-                Block::Plot(_) => {}
+                Block::Plot(_) | Block::EndOfSummary => {}
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What a stored template or profile holds, and what it gives away.
 
 use bkg_core::{
-    CheckedStrength, Commitment, Decoding, GridProfile, HaoWahTemplate, IntervalMatrix,
+    CheckedStrength, GridProfile,
     LockProfile, LockTemplate, PasswordCost, Profile, SampleProfile, SecretKind, Stored, scheme_of,
 };
 use bkg_features::FeatureSet;
@@ -46,9 +46,11 @@ pub fn inspect(bytes: &[u8]) -> Result<Inspection, Error> {
         Stored::Profile(Profile::Sample(p)) => {
             (profile(&p, sample), None, Some(Profile::Sample(p)))
         }
-        Stored::BiometricHash(matrix) => (biometric_hash(&matrix), None, None),
-        Stored::HaoWah(template) => (hao_wah(&template), None, None),
-        Stored::Commitment(template) => (commitment(&template), None, None),
+        Stored::Published(template) => {
+            let broken = "This scheme is broken: protect nothing with it.";
+            let gives_away = vec![template.gives_away.into(), broken.into()];
+            ((vec![template.holds], gives_away), None, None)
+        }
     };
     Ok(Inspection {
         scheme: scheme_of(bytes)?.into(),
@@ -242,41 +244,4 @@ fn sample(profile: &SampleProfile) -> (String, bool) {
             .map_or("", |_| " and with its likeliest errors"),
     );
     (text, false)
-}
-
-const BROKEN: &str = "This scheme is broken: protect nothing with it.";
-
-fn biometric_hash(matrix: &IntervalMatrix) -> Contents {
-    let holds = format!(
-        "An interval for each of {} features of {:?}, and no verifier.",
-        matrix.intervals().len(),
-        matrix.set()
-    );
-    let leak = "Each feature's spread, and its position modulo the interval's width.";
-    (vec![holds], vec![leak.into(), BROKEN.into()])
-}
-
-fn hao_wah(template: &HaoWahTemplate) -> Contents {
-    let holds = format!(
-        "{} shapes, a DSA public key, and partitions of {} features that seem to give {:.0} bits.",
-        template.shapes().len(),
-        template.partitions().len(),
-        template.key_space_bits(),
-    );
-    let leak = "The signature's shape, each feature's deviation, and with little search the key.";
-    (vec![holds], vec![leak.into(), BROKEN.into()])
-}
-
-fn commitment(template: &Commitment) -> Contents {
-    let variant = if template.decoding() == Decoding::Soft {
-        ", for soft decoding"
-    } else {
-        ""
-    };
-    let key_bits = template.key_bits();
-    let holds = format!(
-        "An iris code XOR the codeword of a {key_bits}-bit key, and the key's hash{variant}."
-    );
-    let leak = "With the key, the exact iris code. Alone, links to other templates of the eye, and often the key.";
-    (vec![holds], vec![leak.into(), BROKEN.into()])
 }

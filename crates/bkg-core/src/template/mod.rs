@@ -1,14 +1,11 @@
 //! The template trait, and the templates of the built-in schemes.
 
 mod encoding;
-mod fuzzy_commitment;
 mod grid_profile;
-mod hao_wah;
-mod interval_matrix;
 mod lock_format;
 mod profile_serde;
 mod provenance;
-mod published_format;
+mod published;
 mod sample_profile;
 mod seal;
 mod stored;
@@ -20,11 +17,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::encoding::{MAX_TEMPLATE_BYTES, scheme_of};
-pub use self::fuzzy_commitment::{Commitment, Decoding};
 pub use self::grid_profile::{Direction, GridParameters, GridProfile, GridSearch, GridTemplate};
-pub use self::hao_wah::{HaoWahTemplate, Partition, Shape};
-pub use self::interval_matrix::{Interval, IntervalMatrix};
 pub use self::provenance::{Basis, CheckedStrength, Provenance, UncheckedStrength};
+pub use self::published::*;
 pub use self::sample_profile::{ErrorSearch, SampleParameters, SampleProfile, SampleTemplate};
 pub use self::seal::{
     LockProfile, LockTemplate, Locker, MAX_BUDGET, PasswordCost, Seal, SecretKind,

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::{
-    Commitment, GridProfile, GridTemplate, HaoWahTemplate, IntervalMatrix, LockProfile, Provenance,
+    Description, GridProfile, GridTemplate, LockProfile, Provenance,
     SampleProfile, SampleTemplate, Template, scheme_of,
 };
 use crate::TemplateError;
@@ -17,12 +17,8 @@ pub enum Stored {
     Sample(SampleTemplate),
     /// A profile of either lock.
     Profile(Profile),
-    /// A template of the biometric hash.
-    BiometricHash(IntervalMatrix),
-    /// A template of Hao and Wah's scheme.
-    HaoWah(HaoWahTemplate),
-    /// A template of the fuzzy commitment.
-    Commitment(Commitment),
+    /// A template of a published scheme. To use one, decode it as its own type.
+    Published(Description),
 }
 
 impl Stored {
@@ -38,10 +34,7 @@ impl Stored {
             SampleTemplate::SCHEME => Self::Sample(Template::from_bytes(bytes)?),
             GridProfile::SCHEME => Self::Profile(Profile::Grid(Template::from_bytes(bytes)?)),
             SampleProfile::SCHEME => Self::Profile(Profile::Sample(Template::from_bytes(bytes)?)),
-            IntervalMatrix::SCHEME => Self::BiometricHash(Template::from_bytes(bytes)?),
-            HaoWahTemplate::SCHEME => Self::HaoWah(Template::from_bytes(bytes)?),
-            Commitment::SCHEME => Self::Commitment(Template::from_bytes(bytes)?),
-            unknown => return Err(TemplateError::UnknownScheme(unknown.into())),
+            other => Self::Published(Description::of(other, bytes)?),
         })
     }
 }

@@ -30,6 +30,8 @@ pub struct Plot {
 pub enum Style {
     /// Points joined in order.
     Lines,
+    /// Measured points, each with a marker, joined in order.
+    Points,
     /// Each y holds until the next x, and the last one to the edge.
     Steps,
     /// Side by side, around whole values of x.
@@ -39,6 +41,8 @@ pub enum Style {
 #[derive(Clone, Debug)]
 struct Series {
     name: String,
+    /// Numbers its colour, dashes and marker.
+    look: usize,
     points: Vec<(f64, f64)>,
 }
 
@@ -64,8 +68,19 @@ impl Plot {
         name: impl Into<String>,
         points: impl IntoIterator<Item = (f64, f64)>,
     ) {
+        self.series_with_look(self.series.len(), name, points);
+    }
+
+    /// The same in the colour, dashes and marker that are numbered `look`, which are the same in every plot.
+    pub fn series_with_look(
+        &mut self,
+        look: usize,
+        name: impl Into<String>,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) {
         self.series.push(Series {
             name: name.into(),
+            look,
             points: points.into_iter().collect(),
         });
     }

@@ -21,15 +21,16 @@ const CHART_HEIGHT: i32 = 370;
 const ROW_HEIGHT: i32 = 22;
 const FONT: (&str, i32) = ("sans-serif", 19);
 const MAX_TITLE_CHARS: usize = 58;
+const MAX_NAME_CHARS: usize = 26;
 const MARKERS_PER_CURVE: usize = 6;
 
 /// Okabe and Ito's colours, which most colour-blind readers can tell apart.
 const LINE_COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
     RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 158, 115),
     RGBColor(204, 121, 167),
+    RGBColor(0, 158, 115),
+    RGBColor(213, 94, 0),
     RGBColor(230, 159, 0),
     RGBColor(86, 180, 233),
 ];
@@ -58,18 +59,13 @@ impl Plot {
     }
 
     fn has_legend(&self) -> bool {
-        self.series.len() > 1 || self.style == Style::Steps
+        self.series.len() > 1 || matches!(self.style, Style::Steps | Style::Points)
     }
 
     fn draw(&self, area: Area<'_>, top: i32) -> Drawn {
         area.fill(&WHITE)?;
-        let mut title: String = printable(&self.title)
-            .chars()
-            .take(MAX_TITLE_CHARS)
-            .collect();
-        title.extend((title.chars().count() < self.title.chars().count()).then_some('…'));
         area.draw(&Text::new(
-            title,
+            shortened(&self.title, MAX_TITLE_CHARS),
             (12, 8),
             FONT.into_font().style(FontStyle::Bold),
         ))?;
@@ -79,10 +75,8 @@ impl Plot {
 
         let points = || self.series.iter().flat_map(|series| &series.points);
         let mark = self.mark.as_ref().map(|(_, x)| *x);
-        let x = self
-            .x
-            .reaching(points().map(|p| p.0).chain(mark).fold(0.0, f64::max));
-        let y = self.y.reaching(points().map(|p| p.1).fold(0.0, f64::max));
+        let x = self.x.holding(points().map(|p| p.0).chain(mark));
+        let y = self.y.holding(points().map(|p| p.1));
         let frame = area.clone().shrink((0, top), (WIDTH, CHART_HEIGHT));
         let mut chart = ChartBuilder::on(&frame)
             .margin_top(ROW_HEIGHT)
@@ -99,7 +93,8 @@ impl Plot {
             .y_desc(&y.label)
             .label_style(FONT)
             .axis_desc_style(FONT);
-        mesh.x_labels(9)
+        mesh.x_label_style((FONT.0, x.label_size(FONT.1, WIDTH - 90)));
+        mesh.x_labels(x.most_ticks())
             .y_labels(7)
             .max_light_lines(0)
             .light_line_style(TRANSPARENT);
@@ -107,18 +102,15 @@ impl Plot {
 
         let pixel = |point: (f64, f64)| chart.backend_coord(&point);
         for (number, series) in self.series.iter().enumerate() {
+            let joined = series.points.iter().copied().map(pixel);
             match self.style {
                 Style::Bars => self.draw_bars(&area, number, series, pixel)?,
-                Style::Lines => draw_curve(
-                    &area,
-                    number,
-                    series.points.iter().copied().map(pixel).collect(),
-                )?,
-                Style::Steps => draw_curve(
-                    &area,
-                    number,
-                    steps(series, x.range().end).map(pixel).collect(),
-                )?,
+                Style::Lines => draw_curve(&area, series.look, joined.collect(), MARKERS_PER_CURVE)?,
+                Style::Points => draw_curve(&area, series.look, joined.collect(), usize::MAX)?,
+                Style::Steps => {
+                    let corners = steps(series, x.range().end).map(pixel).collect();
+                    draw_curve(&area, series.look, corners, MARKERS_PER_CURVE)?;
+                }
             }
         }
         if let Some((name, at)) = &self.mark {
@@ -182,17 +174,23 @@ impl Plot {
                     BAR_COLOURS[number % BAR_COLOURS.len()].filled(),
                 ))?;
             } else {
-                draw_line(area, number, vec![(left, middle), (left + 44, middle)])?;
-                draw_marker(area, number, (left + 22, middle))?;
+                draw_line(area, series.look, vec![(left, middle), (left + 44, middle)])?;
+                draw_marker(area, series.look, (left + 22, middle))?;
             }
             area.draw(&Text::new(
-                printable(&series.name),
+                shortened(&series.name, MAX_NAME_CHARS),
                 (left + 52, middle - 6),
                 FONT,
             ))?;
         }
         Ok(())
     }
+}
+
+fn shortened(text: &str, most: usize) -> String {
+    let mut short: String = printable(text).chars().take(most).collect();
+    short.extend((text.chars().count() > most).then_some('…'));
+    short
 }
 
 /// The corners of a staircase that starts at 0 and runs to `end`.
@@ -208,38 +206,38 @@ fn steps(series: &Series, end: f64) -> impl Iterator<Item = (f64, f64)> {
     risers.chain(series.points.last().map(|&(_, y)| (end, y)))
 }
 
-fn draw_curve(area: &Area<'_>, number: usize, mut pixels: Vec<Pixel>) -> Drawn {
+fn draw_curve(area: &Area<'_>, look: usize, mut pixels: Vec<Pixel>, most_markers: usize) -> Drawn {
     pixels.dedup();
     // Each curve's markers start elsewhere, so that curves which coincide both show.
-    let gap = pixels.len().div_ceil(MARKERS_PER_CURVE).max(1);
+    let gap = pixels.len().div_ceil(most_markers).max(1);
     let markers: Vec<Pixel> = pixels
         .iter()
         .copied()
-        .skip((2 * number + 1) % gap)
+        .skip((2 * (look % gap) + 1) % gap)
         .step_by(gap)
         .collect();
-    draw_line(area, number, pixels)?;
+    draw_line(area, look, pixels)?;
     markers
         .into_iter()
-        .try_for_each(|place| draw_marker(area, number, place))
+        .try_for_each(|place| draw_marker(area, look, place))
 }
 
-fn draw_line(area: &Area<'_>, number: usize, pixels: Vec<Pixel>) -> Drawn {
-    let style = LINE_COLOURS[number % LINE_COLOURS.len()].stroke_width(2);
-    match DASHES[number % DASHES.len()] {
+fn draw_line(area: &Area<'_>, look: usize, pixels: Vec<Pixel>) -> Drawn {
+    let style = LINE_COLOURS[look % LINE_COLOURS.len()].stroke_width(2);
+    match DASHES[look % DASHES.len()] {
         None => area.draw(&PathElement::new(pixels, style)),
         Some((dash, gap)) => area.draw(&DashedPathElement::new(pixels, dash, gap, style)),
     }
 }
 
-/// A circle, square, triangle or diamond; filled for the first four curves, and then hollow.
-fn draw_marker(area: &Area<'_>, number: usize, (x, y): Pixel) -> Drawn {
-    let colour = LINE_COLOURS[number % LINE_COLOURS.len()];
-    let inside = if number % 8 < 4 { colour } else { WHITE };
+/// A circle, square, triangle or diamond; filled for the first four looks, and then hollow.
+fn draw_marker(area: &Area<'_>, look: usize, (x, y): Pixel) -> Drawn {
+    let colour = LINE_COLOURS[look % LINE_COLOURS.len()];
+    let inside = if look % 8 < 4 { colour } else { WHITE };
     [(5, colour), (3, inside)]
         .into_iter()
         .try_for_each(|(size, colour)| {
-            let corners = match number % 4 {
+            let corners = match look % 4 {
                 0 => return area.draw(&Circle::new((x, y), size, colour.filled())),
                 1 => vec![(-size, -size), (size, -size), (size, size), (-size, size)],
                 2 => vec![(0, -size - 2), (size + 1, size - 1), (-size - 1, size - 1)],

@@ -51,7 +51,20 @@ pub trait Calibrate {
         target_frr: f64,
     ) -> Result<Self::Lock, FitError>;
 
-    /// The same lock, and how near its population comes to opening each other's templates. Each
+    /// One such lock for each of `target_frrs`, with their shared work done once.
+    ///
+    /// # Errors
+    ///
+    /// As [`fit_unchecked`](Self::fit_unchecked).
+    fn fit_each_unchecked(
+        &self,
+        population: &Population<'_, Self>,
+        target_frrs: &[f64],
+    ) -> Result<Vec<Self::Lock>, FitError> {
+        target_frrs.iter().map(|&target| self.fit_unchecked(population, target)).collect()
+    }
+
+    /// That lock, and how near its population comes to opening each other's templates. Each
     /// pair is judged by a fit on other subjects. This is the check that `calibrate` makes.
     ///
     /// # Errors

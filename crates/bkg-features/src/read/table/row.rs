@@ -3,7 +3,7 @@ use std::fmt;
 use super::Table;
 use crate::read::ReadError;
 use crate::read::error::{excerpt, quoted_name};
-use crate::read::number::flag;
+use crate::read::number::{flag, is_missing};
 
 /// What spreadsheets put under a table.
 const SUMMARIES: [&str; 7] = [
@@ -34,6 +34,11 @@ impl<'a> Row<'a> {
             .positions
             .get(column)
             .map_or("", |&position| self.table.records.current.cell(position))
+    }
+
+    /// Whether the cell is empty, or says that there is no number, as `nan` or `NA` does.
+    pub fn is_missing(&self, column: usize) -> bool {
+        is_missing(self.text(column))
     }
 
     /// The cell as a subject's name.

@@ -41,21 +41,22 @@ const STRANGENESS_MARGIN: f64 = 1.5;
 const LEAST_MAX_STRANGENESS: f64 = 2.5;
 
 /// A profile, and the held-out subjects that chose it.
-pub(super) struct Fitted {
+pub(super) struct Fitted<'a> {
     pub(super) parameters: GridParameters,
-    pub(super) held_out: Vec<HeldOut>,
+    pub(super) held_out: &'a [HeldOut],
     /// Turns a projection's unit into cell widths.
     pub(super) scale: f64,
     pub(super) owners: OwnerTrials,
 }
 
-/// What every choice of directions and width is made from.
-struct Material<'a> {
+/// What every choice of directions and width is made from, whatever the target.
+pub(super) struct Material<'a> {
     settings: &'a GridSettings,
     projection: Projection,
     held_out: Vec<HeldOut>,
     blank: GridParameters,
-    target_frr: f64,
+    /// The numbers of directions to choose from.
+    choices: Vec<usize>,
 }
 
 /// One choice of directions and width.
@@ -67,15 +68,19 @@ struct Design {
     far_costs: Vec<u16>,
 }
 
-impl Fitted {
-    /// For each number of directions, takes the narrowest cells that meet `target_frr` within the
-    /// budget. Of those it keeps the one from which impostors stay furthest. All readings are of one set.
+impl Fitted<'_> {
+    /// A held-out subject's position, in this profile's directions and cell widths.
+    pub(super) fn in_cells(&self, position: &DVector<f64>) -> Vec<f64> {
+        in_cells(&self.parameters, self.scale, position)
+    }
+}
+
+impl<'a> Material<'a> {
+    /// All readings are of one set.
     pub(super) fn new(
-        settings: &GridSettings,
+        settings: &'a GridSettings,
         trainees: &[Trainee<'_, FeatureVector>],
-        target_frr: f64,
     ) -> Result<Self, FitError> {
-        RejectRate::new(target_frr)?;
         check_search(trainees, settings.probes, settings.max_budget)?;
         let example = trainees[0].probes[0];
         let most = example.values().len();
@@ -98,18 +103,18 @@ impl Fitted {
             },
             ..GridParameters::default()
         };
-        let material = Material {
-            settings,
-            projection,
-            held_out,
-            blank,
-            target_frr,
-        };
-        let judged = choices.into_iter().map(|directions| {
-            let design = material.narrowest(directions);
+        Ok(Self { settings, projection, held_out, blank, choices })
+    }
+
+    /// For each number of directions, takes the narrowest cells that meet `target_frr` within the
+    /// budget. Of those it keeps the one from which impostors stay furthest.
+    pub(super) fn fitted(&self, target_frr: f64) -> Result<Fitted<'_>, FitError> {
+        RejectRate::new(target_frr)?;
+        let judged = self.choices.iter().map(|&directions| {
+            let design = self.narrowest(directions, target_frr);
             (
                 design.owners.frr <= target_frr,
-                material.separation(&design),
+                self.separation(&design),
                 design,
             )
         });
@@ -124,34 +129,27 @@ impl Fitted {
             },
         ) = best.ok_or(FitError::Refused("there are no features".into()))?;
         owners.record(&mut parameters.provenance);
-        Ok(Self {
+        Ok(Fitted {
             parameters,
-            held_out: material.held_out,
+            held_out: &self.held_out,
             scale,
             owners,
         })
     }
 
-    /// A held-out subject's position, in this profile's directions and cell widths.
-    pub(super) fn in_cells(&self, position: &DVector<f64>) -> Vec<f64> {
-        in_cells(&self.parameters, self.scale, position)
-    }
-}
-
-impl Material<'_> {
-    fn narrowest(&self, directions: usize) -> Design {
+    fn narrowest(&self, directions: usize, target_frr: f64) -> Design {
         let meets = |design: &Design| {
-            design.owners.frr <= careful_frr(self.target_frr, design.owners.count)
+            design.owners.frr <= careful_frr(target_frr, design.owners.count)
         };
         let (mut narrow, mut wide) = WIDTHS;
-        let mut best = self.design(directions, narrow);
+        let mut best = self.design(directions, narrow, target_frr);
         if meets(&best) {
             return best;
         }
-        best = self.design(directions, wide);
+        best = self.design(directions, wide, target_frr);
         for _ in 0..BISECTIONS {
             let middle = (narrow * wide).sqrt();
-            match self.design(directions, middle) {
+            match self.design(directions, middle, target_frr) {
                 design if meets(&design) => (best, wide) = (design, middle),
                 _ => narrow = middle,
             }
@@ -160,7 +158,7 @@ impl Material<'_> {
     }
 
     /// The search stops at the cost that the target FRR needs, or where the budget ends.
-    fn design(&self, directions: usize, width: f64) -> Design {
+    fn design(&self, directions: usize, width: f64, target_frr: f64) -> Design {
         let spreads = spreads(&self.held_out, directions);
         let noise = noise(&self.held_out, &spreads);
         let (scale, far_costs) = (1.0 / (noise * width), cost_table(NOISE_SCALE / width));
@@ -189,7 +187,7 @@ impl Material<'_> {
 
         let (count, mut costs) = self.owners_costs(&parameters, scale, affordable + 1);
         costs.sort_unstable();
-        let misses = (careful_frr(self.target_frr, count) * costs.len() as f64) as usize;
+        let misses = (careful_frr(target_frr, count) * costs.len() as f64) as usize;
         let stop = costs[costs.len() - 1 - misses].min(affordable);
         parameters.search = Some(GridSearch {
             grids,

@@ -5,7 +5,7 @@ use nalgebra::DVector;
 
 use super::GridLock;
 use super::attacker::{attacker_bits, locker_counts};
-use super::fitting::{Fitted, usual_counts};
+use super::fitting::{Fitted, Material, usual_counts};
 use super::geometry::Grids;
 use super::held_out::HeldOut;
 use super::impostors::near_misses;
@@ -61,8 +61,9 @@ impl Calibrate for GridSettings {
         target_frr: f64,
     ) -> Result<GridLock, FitError> {
         self.with_trainees(population, |trainees| {
+            let material = Material::new(self, trainees)?;
             approved(target_frr, |target_frr| {
-                let mut fitted = Fitted::new(self, trainees, target_frr)?;
+                let mut fitted = material.fitted(target_frr)?;
                 let (findings, budget) = (findings(&fitted, trainees)?, fitted.parameters.budget);
                 fitted.parameters.provenance.checked = Some(findings.strength(budget));
                 let floor = (f64::from(budget).log2(), "the owner's own budget");
@@ -77,7 +78,18 @@ impl Calibrate for GridSettings {
         target_frr: f64,
     ) -> Result<GridLock, FitError> {
         self.with_trainees(population, |trainees| {
-            lock(Fitted::new(self, trainees, target_frr)?)
+            lock(Material::new(self, trainees)?.fitted(target_frr)?)
+        })
+    }
+
+    fn fit_each_unchecked(
+        &self,
+        population: &[&Subject<FeatureVector>],
+        target_frrs: &[f64],
+    ) -> Result<Vec<GridLock>, FitError> {
+        self.with_trainees(population, |trainees| {
+            let material = Material::new(self, trainees)?;
+            target_frrs.iter().map(|&target| lock(material.fitted(target)?)).collect()
         })
     }
 
@@ -87,7 +99,8 @@ impl Calibrate for GridSettings {
         target_frr: f64,
     ) -> Result<(GridLock, NearMisses), FitError> {
         self.with_trainees(population, |trainees| {
-            let fitted = Fitted::new(self, trainees, target_frr)?;
+            let material = Material::new(self, trainees)?;
+            let fitted = material.fitted(target_frr)?;
             let near_misses = check_fitted(&fitted, trainees)?;
             Ok((lock(fitted)?, near_misses))
         })
@@ -161,11 +174,11 @@ impl GridSettings {
     }
 }
 
-fn lock(fitted: Fitted) -> Result<GridLock, FitError> {
+fn lock(fitted: Fitted<'_>) -> Result<GridLock, FitError> {
     Ok(GridLock::new(GridProfile::new(fitted.parameters)?))
 }
 
-fn check_fitted(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<NearMisses, FitError> {
+fn check_fitted(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<NearMisses, FitError> {
     let in_cells = |position: DVector<f64>| fitted.in_cells(&position);
     let folds = PairFolds::THIRTY_ONE.hold_out(
         trainees,
@@ -181,7 +194,7 @@ fn check_fitted(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<NearMisses, 
     near_misses(&fitted.parameters, &folds, trainees)
 }
 
-fn findings(fitted: &Fitted, trainees: &Trainees<'_>) -> Result<Findings, FitError> {
+fn findings(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<Findings, FitError> {
     let parameters = &fitted.parameters;
     let model_bits = |s: &HeldOut| attacker_bits(parameters, &fitted.in_cells(&s.enrolled));
     let counts = usual_counts(parameters);

@@ -58,6 +58,30 @@ impl Fit for BiometricHashSettings {
     }
 }
 
+impl BiometricHash {
+    /// This scheme with a tolerance vector of one user's own, from their enrolment `readings` alone.
+    /// It follows the rule of [`BiometricHashSettings`], with runs of half of those readings.
+    ///
+    /// # Errors
+    ///
+    /// If there are under two readings, or one is of another set or length.
+    pub fn for_user(&self, readings: &[FeatureVector]) -> Result<Self, FitError> {
+        if readings.len() < 2 {
+            return Err(FitError::Refused("a user's tolerance vector needs two readings".into()));
+        }
+        let rows = readings.iter().map(|reading| reading.values_of(&self.set, self.features.len()));
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let features = self.features.iter().enumerate().map(|(index, feature)| {
+            let values: Vec<f64> = rows.iter().map(|row| row[index]).collect();
+            FeatureTolerance {
+                tolerance: mean_overshoot(&values, feature.resolution, values.len() / 2),
+                ..*feature
+            }
+        });
+        Self::new(&self.set, features.collect(), self.tolerance_factor)
+    }
+}
+
 /// As many as make a reference in Scheidat and Vielhauer's experiment.
 const RUN_READINGS: usize = 4;
 /// One run alone gives a noisy tolerance vector, which accepts more impostors at the same FRR.

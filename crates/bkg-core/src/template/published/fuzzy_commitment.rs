@@ -1,9 +1,13 @@
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::require;
-use crate::{Rings, TemplateError};
+use super::Published;
+use crate::template::encoding::{decode, encode};
+use crate::template::wire::{Wire, invalid, require, wire};
+use crate::{Rings, Template, TemplateError};
 
 /// The template of the iris fuzzy commitment: a codeword XOR the iris code, and a hash of the key.
 ///
@@ -113,3 +117,57 @@ stored_as!(
     locked,
     key_hash
 );
+
+wire! {
+    /// The decoding is 0 for hard and 1 for soft.
+    CommitmentWire {
+        decoding: u8,
+        correctable_blocks: u8,
+        max_rotation: u8,
+        locked: Vec<u8>,
+        key_hash: [u8; 32],
+    }
+}
+
+impl Template for Commitment {
+    const SCHEME: &'static str = "fuzzy-commitment";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let wire = CommitmentWire {
+            decoding: (self.decoding() == Decoding::Soft).into(),
+            correctable_blocks: self.correctable_blocks(),
+            max_rotation: self.max_rotation(),
+            locked: self.locked().into(),
+            key_hash: *self.key_hash(),
+        };
+        encode(Self::SCHEME, 1, &wire)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let wire: CommitmentWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
+        let decoding = match wire.decoding {
+            0 => Decoding::Hard,
+            1 => Decoding::Soft,
+            _ => return Err(invalid("decoding", "it is 0 or 1")),
+        };
+        Self::new(
+            decoding,
+            wire.correctable_blocks,
+            wire.max_rotation,
+            wire.locked,
+            wire.key_hash,
+        )
+    }
+}
+
+impl Published for Commitment {
+    const GIVES_AWAY: &str = "With the key, the exact iris code. Alone, links to other templates of the eye, and often the key.";
+
+    fn holds(&self) -> String {
+        let variant = match self.decoding {
+            Decoding::Hard => "",
+            Decoding::Soft => ", for soft decoding",
+        };
+        format!("An iris code XOR the codeword of a {}-bit key, and the key's hash{variant}.", self.key_bits())
+    }
+}

@@ -1,10 +1,13 @@
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::require;
-use crate::{FeatureVector, TemplateError};
+use super::Published;
+use crate::template::encoding::{decode, encode};
+use crate::template::wire::{Wire, require, wire};
+use crate::{FeatureVector, Template, TemplateError};
 
 /// The template of Hao and Wah's signing scheme.
 ///
@@ -222,6 +225,63 @@ impl Shape {
 }
 
 stored_as!(Shape, (Vec<Vec<[f32; 2]>>,), strokes);
+
+wire! {
+    /// A partition is its low and high ends, offset and width. A shape is strokes of x, y points.
+    HaoWahWire {
+        set: String,
+        gate: f64,
+        partitions: Vec<[f64; 4]>,
+        public_key: Vec<u8>,
+        shapes: Vec<Vec<Vec<[f32; 2]>>>,
+    }
+}
+
+impl Template for HaoWahTemplate {
+    const SCHEME: &'static str = "hao-wah";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let wire = HaoWahWire {
+            set: self.set().into(),
+            gate: self.gate(),
+            partitions: self
+                .partitions()
+                .iter()
+                .map(|p| [p.low, p.high, p.offset, p.width])
+                .collect(),
+            public_key: self.public_key().into(),
+            shapes: self
+                .shapes()
+                .iter()
+                .map(|shape| shape.strokes().into())
+                .collect(),
+        };
+        encode(Self::SCHEME, 1, &wire)
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let wire: HaoWahWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
+        let partitions = wire
+            .partitions
+            .into_iter()
+            .map(|[l, h, o, w]| Partition::new(l, h, o, w));
+        let partitions = partitions.collect::<Result<_, _>>()?;
+        let shapes = wire
+            .shapes
+            .into_iter()
+            .map(Shape::new)
+            .collect::<Result<_, _>>()?;
+        Self::new(wire.set, wire.gate, partitions, wire.public_key, shapes)
+    }
+}
+
+impl Published for HaoWahTemplate {
+    const GIVES_AWAY: &str = "The signature's shape, each feature's deviation, and with little search the key.";
+
+    fn holds(&self) -> String {
+        format!("{} shapes, a DSA public key, and partitions of {} features that seem to give {:.0} bits.", self.shapes().len(), self.partitions().len(), self.key_space_bits())
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,10 +1,13 @@
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::require;
-use crate::{FeatureVector, TemplateError};
+use super::Published;
+use crate::template::encoding::{decode, encode};
+use crate::template::wire::{Wire, require, wire};
+use crate::{FeatureVector, Template, TemplateError};
 
 /// The template of the biometric hash: one [`Interval`] per feature, and no verifier.
 ///
@@ -112,6 +115,46 @@ impl Interval {
 }
 
 stored_as!(Interval, (f64, i64, i64), resolution, width, offset);
+
+wire! {
+    /// An interval is its resolution, width and offset.
+    MatrixWire { set: String, intervals: Vec<(f64, i64, i64)> }
+}
+
+impl Template for IntervalMatrix {
+    const SCHEME: &'static str = "biometric-hash";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let intervals = self
+            .intervals()
+            .iter()
+            .map(|i| (i.resolution(), i.width(), i.offset()));
+        encode(
+            Self::SCHEME,
+            1,
+            &MatrixWire {
+                set: self.set().into(),
+                intervals: intervals.collect(),
+            },
+        )
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let MatrixWire { set, intervals } = decode(Self::SCHEME, 1, bytes, Wire::read)?;
+        let intervals = intervals
+            .into_iter()
+            .map(|(r, w, o)| Interval::new(r, w, o));
+        Self::new(set, intervals.collect::<Result<_, _>>()?)
+    }
+}
+
+impl Published for IntervalMatrix {
+    const GIVES_AWAY: &str = "Each feature's spread, and its position modulo the interval's width.";
+
+    fn holds(&self) -> String {
+        format!("An interval for each of {} features of {:?}, and no verifier.", self.intervals().len(), self.set())
+    }
+}
 
 #[cfg(test)]
 mod tests {

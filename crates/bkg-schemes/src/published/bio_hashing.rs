@@ -1,0 +1,177 @@
+use bkg_core::{
+    BioHash, CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, Key, KeyGen,
+    KeyGenError, Projector, ReadingError, Scheme, Subject,
+};
+use bkg_metrics::mean;
+use zeroize::Zeroizing;
+
+use super::columns::Columns;
+
+/// BioHashing (Teoh, Ngo and Goh), with its token stolen.
+///
+/// **Its template gives away** nearly the whole reading: see [`Directions::preimage`]. It is a
+/// matcher, which stores the hash that it compares with, so that hash stands for its key.
+///
+/// The standardised mean of the enrolment readings is projected on random orthonormal directions,
+/// and the hash is the signs. A probe matches if few enough of its signs differ. How the token gives
+/// the [`Directions`] is our own choice.
+///
+/// ```
+/// use bkg_core::{Enroll, FeatureVector, KeyGen, Projector, testing::seeded_rng};
+/// use bkg_schemes::published::{BioHashing, Directions};
+///
+/// let projector = Projector::new("demo".into(), vec![(0.0, 1.0); 64], [7; 32])?;
+/// let scheme = BioHashing::new(projector, 64, 6)?;
+/// let reading = FeatureVector::new("demo", (0..64).map(|i| f64::from(i * i).sin()))?;
+/// let enrolled = scheme.enroll(&[reading], &mut seeded_rng(1))?;
+///
+/// // The break: the template alone gives a reading that matches.
+/// let stolen = &enrolled.template;
+/// let forged = Directions::of(stolen.projector()).preimage(stolen.signs())?;
+/// assert_eq!(scheme.key_gen(&forged, stolen)?, enrolled.key);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct BioHashing {
+    /// Everything that a template holds but the signs.
+    blank: BioHash,
+}
+
+impl BioHashing {
+    /// Hashes of `bits` signs, of which `tolerance` may differ.
+    ///
+    /// # Errors
+    ///
+    /// Unless `tolerance` is under `bits`, and that is at most the number of features.
+    pub fn new(projector: Projector, bits: u16, tolerance: u16) -> Result<Self, FitError> {
+        let blank = BioHash::new(projector, tolerance, vec![false; bits.into()])?;
+        Ok(Self { blank })
+    }
+
+    /// Centres and scales each feature as in `population`.
+    ///
+    /// # Errors
+    ///
+    /// If there are no readings, they differ in set or length, or their squares overflow.
+    pub fn projector_of(population: &[&Subject<FeatureVector>], token: [u8; 32]) -> Result<Projector, FitError> {
+        let columns = Columns::of(population)?;
+        let standards = columns.values().map(|values| {
+            // Measured from the first value, a constant feature has a deviation of exactly zero.
+            let centre = values[0] + mean(values.iter().map(|value| value - values[0]));
+            let deviation = mean(values.iter().map(|value| (value - centre).powi(2))).sqrt();
+            (centre, if deviation > 0.0 { deviation } else { 1.0 })
+        });
+        Ok(Projector::new(columns.set().into(), standards.collect(), token)?)
+    }
+}
+
+impl Scheme for BioHashing {
+    type Reading = FeatureVector;
+    type Template = BioHash;
+    type Key = Key;
+}
+
+impl Enroll for BioHashing {
+    fn enroll<R: CryptoRng + ?Sized>(
+        &self,
+        readings: &[FeatureVector],
+        _rng: &mut R,
+    ) -> Result<Enrollment<BioHash, Key>, EnrollError> {
+        let (projector, tolerance, blank) = self.blank.clone().into();
+        let signs = Directions::of(&projector).signs(readings)?[..blank.len()].to_vec();
+        let template = BioHash::new(projector, tolerance, signs)?;
+        Ok(Enrollment { key: key_of(&template), template })
+    }
+}
+
+impl KeyGen for BioHashing {
+    fn key_gen(&self, reading: &FeatureVector, template: &BioHash) -> Result<Key, KeyGenError> {
+        let distance = Directions::of(template.projector()).distance(reading, template.signs())?;
+        (distance <= template.tolerance()).then(|| key_of(template)).ok_or(KeyGenError::Mismatch)
+    }
+}
+
+/// Eight signs to a byte, the first in the highest bit that is used.
+fn key_of(template: &BioHash) -> Key {
+    let byte = |signs: &[bool]| signs.iter().fold(0, |byte, &sign| byte << 1 | u8::from(sign));
+    Key::new(template.signs().chunks(8).map(byte).collect::<Vec<_>>())
+}
+
+/// The orthonormal directions that a token gives.
+///
+/// They are a product of random rotations in the planes of two features (Kac's walk), which takes
+/// n log n steps to apply, where orthogonalising a random matrix takes n³.
+#[derive(Clone, Debug)]
+pub struct Directions<'a> {
+    projector: &'a Projector,
+    /// Two features, and the cosine and sine of the turn.
+    turns: Vec<([usize; 2], f64, f64)>,
+}
+
+impl<'a> Directions<'a> {
+    /// Each feature is turned this many times for each bit of the number of features.
+    const ROUNDS_PER_BIT: usize = 2;
+
+    /// Draws the directions from the projector's token.
+    pub fn of(projector: &'a Projector) -> Self {
+        let len = projector.standards().len();
+        let count = Self::ROUNDS_PER_BIT * len * len.ilog2() as usize;
+        let mut bytes = vec![0; 6 * count];
+        blake3::Hasher::new_keyed(projector.token()).finalize_xof().fill(&mut bytes);
+        let turn = |(number, &[a, b, c, d, e, f]): (usize, &[u8; 6])| {
+            let first = number % len;
+            let second = (first + 1 + usize::from(u16::from_le_bytes([a, b])) % (len - 1)) % len;
+            let [x, y] = [[c, d], [e, f]].map(|pair| f64::from(i16::from_le_bytes(pair)) + 0.5);
+            let length = libm::sqrt(x * x + y * y);
+            ([first, second], x / length, y / length)
+        };
+        let turns = bytes.as_chunks().0.iter().enumerate().map(turn).collect();
+        Self { projector, turns }
+    }
+
+    /// In how many of `signs` the hash of `reading` differs.
+    ///
+    /// # Errors
+    ///
+    /// If the reading is of another set or length.
+    pub fn distance(&self, reading: &FeatureVector, signs: &[bool]) -> Result<usize, ReadingError> {
+        let own = self.signs(std::slice::from_ref(reading))?;
+        Ok(own.iter().zip(signs).filter(|(a, b)| a != b).count())
+    }
+
+    /// The least-squares estimate of the reading behind `signs`. It has exactly those signs.
+    ///
+    /// # Errors
+    ///
+    /// If a feature overflows.
+    pub fn preimage(&self, signs: &[bool]) -> Result<FeatureVector, ReadingError> {
+        // The mean size of a standard normal value.
+        let size = std::f64::consts::FRAC_2_PI.sqrt();
+        let standards = self.projector.standards();
+        let mut position: Vec<f64> = signs.iter().map(|&sign| if sign { size } else { -size }).collect();
+        position.resize(standards.len(), 0.0);
+        for &(plane, cosine, sine) in self.turns.iter().rev() {
+            turn(&mut position, plane, cosine, -sine);
+        }
+        let values = position.iter().zip(standards);
+        FeatureVector::new(self.projector.set(), values.map(|(z, (mean, deviation))| mean + z * deviation))
+    }
+
+    /// The sign of the mean of `readings` along every direction.
+    fn signs(&self, readings: &[FeatureVector]) -> Result<Zeroizing<Vec<bool>>, ReadingError> {
+        let standards = self.projector.standards();
+        let mut position = FeatureVector::mean_of(readings, self.projector.set(), standards.len())?;
+        for (value, (mean, deviation)) in position.iter_mut().zip(standards) {
+            *value = (*value - mean) / deviation;
+        }
+        for &(plane, cosine, sine) in &self.turns {
+            turn(&mut position, plane, cosine, sine);
+        }
+        Ok(Zeroizing::new(position.iter().map(|&z| z > 0.0).collect()))
+    }
+}
+
+fn turn(position: &mut [f64], [first, second]: [usize; 2], cosine: f64, sine: f64) {
+    let (x, y) = (position[first], position[second]);
+    (position[first], position[second]) = (cosine * x - sine * y, sine * x + cosine * y);
+}
