@@ -38,8 +38,8 @@ mod built_in;
 
 pub use attack::privacy::{Exposed, Inference, Privacy, PrivacyAttack};
 pub use attack::{
-    Adversary, Attack, Clues, Guesses, InTurn, LockerSearch, Prediction, Predictor, Pricer,
-    RefereePricing, inapplicable,
+    Adversary, Attack, Clues, Guesses, InTurn, KeyRandomness, LockerSearch, Prediction, Predictor,
+    Pricer, RefereePricing, inapplicable,
 };
 pub use bkg_core::Profile;
 pub use bkg_corpus::{
@@ -48,15 +48,15 @@ pub use bkg_corpus::{
 };
 pub use bkg_report::Document;
 pub use built_in::{
-    AuditOptions, CalibrationOptions, Figures, Fusion, SemanticStudy, StudyOptions, StudyReport,
-    SweepPoint, scheme_names,
+    AuditOptions, CalibrationOptions, Figures, Fusion, HashSize, SemanticStudy, StudyOptions,
+    StudyReport, SweepPoint, scheme_names,
 };
 pub use protocol::{
     AuditError, Auditable, EnrollFrom, Enrolled, Member, Population, Progress, Protocol, Step,
-    quiet,
+    Within, quiet,
 };
 pub use referee::{Audit, GuessReport, KeyTrial, KeyTrials, TargetCost, TrialKind};
 pub use report::{
-    AuditReport, Cost, ErrorRates, Failures, Finding, PasswordGain, PrivacyResult, RatesReport,
-    Requirements, SchemeReport, TrialCounts, Verdict, describe_corpus,
+    AuditReport, Cost, ErrorRates, Failures, Finding, LinkReport, PasswordGain, PrivacyResult,
+    RatesReport, Requirements, SchemeReport, TrialCounts, Verdict, describe_corpus,
 };

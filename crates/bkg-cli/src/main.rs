@@ -2,6 +2,7 @@
 
 mod commands;
 mod inputs;
+mod key_tables;
 mod layout;
 mod output;
 mod progress;

@@ -26,6 +26,10 @@ pub(crate) struct Output {
     /// Also write each plot as SVG, with its data as CSV
     #[arg(long, value_name = "DIR")]
     figures: Option<PathBuf>,
+
+    /// Also write the tables for LaTeX, in booktabs style
+    #[arg(long, value_name = "FILE")]
+    latex: Option<PathBuf>,
 }
 
 /// An [`Output`] whose paths can be written, and are none of the command's inputs.
@@ -50,14 +54,20 @@ impl Output {
             );
             draft_beside(&nearest.join("figure")).with_context(|| folder.display().to_string())?;
         }
-        if let Some(file) = &self.html {
+        let absolute = |file: &Option<PathBuf>| std::path::absolute(file.as_ref()?).ok();
+        ensure!(
+            self.html.is_none() || absolute(&self.html) != absolute(&self.latex),
+            "--html and --latex name one file"
+        );
+        for (file, kind) in self.files() {
             let place = || file.display().to_string();
             inputs.check(file)?;
             ensure!(!file.is_dir(), "{}: it is a folder", place());
             ensure!(
-                holds_no_data(file),
-                "{}: it exists and is not a web page, so it was left alone",
-                place()
+                kind.may_replace(file),
+                "{}: it exists and is not {}, so it was left alone",
+                place(),
+                kind.name
             );
             let is_among_figures = file
                 .parent()
@@ -77,14 +87,33 @@ impl Output {
             inputs,
         })
     }
+
+    fn files(&self) -> impl Iterator<Item = (&PathBuf, &FileKind)> {
+        let files = [(&self.html, &PAGE), (&self.latex, &TABLES)].into_iter();
+        files.filter_map(|(file, kind)| Some((file.as_ref()?, kind)))
+    }
 }
 
 impl CheckedOutput<'_> {
     /// A file that cannot be written does not lose the printed report, nor the reverse.
     pub(crate) fn show(&self, report: &impl Serialize, document: &Document) -> anyhow::Result<()> {
-        let text = match self.output.json {
-            true => serde_json::to_string_pretty(report)? + "\n",
-            false => document.to_string(),
+        self.show_summary(report, document, true)
+    }
+
+    /// The same, but unless `detail` is wanted, the terminal gets only the summary.
+    pub(crate) fn show_summary(
+        &self,
+        report: &impl Serialize,
+        document: &Document,
+        detail: bool,
+    ) -> anyhow::Result<()> {
+        let text = match (self.output.json, detail) {
+            (true, _) => serde_json::to_string_pretty(report)? + "\n",
+            (false, true) => document.to_string(),
+            (false, false) => format!(
+                "{}\nFor the attacks and the evidence, add --detail or --html FILE.\n",
+                document.summary()
+            ),
         };
         let printed = io::stdout().write_all(text.as_bytes());
         if let Some(folder) = &self.output.figures {
@@ -101,22 +130,52 @@ impl CheckedOutput<'_> {
                 plots.len()
             ));
         }
-        if let Some(file) = &self.output.html {
-            fs::write(file, document.html()?).with_context(|| file.display().to_string())?;
+        for (file, kind) in self.output.files() {
+            fs::write(file, (kind.render)(document)?)
+                .with_context(|| file.display().to_string())?;
         }
         Ok(printed?)
     }
 }
 
-/// An earlier page may be replaced, but not a corpus that was named by a slip.
-fn holds_no_data(path: &Path) -> bool {
-    let mut start = Vec::new();
-    let _ = path
-        .is_file()
-        .then(|| fs::File::open(path)?.take(14).read_to_end(&mut start));
-    path.extension().is_some_and(|e| e == "html" || e == "htm")
-        || start.is_empty()
-        || start.eq_ignore_ascii_case(b"<!doctype html")
+/// A kind of file that holds a whole report.
+struct FileKind {
+    name: &'static str,
+    render: fn(&Document) -> io::Result<String>,
+    /// How every such file starts.
+    opening: &'static [u8],
+    /// Any file that is named so may be replaced.
+    extensions: &'static [&'static str],
+}
+
+const PAGE: FileKind = FileKind {
+    name: "a web page",
+    render: Document::html,
+    opening: b"<!doctype html",
+    extensions: &["html", "htm"],
+};
+
+/// Any other .tex file may be somebody's paper.
+const TABLES: FileKind = FileKind {
+    name: "a file of bkg's tables",
+    render: |document| Ok(document.latex()),
+    opening: b"% Tables for booktabs",
+    extensions: &[],
+};
+
+impl FileKind {
+    /// An earlier report may be replaced, but not a corpus that was named by a slip.
+    fn may_replace(&self, path: &Path) -> bool {
+        let mut start = Vec::new();
+        let len = self.opening.len() as u64;
+        let _ = path
+            .is_file()
+            .then(|| fs::File::open(path)?.take(len).read_to_end(&mut start));
+        path.extension()
+            .is_some_and(|own| self.extensions.iter().any(|&usual| own == usual))
+            || start.is_empty()
+            || start.eq_ignore_ascii_case(self.opening)
+    }
 }
 
 /// The key alone, as one line of lower-case hex.

@@ -79,7 +79,9 @@ impl Destination {
         let draft = || {
             let target = followed(&self.output)?;
             let mut file = draft_beside(&target)?;
-            if self.keeps_access && let Ok(old) = fs::metadata(&target) {
+            if self.keeps_access
+                && let Ok(old) = fs::metadata(&target)
+            {
                 keep_access(file.as_file(), &old)?;
             }
             file.write_all(bytes)?;

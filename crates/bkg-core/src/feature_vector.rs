@@ -156,13 +156,19 @@ impl FeatureVector {
     /// # Errors
     ///
     /// As [`values_of`](Self::values_of), or [`ReadingError::Empty`] if there are no readings.
-    pub fn mean_of(readings: &[Self], set: &str, len: usize) -> Result<Zeroizing<Vec<f64>>, ReadingError> {
+    pub fn mean_of(
+        readings: &[Self],
+        set: &str,
+        len: usize,
+    ) -> Result<Zeroizing<Vec<f64>>, ReadingError> {
         let (first, others) = readings.split_first().ok_or(ReadingError::Empty)?;
         let (first, count) = (first.values_of(set, len)?, readings.len() as f64);
         // Measured from the first, the mean of equal values is exactly that value.
         let mut mean = Zeroizing::new(first.to_vec());
         for reading in others {
-            for ((mean, first), value) in mean.iter_mut().zip(first).zip(reading.values_of(set, len)?) {
+            for ((mean, first), value) in
+                mean.iter_mut().zip(first).zip(reading.values_of(set, len)?)
+            {
                 *mean += value / count - first / count;
             }
         }

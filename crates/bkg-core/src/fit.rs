@@ -55,7 +55,10 @@ pub trait FitToRate {
         population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
         targets: &[RejectRate],
     ) -> Result<Vec<Self::Scheme>, FitError> {
-        targets.iter().map(|&target| self.fit_to_rate(population, target)).collect()
+        targets
+            .iter()
+            .map(|&target| self.fit_to_rate(population, target))
+            .collect()
     }
 }
 

@@ -50,7 +50,9 @@ impl<R, H> Quantiser<R, H> {
 
     fn key(&self, reading: &R, helper: &H) -> Option<Key> {
         let elements = (self.elements)(reading, helper)?.into_iter();
-        Some(Key::new(elements.flat_map(i64::to_le_bytes).collect::<Vec<_>>()))
+        Some(Key::new(
+            elements.flat_map(i64::to_le_bytes).collect::<Vec<_>>(),
+        ))
     }
 }
 
@@ -77,7 +79,8 @@ impl<R, H: Serialize + DeserializeOwned> Enroll for Quantiser<R, H> {
             });
         }
         let refused = |reason: &str| EnrollError::Refused(reason.into());
-        let helper = (self.enroll)(readings, &mut rng).ok_or_else(|| refused("the scheme made no template"))?;
+        let helper = (self.enroll)(readings, &mut rng)
+            .ok_or_else(|| refused("the scheme made no template"))?;
         let keys: Vec<Key> = readings
             .iter()
             .filter_map(|reading| self.key(reading, &helper))

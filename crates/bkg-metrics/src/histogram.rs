@@ -27,16 +27,23 @@ impl ScoreHistogram {
         require_finite("genuine scores", genuine)?;
         require_finite("impostor scores", impostor)?;
         let all = || genuine.iter().chain(impostor).copied();
-        let (low, high) = (all().fold(f64::MAX, f64::min), all().fold(f64::MIN, f64::max));
+        let (low, high) = (
+            all().fold(f64::MAX, f64::min),
+            all().fold(f64::MIN, f64::max),
+        );
         let most = (2 * genuine.len().min(impostor.len()).isqrt()).min(MAX_BINS) as f64;
         let is_whole = all().all(|score| score.fract() == 0.0 && score.abs() < 1e15);
         let edges: Vec<f64> = if is_whole || low == high {
             let width = ((high - low + 1.0) / most).ceil();
             let bins = ((high - low + 1.0) / width).ceil() as u32;
-            (0..=bins).map(|edge| low - 0.5 + width * f64::from(edge)).collect()
+            (0..=bins)
+                .map(|edge| low - 0.5 + width * f64::from(edge))
+                .collect()
         } else {
             let shares = (0..=most as u32).map(|edge| f64::from(edge) / most);
-            shares.map(|share| low * (1.0 - share) + high * share).collect()
+            shares
+                .map(|share| low * (1.0 - share) + high * share)
+                .collect()
         };
         let inner = &edges[1..edges.len() - 1];
         let [genuine, impostor] = [genuine, impostor].map(|scores| {
@@ -46,6 +53,10 @@ impl ScoreHistogram {
             }
             counts
         });
-        Ok(Self { edges, genuine, impostor })
+        Ok(Self {
+            edges,
+            genuine,
+            impostor,
+        })
     }
 }

@@ -201,7 +201,8 @@ impl Scores {
             let better = self.genuine.partition_point(|&own| own < impostor);
             (better + self.genuine.partition_point(|&own| own <= impostor)) as u128
         });
-        half_wins.sum::<u128>() as f64 / (2.0 * self.genuine.len() as f64 * self.impostor.len() as f64)
+        half_wins.sum::<u128>() as f64
+            / (2.0 * self.genuine.len() as f64 * self.impostor.len() as f64)
     }
 
     /// The decidability index d′, or `None` if neither kind of score varies.
@@ -211,13 +212,18 @@ impl Scores {
     /// `|mean_g - mean_i| / sqrt((variance_g + variance_i) / 2)`, where a variance divides by n.
     pub fn d_prime(&self) -> Option<f64> {
         let lists = [&self.genuine, &self.impostor];
-        let ends = lists.into_iter().flat_map(|list| [list[0], list[list.len() - 1]]);
+        let ends = lists
+            .into_iter()
+            .flat_map(|list| [list[0], list[list.len() - 1]]);
         // In this unit no square overflows, and measured from a list's first, equal scores do not vary.
         let unit = ends.fold(f64::MIN_POSITIVE, |most, end| most.max(end.abs()));
         let [genuine, impostor] = lists.map(|list| {
             let offsets = || list.iter().map(|score| score / unit - list[0] / unit);
             let centre = mean(offsets());
-            (list[0] / unit + centre, mean(offsets().map(|offset| (offset - centre).powi(2))))
+            (
+                list[0] / unit + centre,
+                mean(offsets().map(|offset| (offset - centre).powi(2))),
+            )
         });
         let d_prime = (genuine.0 - impostor.0).abs() / genuine.1.midpoint(impostor.1).sqrt();
         d_prime.is_finite().then_some(d_prime)

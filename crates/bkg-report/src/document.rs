@@ -105,7 +105,10 @@ impl Document {
     /// The document up to the [end of its summary](Self::end_summary), or all of it.
     #[must_use]
     pub fn summary(&self) -> Self {
-        let blocks = self.blocks.iter().take_while(|block| !matches!(block, Block::EndOfSummary));
+        let blocks = self
+            .blocks
+            .iter()
+            .take_while(|block| !matches!(block, Block::EndOfSummary));
         Self {
             blocks: blocks.cloned().collect(),
             simulated: self.simulated,

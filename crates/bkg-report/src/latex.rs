@@ -15,7 +15,8 @@ const OPENING: &str = r"% Tables for booktabs. Compile this file alone, or \inpu
 ";
 
 /// The letters past ASCII that pdflatex sets in every font encoding.
-const LETTERS: &str = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŐőŒœŘřŚśŞşŠšŰűŹźŻżŽž";
+const LETTERS: &str =
+    "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŐőŒœŘřŚśŞşŠšŰűŹźŻżŽž";
 
 impl Document {
     /// The tables in booktabs style, each under its section's name. The text compiles with pdflatex,
@@ -26,7 +27,9 @@ impl Document {
             match block {
                 Block::Title(text) | Block::Heading(text) => section = text,
                 Block::Table(grid) => latex += &tables(section, grid),
-                Block::LongTable(caption, grid) => latex += &tables(&format!("{section}: {caption}"), grid),
+                Block::LongTable(caption, grid) => {
+                    latex += &tables(&format!("{section}: {caption}"), grid)
+                }
                 _ => {}
             }
         }
@@ -39,14 +42,24 @@ fn tables(caption: &str, grid: &Grid) -> String {
     let sides: String = (0..grid.header.len()).map(side).collect();
     let header = line(grid.header.iter().enumerate().map(|(column, name)| {
         let options = textwrap::Options::new(HEADER_WIDTH).break_words(false);
-        let lines = textwrap::wrap(name, options.word_splitter(textwrap::WordSplitter::NoHyphenation));
+        let lines = textwrap::wrap(
+            name,
+            options.word_splitter(textwrap::WordSplitter::NoHyphenation),
+        );
         match &lines.iter().map(|line| escaped(line)).collect::<Vec<_>>()[..] {
             [only] => only.clone(),
-            lines => format!(r"\begin{{tabular}}[b]{{@{{}}{}@{{}}}}{}\end{{tabular}}", side(column), lines.join(r"\\")),
+            lines => format!(
+                r"\begin{{tabular}}[b]{{@{{}}{}@{{}}}}{}\end{{tabular}}",
+                side(column),
+                lines.join(r"\\")
+            ),
         }
     }));
     let table = |rows: &[Vec<String>]| {
-        let rows: String = rows.iter().map(|row| line(row.iter().map(|cell| escaped(cell)))).collect();
+        let rows: String = rows
+            .iter()
+            .map(|row| line(row.iter().map(|cell| escaped(cell))))
+            .collect();
         format!(
             "\n\\begin{{center}}\\small\n\\textbf{{{}}}\\par\\nopagebreak\\smallskip\n\\begin{{tabular}}{{{sides}}}\n\\toprule\n{header}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n\\end{{center}}\n",
             escaped(caption)
@@ -93,7 +106,10 @@ mod tests {
 
     #[test]
     fn commands_comments_and_separators_stay_text() {
-        assert_eq!(escaped(r"\input{a_b} & 5%"), r"\textbackslash{}input\{a\_b\} \& 5\%");
+        assert_eq!(
+            escaped(r"\input{a_b} & 5%"),
+            r"\textbackslash{}input\{a\_b\} \& 5\%"
+        );
         assert_eq!(escaped("[é--中\n"), "{[}é-{}-{[}U+4E2D]{[}U+000A]");
     }
 }

@@ -1,8 +1,8 @@
 //! What a stored template or profile holds, and what it gives away.
 
 use bkg_core::{
-    CheckedStrength, GridProfile,
-    LockProfile, LockTemplate, PasswordCost, Profile, SampleProfile, SecretKind, Stored, scheme_of,
+    CheckedStrength, GridProfile, LockProfile, LockTemplate, PasswordCost, Profile, SampleProfile,
+    SecretKind, Stored, scheme_of,
 };
 use bkg_features::FeatureSet;
 use bkg_schemes::bits_added_to_password;

@@ -107,4 +107,4 @@ pub fn inapplicable<'a, S: Auditable>(reason: impl ToString) -> Attack<'a, S> {
     Box::new(move |_| Ok(Guesses::Inapplicable(reason.clone())))
 }
 
-pub(super) const NO_POPULATION: &str = "no training subject gives any key elements";
+pub(crate) const NO_POPULATION: &str = "most other people's readings give no key elements";

@@ -1,12 +1,12 @@
 //! The biometric hash, and what its interval matrix gives away.
 
 use bkg_core::{FeatureVector, Interval, IntervalMatrix};
-use bkg_features::{Channels, FeatureSet};
+use bkg_features::Channels;
 use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
 
 use crate::attack::ForgerySearch;
+use crate::attack::Standardiser;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
-use crate::built_in::statistics::Standardiser;
 use crate::built_in::tracing::{Pictures, Tracer};
 use crate::{
     Audit, AuditError, Exposed, Inference, Population, Privacy, PrivacyAttack, SchemeReport,
@@ -19,9 +19,8 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
     audit,
 };
 
-fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
-    let set = job.set.unwrap_or(FeatureSet::Vielhauer69);
-    let subjects = job.samples.measured(|pen| set.bare_reading(pen))?;
+fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
+    let (set, subjects) = job.bare_readings()?;
     let mut audit = Audit::fitted(SCHEME.name, BiometricHashSettings).guessing_elements();
     if let Some(pictures) = Pictures::of(job, job.protocol.enrolment_size(&subjects, None)) {
         let features = (set, Channels::ALL);
@@ -29,14 +28,14 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
             .showing_pictures(pictures.all())
             .adversary(ForgerySearch(Tracer { pictures, features }));
     }
-    audit
+    let audit = audit
         .unhashed()
         .honest_work(|_, _| 1.0)
         .privacy_attack(Spread)
         .privacy_attack(Position(Privacy::Weak))
         .privacy_attack(Position(Privacy::Strong))
-        .privacy_attack(WidthLinking)
-        .run(&subjects, job.protocol, job.progress)
+        .privacy_attack(WidthLinking);
+    job.run(&audit, &subjects)
 }
 
 type Known<'a> = &'a Population<'a, BiometricHash>;

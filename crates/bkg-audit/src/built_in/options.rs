@@ -2,10 +2,10 @@ use bkg_corpus::Auditor;
 use bkg_features::FeatureSet;
 
 use super::scheme::{BuiltIn, Job};
-use super::{biometric_hash, fuzzy_commitment, hao_wah, locks};
+use super::{bio_hashing, biometric_hash, fuzzy_commitment, fuzzy_vault, hao_wah, locks};
 use crate::{
-    AuditError, AuditReport, Corpus, Profile, Progress, Protocol, Samples, Simulation,
-    simulate_iris, simulate_pen,
+    AuditError, AuditReport, Corpus, Profile, Progress, Protocol, Samples, SchemeReport,
+    Simulation, simulate_iris, simulate_pen,
 };
 
 const BUILT_IN: &[BuiltIn] = &[
@@ -15,6 +15,8 @@ const BUILT_IN: &[BuiltIn] = &[
     fuzzy_commitment::SOFT,
     locks::GRID_LOCK,
     locks::SAMPLE_LOCK,
+    fuzzy_vault::SCHEME,
+    bio_hashing::SCHEME,
 ];
 
 fn named(name: &str) -> Result<&'static BuiltIn, AuditError> {
@@ -47,6 +49,8 @@ pub struct AuditOptions {
     /// Audits this profile's lock as it is, fitting nothing. It must have been fitted on other
     /// people. Other schemes are then audited only if they are named.
     pub profile: Option<Profile>,
+    /// Audits each scheme at each of these false reject rates, in place of the protocol's one target.
+    pub target_frrs: Vec<f64>,
     /// How the corpus is split and judged.
     pub protocol: Protocol,
 }
@@ -104,6 +108,34 @@ impl AuditOptions {
         Ok(reports)
     }
 
+    /// One report for each semantic of `corpus`, as Ballard et al. have five passphrases.
+    /// [`AuditReport::document_of_all`] sets them side by side.
+    ///
+    /// # Errors
+    ///
+    /// As for one semantic. The message names it.
+    pub fn audit_each_semantic(
+        &self,
+        corpus: &Corpus,
+        progress: Progress<'_>,
+    ) -> Result<Vec<AuditReport>, AuditError> {
+        let audit = |name: &str| {
+            let options = Self {
+                semantic: Some(name.into()),
+                ..self.clone()
+            };
+            corpus
+                .audit(&options, progress)
+                .map_err(|error| match error {
+                    AuditError::Settings(_) | AuditError::Unsuited { .. } => {
+                        AuditError::Settings(format!("semantic {name:?}: {error}"))
+                    }
+                    other => other,
+                })
+        };
+        corpus.semantics().map(audit).collect()
+    }
+
     /// The schemes that were asked for, or else all that take `samples`.
     fn chosen(&self, samples: &Samples) -> Result<Vec<&'static BuiltIn>, AuditError> {
         let (named, suits) = (self.named()?, |scheme: &&BuiltIn| (scheme.takes.1)(samples));
@@ -157,6 +189,8 @@ impl Auditor for AuditOptions {
 
     fn audit(&self, corpus: &Corpus, progress: Progress<'_>) -> Self::Outcome {
         self.protocol.check()?;
+        let targets = self.protocol.targets(&self.target_frrs)?;
+        let target_frrs: Vec<f64> = targets.iter().map(|target| target.share()).collect();
         let semantic = self.semantic.as_deref();
         let job = Job {
             samples: corpus.samples(semantic)?,
@@ -172,6 +206,7 @@ impl Auditor for AuditOptions {
             max_budget: self.max_budget,
             profile: self.profile.as_ref(),
             protocol: &self.protocol,
+            target_frrs: &target_frrs,
             progress,
         };
         corpus.check_set(self.set)?;
@@ -181,7 +216,14 @@ impl Auditor for AuditOptions {
         let mut first_error = None;
         for scheme in self.chosen(job.samples)? {
             match (scheme.audit)(&job) {
-                Ok(audited) => report.schemes.push(audited),
+                Ok(audited) => {
+                    let look = scheme_names().position(|name| name == scheme.name);
+                    report.schemes.extend(
+                        audited
+                            .into_iter()
+                            .map(|entry| SchemeReport { look, ..entry }),
+                    );
+                }
                 Err(fatal @ (AuditError::Cancelled | AuditError::WrongPrediction { .. })) => {
                     return Err(fatal);
                 }

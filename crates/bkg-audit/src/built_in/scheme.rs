@@ -1,14 +1,15 @@
 //! What a built-in scheme is to the list of them.
 
-use bkg_core::Rings;
+use bkg_core::{FeatureVector, Rings, Subject};
 use bkg_features::FeatureSet;
 
-use crate::{AuditError, Profile, Progress, Protocol, Samples, SchemeReport};
+use crate::{Audit, AuditError, Auditable, Profile, Progress, Protocol, Samples, SchemeReport};
 
 pub(super) struct BuiltIn {
     pub(super) name: &'static str,
     pub(super) takes: Takes,
-    pub(super) audit: fn(&Job<'_>) -> Result<SchemeReport, AuditError>,
+    /// Gives one report for each target.
+    pub(super) audit: fn(&Job<'_>) -> Result<Vec<SchemeReport>, AuditError>,
 }
 
 impl BuiltIn {
@@ -36,5 +37,24 @@ pub(super) struct Job<'a> {
     pub(super) max_budget: Option<u32>,
     pub(super) profile: Option<&'a Profile>,
     pub(super) protocol: &'a Protocol,
+    pub(super) target_frrs: &'a [f64],
     pub(super) progress: Progress<'a>,
+}
+
+impl Job<'_> {
+    pub(super) fn run<S: Auditable>(
+        &self,
+        audit: &Audit<S>,
+        subjects: &[Subject<S::Reading>],
+    ) -> Result<Vec<SchemeReport>, AuditError> {
+        audit.run_at_each(subjects, self.protocol, self.target_frrs, self.progress)
+    }
+
+    /// The readings of a published scheme that takes any features.
+    pub(super) fn bare_readings(
+        &self,
+    ) -> Result<(FeatureSet, Vec<Subject<FeatureVector>>), AuditError> {
+        let set = self.set.unwrap_or(FeatureSet::Vielhauer69);
+        Ok((set, self.samples.measured(|pen| set.bare_reading(pen))?))
+    }
 }

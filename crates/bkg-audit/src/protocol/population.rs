@@ -3,7 +3,7 @@ use std::sync::OnceLock;
 use bkg_core::{KeyElements, Subject};
 use bkg_metrics::KeyTable;
 
-use crate::protocol::split;
+use crate::protocol::{Columns, Rehearsals, split};
 use crate::{AuditError, Auditable, Enrolled};
 use bkg_corpus::Seed;
 
@@ -18,6 +18,8 @@ pub struct Population<'a, S: Auditable> {
     seed: Seed,
     /// One per subject of `sample`.
     enrolled: OnceLock<Vec<Option<Enrolled<S>>>>,
+    rehearsals: OnceLock<Rehearsals>,
+    template_columns: OnceLock<Columns>,
 }
 
 /// A training subject whom the adversary has enrolled for practice.
@@ -59,6 +61,8 @@ impl<'a, S: Auditable> Population<'a, S> {
             enrolment_size,
             seed,
             enrolled: OnceLock::new(),
+            rehearsals: OnceLock::new(),
+            template_columns: OnceLock::new(),
         }
     }
 
@@ -106,6 +110,19 @@ impl<'a, S: Auditable> Population<'a, S> {
             })
     }
 
+    /// The members, enrolled again and again.
+    pub(crate) fn rehearsals(&self) -> &Rehearsals {
+        self.rehearsals.get_or_init(|| {
+            let members: Vec<_> = self.members().collect();
+            Rehearsals::new(self.scheme, &members, self.seed.child("rehearsals", 0))
+        })
+    }
+
+    pub(crate) fn template_columns(&self) -> &Columns {
+        self.template_columns
+            .get_or_init(|| Columns::choose(self.rehearsals(), |r| &r.template))
+    }
+
     /// A seed for an adversary's own random choices.
     pub fn seed(&self) -> u64 {
         self.seed.child("adversary", 0).number()
@@ -129,7 +146,7 @@ impl<S: Auditable + KeyElements> Population<'_, S> {
     }
 
     /// The key elements that [`readings`](Self::readings) give under `template`, with the
-    /// number of each row's owner, or `None` if none gives any.
+    /// number of each row's owner, or `None` if most give none.
     ///
     /// # Errors
     ///
@@ -139,9 +156,18 @@ impl<S: Auditable + KeyElements> Population<'_, S> {
         template: &S::Template,
     ) -> Result<Option<(KeyTable, Vec<usize>)>, AuditError> {
         let key = |&(owner, reading)| Some((self.scheme.elements(reading, template).ok()?, owner));
-        let (rows, owners) = self.readings.iter().filter_map(key).unzip();
+        let (rows, owners): (Vec<_>, _) = self.readings.iter().filter_map(key).unzip();
+        if is_checking(rows.len(), self.readings.len()) {
+            return Ok(None);
+        }
         Ok(table(rows)?.map(|table| (table, owners)))
     }
+}
+
+/// Whether a scheme that gave `keys` for so many strangers' `readings` is checking them. Each key
+/// that it does give is then the right one, and what an attacker pays is the tries.
+pub(crate) fn is_checking(keys: usize, readings: usize) -> bool {
+    2 * keys < readings
 }
 
 fn table(rows: Vec<Vec<i64>>) -> Result<Option<KeyTable>, AuditError> {

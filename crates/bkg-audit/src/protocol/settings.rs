@@ -1,4 +1,4 @@
-use bkg_core::Subject;
+use bkg_core::{RejectRate, Subject};
 use serde::Serialize;
 
 use crate::AuditError;
@@ -65,16 +65,28 @@ impl Protocol {
             "an attempt takes at least one probe"
         } else if self.folds < 2 {
             "there must be at least 2 folds, so that nobody is scored on their own fitting"
-        } else if self.target_frr.is_some_and(|f| !(0.0..1.0).contains(&f)) {
-            "the target FRR is a fraction from 0 to under 1, such as 0.25"
         } else if !(self.floor_bits >= 0.0 && self.floor_bits.is_finite()) {
             "the floor is a number of bits, 0 or more"
         } else if self.search_bits > 24 {
             "searches are limited to 2^24 guesses"
         } else {
-            return Ok(());
+            return self.targets(&[]).map(drop);
         };
         Err(AuditError::Settings(fault.into()))
+    }
+
+    /// The rates to aim at: `target_frrs` in their order, each once, or else the protocol's own, if any.
+    pub(crate) fn targets(&self, target_frrs: &[f64]) -> Result<Vec<RejectRate>, AuditError> {
+        let mut targets = Vec::new();
+        for &share in target_frrs
+            .iter()
+            .chain(self.target_frr.iter().filter(|_| target_frrs.is_empty()))
+        {
+            let target =
+                RejectRate::new(share).map_err(|cause| AuditError::Settings(cause.to_string()))?;
+            targets.extend((!targets.contains(&target)).then_some(target));
+        }
+        Ok(targets)
     }
 
     /// How many samples enrol, given the scheme's own `preference`.

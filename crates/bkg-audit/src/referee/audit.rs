@@ -7,17 +7,20 @@ use bkg_core::{
 };
 use bkg_metrics::NearMisses;
 
-use crate::attack::privacy::{ByteSimilarity, KeyUnmasking, PrivacyAttack, ReadingInTemplate};
+use crate::attack::privacy::{
+    ByteSimilarity, KeyUnmasking, LearnedInversion, LearnedLinking, Privacy, PrivacyAttack,
+    ReadingInTemplate, RecordMultiplicity,
+};
 use crate::attack::{
     Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, Skilled,
     SmallKeys,
 };
-use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing};
+use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing, Within};
 
 /// A scheme, and the attacks that it is to face. The built-in schemes are set up this way too.
 ///
-/// Every audit starts with error rates, `replay`, `impostors`, `small-keys`, `common-keys` and the
-/// generic privacy attacks.
+/// Every audit starts with error rates, `replay`, `impostors`, `small-keys`, `common-keys`, the test
+/// that keys look random, and the generic privacy attacks.
 #[must_use = "nothing happens until `run` is called"]
 pub struct Audit<S: Auditable> {
     pub(super) name: String,
@@ -30,6 +33,8 @@ pub struct Audit<S: Auditable> {
     /// Set if the key is made of the elements, so that their entropy is what the scheme claims.
     pub(super) key_elements: Option<Elements<S>>,
     pub(super) is_unhashed: bool,
+    /// Set if keys match within a tolerance.
+    pub(super) within: Option<(Within, Elements<S>)>,
     pub(super) confirm: Option<Confirm<S>>,
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(super) element_rates: Option<(&'static str, Elements<S>)>,
@@ -41,19 +46,22 @@ pub struct Audit<S: Auditable> {
     pub(super) claimed_bits: Option<Figure<S>>,
     pub(super) honest_work: Option<Figure<S>>,
     pub(super) key_space: Option<Figure<S>>,
-    pub(super) near_misses: Option<NearMisses>,
+    /// One for each target, or none.
+    pub(super) near_misses: Vec<NearMisses>,
 }
 
 /// How each fold gets its scheme.
 pub(super) enum Fitting<S: Scheme> {
     /// At a tolerance, which the audit may tune.
-    Tuned(Tolerance, Fitter<S, f64>),
-    /// To a reject rate: the protocol's, or else this one.
-    ToRate(RejectRate, Fitter<S, RejectRate>),
+    Tuned(Tolerance, Fitter<S>),
+    /// To each reject rate that is asked for, or else to this one.
+    ToRate(RejectRate, RateFitter<S>),
 }
 
-pub(super) type Fitter<S, At> =
-    Box<dyn Fn(&[&Subject<<S as Scheme>::Reading>], At) -> Result<Arc<S>, FitError> + Send + Sync>;
+type Training<'a, S> = &'a [&'a Subject<<S as Scheme>::Reading>];
+type Fitter<S> = Box<dyn Fn(Training<'_, S>, f64) -> Result<Arc<S>, FitError> + Send + Sync>;
+type RateFitter<S> =
+    Box<dyn Fn(Training<'_, S>, &[RejectRate]) -> Result<Vec<S>, FitError> + Send + Sync>;
 type EnrolledElements<S> =
     fn(&S, &[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<i64>, KeyGenError>;
 pub(super) type Elements<S> =
@@ -97,7 +105,7 @@ impl<S: Auditable> Audit<S> {
         tolerance: Tolerance,
         fit: impl Fn(&[&Subject<S::Reading>], f64) -> Result<S, FitError> + Send + Sync + 'static,
     ) -> Self {
-        let fit: Fitter<S, f64> = Box::new(move |on, at| fit(on, at).map(Arc::new));
+        let fit: Fitter<S> = Box::new(move |on, at| fit(on, at).map(Arc::new));
         Self::with_fitting(name.into(), Fitting::Tuned(tolerance, fit))
     }
 
@@ -106,8 +114,7 @@ impl<S: Auditable> Audit<S> {
     where
         F: FitToRate<Scheme = S> + Send + Sync + 'static,
     {
-        let fit: Fitter<S, RejectRate> =
-            Box::new(move |on, at| settings.fit_to_rate(on, at).map(Arc::new));
+        let fit: RateFitter<S> = Box::new(move |on, at| settings.fit_to_rates(on, at));
         Self::with_fitting(name.into(), Fitting::ToRate(F::DEFAULT_RATE, fit))
     }
 
@@ -129,6 +136,16 @@ impl<S: Auditable> Audit<S> {
     pub fn unhashed(mut self) -> Self {
         self.is_unhashed = true;
         self
+    }
+
+    /// Accepts a key whose elements differ from the enrolled ones `within` a tolerance, as a matcher or
+    /// an ideal error-correcting code would. An attacker's guess then need only come that near.
+    pub fn within(mut self, within: Within) -> Self
+    where
+        S: KeyElements,
+    {
+        self.within = (within != Within::Elements(0)).then_some((within, S::elements));
+        self.scoring_elements()
     }
 
     /// Lets the referee score guesses at key elements, and adds no adversary.
@@ -260,9 +277,10 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Gives `impostors` a false accept rate to use when the trials are too few to show one.
-    pub fn near_misses(mut self, near_misses: NearMisses) -> Self {
-        self.near_misses = Some(near_misses);
+    /// Gives `impostors` a false accept rate to use when the trials are too few to show one. There is
+    /// one for each target false reject rate, in their order.
+    pub fn near_misses(mut self, near_misses: Vec<NearMisses>) -> Self {
+        self.near_misses = near_misses;
         self
     }
 
@@ -277,10 +295,15 @@ impl<S: Auditable> Audit<S> {
                 Box::new(ReadingInTemplate),
                 Box::new(ByteSimilarity),
                 Box::new(KeyUnmasking),
+                Box::new(LearnedInversion(Privacy::Weak)),
+                Box::new(LearnedInversion(Privacy::Strong)),
+                Box::new(LearnedLinking),
+                Box::new(RecordMultiplicity),
             ],
             enrolled_elements: None,
             key_elements: None,
             is_unhashed: false,
+            within: None,
             confirm: None,
             element_rates: None,
             predict: None,
@@ -290,7 +313,7 @@ impl<S: Auditable> Audit<S> {
             claimed_bits: None,
             honest_work: None,
             key_space: None,
-            near_misses: None,
+            near_misses: Vec::new(),
         }
     }
 }

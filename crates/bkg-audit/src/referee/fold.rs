@@ -1,11 +1,10 @@
-use bkg_core::ExposeSecret;
-use std::sync::Arc;
-
-use bkg_core::Template;
+use bkg_core::{ExposeSecret, Subject, Template};
 use rayon::prelude::*;
 
 use super::run::Run;
 use super::target::{Target, by_any, count};
+use super::tuning::Fitted;
+use crate::attack::KeySample;
 use crate::attack::privacy::Pairings;
 use crate::protocol::in_order;
 use crate::protocol::split;
@@ -17,13 +16,13 @@ use bkg_corpus::Seed;
 const NEARNESS_TRIALS: usize = 20;
 
 pub(super) struct FoldOutcome<'a, S: Auditable> {
-    pub(super) scheme: Arc<S>,
-    pub(super) tolerance: Option<f64>,
+    pub(super) fitted: &'a Fitted<S>,
     pub(super) subjects: Vec<SubjectOutcome<'a, S::Reading>>,
     /// The index of each subject who could not be enrolled, and why.
     pub(super) failures: Vec<(usize, String)>,
     /// One per privacy attack.
     pub(super) pairings: Vec<Pairings>,
+    pub(super) keys: Vec<KeySample>,
 }
 
 pub(super) struct SubjectOutcome<'a, R> {
@@ -48,13 +47,23 @@ pub(super) struct SubjectOutcome<'a, R> {
 }
 
 impl<'a, S: Auditable> Run<'a, S> {
-    pub(super) fn fold(&self, fold: usize) -> Result<FoldOutcome<'a, S>, AuditError> {
-        let seed = self.seed.child("fold", fold);
-        let (held_out, training): (Vec<_>, Vec<_>) =
-            (0..self.subjects.len()).partition(|index| index % self.folds == fold);
-        let training: Vec<_> = training.iter().map(|&i| &self.subjects[i]).collect();
-        let (scheme, tolerance) = self.fit(&training, seed.child("tuning", 0))?;
-        let population = Population::new(&*scheme, &training, self.enrolment_size, seed);
+    /// The subjects of the other folds.
+    pub(super) fn training(&self, fold: usize) -> Vec<&'a Subject<S::Reading>> {
+        let others = self
+            .subjects
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| index % self.folds != fold);
+        others.map(|(_, subject)| subject).collect()
+    }
+
+    pub(super) fn fold(
+        &self,
+        fold: usize,
+        fitted: &'a Fitted<S>,
+    ) -> Result<FoldOutcome<'a, S>, AuditError> {
+        let (seed, training) = (self.seed.child("fold", fold), self.training(fold));
+        let population = Population::new(&*fitted.scheme, &training, self.enrolment_size, seed);
         let attacks = self
             .audit
             .adversaries
@@ -66,9 +75,9 @@ impl<'a, S: Auditable> Run<'a, S> {
         self.stage.advance(1)?;
 
         let (mut indices, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for index in held_out {
+        for index in (fold..self.subjects.len()).step_by(self.folds) {
             let seed = self.enrolment_seed(index);
-            match Target::enrol(self, &*scheme, &self.subjects[index], seed) {
+            match Target::enrol(self, fitted, &self.subjects[index], seed) {
                 Ok(target) => {
                     indices.push(index);
                     targets.push(target);
@@ -80,12 +89,13 @@ impl<'a, S: Auditable> Run<'a, S> {
         let faced = indices.par_iter().zip(&targets);
         let subjects =
             in_order(faced.map(|(&index, target)| self.face(index, target, &attacks, &pricers)))?;
+        let (pairings, keys) = self.infer(&population, &targets, seed)?;
         Ok(FoldOutcome {
-            scheme: Arc::clone(&scheme),
-            tolerance,
+            fitted,
             subjects,
             failures,
-            pairings: self.infer(&population, &targets, seed)?,
+            pairings,
+            keys,
         })
     }
 

@@ -1,5 +1,6 @@
 //! What each of some keys costs, given a table of other people's keys.
 
+use crate::report::Looks;
 use crate::report::plots;
 use std::path::Path;
 
@@ -194,8 +195,16 @@ impl GuessReport {
         );
         let costs = |of: fn(&TargetCost) -> Option<f64>| self.targets.iter().map(of).collect();
         let curves = [
-            ("Guessing Distance", costs(|cost| cost.guessing_distance)),
-            ("best-first", costs(|cost| cost.best_first)),
+            (
+                Looks::usual("gd-population"),
+                "Guessing Distance",
+                costs(|cost| cost.guessing_distance),
+            ),
+            (
+                Looks::usual("best-first"),
+                "best-first",
+                costs(|cost| cost.best_first),
+            ),
         ];
         page.plot(plots::guessing("targets", Some(self.entropy_bits), curves));
         page.plot(plots::entropies("population", &self.element_entropies));

@@ -1,124 +1,206 @@
 //! Scores each privacy attack on every pairing of a fold's templates with its subjects.
 
-use bkg_core::Template;
+use bkg_core::{ExposeSecret, Template};
+use bkg_corpus::Seed;
+use bkg_metrics::{column_means, mean};
 use rayon::prelude::*;
 
 use super::run::Run;
 use super::target::Target;
-use crate::attack::privacy::{LossKind, Losses, Pairings, shares_found};
+use crate::attack::privacy::{LossKind, POOLED_TEMPLATES, Pairings, Truth, shares_found};
+use crate::attack::{KeyExaminer, KeySample};
+use crate::protocol::{Contents, in_order, window};
 use crate::{AuditError, Auditable, Exposed, Inference, Population, Privacy};
-use bkg_corpus::Seed;
-use bkg_metrics::mean;
 
 /// Pairings are quadratic, so a larger fold is represented by its first subjects.
 pub(super) const MAX_PAIRED_SUBJECTS: usize = 32;
 
 impl<S: Auditable> Run<'_, S> {
+    /// The pairings of each privacy attack, and the keys for the test that they look random.
     pub(super) fn infer(
         &self,
         population: &Population<'_, S>,
         targets: &[Target<'_, S>],
         seed: Seed,
-    ) -> Result<Vec<Pairings>, AuditError> {
+    ) -> Result<(Vec<Pairings>, Vec<KeySample>), AuditError> {
         let targets = &targets[..targets.len().min(MAX_PAIRED_SUBJECTS)];
-        let encoded = targets.iter().map(|t| t.enrolled.template.to_bytes());
-        let encoded = encoded.collect::<Result<Vec<_>, _>>()?;
+        let records = targets
+            .iter()
+            .map(|target| Record::of(&target.enrolled.template));
+        let records = records.collect::<Result<Vec<_>, _>>()?;
         let enrolments: Vec<_> = targets.iter().map(|target| target.enrolment).collect();
-        let seconds = self.enrol_again(targets, seed)?;
+        let second = |(owner, target): (usize, &Target<'_, S>)| {
+            let readings = &target.probes[..target.probes.len().min(self.enrolment_size)];
+            Some((
+                owner,
+                Again::enrol(target, readings, seed.child("second enrolment", owner))?,
+            ))
+        };
+        let seconds: Vec<_> = targets.iter().enumerate().filter_map(second).collect();
 
         let mut all = Vec::new();
         for attack in &self.audit.privacy_attacks {
+            self.stage.advance(0)?;
             let with_key = attack.requirement() == Privacy::Strong;
-            let exposed = |index: usize| Exposed {
-                template: &targets[index].enrolled.template,
-                bytes: &encoded[index],
-                key: with_key.then_some(&targets[index].enrolled.key),
+            let exposed = |index: usize| {
+                let enrolled = &targets[index].enrolled;
+                records[index].exposed(&enrolled.template, with_key.then_some(&enrolled.key))
             };
-            let inference = attack.prepare(population)?;
-            let kind = match inference {
-                Inference::Estimate { .. } => LossKind::Error,
-                Inference::Link { proof, .. } => LossKind::Link(proof),
-                Inference::Bytes(_) => LossKind::Missing,
-            };
-            let losses: Losses = match inference {
-                Inference::Estimate { estimate, truth } => {
-                    // Every estimate is fixed before the attack's own `truth` sees a reading.
-                    let estimates = (0..targets.len())
-                        .into_par_iter()
-                        .map(|i| estimate(&exposed(i)));
-                    let estimates: Vec<_> = estimates.collect();
-                    let truths: Vec<_> = enrolments.iter().map(|own| truth(own)).collect();
-                    let row = |estimate: &Vec<f64>| {
-                        truths.iter().map(|truth| error(estimate, truth)).collect()
+            let owners = (0..targets.len()).into_par_iter();
+            let pairings = match attack.prepare(population)? {
+                Inference::Estimate { estimate, truth } => errors::<S>(
+                    owners.map(|owner| estimate(&exposed(owner))).collect(),
+                    &truth,
+                    &enrolments,
+                ),
+                Inference::Pooled { estimate, truth } => {
+                    let pooled = |owner: usize| {
+                        let (target, seed) =
+                            (&targets[owner], seed.child("later enrolments", owner));
+                        let later = (2..POOLED_TEMPLATES).filter_map(|round| {
+                            let readings =
+                                window(&target.subject.genuine, self.enrolment_size, round);
+                            Again::enrol(target, &readings, seed.child("round", round))
+                        });
+                        let later: Vec<_> = later.collect();
+                        let second = seconds
+                            .iter()
+                            .filter(|own| own.0 == owner)
+                            .map(|own| &own.1);
+                        let first = Exposed {
+                            key: None,
+                            ..exposed(owner)
+                        };
+                        let all = [first]
+                            .into_iter()
+                            .chain(second.chain(&later).map(Again::exposed));
+                        let estimate = estimate(&all.collect::<Vec<_>>());
+                        self.stage.advance(0).map(|()| estimate)
                     };
-                    estimates.iter().map(row).collect()
+                    errors::<S>(in_order(owners.map(pooled))?, &truth, &enrolments)
                 }
-                Inference::Link { score, .. } => {
-                    let row = |first: &Second<S>| {
-                        let first = exposed(first.owner);
+                Inference::Link { score, proof } => {
+                    let row = |&(owner, _): &(usize, _)| {
+                        let first = exposed(owner);
                         seconds
                             .iter()
-                            .map(|second| -score(&first, &second.exposed()))
+                            .map(|(_, second)| -score(&first, &second.exposed()))
                             .collect()
                     };
-                    seconds.par_iter().map(row).collect()
+                    Pairings {
+                        losses: seconds.par_iter().map(row).collect(),
+                        kind: LossKind::Link(proof),
+                    }
                 }
                 Inference::Bytes(offer) => {
                     let offers = (0..targets.len()).map(|index| offer(&exposed(index)));
                     let missing = |row: Vec<f64>| row.iter().map(|found| 1.0 - found).collect();
-                    shares_found(offers, &enrolments)?
+                    let losses = shares_found(offers, &enrolments)?
                         .into_iter()
                         .map(missing)
-                        .collect()
+                        .collect();
+                    Pairings {
+                        losses,
+                        kind: LossKind::Missing,
+                    }
                 }
             };
-            if !losses.iter().flatten().all(|loss| loss.is_finite()) {
+            if !pairings
+                .losses
+                .iter()
+                .flatten()
+                .all(|loss| loss.is_finite())
+            {
                 let fault = "gave a score that is not finite, or an estimate of the wrong length";
                 return Err(AuditError::Other(
                     format!("{} {fault}", attack.name()).into(),
                 ));
             }
-            all.push(Pairings { losses, kind });
+            all.push(pairings);
         }
-        Ok(all)
-    }
-
-    /// Enrols each target again from their probes, where that works.
-    fn enrol_again(
-        &self,
-        targets: &[Target<'_, S>],
-        seed: Seed,
-    ) -> Result<Vec<Second<S>>, AuditError> {
-        let mut seconds = Vec::new();
-        for (owner, target) in targets.iter().enumerate() {
-            let readings = &target.probes[..target.probes.len().min(self.enrolment_size)];
-            let rng = &mut seed.child("second enrolment", owner).rng();
-            if let Ok(enrolled) = target.scheme.enroll(readings, rng) {
-                seconds.push(Second {
-                    owner,
-                    bytes: enrolled.template.to_bytes()?,
-                    template: enrolled.template,
-                });
-            }
-        }
-        Ok(seconds)
+        let examiner = KeyExaminer::new(population);
+        let keys = targets.iter().zip(&records).map(|(target, record)| {
+            examiner.examine(
+                target.enrolled.key.expose_secret(),
+                &record.bytes,
+                &record.contents,
+            )
+        });
+        Ok((all, keys.collect()))
     }
 }
 
-/// A target's second enrolment.
-struct Second<S: Auditable> {
-    owner: usize,
-    template: S::Template,
+/// A template as a thief finds it.
+struct Record {
     bytes: Vec<u8>,
+    contents: Contents,
 }
 
-impl<S: Auditable> Second<S> {
-    fn exposed(&self) -> Exposed<'_, S> {
+impl Record {
+    fn of(template: &impl Template) -> Result<Self, AuditError> {
+        let bytes = template.to_bytes()?;
+        Ok(Self {
+            contents: Contents::of_template(template, &bytes),
+            bytes,
+        })
+    }
+
+    fn exposed<'a, S: Auditable>(
+        &'a self,
+        template: &'a S::Template,
+        key: Option<&'a S::Key>,
+    ) -> Exposed<'a, S> {
         Exposed {
-            template: &self.template,
+            template,
             bytes: &self.bytes,
-            key: None,
+            key,
+            contents: &self.contents,
         }
+    }
+}
+
+/// A target's enrolment on other samples.
+struct Again<S: Auditable>(S::Template, Record);
+
+impl<S: Auditable> Again<S> {
+    fn enrol(target: &Target<'_, S>, readings: &[S::Reading], seed: Seed) -> Option<Self> {
+        let template = target
+            .scheme
+            .enroll(readings, &mut seed.rng())
+            .ok()?
+            .template;
+        let record = Record::of(&template).ok()?;
+        Some(Self(template, record))
+    }
+
+    fn exposed(&self) -> Exposed<'_, S> {
+        self.1.exposed(&self.0, None)
+    }
+}
+
+/// Every estimate is fixed before the attack's own `truth` sees a reading.
+fn errors<S: Auditable>(
+    estimates: Vec<Vec<f64>>,
+    truth: &Truth<'_, S>,
+    enrolments: &[&[S::Reading]],
+) -> Pairings {
+    let truths: Vec<_> = enrolments.iter().map(|own| truth(own)).collect();
+    let row = |estimate: &Vec<f64>| truths.iter().map(|truth| error(estimate, truth)).collect();
+    let (centres, mut sums) = (
+        column_means(&estimates)
+            .into_iter()
+            .zip(column_means(&truths)),
+        [0.0; 3],
+    );
+    for (column, centres) in centres.enumerate() {
+        for (estimate, truth) in estimates.iter().zip(&truths) {
+            let (e, t) = (estimate[column] - centres.0, truth[column] - centres.1);
+            sums = [sums[0] + e * t, sums[1] + e * e, sums[2] + t * t];
+        }
+    }
+    Pairings {
+        losses: estimates.iter().map(row).collect(),
+        kind: LossKind::Error(sums),
     }
 }
 

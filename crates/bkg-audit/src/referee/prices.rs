@@ -1,9 +1,14 @@
 //! What it costs to reach a known key by each kind of guesses.
 
+use std::cmp::Reverse;
+
 use bkg_core::Basis;
-use bkg_metrics::{AppendixB, GuessOrder, search};
+use bkg_metrics::{AppendixB, GuessOrder, mean, search};
 use bkg_schemes::analysis::locker_counts;
 
+use statrs::distribution::{Binomial, Discrete};
+
+use crate::protocol::distance;
 use crate::report::{Count, Found, Score};
 use crate::{AuditError, LockerSearch, Protocol};
 
@@ -15,15 +20,64 @@ pub(crate) fn price(order: &dyn GuessOrder, key: &[i64], limit: u64) -> Result<F
     let within_reach = rank.bits <= limit_bits + 1.0;
     let place = within_reach.then(|| search(order, key, limit)).flatten();
     let bits = place.map_or(rank.bits.max(limit_bits), |place| (place as f64).log2());
-    Ok(Found {
-        bits: order
-            .exhaustive_bits(key)
-            .map_or(bits, |space| bits.min(space)),
-        basis: place.map_or(Basis::Extrapolated, |_| Basis::Executed),
-        reveals_reading: true,
-        was_told: false,
-        model: Some(order.name()),
-    })
+    let bits = order
+        .exhaustive_bits(key)
+        .map_or(bits, |space| bits.min(space));
+    let basis = place.map_or(Basis::Extrapolated, |_| Basis::Executed);
+    Ok(Found::by_model(order.name(), bits, basis))
+}
+
+/// So many first guesses show which of a key's elements an order finds hardest.
+const SCANNED_GUESSES: u64 = 1 << 10;
+
+/// The same when a guess may be wrong in `slack` elements. Past the first guesses, it is the place of
+/// the key with its hardest elements forgiven, though an earlier guess may come as near.
+pub(crate) fn price_within(
+    order: &dyn GuessOrder,
+    key: &[i64],
+    slack: usize,
+    limit: u64,
+) -> Result<Found, AuditError> {
+    if slack == 0 {
+        return price(order, key, limit);
+    }
+    let mut guesses = order
+        .guesses()
+        .take(limit.min(SCANNED_GUESSES) as usize)
+        .peekable();
+    let first = guesses
+        .peek()
+        .filter(|first| first.len() == key.len())
+        .cloned();
+    let mut first_right = vec![usize::MAX; key.len()];
+    for (index, guess) in guesses.enumerate() {
+        if distance(&guess, key) <= slack {
+            return Ok(Found::by_model(
+                order.name(),
+                (index as f64 + 1.0).log2(),
+                Basis::Executed,
+            ));
+        }
+        for ((earliest, guessed), own) in first_right.iter_mut().zip(guess).zip(key) {
+            *earliest = if guessed == *own {
+                index.min(*earliest)
+            } else {
+                *earliest
+            };
+        }
+    }
+    let mut forgiven = key.to_vec();
+    if let Some(first) = first {
+        let mut hardest: Vec<usize> = (0..key.len()).collect();
+        hardest.sort_by_key(|&element| {
+            Reverse((first_right[element], first[element].abs_diff(key[element])))
+        });
+        hardest
+            .into_iter()
+            .take(slack)
+            .for_each(|element| forgiven[element] = first[element]);
+    }
+    price(order, &forgiven, limit)
 }
 
 /// The cheapest way in for `searches` that take turns, each over its first 1, 4, 16, … lockers in turn.
@@ -76,11 +130,56 @@ pub(crate) fn replayed((hits, tries): Count, work_per_call: f64) -> Score {
     }
 }
 
+/// The same for readings whose keys of `len` elements lie at `distances`, or which gave none.
+///
+/// If none is within `slack`, the chance that one would be is extrapolated as Daugman does: the share
+/// of wrong elements, with mean μ and variance σ², is binomial in μ (1 − μ) / σ² independent trials.
+pub(crate) fn replayed_within(
+    distances: &[Option<usize>],
+    len: usize,
+    slack: usize,
+    work_per_call: f64,
+) -> Score {
+    let keyed = || distances.iter().flatten();
+    let hits = keyed().filter(|&&distance| distance <= slack).count();
+    let shares = || keyed().map(|&distance| distance as f64 / len as f64);
+    let centre = mean(shares());
+    let freedom = centre * (1.0 - centre) / mean(shares().map(|share| (share - centre).powi(2)));
+    match Binomial::new(centre, freedom.min(len as f64).max(1.0) as u64) {
+        Ok(wrong) if hits == 0 && slack > 0 && freedom > 0.0 => {
+            // With few trials the tolerance is a fraction of one, and rounding down would flatter.
+            let most = (wrong.n() as f64 * slack as f64 / len as f64).ceil() as u64;
+            let largest = wrong.ln_pmf(most);
+            let ln_chance = largest
+                + (0..=most)
+                    .map(|count| (wrong.ln_pmf(count) - largest).exp())
+                    .sum::<f64>()
+                    .ln();
+            let tries = distances.len() as f64;
+            let bits = (tries / keyed().count() as f64).log2() - ln_chance / std::f64::consts::LN_2;
+            Score::found(
+                bits.max(tries.log2()) + work_per_call.log2(),
+                Basis::Extrapolated,
+            )
+        }
+        _ => replayed((hits as u64, distances.len() as u64), work_per_call),
+    }
+}
+
 /// Guessing Distance is told the target's values. Where that is worth more than this, as with
 /// random 32-bit elements, its figure means nothing.
 const MAX_UNPRICED_BITS: f64 = 16.0;
 
-pub(crate) fn depth_first(order: &AppendixB, key: &[i64]) -> Result<Score, AuditError> {
+pub(crate) fn depth_first(
+    order: &AppendixB,
+    key: &[i64],
+    slack: usize,
+) -> Result<Score, AuditError> {
+    if slack > 0 {
+        return Ok(Score::Inapplicable(
+            "it is defined for exact keys alone".into(),
+        ));
+    }
     Ok(match order.unpriced_bits(key) <= MAX_UNPRICED_BITS {
         true => Score::Found(Found {
             bits: order.estimate(key, 0.0)?,

@@ -21,7 +21,30 @@ impl<S: Auditable> Audit<S> {
         protocol: &Protocol,
         progress: Progress<'_>,
     ) -> Result<SchemeReport, AuditError> {
+        let report = self.run_at_each(subjects, protocol, &[], progress)?.pop();
+        report.ok_or_else(|| AuditError::Other("the audit gave no report".into()))
+    }
+
+    /// One report for each of `target_frrs`, which take the place of the protocol's target if there are any.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub fn run_at_each(
+        &self,
+        subjects: &[Subject<S::Reading>],
+        protocol: &Protocol,
+        target_frrs: &[f64],
+        progress: Progress<'_>,
+    ) -> Result<Vec<SchemeReport>, AuditError> {
         protocol.check()?;
+        let mut targets = protocol.targets(target_frrs)?;
+        targets.extend(self.default_target().filter(|_| targets.is_empty()));
+        let runs = if self.is_tunable() {
+            targets.len().max(1)
+        } else {
+            1
+        };
         check_subjects(subjects)?;
         let enrolment_size = protocol.enrolment_size(subjects, self.enrolment_size);
         let (subjects, too_short): (Vec<_>, Vec<_>) = subjects
@@ -52,7 +75,11 @@ impl<S: Auditable> Audit<S> {
             enrolment_size,
             folds,
             seed: Seed::new(protocol.seed),
-            stage: Stage::new(&self.name, subjects.len() + folds, progress),
+            stage: Stage::new(
+                &self.name,
+                folds + runs * (subjects.len() + folds),
+                progress,
+            ),
         };
         let shortage = if run.attempts.is_empty() {
             Some(format!(
@@ -68,9 +95,27 @@ impl<S: Auditable> Audit<S> {
             )));
         }
         run.stage.advance(0)?;
-        let outcomes = in_order((0..folds).into_par_iter().map(|index| run.fold(index)))?;
-        let checks = run.spot_check(&outcomes)?;
-        run.summarise(&outcomes, checks)
+        let fits = in_order((0..folds).into_par_iter().map(|fold| {
+            let seed = run.seed.child("fold", fold).child("tuning", 0);
+            let fitted = run.fit(&run.training(fold), &targets, seed)?;
+            run.stage.advance(1).map(|()| fitted)
+        }))?;
+        if fits.iter().any(|fitted| fitted.len() != runs) {
+            return Err(AuditError::Settings(
+                "fitting must give one scheme for each target".into(),
+            ));
+        }
+        let mut reports = Vec::new();
+        for number in 0..runs {
+            let outcomes = in_order(
+                (0..folds)
+                    .into_par_iter()
+                    .map(|fold| run.fold(fold, &fits[fold][number])),
+            )?;
+            let checks = run.spot_check(&outcomes, runs)?;
+            reports.push(run.summarise(&outcomes, checks, self.near_misses.get(number))?);
+        }
+        Ok(SchemeReport::at_each(reports, &targets, self.is_tunable()))
     }
 }
 

@@ -8,12 +8,18 @@ use super::target::Target;
 use crate::protocol::in_order;
 use crate::{AuditError, Auditable};
 
+/// Several targets share the checks, down to the least number.
 const CHECKS: usize = 24;
+const LEAST_CHECKS: usize = 8;
 
 impl<S: Auditable> Run<'_, S> {
     /// Checks the closest accepts, the closest rejects, and seeded accepts and rejects, in equal
     /// parts. Returns how many trials it ran.
-    pub(super) fn spot_check(&self, folds: &[FoldOutcome<'_, S>]) -> Result<u64, AuditError> {
+    pub(super) fn spot_check(
+        &self,
+        folds: &[FoldOutcome<'_, S>],
+        targets: usize,
+    ) -> Result<u64, AuditError> {
         let subjects = folds
             .iter()
             .flat_map(|fold| fold.subjects.iter().map(move |s| (fold, s)));
@@ -21,11 +27,12 @@ impl<S: Auditable> Run<'_, S> {
             subject
                 .predicted
                 .iter()
-                .map(move |trial| (&*fold.scheme, subject.index, trial))
+                .map(move |trial| (fold.fitted, subject.index, trial))
         });
         let (mut accepts, mut rejects): (Vec<_>, Vec<_>) =
             trials.partition(|(.., trial)| trial.1.accepted);
-        let quota = (CHECKS / 2).max(CHECKS.saturating_sub(accepts.len().min(rejects.len())));
+        let checks = (CHECKS / targets).max(LEAST_CHECKS);
+        let quota = (checks / 2).max(checks.saturating_sub(accepts.len().min(rejects.len())));
         let mut chosen = Vec::new();
         for kind in [&mut accepts, &mut rejects] {
             kind.sort_by(|(.., a), (.., b)| b.1.closeness.total_cmp(&a.1.closeness));
@@ -39,16 +46,16 @@ impl<S: Auditable> Run<'_, S> {
         }
         let checked = chosen
             .par_iter()
-            .map(|&(scheme, index, &(reading, prediction))| {
+            .map(|&(fitted, index, &(reading, prediction))| {
                 self.stage.advance(0)?;
                 // The same seed gives the same template again.
                 let target = Target::enrol(
                     self,
-                    scheme,
+                    fitted,
                     &self.subjects[index],
                     self.enrolment_seed(index),
                 )?;
-                match target.opens(reading)? == prediction.accepted {
+                match target.referee(self)?.opens(reading)? == prediction.accepted {
                     true => Ok(()),
                     false => Err(AuditError::WrongPrediction {
                         scheme: self.audit.name.clone(),

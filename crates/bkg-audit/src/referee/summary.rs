@@ -1,15 +1,13 @@
 //! Turns the folds' outcomes into a report.
 
-use bkg_core::Tolerance;
-use bkg_metrics::KeyTable;
+use bkg_metrics::{KeyTable, NearMisses};
 use indexmap::IndexMap;
 
-use super::audit::Fitting;
 use super::fold::{FoldOutcome, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
 use super::run::Run;
-use crate::attack::Nearness;
 use crate::attack::privacy::{Pairings, holm, shuffle_test};
+use crate::attack::{KeyRandomness, Nearness};
 use crate::protocol::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
 use crate::report::{
     AttackScores, ErrorRates, Evidence, PrivacyResult, TrialCounts, few_subjects_note,
@@ -22,6 +20,7 @@ impl<S: Auditable> Run<'_, S> {
         &self,
         folds: &[FoldOutcome<'_, S>],
         spot_checks: u64,
+        near_misses: Option<&NearMisses>,
     ) -> Result<SchemeReport, AuditError> {
         let mut subjects: Vec<_> = folds.iter().flat_map(|fold| &fold.subjects).collect();
         subjects.sort_by_key(|subject| subject.index);
@@ -30,8 +29,11 @@ impl<S: Auditable> Run<'_, S> {
         let id = |index: usize| self.subjects[index].id.clone();
         let trials: Vec<_> = subjects.iter().map(|subject| subject.trials).collect();
         let rates = ErrorRates::over_subjects(&trials, self.seed)?;
-        let mut report =
-            SchemeReport::judge(&self.audit.name, rates, self.evidence(folds, &subjects)?)?;
+        let mut report = SchemeReport::judge(
+            &self.audit.name,
+            rates,
+            self.evidence(folds, &subjects, near_misses)?,
+        )?;
 
         let figures = |of: fn(&SubjectOutcome<'_, S::Reading>) -> Option<f64>| {
             let figures: Option<Vec<f64>> = subjects.iter().map(|subject| of(subject)).collect();
@@ -50,8 +52,12 @@ impl<S: Auditable> Run<'_, S> {
             .map(|work| work.into_iter().fold(1.0, f64::max).log2());
         report.template_bytes = subjects.iter().map(|s| s.template_bytes).max();
         report.enrolment_samples = Some(self.enrolment_size);
-        let tolerances: Option<Vec<f64>> = folds.iter().map(|fold| fold.tolerance).collect();
+        let tolerances: Option<Vec<f64>> = folds.iter().map(|fold| fold.fitted.tolerance).collect();
         report.tolerance = tolerances.map(median);
+        report.within = self
+            .audit
+            .within
+            .map(|_| median(folds.iter().map(|fold| fold.fitted.slack as f64)));
         let failures = failures.into_iter().map(|(index, why)| (id(index), why));
         report.enrolment_failures = failures.chain(self.too_short.iter().cloned()).collect();
         report.failed_to_enroll = report.enrolment_failures.len();
@@ -73,6 +79,7 @@ impl<S: Auditable> Run<'_, S> {
         &self,
         folds: &[FoldOutcome<'_, S>],
         subjects: &[&SubjectOutcome<'_, S::Reading>],
+        near_misses: Option<&NearMisses>,
     ) -> Result<Evidence, AuditError> {
         let adversaries = self
             .audit
@@ -116,7 +123,10 @@ impl<S: Auditable> Run<'_, S> {
                 .collect(),
             key_space_bits: subjects.iter().map(|s| s.key_space_bits).collect(),
             impostors,
-            near_misses: self.audit.near_misses.clone(),
+            near_misses: near_misses.cloned(),
+            key_randomness: KeyRandomness::of(
+                &folds.iter().flat_map(|fold| &fold.keys).collect::<Vec<_>>(),
+            ),
             is_hashed: !self.audit.is_unhashed && nearness.looks_hashed(),
             floor_bits: self.protocol.floor_bits,
         })
@@ -153,10 +163,6 @@ impl<S: Auditable> Run<'_, S> {
         let training = subjects - subjects / self.folds;
         let readings: usize = self.subjects.iter().map(|s| s.genuine.len()).sum();
         let columns = report.element_entropies.as_ref().map_or(0, Vec::len);
-        let missed_target = self
-            .protocol
-            .target_frr
-            .filter(|_| matches!(self.audit.fitting, Fitting::Tuned(Tolerance::Fixed, _)));
         let notes = [
             (training > MAX_SAMPLED_SUBJECTS).then(|| {
                 format!(
@@ -171,13 +177,12 @@ impl<S: Auditable> Run<'_, S> {
                 format!("Each template meets a seeded sample of {impostors} random impostors.")
             }),
             (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {
-                format!("Privacy attacks face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")
+                format!("Privacy attacks, and the test that keys look random, face the first {MAX_PAIRED_SUBJECTS} subjects of each fold.")
             }),
             (self.protocol.probes > 1).then(|| {
                 format!("Error rates are of attempts with {} readings, by owners, impostors and forgers alike.", self.protocol.probes)
             }),
             few_subjects_note(training, columns),
-            missed_target.map(|_| "This scheme has no tolerance, so the target FRR is ignored.".into()),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -4,9 +4,12 @@ use bkg_core::ExposeSecret;
 use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Subject};
 
 use super::audit::{Confirm, Elements, Merge};
-use super::prices::{count_up_to, depth_first, price, price_lockers, replayed};
+use super::prices::{
+    count_up_to, depth_first, price_lockers, price_within, replayed, replayed_within,
+};
 use super::run::Run;
-use crate::protocol::split;
+use super::tuning::Fitted;
+use crate::protocol::{distance, split};
 use crate::report::{Count, Score};
 use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Pricer};
 use bkg_corpus::Seed;
@@ -14,6 +17,7 @@ use bkg_corpus::Seed;
 /// An enrolled subject, secrets and all.
 pub(super) struct Target<'a, S: Auditable> {
     pub(super) scheme: &'a S,
+    slack: usize,
     pub(super) subject: &'a Subject<S::Reading>,
     pub(super) enrolment: &'a [S::Reading],
     pub(super) probes: &'a [S::Reading],
@@ -23,13 +27,15 @@ pub(super) struct Target<'a, S: Auditable> {
 impl<'a, S: Auditable> Target<'a, S> {
     pub(super) fn enrol(
         run: &Run<'_, S>,
-        scheme: &'a S,
+        fitted: &'a Fitted<S>,
         subject: &'a Subject<S::Reading>,
         seed: Seed,
     ) -> Result<Self, EnrollError> {
         let (enrolment, probes) = split(subject, run.enrolment_size);
+        let scheme = &*fitted.scheme;
         Ok(Self {
             scheme,
+            slack: fitted.slack,
             subject,
             enrolment,
             probes,
@@ -61,21 +67,13 @@ impl<'a, S: Auditable> Target<'a, S> {
             merge: run.audit.merge,
             confirm: run.audit.confirm.as_ref(),
             elements_of: run.audit.element_rates.map(|(_, of)| of),
+            near_elements: run.audit.within.map(|(_, of)| of),
             predictor: predict
                 .map(|of| of(scheme, self.enrolment, &self.enrolled))
                 .transpose()?,
             executed: 0,
             predicted: Vec::new(),
         })
-    }
-
-    /// Whether real key generation on `reading` gives the enrolled key.
-    pub(super) fn opens(&self, reading: &S::Reading) -> Result<bool, AuditError> {
-        match self.scheme.key_gen(reading, &self.enrolled.template) {
-            Ok(key) => Ok(key.ct_eq(&self.enrolled.key).into()),
-            Err(fault @ (KeyGenError::Template(_) | KeyGenError::Cancelled)) => Err(fault.into()),
-            Err(_) => Ok(false),
-        }
     }
 }
 
@@ -86,6 +84,7 @@ pub(super) struct Referee<'t, 'a, S: Auditable> {
     merge: Option<Merge<S>>,
     confirm: Option<&'t Confirm<S>>,
     elements_of: Option<Elements<S>>,
+    near_elements: Option<Elements<S>>,
     predictor: Option<Predictor<'t, S::Reading>>,
     pub(super) elements: Option<Vec<i64>>,
     pub(super) honest_work: Option<f64>,
@@ -94,6 +93,35 @@ pub(super) struct Referee<'t, 'a, S: Auditable> {
 }
 
 impl<S: Auditable> Referee<'_, '_, S> {
+    /// Whether real key generation on `reading` gives the enrolled key, or one near enough.
+    pub(super) fn opens(&self, reading: &S::Reading) -> Result<bool, AuditError> {
+        let Target {
+            scheme,
+            enrolled,
+            slack,
+            ..
+        } = self.target;
+        if *slack > 0
+            && self
+                .distance(reading)
+                .is_none_or(|distance| distance > *slack)
+        {
+            return Ok(false);
+        }
+        match scheme.key_gen(reading, &enrolled.template) {
+            Ok(key) => Ok(*slack > 0 || key.ct_eq(&enrolled.key).into()),
+            Err(fault @ (KeyGenError::Template(_) | KeyGenError::Cancelled)) => Err(fault.into()),
+            Err(_) => Ok(false),
+        }
+    }
+
+    /// For a scheme that matches within a tolerance, in how many elements the key of `reading` differs.
+    pub(super) fn distance(&self, reading: &S::Reading) -> Option<usize> {
+        let elements =
+            self.near_elements?(self.target.scheme, reading, &self.target.enrolled.template);
+        Some(distance(&elements.ok()?, self.elements.as_ref()?))
+    }
+
     /// Whether each of `readings` gives the key.
     pub(super) fn try_each<'r>(
         &mut self,
@@ -113,7 +141,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 self.executed += readings.len() as u64;
                 readings
                     .iter()
-                    .map(|reading| self.target.opens(reading))
+                    .map(|reading| self.opens(reading))
                     .collect::<Result<_, _>>()?
             }
         };
@@ -154,15 +182,21 @@ impl<S: Auditable> Referee<'_, '_, S> {
     }
 
     pub(super) fn score(&mut self, guesses: Guesses<'_, S>) -> Result<Score, AuditError> {
-        let key = self.target.enrolled.key.expose_secret();
+        let (key, slack) = (self.target.enrolled.key.expose_secret(), self.target.slack);
+        let work = self.honest_work.unwrap_or(1.0);
         Ok(match guesses {
+            Guesses::Readings(readings) if slack > 0 => {
+                self.executed += readings.len() as u64;
+                let distances: Vec<_> = readings.into_iter().map(|r| self.distance(r)).collect();
+                replayed_within(&distances, self.elements()?.len(), slack, work)
+            }
             Guesses::Readings(readings) => {
                 // An attacker skips any further check, such as a shape gate.
                 let outcomes = match self.match_elements(&readings) {
                     Some(outcomes) => outcomes,
                     None => self.try_each(readings)?,
                 };
-                replayed(count(&outcomes), self.honest_work.unwrap_or(1.0))
+                replayed(count(&outcomes), work)
             }
             Guesses::MadeReadings(readings) => self.try_in_order(readings)?,
             Guesses::Keys {
@@ -180,7 +214,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
             Guesses::Integers => count_up_to(key, self.search_limit),
             Guesses::Elements(order) => {
                 let (elements, template) = (self.elements()?, &self.target.enrolled.template);
-                let found = price(&*order, elements, self.search_limit)?;
+                let found = price_within(&*order, elements, slack, self.search_limit)?;
                 if found.basis == Basis::Executed
                     && self
                         .confirm
@@ -194,7 +228,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
             Guesses::InLockers(searches) => {
                 price_lockers(&searches, self.elements()?, self.search_limit)?
             }
-            Guesses::DepthFirst(order) => depth_first(&order, self.elements()?)?,
+            Guesses::DepthFirst(order) => depth_first(&order, self.elements()?, slack)?,
             Guesses::Estimate(bits) => Score::found(bits, Basis::Extrapolated).revealing(),
             Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
         })

@@ -1,112 +1,88 @@
 //! An audit in words, for a reader who has not met the papers.
 
-use super::{AuditReport, SchemeReport, Verdict};
-use crate::report::document_on;
+use indexmap::{IndexMap, IndexSet};
+
+use super::looks::Looks;
+use super::overview::Overview;
+use super::trade_off::{claims, trade_offs};
+use super::{AuditReport, SchemeReport, describe_corpus};
 use crate::{Document, EnrollFrom};
-use bkg_report::{Axis, Plot, Style};
 
 impl AuditReport {
-    /// The report for people to read.
+    /// The report for people to read. Its [summary](Document::summary) is the finding and one table.
     pub fn document(&self) -> Document {
-        let mut page = document_on("Audit", &self.corpus);
-        for scheme in &self.schemes {
-            let frr = scheme.rates.frr.map(|frr| {
-                format!(
-                    "It rejected the owner in {} of {} attempts.",
-                    frr.count, frr.trials
-                )
-            });
-            let addenda = [scheme.password_gain(), frr, scheme.warning.clone()]
-                .into_iter()
-                .flatten();
-            page.paragraph(
-                [scheme.headline()]
+        Self::document_of_all(std::slice::from_ref(self))
+    }
+
+    /// One such document for several semantics or corpora.
+    pub fn document_of_all(reports: &[Self]) -> Document {
+        let labels: IndexSet<String> = reports.iter().map(|report| report.corpus.label()).collect();
+        let provenance: IndexSet<String> = reports
+            .iter()
+            .flat_map(|report| describe_corpus(&report.corpus))
+            .collect();
+        let mut page = Document::on_data(
+            format!("Audit of {}", Vec::from_iter(labels).join(" and ")),
+            provenance.into_iter().collect(),
+            reports.iter().any(|report| report.corpus.simulated),
+        );
+        let (overview, looks) = (Overview::of(reports), Looks::of(reports));
+        overview.summarise(&mut page);
+        page.end_summary();
+        let of = |report: &Self| match reports.len() {
+            1 => String::new(),
+            _ => format!(", {}", report.data_name()),
+        };
+        for report in reports {
+            if report.schemes.len() > 1 {
+                trade_offs(&report.schemes, &of(report), &looks)
                     .into_iter()
-                    .chain(addenda)
-                    .collect::<Vec<_>>()
-                    .join(" "),
-            );
+                    .for_each(|plot| page.plot(plot));
+            }
+            page.plot(claims(&report.at_middle_target(), &of(report)));
         }
-        page.table(
-            &[
-                "Scheme",
-                "Claimed bits",
-                "Real bits: weakest",
-                "Basis",
-                "Real bits: median",
-                "Basis",
-                "FRR",
-                "FAR",
-            ],
-            1,
-            self.schemes.iter().map(SchemeReport::figures_row),
-        );
-        page.paragraph(
-            "Real bits are log2 of the guesses that the cheapest attack on a person needs, when the \
-             attacker holds their template, any second secret, and other people's samples. 0 bits is \
-             the first guess. A cost is executed if a search reached the key, measured if impostors \
-             were seen to get in at that rate, and extrapolated if it lies past both. FRR is how often the owner is rejected, and FAR how often others get in.",
-        );
-        page.table(
-            &[
-                "Scheme",
-                "Key cannot be guessed (REQ-KR)",
-                "Template hides the reading (REQ-WBP)",
-                "Even with the key (REQ-SBP)",
-            ],
-            4,
-            self.schemes.iter().map(|scheme| {
-                let verdicts = scheme.findings().map(|(.., finding)| {
-                    match (finding.verdict, finding.search_bits) {
-                        (verdict, Some(bits)) if finding.needs_forgeries => {
-                            format!("{verdict}: 2^{bits:.1} with forgeries")
-                        }
-                        (verdict, Some(bits)) => format!("{verdict}: 2^{bits:.1} guesses"),
-                        (Verdict::Broken, None) => "broken: no search".into(),
-                        (verdict, None) => verdict.to_string(),
-                    }
-                });
-                [scheme.name.clone()].into_iter().chain(verdicts).collect()
-            }),
-        );
-        page.list(
-            self.skipped
-                .iter()
-                .map(|(name, why)| format!("{name} was skipped: {why}.")),
-        );
-        page.plot(self.claims_plot());
-        for scheme in &self.schemes {
-            page.heading(&scheme.name);
-            self.describe_setting(scheme, &mut page);
-            scheme.describe(&mut page);
+        overview.complete(&mut page);
+        for report in reports {
+            let has_several_targets = report.at_middle_target().len() < report.schemes.len();
+            for scheme in &report.schemes {
+                let name = if has_several_targets {
+                    scheme.label()
+                } else {
+                    scheme.name.clone()
+                } + &of(report);
+                page.heading(&name);
+                let finding = [
+                    Some(scheme.headline()),
+                    scheme.password_gain(),
+                    scheme.warning.clone(),
+                ];
+                page.paragraph(finding.into_iter().flatten().collect::<Vec<_>>().join(" "));
+                report.describe_setting(scheme, &mut page);
+                scheme.describe(&name, &looks, &mut page);
+            }
         }
         page
     }
 
-    fn claims_plot(&self) -> Plot {
-        let mut plot = Plot::new(
-            "claimed-and-measured".into(),
-            "Claimed and measured strength".into(),
-            "What each scheme claims, beside what the cheapest attack pays without forgeries. A \
-             bar with no number is a figure that does not apply.",
-            Style::Bars,
-            Axis::categories(
-                "Scheme",
-                self.schemes.iter().map(|s| s.name.clone()).collect(),
-            ),
-            Axis::linear("Strength (bits)"),
-        );
-        let mut bars = |name, of: fn(&SchemeReport) -> Option<f64>| {
-            let places = (0..).map(f64::from).zip(&self.schemes);
-            plot.series(
-                name,
-                places.filter_map(|(place, scheme)| Some((place, of(scheme)?))),
-            );
-        };
-        bars("claimed", |scheme| scheme.claimed_bits);
-        bars("median person", |scheme| scheme.strength.median_bits);
-        bars("weakest person", |scheme| scheme.strength.min_bits);
-        plot
+    /// What tells this report from others of one run.
+    pub(super) fn data_name(&self) -> &str {
+        self.corpus.semantic.as_ref().unwrap_or(&self.corpus.source)
+    }
+
+    /// One entry for each scheme.
+    pub(super) fn at_middle_target(&self) -> Vec<&SchemeReport> {
+        let mut curves = IndexMap::<&str, Vec<&SchemeReport>>::new();
+        for scheme in &self.schemes {
+            curves.entry(&scheme.name).or_default().push(scheme);
+        }
+        let target = |scheme: &SchemeReport| scheme.target_frr.unwrap_or(0.0);
+        curves
+            .values_mut()
+            .for_each(|curve| curve.sort_by(|a, b| target(a).total_cmp(&target(b))));
+        curves
+            .values()
+            .map(|curve| curve[curve.len() / 2])
+            .collect()
     }
 
     fn describe_setting(&self, scheme: &SchemeReport, page: &mut Document) {
@@ -130,7 +106,13 @@ impl AuditReport {
                 }
             };
         }
-        if let Some(tolerance) = scheme.tolerance {
+        if let Some(within) = scheme.within {
+            text += &format!(". A key matches if up to {within} of its elements differ");
+        }
+        if let Some(tolerance) = scheme
+            .tolerance
+            .filter(|_| scheme.tolerance != scheme.within)
+        {
             text += &format!(". Median tolerance: {tolerance:.2}");
         }
         if let Some(bytes) = scheme.template_bytes {

@@ -28,6 +28,17 @@ pub(crate) struct Found {
 }
 
 impl Found {
+    /// By guessing key elements, which locate the reading, in the order of `model`.
+    pub(crate) fn by_model(model: &'static str, bits: f64, basis: Basis) -> Self {
+        Self {
+            bits,
+            basis,
+            reveals_reading: true,
+            was_told: false,
+            model: Some(model),
+        }
+    }
+
     /// By cost, and then surest first.
     pub(crate) fn cheaper(&self, other: &Self) -> Ordering {
         self.bits

@@ -5,6 +5,7 @@ use bkg_metrics::NearMisses;
 use indexmap::IndexMap;
 
 use super::{AttackScores, Cost, Count, Found, PrivacyResult, Score};
+use crate::KeyRandomness;
 
 /// All that an audit found of one scheme. Lists have an entry for each enrolled subject.
 pub(crate) struct Evidence {
@@ -18,6 +19,7 @@ pub(crate) struct Evidence {
     /// Other people's readings that gave the key, over all templates.
     pub(crate) impostors: Count,
     pub(crate) near_misses: Option<NearMisses>,
+    pub(crate) key_randomness: Option<KeyRandomness>,
     /// The key elements show no nearness.
     pub(crate) is_hashed: bool,
     pub(crate) floor_bits: f64,

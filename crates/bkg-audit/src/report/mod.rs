@@ -4,15 +4,20 @@ mod audit_document;
 mod corpus;
 mod cost;
 mod evidence;
+mod link;
+mod looks;
+mod overview;
 pub(crate) mod plots;
 mod privacy_result;
 mod rates;
 mod scheme_document;
 mod scheme_report;
 mod scores;
+mod trade_off;
 mod verdict;
 
-use indexmap::IndexMap;
+use bkg_report::phrases::some_of;
+use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 pub use self::corpus::describe_corpus;
@@ -20,6 +25,8 @@ pub(crate) use self::corpus::document_on;
 pub use self::cost::Cost;
 pub(crate) use self::cost::{AttackScores, Found, Score};
 pub(crate) use self::evidence::Evidence;
+pub use self::link::LinkReport;
+pub(crate) use self::looks::Looks;
 pub use self::privacy_result::PrivacyResult;
 pub(crate) use self::rates::{Count, Trials, interval, rate};
 pub use self::rates::{ErrorRates, TrialCounts};
@@ -38,7 +45,7 @@ pub struct AuditReport {
     pub corpus: CorpusSummary,
     /// How it was split and judged.
     pub protocol: Protocol,
-    /// One report per scheme.
+    /// One report for each scheme and target false reject rate.
     pub schemes: Vec<SchemeReport>,
     /// Schemes for this kind of corpus that could not be audited on it, and why.
     pub skipped: IndexMap<String, String>,
@@ -53,5 +60,28 @@ impl AuditReport {
             schemes,
             skipped: IndexMap::new(),
         }
+    }
+
+    /// Sets the schemes of `other` beside these. Entries with one name are points of one curve. They
+    /// compare only if both audits are of the same people and samples, which is the caller's to ensure.
+    pub fn join(&mut self, other: Self) {
+        if describe_corpus(&other.corpus) != describe_corpus(&self.corpus)
+            || other.corpus.source != self.corpus.source
+        {
+            let names: IndexSet<&str> = other
+                .schemes
+                .iter()
+                .map(|scheme| scheme.name.as_str())
+                .collect();
+            self.corpus.notes.push(format!(
+                "From {}, for {}: {}",
+                other.corpus.source,
+                some_of(names.into_iter()),
+                describe_corpus(&other.corpus).join(" ")
+            ));
+        }
+        self.corpus.simulated |= other.corpus.simulated;
+        self.schemes.extend(other.schemes);
+        self.skipped.extend(other.skipped);
     }
 }

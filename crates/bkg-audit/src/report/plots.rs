@@ -1,14 +1,14 @@
 //! The plots that several reports share.
 
-use bkg_metrics::DetPoint;
+use bkg_metrics::{DetPoint, ScoreHistogram};
 use bkg_report::{Axis, Plot, Style};
 
 /// The share of people whose key is found, against log2 guesses (Ballard et al., Figures 1 and
-/// 2). Each curve has every person's cost, or `None` for a miss.
+/// 2). Each curve has its look, its name, and every person's cost, or `None` for a miss.
 pub(crate) fn guessing<'a>(
     of: &str,
     claimed_bits: Option<f64>,
-    curves: impl IntoIterator<Item = (&'a str, Vec<Option<f64>>)>,
+    curves: impl IntoIterator<Item = (usize, &'a str, Vec<Option<f64>>)>,
 ) -> Plot {
     let mut plot = Plot::new(
         format!("guessing-{of}"),
@@ -19,12 +19,12 @@ pub(crate) fn guessing<'a>(
         Axis::linear("Guesses (log2, bits)"),
         Axis::percent("People whose key is found (%)"),
     );
-    for (name, costs) in curves {
+    for (look, name, costs) in curves {
         let mut found: Vec<f64> = costs.iter().copied().flatten().collect();
         found.sort_by(f64::total_cmp);
         if !found.is_empty() {
             let shares = (1..).map(|count| f64::from(count) / costs.len() as f64);
-            plot.series(name, found.into_iter().zip(shares));
+            plot.series_with_look(look, name, found.into_iter().zip(shares));
         }
     }
     if let Some(bits) = claimed_bits {
@@ -56,17 +56,42 @@ pub(crate) fn det<'a>(
     let mut plot = Plot::new(
         format!("det-{of}"),
         format!("Detection error trade-off: {of}"),
-        "Lower left is better. Both axes are on the normal deviate scale, and a rate of zero lies on the edge.",
+        "Lower left is better. Both axes are on the normal deviate scale, and a curve ends where the trials show no more errors. If no threshold gives errors of both kinds, there is none.",
         Style::Lines,
         Axis::deviate("False match rate (%)"),
         Axis::deviate("False non-match rate (%)"),
     );
     for (name, points) in curves {
-        // A line to "reject everything" would show trade-offs that no threshold gives.
+        // No error in some trials is a bound, and no point on this scale.
+        let is_shown = |rate: f64| 0.0 < rate && rate < 1.0;
         let useful = points
             .iter()
-            .filter(|point| point.fmr < 1.0 && point.fnmr < 1.0);
+            .filter(|point| is_shown(point.fmr) && is_shown(point.fnmr));
         plot.series(name, useful.map(|point| (point.fmr, point.fnmr)));
+    }
+    plot
+}
+
+/// The outlines of both histograms, under `names`.
+pub(crate) fn histograms(histogram: &ScoreHistogram, names: [&str; 2]) -> Plot {
+    let mut plot = Plot::new(
+        "histogram-scores".into(),
+        "Distribution of scores".into(),
+        "The less the two overlap, the better a score tells them apart.",
+        Style::Lines,
+        Axis::span("Score"),
+        Axis::percent("Share of scores (%)"),
+    );
+    for (name, counts) in names
+        .into_iter()
+        .zip([&histogram.genuine, &histogram.impostor])
+    {
+        let total = counts.iter().sum::<u64>() as f64;
+        let bins = histogram.edges.array_windows::<2>().zip(counts);
+        plot.series(
+            name,
+            bins.flat_map(|(edges, &count)| edges.map(|edge| (edge, count as f64 / total))),
+        );
     }
     plot
 }

@@ -24,10 +24,16 @@ pub struct PrivacyResult {
     pub chance: Option<f64>,
     /// For an estimate, the subjects for whom it is exact.
     pub exact: Option<Rate>,
+    /// For an estimate, its cosine with the truth, each less its mean over the fold: 0 is no relation, and 1 a copy.
+    pub cosine: Option<f64>,
     /// For linking, the linkability D_sys of Gomez-Barrero et al., from 0 to 1.
     pub d_sys: Option<f64>,
     /// D_sys with shuffled labels, which shows how far a small sample biases it upwards.
     pub shuffled_d_sys: Option<f64>,
+    /// For linking, the maximal linkability of Shahreza et al., from 0 to 1.
+    pub maximal_linkability: Option<f64>,
+    /// The same with shuffled labels.
+    pub shuffled_maximal_linkability: Option<f64>,
     /// For linking that can give proof, the pairs with one owner that it links.
     pub mated_linked: Option<Rate>,
     /// The pairs within a fold with two owners that it links.
@@ -62,6 +68,9 @@ impl PrivacyResult {
             singled_out: share(leads.map(|lead| lead == 1.0)),
             chance: compared.then(|| mean(rows.iter().map(|(_, row)| 1.0 / row.len() as f64))),
             exact: None,
+            cosine: None,
+            maximal_linkability: None,
+            shuffled_maximal_linkability: None,
             d_sys: None,
             shuffled_d_sys: None,
             mated_linked: None,
@@ -80,13 +89,25 @@ impl PrivacyResult {
                 .collect()
         };
         match folds.first().map(|fold| fold.kind) {
-            Some(LossKind::Error) => {
+            Some(LossKind::Error(_)) => {
+                let sum = |number: usize| -> f64 {
+                    let of_fold = |fold: &Pairings| match fold.kind {
+                        LossKind::Error(sums) => sums[number],
+                        _ => 0.0,
+                    };
+                    folds.iter().map(of_fold).sum()
+                };
+                result.cosine =
+                    Some(sum(0) / (sum(1) * sum(2)).sqrt()).filter(|cosine| cosine.is_finite());
                 result.exact = share(scores(true).into_iter().map(|score| score == 0.0))
             }
             Some(LossKind::Link(proof)) if compared => {
                 let linkability = Linkability::measure(&scores(true), &scores(false), seed)?;
                 result.d_sys = Some(linkability.d_sys);
                 result.shuffled_d_sys = Some(linkability.shuffled_d_sys);
+                result.maximal_linkability = Some(linkability.maximal_linkability);
+                result.shuffled_maximal_linkability =
+                    Some(linkability.shuffled_maximal_linkability);
                 let linked = |mated| {
                     proof.and_then(|proof| {
                         share(scores(mated).into_iter().map(|score| score >= proof))

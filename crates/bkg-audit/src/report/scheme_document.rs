@@ -4,6 +4,7 @@ use crate::report::plots;
 use bkg_core::Basis;
 use bkg_metrics::NearMisses;
 
+use super::looks::Looks;
 use super::{Cost, Finding, SchemeReport};
 use crate::report::interval;
 use crate::{Document, Privacy};
@@ -11,16 +12,30 @@ use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent};
 use bkg_report::{Axis, Plot, Style};
 
 impl SchemeReport {
+    /// The name, with the target.
+    pub(super) fn label(&self) -> String {
+        match self.target_frr {
+            Some(target) => format!("{} at {}", self.name, percent(target)),
+            None => self.name.clone(),
+        }
+    }
+
     /// The finding in a sentence.
     pub(super) fn headline(&self) -> String {
         let (name, strength) = (&self.name, &self.strength);
         if self.enrolled == 0 {
             return format!("{name} enrolled nobody, so there is nothing to attack.");
         }
-        let claim = match self.claimed_bits {
-            Some(claimed) => format!("{name} claims {claimed:.0} bits."),
-            None => format!("{name} claims no figure."),
-        };
+        let claim = self
+            .claimed_bits
+            .map_or("no figure".into(), |bits| format!("{bits:.0} bits"));
+        let frr = self.rates.frr.map(|frr| {
+            format!(
+                ", and rejected the owner in {} of {} attempts",
+                frr.count, frr.trials
+            )
+        });
+        let claim = format!("{name} claims {claim}{}.", frr.unwrap_or_default());
         let found = match (strength.weakest(), strength.median()) {
             (Some(least), Some(median)) => {
                 format!(
@@ -71,23 +86,14 @@ impl SchemeReport {
         ))
     }
 
-    pub(super) fn figures_row(&self) -> Vec<String> {
-        let costs = [bits(self.claimed_bits)]
-            .into_iter()
-            .chain(self.strength.cells());
-        let rates = [self.rates.frr, self.rates.far_random]
-            .map(|rate| rate.map_or(NO_FIGURE.into(), |r| measured(r.value)));
-        [self.name.clone()]
-            .into_iter()
-            .chain(costs)
-            .chain(rates)
-            .collect()
-    }
-
-    pub(super) fn findings(&self) -> [(&'static str, &'static str, &Finding); 3] {
+    fn findings(&self) -> [(&'static str, &'static str, &Finding); 3] {
         let requirements = &self.requirements;
         [
-            ("REQ-KR", "the key cannot be guessed", &requirements.kr),
+            (
+                "REQ-KR",
+                "the key cannot be guessed, and looks random",
+                &requirements.kr,
+            ),
             (
                 "REQ-WBP",
                 "the template hides the reading",
@@ -101,7 +107,8 @@ impl SchemeReport {
         ]
     }
 
-    pub(super) fn describe(&self, page: &mut Document) {
+    /// `name` tells this entry's plots from the others'.
+    pub(super) fn describe(&self, name: &str, looks: &Looks<'_>, page: &mut Document) {
         page.list(self.findings().map(|(code, meaning, finding)| {
             let verdict = finding.verdict.to_string().to_uppercase();
             format!("{code} ({meaning}): {verdict}. {}", finding.evidence)
@@ -136,12 +143,20 @@ impl SchemeReport {
             }),
         );
         self.describe_costs(page);
+        if let Some(near_misses) = &self.near_misses {
+            describe_near_misses(name, near_misses, page);
+        }
         let curves = self.attacks.iter();
-        let curves =
-            curves.map(|(name, cost)| (name.as_str(), cost.subjects.values().copied().collect()));
-        page.plot(plots::guessing(&self.name, self.claimed_bits, curves));
+        let curves = curves.map(|(name, cost)| {
+            (
+                looks.attack(name),
+                name.as_str(),
+                cost.subjects.values().copied().collect(),
+            )
+        });
+        page.plot(plots::guessing(name, self.claimed_bits, curves));
         if let Some(entropies) = &self.element_entropies {
-            page.plot(plots::entropies(&self.name, entropies));
+            page.plot(plots::entropies(name, entropies));
         }
         self.describe_privacy(page);
         let failures = by_reason("Not enrolled,", self.enrolment_failures.iter());
@@ -178,9 +193,11 @@ impl SchemeReport {
                 .chain(cheapest)
                 .chain(with_forgeries.map(|c| row("cheapest with forgeries", c))),
         );
-        let mut text = String::new();
+        let mut text = String::from(
+            "A cost is executed if a search reached the key, measured if impostors were seen to get in at that rate, and extrapolated if it lies past both.",
+        );
         if self.attacks.values().any(|cost| !cost.runnable) {
-            text += "Guessing Distance (gd) is told the key's values, so it is no attack and no part of the cheapest.";
+            text += " Guessing Distance (gd) is told the key's values, so it is no attack and no part of the cheapest.";
         }
         for (name, cost) in self
             .attacks
@@ -205,15 +222,17 @@ impl SchemeReport {
                 median - work
             );
         }
-        if !text.is_empty() {
-            page.paragraph(text.trim_start());
+        if let Some(bits) = self.false_accept_security_bits {
+            text += &format!(
+                " False accept security, the work of one attempt over the FAR, is {bits:.1} bits."
+            );
         }
-        if let Some(near_misses) = &self.near_misses {
-            describe_near_misses(&self.name, near_misses, page);
-        }
+        page.paragraph(text);
     }
 
     fn describe_privacy(&self, page: &mut Document) {
+        let figure =
+            |figure: Option<f64>| figure.map_or(NO_FIGURE.into(), |figure| format!("{figure:.2}"));
         let rows = self.privacy.iter().map(|(name, result)| {
             let holds = match result.requirement {
                 Privacy::Weak => "template",
@@ -228,9 +247,8 @@ impl SchemeReport {
                 name.clone(),
                 holds.into(),
                 outcome.into(),
-                result
-                    .effect
-                    .map_or(NO_FIGURE.into(), |effect| format!("{effect:.2}")),
+                figure(result.effect),
+                figure(result.cosine),
                 result
                     .p_value
                     .map_or(NO_FIGURE.into(), |p| format!("{p:.4}")),
@@ -242,6 +260,7 @@ impl SchemeReport {
                 "Holds",
                 "Outcome",
                 "Effect (0 is chance, 1 always)",
+                "Cosine with the truth",
                 "p",
             ],
             3,
@@ -249,6 +268,7 @@ impl SchemeReport {
         );
         page.list(self.privacy.iter().filter(|(_, result)| result.succeeded).filter_map(|(name, result)| {
             let (d_sys, shuffled) = (result.d_sys?, result.shuffled_d_sys?);
+            let (maximal, shuffled_maximal) = (result.maximal_linkability?, result.shuffled_maximal_linkability?);
             let linked = result.mated_linked.zip(result.non_mated_linked).map(|(mated, others)| {
                 format!(
                     " It links {} of {} pairs of templates with one owner, and {} of {} with two.",
@@ -256,7 +276,7 @@ impl SchemeReport {
                 )
             });
             Some(format!(
-                "{name} has linkability D_sys {d_sys:.2}, against {shuffled:.2} with shuffled labels.{}",
+                "{name} has linkability D_sys {d_sys:.2} and maximal linkability {maximal:.2}, against {shuffled:.2} and {shuffled_maximal:.2} with shuffled labels.{}",
                 linked.unwrap_or_default()
             ))
         }));
@@ -268,7 +288,7 @@ impl Cost {
         Some(format!("{:.1} bits ({})", self.min_bits?, self.min_basis?))
     }
 
-    fn median(&self) -> Option<String> {
+    pub(super) fn median(&self) -> Option<String> {
         Some(format!(
             "{:.1} bits ({})",
             self.median_bits?, self.median_basis?

@@ -1,3 +1,4 @@
+use bkg_core::RejectRate;
 use bkg_metrics::NearMisses;
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -5,7 +6,7 @@ use serde::Serialize;
 use super::{
     AttackScores, Cost, ErrorRates, Evidence, PrivacyResult, Requirements, Score, TrialCounts,
 };
-use crate::AuditError;
+use crate::{AuditError, KeyRandomness};
 
 /// What an audit found of one scheme. A figure that does not apply is `None`.
 #[derive(Clone, Debug, Serialize)]
@@ -13,6 +14,8 @@ use crate::AuditError;
 pub struct SchemeReport {
     /// The scheme's name.
     pub name: String,
+    /// The false reject rate that was aimed at. The one that was measured is in `rates`.
+    pub target_frr: Option<f64>,
     /// Subjects who enrolled. Rates and costs cover these alone.
     pub enrolled: usize,
     /// Subjects who could not.
@@ -25,6 +28,8 @@ pub struct SchemeReport {
     pub profile: Option<String>,
     /// The median tolerance over the folds.
     pub tolerance: Option<f64>,
+    /// If keys match [within a tolerance](crate::Within), the median number of elements that may differ.
+    pub within: Option<f64>,
     /// How often owners are rejected, and others accepted.
     pub rates: ErrorRates,
     /// The same with a named part of the scheme left out.
@@ -35,6 +40,8 @@ pub struct SchemeReport {
     pub claimed_bits: Option<f64>,
     /// log2 of the most guesses that key generation itself makes.
     pub honest_work_bits: Option<f64>,
+    /// log2 of that work over the random false accept rate, if any impostor was seen to get in.
+    pub false_accept_security_bits: Option<f64>,
     /// The size of the largest encoded template.
     pub template_bytes: Option<usize>,
     /// The entropy of each element of the enrolled keys.
@@ -53,6 +60,8 @@ pub struct SchemeReport {
     pub bits_added_to_password: Option<PasswordGain>,
     /// For the sample lock, an estimate of its weakest subset's min-entropy.
     pub weakest_subset_bits: Option<f64>,
+    /// Whether the keys look like random strings. A key table has no such keys.
+    pub key_randomness: Option<KeyRandomness>,
     /// The privacy attacks that need no search.
     pub privacy: IndexMap<String, PrivacyResult>,
     /// The three verdicts.
@@ -61,6 +70,9 @@ pub struct SchemeReport {
     pub warning: Option<String>,
     /// What a reader must know to weigh the figures.
     pub notes: Vec<String>,
+    /// A built-in scheme has the same look in the plots of every report.
+    #[serde(skip)]
+    pub(crate) look: Option<usize>,
 }
 
 /// Estimates of the bits that a lock adds to a password at the default Argon2 cost, on a CPU.
@@ -91,8 +103,19 @@ impl SchemeReport {
         evidence.apply_rules();
         let (ids, attacks) = (&evidence.ids, &evidence.attacks);
         let cost = |attack: &AttackScores| (attack.name.to_owned(), Cost::new(ids, &attack.hits()));
+        // A lock's random FAR is mostly of people who helped to fit it, and its check may see more get in.
+        let checked = evidence.near_misses.as_ref().and_then(NearMisses::seen_far);
+        let far = rates
+            .far_random
+            .map_or(0.0, |far| far.value)
+            .max(checked.unwrap_or(0.0));
+        let work_bits = evidence.work_bits.iter().copied().fold(0.0, f64::max);
         Ok(Self {
             name: name.into(),
+            target_frr: None,
+            within: None,
+            look: None,
+            false_accept_security_bits: (far > 0.0).then(|| work_bits - far.log2()),
             enrolled: ids.len(),
             failed_to_enroll: 0,
             enrolment_failures: IndexMap::new(),
@@ -120,7 +143,28 @@ impl SchemeReport {
             notes: attacks.iter().filter_map(why_inapplicable).collect(),
             near_misses: evidence.near_misses,
             privacy: evidence.privacy,
+            key_randomness: evidence.key_randomness,
         })
+    }
+
+    /// `reports` with their `targets`. A scheme that is not tunable has one report, which stands for all.
+    pub(crate) fn at_each(
+        mut reports: Vec<Self>,
+        targets: &[RejectRate],
+        is_tunable: bool,
+    ) -> Vec<Self> {
+        if !is_tunable && !targets.is_empty() {
+            for report in &mut reports {
+                report.notes.push(
+                    "This scheme has no tolerance to tune, so the target FRR is ignored.".into(),
+                );
+            }
+            reports = reports.into_iter().cycle().take(targets.len()).collect();
+        }
+        for (report, target) in reports.iter_mut().zip(targets) {
+            report.target_frr = Some(target.share());
+        }
+        reports
     }
 }
 

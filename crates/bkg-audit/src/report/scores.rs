@@ -1,12 +1,12 @@
 //! Error rates from two lists of scores.
 
 use crate::report::plots;
-use bkg_metrics::{DetPoint, Direction, OperatingPoint, Rate, Scores};
+use bkg_metrics::{DetPoint, Direction, OperatingPoint, Rate, ScoreHistogram, Scores};
 use serde::Serialize;
 
 use crate::report::interval;
 use crate::{AuditError, Document};
-use bkg_report::phrases::{measured, percent};
+use bkg_report::phrases::{NO_FIGURE, measured, percent};
 
 pub(crate) const DET_POINTS: usize = 200;
 const USUAL_FMRS: [f64; 4] = [0.1, 0.01, 0.001, 0.0001];
@@ -19,6 +19,10 @@ pub struct RatesReport {
     pub eer: f64,
     /// That threshold. A score equal to it is a match.
     pub threshold: f64,
+    /// The area under the ROC curve: how often a genuine score beats an impostor's, with a tie as half.
+    pub auc: f64,
+    /// The gap between the two means in pooled deviations, or `None` if no scores vary.
+    pub d_prime: Option<f64>,
     /// The number of genuine scores.
     pub genuine: usize,
     /// The number of impostor scores.
@@ -36,6 +40,8 @@ pub struct RatesReport {
     pub fnmr_at_fmr: Vec<OperatingPoint>,
     /// The DET curve.
     pub det: Vec<DetPoint>,
+    /// Both kinds of score, binned.
+    pub histogram: ScoreHistogram,
 }
 
 /// Failures to acquire: attempts that gave no score.
@@ -59,6 +65,7 @@ impl RatesReport {
         direction: Direction,
     ) -> Result<Self, AuditError> {
         let counts = (genuine.len(), impostor.len());
+        let histogram = ScoreHistogram::new(&genuine, &impostor)?;
         let scores = Scores::new(genuine, impostor, direction)?;
         let eer = scores.eer();
         let measurable = USUAL_FMRS
@@ -67,6 +74,9 @@ impl RatesReport {
         Ok(Self {
             eer: eer.rate,
             threshold: eer.threshold,
+            auc: scores.auc(),
+            d_prime: scores.d_prime(),
+            histogram,
             genuine: counts.0,
             impostor: counts.1,
             failed: Failures::default(),
@@ -139,7 +149,21 @@ impl RatesReport {
                 .chain(usual),
         );
         page.paragraph("The intervals take scores as independent, so they are too narrow where one subject gave many.");
+        let d_prime = self
+            .d_prime
+            .map_or(NO_FIGURE.into(), |d_prime| format!("{d_prime:.3}"));
+        let rows = [
+            [
+                "AUC",
+                "How often a genuine score beats an impostor's",
+                &format!("{:.4}", self.auc),
+            ]
+            .map(String::from),
+            ["d′", "The gap between their means, in deviations", &d_prime].map(String::from),
+        ];
+        page.table(&["Measure", "Meaning", "Value"], 2, rows.map(Vec::from));
         page.plot(plots::det("scores", [("DET", &self.det[..])]));
+        page.plot(plots::histograms(&self.histogram, ["genuine", "impostor"]));
         page
     }
 }

@@ -12,8 +12,7 @@ use crate::{AuditError, Privacy, Protocol};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Requirements {
-    /// Key randomness: the template and the population do not give the key. Only guessing is
-    /// tested, not that a key looks random.
+    /// Key randomness: the template and the population do not give the key, or tell it from a random string.
     pub kr: Finding,
     /// Weak biometric privacy: they tell nothing about the reading.
     pub wbp: Finding,
@@ -75,10 +74,38 @@ impl Evidence {
             ),
         };
         Ok(Requirements {
-            kr,
+            kr: self.with_randomness(kr),
             wbp: self.privacy(Privacy::Weak)?,
             sbp: self.privacy(Privacy::Strong)?,
         })
+    }
+
+    /// Telling a key from a random string takes no search, and breaks REQ-KR as finding it does.
+    fn with_randomness(&self, mut kr: Finding) -> Finding {
+        match &self.key_randomness {
+            Some(result) if !result.looks_random => {
+                let told = format!(
+                    "The keys can be told from random strings by {}, so they are no cryptographic keys as they stand.",
+                    result.test
+                );
+                if kr.verdict == Verdict::Broken {
+                    kr.evidence += &format!(" {told}");
+                } else {
+                    kr = Finding {
+                        verdict: Verdict::Broken,
+                        search_bits: None,
+                        needs_forgeries: false,
+                        evidence: format!(
+                            "{told} As for guessing them, the verdict is \"{}\". {}",
+                            kr.verdict, kr.evidence
+                        ),
+                    };
+                }
+            }
+            Some(_) => kr.evidence += " No test told the keys from random strings.",
+            None => {}
+        }
+        kr
     }
 
     /// An attack on weak privacy counts against strong privacy too.
@@ -257,6 +284,7 @@ mod tests {
             key_space_bits: Vec::new(),
             impostors: (0, 0),
             near_misses: None,
+            key_randomness: None,
             is_hashed: false,
             floor_bits: 40.0,
         }

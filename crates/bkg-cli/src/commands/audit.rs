@@ -1,10 +1,12 @@
 use std::path::PathBuf;
 
-use bkg_audit::{AuditOptions, AuditReport, Document, EnrollFrom, Protocol, scheme_names};
+use bkg_audit::{AuditOptions, AuditReport, EnrollFrom, Protocol, scheme_names};
 use bkg_features::FeatureSet;
+use clap::ArgGroup;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::inputs::Inputs;
+use crate::key_tables::KeyTables;
 use crate::output::Output;
 use crate::progress::with_bar;
 use crate::source::Source;
@@ -13,23 +15,19 @@ use crate::storage;
 /// Measure what each scheme's keys really cost an attacker, beside what it claims
 ///
 /// Enrols each subject with a scheme fitted on the other subjects, measures the error rates, and
-/// attacks each template. Then it gives a verdict on three requirements: the key cannot be guessed
-/// (REQ-KR), the template hides the reading (REQ-WBP), and it does so even if the key leaks
+/// attacks each template. Then it gives a verdict on three requirements: the key cannot be guessed and looks
+/// random (REQ-KR), the template hides the reading (REQ-WBP), and it does so even if the key leaks
 /// (REQ-SBP).
 #[derive(clap::Args)]
+#[command(group = ArgGroup::new("input").multiple(true))]
 #[command(after_help = "Examples:\n  bkg audit\n  \
-    bkg audit signatures/ --scheme biometric-hash --target-frr 0.25")]
+    bkg audit signatures/ --scheme biometric-hash --target-frr 0.25\n  \
+    bkg audit faces.csv --target-frr 0.02,0.05,0.1 --html report.html")]
 pub(crate) struct Audit {
     /// An SVC2004 folder, a folder of SUBJECT/[SEMANTIC/]SAMPLE, an .npz or .npy file, or a table with a `subject`
     /// column [default: built-in simulated corpora]
     #[arg(group = "input")]
     corpus: Option<PathBuf>,
-
-    /// Audit a scheme written elsewhere, from a table with a row per trial: template, subject, kind
-    /// (enroll, genuine, random, skilled or population), and the integer key elements
-    #[arg(long, value_name = "TABLE", group = "input")]
-    #[arg(conflicts_with_all = ["scheme", "set", "semantic", "enroll", "enroll_from", "probes", "folds", "target_frr", "exhaustive"])]
-    keys: Option<PathBuf>,
 
     /// A scheme to audit; repeat for several [default: all that suit the corpus]
     #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(scheme_names()))]
@@ -38,7 +36,7 @@ pub(crate) struct Audit {
     /// Audit a lock with this profile as it is, fitting nothing: a file from `bkg calibrate`, or
     /// `built-in` for the pen profile. It must have been fitted on other people
     #[arg(long, value_name = "FILE|built-in", requires = "corpus")]
-    #[arg(conflicts_with_all = ["keys", "set", "target_frr", "template_size"])]
+    #[arg(conflicts_with_all = ["set", "target_frr", "template_size"])]
     profile: Option<PathBuf>,
 
     /// The features of pen samples; join sets with + [default: each scheme's own]
@@ -49,8 +47,19 @@ pub(crate) struct Audit {
     #[arg(long, value_name = "NAME")]
     semantic: Option<String>,
 
+    /// Audit each of the things written, and set them side by side
+    #[arg(long, requires = "corpus", conflicts_with_all = ["semantic", "keys"])]
+    all_semantics: bool,
+
+    /// Print each scheme's attacks and evidence too, as the web page has them
+    #[arg(long)]
+    detail: bool,
+
     #[command(flatten)]
     source: Source,
+
+    #[command(flatten)]
+    tables: KeyTables,
 
     /// Genuine samples that enrol; the rest probe [default: half, at most 10, and at least 3 for the grid lock; 1 for the fuzzy commitment, 3 for the sample lock]
     #[arg(long, value_name = "N", help_heading = "Protocol")]
@@ -71,7 +80,12 @@ pub(crate) struct Audit {
     probes: usize,
 
     /// The most guesses in one search of a lock [default: 56000000, or 4194304 with no corpus]
-    #[arg(long, value_name = "N", conflicts_with_all = ["keys", "profile"], help_heading = "Protocol")]
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "profile",
+        help_heading = "Protocol"
+    )]
     budget: Option<u32>,
 
     /// Each subject is scored by a scheme fitted on the other folds [default: 10, or 3 with no corpus]
@@ -84,17 +98,18 @@ pub(crate) struct Audit {
     search: Option<u8>,
 
     /// The sample lock's largest template [default: 6000000, or 1500000 with no corpus]
-    #[arg(
-        long,
-        value_name = "BYTES",
-        conflicts_with = "keys",
-        help_heading = "Protocol"
-    )]
+    #[arg(long, value_name = "BYTES", help_heading = "Protocol")]
     template_size: Option<usize>,
 
-    /// Tune each scheme on the training folds to reject this share of owners, such as 0.25
-    #[arg(long, value_name = "F", help_heading = "Protocol")]
-    target_frr: Option<f64>,
+    /// Tune each scheme on the training folds to reject this share of owners, such as 0.25.
+    /// Several, such as 0.02,0.05,0.1, give each scheme a curve
+    #[arg(
+        long,
+        value_name = "F",
+        value_delimiter = ',',
+        help_heading = "Protocol"
+    )]
+    target_frr: Vec<f64>,
 
     /// A requirement is broken when an attack wins within 2^BITS guesses
     #[arg(long, value_name = "BITS", default_value_t = Protocol::default().floor_bits, help_heading = "Protocol")]
@@ -114,13 +129,13 @@ pub(crate) struct Audit {
 
 impl Audit {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let inputs = [&self.corpus, &self.keys, &self.profile]
-            .into_iter()
-            .flatten();
+        self.check_options_apply()?;
+        let tables = self.tables.paths();
+        let inputs = self.corpus.iter().chain(&self.profile).chain(&tables);
         let output = self
             .output
             .check(Inputs::new(inputs, &self.source.files.layout()))?;
-        let defaults = match self.corpus.is_some() || self.keys.is_some() {
+        let defaults = match self.corpus.is_some() || !tables.is_empty() {
             true => Protocol::default(),
             false => Protocol::quick(),
         };
@@ -134,33 +149,85 @@ impl Audit {
                 .transpose()?,
             set: self.set,
             semantic: self.semantic,
+            target_frrs: self.target_frr.clone(),
             protocol: Protocol {
                 enroll: self.enroll,
                 enroll_from: self.enroll_from,
                 probes: self.probes,
                 folds: self.folds.unwrap_or(defaults.folds),
                 search_bits: self.search.unwrap_or(defaults.search_bits),
-                target_frr: self.target_frr,
+                target_frr: self
+                    .target_frr
+                    .first()
+                    .copied()
+                    .filter(|_| self.target_frr.len() == 1),
                 floor_bits: self.floor,
                 exhaustive: self.exhaustive,
                 seed: self.seed,
             },
         };
-        if let Some(path) = &self.keys {
-            let trials = self.source.read_keys(path)?;
-            let report = with_bar(|progress| trials.audit(&options.protocol, progress))?;
-            return output.show(&report, &report.document());
+        let show_all = |reports: Vec<AuditReport>| {
+            output.show_summary(
+                &reports,
+                &AuditReport::document_of_all(&reports),
+                self.detail,
+            )
+        };
+        let (tables, mut reports) = (self.tables.read(&self.source)?, Vec::new());
+        if let Some(path) = &self.corpus {
+            let corpus = self.source.read(path)?;
+            if self.all_semantics {
+                return show_all(with_bar(|progress| {
+                    options.audit_each_semantic(&corpus, progress)
+                })?);
+            }
+            reports.push(with_bar(|progress| corpus.audit(&options, progress))?);
         }
-        let Some(path) = self.corpus else {
+        for table in tables {
+            reports.push(with_bar(|progress| {
+                table.audit_at_each(&options.protocol, &options.target_frrs, progress)
+            })?);
+        }
+        let mut reports = reports.into_iter();
+        let Some(mut report) = reports.next() else {
             self.source.check_unused()?;
             crate::tell("No corpus was given, so this audits built-in simulated ones.");
-            let reports = with_bar(|progress| options.audit_simulated(progress))?;
-            let document: Document = reports.iter().map(AuditReport::document).collect();
-            return output.show(&reports, &document);
+            return show_all(with_bar(|progress| options.audit_simulated(progress))?);
         };
-        let corpus = self.source.read(&path)?;
-        let report = with_bar(|progress| corpus.audit(&options, progress))?;
-        output.show(&report, &report.document())
+        reports.for_each(|other| report.join(other));
+        output.show_summary(&report, &report.document(), self.detail)
+    }
+
+    /// Key tables alone hold trials that were run already.
+    fn check_options_apply(&self) -> anyhow::Result<()> {
+        let is_tuned = self.tables.is_tuned();
+        let given = [
+            ("--scheme", !self.scheme.is_empty()),
+            ("--set", self.set.is_some()),
+            ("--semantic", self.semantic.is_some()),
+            ("--enroll", self.enroll.is_some()),
+            ("--enroll-from", self.enroll_from != EnrollFrom::First),
+            ("--probes", self.probes != 1),
+            ("--budget", self.budget.is_some()),
+            ("--template-size", self.template_size.is_some()),
+            ("--exhaustive", self.exhaustive),
+            (
+                "--folds without --tolerance tune",
+                self.folds.is_some() && !is_tuned,
+            ),
+            (
+                "--target-frr without --tolerance tune",
+                !self.target_frr.is_empty() && !is_tuned,
+            ),
+        ];
+        match given.into_iter().find(|option| option.1) {
+            Some((option, _)) if self.corpus.is_none() && !self.tables.paths().is_empty() => {
+                anyhow::bail!(
+                    "{option} cannot be used with --keys alone, whose trials were run elsewhere"
+                )
+            }
+            _ => Ok(()),
+        }
     }
 }
 

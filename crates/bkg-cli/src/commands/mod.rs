@@ -7,6 +7,7 @@ mod features;
 mod guess;
 mod inspect;
 mod keygen;
+mod link;
 mod rates;
 mod simulate;
 mod study;
@@ -21,6 +22,7 @@ pub(crate) enum Command {
     Features(features::Features),
     Guess(guess::Guess),
     Rates(rates::Rates),
+    Link(link::Link),
     Simulate(simulate::Simulate),
     Calibrate(calibrate::Calibrate),
     Enroll(enroll::Enroll),
@@ -36,6 +38,7 @@ impl Command {
             Self::Features(command) => command.run(),
             Self::Guess(command) => command.run(),
             Self::Rates(command) => command.run(),
+            Self::Link(command) => command.run(),
             Self::Simulate(command) => command.run(),
             Self::Calibrate(command) => command.run(),
             Self::Enroll(command) => command.run(),

@@ -9,7 +9,7 @@ use crate::inputs::Inputs;
 use crate::layout::{LayoutOptions, showing};
 use crate::output::Output;
 
-/// Error rates from scores: the EER, FNMR at usual FMRs, and the DET curve
+/// Error rates from scores: the EER, FNMR at usual FMRs, AUC, d′, the DET curve and histograms
 ///
 /// Give one file in which each score is labelled, as bob and speaker-verification tools write them,
 /// or two files: genuine scores, then impostor scores. Either may be text or a NumPy array.

@@ -32,6 +32,18 @@ pub(crate) struct Study {
     #[arg(long, value_name = "BITS", default_value_t = StudyOptions::default().entropy_threshold)]
     entropy_threshold: f64,
 
+    /// Give each user a tolerance vector of their own, from their reference samples
+    #[arg(long)]
+    user_tolerance: bool,
+
+    /// Select in three steps: a feature must also be steady within a user, and tell impostors apart
+    #[arg(long)]
+    three_step: bool,
+
+    /// The most entropy that a steady feature has within one user
+    #[arg(long, value_name = "BITS", requires = "three_step", default_value_t = StudyOptions::STEADY_BITS)]
+    steady_entropy: f64,
+
     /// One seed gives one report
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -63,6 +75,8 @@ impl Study {
             set: self.set,
             tolerance_factor: self.tolerance_factor,
             entropy_threshold: self.entropy_threshold,
+            user_tolerance: self.user_tolerance,
+            three_step: self.three_step.then_some(self.steady_entropy),
             seed: self.seed,
         };
         let report = with_bar(|progress| options.study(&corpus, progress))?;

@@ -3,8 +3,8 @@
 use alloc::vec::Vec;
 
 use super::{
-    Description, GridProfile, GridTemplate, LockProfile, Provenance,
-    SampleProfile, SampleTemplate, Template, scheme_of,
+    Description, GridProfile, GridTemplate, LockProfile, Provenance, SampleProfile, SampleTemplate,
+    Template, scheme_of,
 };
 use crate::TemplateError;
 

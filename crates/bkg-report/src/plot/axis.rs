@@ -73,10 +73,15 @@ impl Axis {
     /// This axis with room for `values`.
     pub(super) fn holding(&self, values: impl Iterator<Item = f64> + Clone) -> Self {
         let most = values.clone().fold(0.0, f64::max);
-        let least_share = values.clone().filter(|&value| value > 0.0).fold(0.01, f64::min);
+        let least_share = values
+            .clone()
+            .filter(|&value| value > 0.0)
+            .fold(0.01, f64::min);
         let range = match self.scale {
             Scale::Span => {
-                let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+                let (low, high) = values.fold((f64::MAX, f64::MIN), |(low, high), value| {
+                    (low.min(value), high.max(value))
+                });
                 // Ticks are found by arithmetic that fails on a range too wide or too narrow.
                 let [low, high] = [low, high].map(|end| end.clamp(-1e100, 1e100));
                 low..high.max(low + 1e-9 * low.abs() + 1e-100)
@@ -85,8 +90,12 @@ impl Axis {
             Scale::Whole | Scale::Categories(_) => -0.6..most + 0.6,
             Scale::Percent if most > 0.7 => 0.0..1.02,
             Scale::Percent => 0.0..(1.1 * most).max(0.05),
-            Scale::Deviate => (least_share / 2.0).min(0.0005)..most.midpoint(1.0).clamp(0.6, 1.0 - 1e-9),
-            Scale::Logarithmic => 10f64.powf(least_share.log10().floor() - 1.0)..(2.0 * most).clamp(0.01, 1.0),
+            Scale::Deviate => {
+                (least_share / 2.0).min(0.0005)..most.midpoint(1.0).clamp(0.6, 1.0 - 1e-9)
+            }
+            Scale::Logarithmic => {
+                10f64.powf(least_share.log10().floor() - 1.0)..(2.0 * most).clamp(0.01, 1.0)
+            }
         };
         Self {
             range,
@@ -114,14 +123,22 @@ impl Axis {
         let Scale::Categories(names) = &self.scale else {
             return usual;
         };
-        let longest = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
+        let longest = names
+            .iter()
+            .map(|name| name.chars().count())
+            .max()
+            .unwrap_or(0);
         // A letter is about 4/9 of the size wide.
         (9 * width as usize / (4 * longest * names.len()).max(1)).clamp(6, usual as usize) as i32
     }
 
     /// Scores can have long labels.
     pub(super) fn most_ticks(&self) -> usize {
-        if matches!(self.scale, Scale::Span) { 7 } else { 9 }
+        if matches!(self.scale, Scale::Span) {
+            7
+        } else {
+            9
+        }
     }
 
     pub(super) fn is_continuous(&self) -> bool {
@@ -154,7 +171,11 @@ impl Ranged for Axis {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        let start = if matches!(self.scale, Scale::Span) { self.range.start } else { 0.0 };
+        let start = if matches!(self.scale, Scale::Span) {
+            self.range.start
+        } else {
+            0.0
+        };
         let round = RangedCoordf64::from(start..self.range.end).key_points(hint);
         match &self.scale {
             Scale::Linear | Scale::Span | Scale::Percent => round,
@@ -163,10 +184,16 @@ impl Ranged for Axis {
                 .filter(|tick| tick.fract() == 0.0)
                 .collect(),
             Scale::Categories(names) => (0..names.len()).map(|index| index as f64).collect(),
-            Scale::Deviate => DEVIATE_TICKS.into_iter().filter(|tick| self.range.contains(tick)).collect(),
+            Scale::Deviate => DEVIATE_TICKS
+                .into_iter()
+                .filter(|tick| self.range.contains(tick))
+                .collect(),
             Scale::Logarithmic => {
-                let decades = std::iter::successors(Some(self.range.start), |tick| Some(10.0 * tick));
-                decades.take_while(|&tick| tick <= 1.001 * self.range.end).collect()
+                let decades =
+                    std::iter::successors(Some(self.range.start), |tick| Some(10.0 * tick));
+                decades
+                    .take_while(|&tick| tick <= 1.001 * self.range.end)
+                    .collect()
             }
         }
     }
@@ -181,7 +208,9 @@ impl ValueFormatter<f64> for Axis {
         let shown = self.shown(*value);
         match self.category(*value) {
             Some(name) => printable(name),
-            None if matches!(self.scale, Scale::Logarithmic) && *value == self.range.start => "none".into(),
+            None if matches!(self.scale, Scale::Logarithmic) && *value == self.range.start => {
+                "none".into()
+            }
             None if shown.abs() < 1e-9 * (self.range.end - self.range.start) => "0".into(),
             None if (0.999e-4..1e7).contains(&shown.abs()) => (shown as f32).to_string(),
             None => format!("{:e}", shown as f32),

@@ -105,7 +105,9 @@ impl Plot {
             let joined = series.points.iter().copied().map(pixel);
             match self.style {
                 Style::Bars => self.draw_bars(&area, number, series, pixel)?,
-                Style::Lines => draw_curve(&area, series.look, joined.collect(), MARKERS_PER_CURVE)?,
+                Style::Lines => {
+                    draw_curve(&area, series.look, joined.collect(), MARKERS_PER_CURVE)?
+                }
                 Style::Points => draw_curve(&area, series.look, joined.collect(), usize::MAX)?,
                 Style::Steps => {
                     let corners = steps(series, x.range().end).map(pixel).collect();

@@ -61,7 +61,10 @@ pub trait Calibrate {
         population: &Population<'_, Self>,
         target_frrs: &[f64],
     ) -> Result<Vec<Self::Lock>, FitError> {
-        target_frrs.iter().map(|&target| self.fit_unchecked(population, target)).collect()
+        target_frrs
+            .iter()
+            .map(|&target| self.fit_unchecked(population, target))
+            .collect()
     }
 
     /// That lock, and how near its population comes to opening each other's templates. Each

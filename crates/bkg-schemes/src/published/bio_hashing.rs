@@ -53,7 +53,10 @@ impl BioHashing {
     /// # Errors
     ///
     /// If there are no readings, they differ in set or length, or their squares overflow.
-    pub fn projector_of(population: &[&Subject<FeatureVector>], token: [u8; 32]) -> Result<Projector, FitError> {
+    pub fn projector_of(
+        population: &[&Subject<FeatureVector>],
+        token: [u8; 32],
+    ) -> Result<Projector, FitError> {
         let columns = Columns::of(population)?;
         let standards = columns.values().map(|values| {
             // Measured from the first value, a constant feature has a deviation of exactly zero.
@@ -61,7 +64,11 @@ impl BioHashing {
             let deviation = mean(values.iter().map(|value| (value - centre).powi(2))).sqrt();
             (centre, if deviation > 0.0 { deviation } else { 1.0 })
         });
-        Ok(Projector::new(columns.set().into(), standards.collect(), token)?)
+        Ok(Projector::new(
+            columns.set().into(),
+            standards.collect(),
+            token,
+        )?)
     }
 }
 
@@ -80,20 +87,29 @@ impl Enroll for BioHashing {
         let (projector, tolerance, blank) = self.blank.clone().into();
         let signs = Directions::of(&projector).signs(readings)?[..blank.len()].to_vec();
         let template = BioHash::new(projector, tolerance, signs)?;
-        Ok(Enrollment { key: key_of(&template), template })
+        Ok(Enrollment {
+            key: key_of(&template),
+            template,
+        })
     }
 }
 
 impl KeyGen for BioHashing {
     fn key_gen(&self, reading: &FeatureVector, template: &BioHash) -> Result<Key, KeyGenError> {
         let distance = Directions::of(template.projector()).distance(reading, template.signs())?;
-        (distance <= template.tolerance()).then(|| key_of(template)).ok_or(KeyGenError::Mismatch)
+        (distance <= template.tolerance())
+            .then(|| key_of(template))
+            .ok_or(KeyGenError::Mismatch)
     }
 }
 
 /// Eight signs to a byte, the first in the highest bit that is used.
 fn key_of(template: &BioHash) -> Key {
-    let byte = |signs: &[bool]| signs.iter().fold(0, |byte, &sign| byte << 1 | u8::from(sign));
+    let byte = |signs: &[bool]| {
+        signs
+            .iter()
+            .fold(0, |byte, &sign| byte << 1 | u8::from(sign))
+    };
     Key::new(template.signs().chunks(8).map(byte).collect::<Vec<_>>())
 }
 
@@ -117,7 +133,9 @@ impl<'a> Directions<'a> {
         let len = projector.standards().len();
         let count = Self::ROUNDS_PER_BIT * len * len.ilog2() as usize;
         let mut bytes = vec![0; 6 * count];
-        blake3::Hasher::new_keyed(projector.token()).finalize_xof().fill(&mut bytes);
+        blake3::Hasher::new_keyed(projector.token())
+            .finalize_xof()
+            .fill(&mut bytes);
         let turn = |(number, &[a, b, c, d, e, f]): (usize, &[u8; 6])| {
             let first = number % len;
             let second = (first + 1 + usize::from(u16::from_le_bytes([a, b])) % (len - 1)) % len;
@@ -148,13 +166,19 @@ impl<'a> Directions<'a> {
         // The mean size of a standard normal value.
         let size = std::f64::consts::FRAC_2_PI.sqrt();
         let standards = self.projector.standards();
-        let mut position: Vec<f64> = signs.iter().map(|&sign| if sign { size } else { -size }).collect();
+        let mut position: Vec<f64> = signs
+            .iter()
+            .map(|&sign| if sign { size } else { -size })
+            .collect();
         position.resize(standards.len(), 0.0);
         for &(plane, cosine, sine) in self.turns.iter().rev() {
             turn(&mut position, plane, cosine, -sine);
         }
         let values = position.iter().zip(standards);
-        FeatureVector::new(self.projector.set(), values.map(|(z, (mean, deviation))| mean + z * deviation))
+        FeatureVector::new(
+            self.projector.set(),
+            values.map(|(z, (mean, deviation))| mean + z * deviation),
+        )
     }
 
     /// The sign of the mean of `readings` along every direction.

@@ -10,7 +10,8 @@ impl<'a> Columns<'a> {
     pub(super) fn of(population: &[&'a Subject<FeatureVector>]) -> Result<Self, FitError> {
         let readings = || population.iter().flat_map(|subject| &subject.genuine);
         let first = readings().next();
-        let first = first.ok_or_else(|| FitError::Refused("there are no readings to fit".into()))?;
+        let first =
+            first.ok_or_else(|| FitError::Refused("there are no readings to fit".into()))?;
         let rows = readings().map(|reading| reading.values_of(first.set(), first.values().len()));
         Ok(Self {
             set: first.set(),

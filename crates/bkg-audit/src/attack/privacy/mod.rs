@@ -2,6 +2,7 @@
 
 mod byte_similarity;
 mod key_unmasking;
+mod learned;
 mod reading_in_template;
 mod shuffle_test;
 
@@ -10,9 +11,14 @@ use serde::Serialize;
 
 pub(crate) use self::byte_similarity::ByteSimilarity;
 pub(crate) use self::key_unmasking::KeyUnmasking;
+pub(crate) use self::learned::{LearnedInversion, LearnedLinking, RecordMultiplicity};
 pub(crate) use self::reading_in_template::{ReadingInTemplate, shares_found};
 pub(crate) use self::shuffle_test::{Losses, holm, shuffle_test};
+use crate::protocol::Contents;
 use crate::{AuditError, Auditable, Population};
+
+/// How many templates of one person a [pooled](Inference::Pooled) attack is given.
+pub(crate) const POOLED_TEMPLATES: usize = 4;
 
 /// Someone who tries to learn about a subject's readings.
 ///
@@ -45,8 +51,8 @@ pub(crate) struct Pairings {
 
 #[derive(Clone, Copy)]
 pub(crate) enum LossKind {
-    /// 0 is an exact estimate.
-    Error,
+    /// 0 is an exact estimate. With estimates e and truths t less their means, it holds Σ e·t, Σ e² and Σ t².
+    Error([f64; 3]),
     /// Minus a linking score, with the score that is proof.
     Link(Option<f64>),
     /// The share of the readings' fragments that were not found.
@@ -73,6 +79,7 @@ pub struct Exposed<'a, S: Scheme> {
     pub bytes: &'a [u8],
     /// The key, for an attack on [strong privacy](Privacy::Strong) alone.
     pub key: Option<&'a S::Key>,
+    pub(crate) contents: &'a Contents,
 }
 
 /// A prepared [`PrivacyAttack`].
@@ -87,7 +94,15 @@ pub enum Inference<'a, S: Scheme> {
         /// The adversary's estimate.
         estimate: Box<dyn Fn(&Exposed<'_, S>) -> Vec<f64> + Sync + 'a>,
         /// The function, which the referee applies to the enrolment readings.
-        truth: Box<dyn Fn(&[S::Reading]) -> Vec<f64> + Sync + 'a>,
+        truth: Truth<'a, S>,
+    },
+    /// The same from up to four enrolments of the person, on different samples, which come without
+    /// their keys.
+    Pooled {
+        /// The adversary's estimate.
+        estimate: Box<dyn Fn(&[Exposed<'_, S>]) -> Vec<f64> + Sync + 'a>,
+        /// The function, which the referee applies to the readings of the first enrolment.
+        truth: Truth<'a, S>,
     },
     /// Scores how likely two enrolments are to share an owner. The second, which is made from
     /// other samples, comes without its key.
@@ -101,6 +116,8 @@ pub enum Inference<'a, S: Scheme> {
     /// Offers bytes, in which the referee looks for the readings in the usual encodings.
     Bytes(Box<dyn Fn(&Exposed<'_, S>) -> Vec<u8> + Sync + 'a>),
 }
+
+pub(crate) type Truth<'a, S> = Box<dyn Fn(&[<S as Scheme>::Reading]) -> Vec<f64> + Sync + 'a>;
 
 impl<'a, S: Scheme> Inference<'a, S> {
     /// A [`Link`](Self::Link) by a score that never amounts to proof.

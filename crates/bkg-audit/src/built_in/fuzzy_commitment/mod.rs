@@ -34,13 +34,17 @@ const IRIS_CODES: Takes = (
 
 type Known<'a> = &'a Population<'a, FuzzyCommitment>;
 
-fn audit(scheme: &BuiltIn, decoding: Decoding, job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+fn audit(
+    scheme: &BuiltIn,
+    decoding: Decoding,
+    job: &Job<'_>,
+) -> Result<Vec<SchemeReport>, AuditError> {
     let Samples::Bits(eyes) = job.samples else {
         return Err(scheme.unsuited());
     };
     let key_bits =
         |_: &_, template: &_| IrisCoding::of(template).map_or(0, IrisCoding::key_bits) as f64;
-    let mut report = Audit::new(scheme.name, FuzzyCommitment::new(decoding))
+    let audit = Audit::new(scheme.name, FuzzyCommitment::new(decoding))
         .enrolling(1)
         .claiming(key_bits)
         .key_space(key_bits)
@@ -49,18 +53,21 @@ fn audit(scheme: &BuiltIn, decoding: Decoding, job: &Job<'_>) -> Result<SchemeRe
         .adversary(CorrelationSearch)
         .privacy_attack(CodeRecovery)
         .privacy_attack(SecondEnrolment)
-        .privacy_attack(XorLinking)
-        .run(eyes, job.protocol, job.progress)?;
-    if let Some(freedom) = degrees_of_freedom(&eyes.iter().collect::<Vec<_>>()) {
-        report.notes.push(format!(
-            "The claim is the key's length. The codes show {freedom:.0} degrees of freedom, and \
-             sphere-packing is the authors' own estimate from such a figure, not a search."
-        ));
+        .privacy_attack(XorLinking);
+    let freedom = degrees_of_freedom(&eyes.iter().collect::<Vec<_>>());
+    let mut reports = job.run(&audit, eyes)?;
+    for report in &mut reports {
+        report.notes.extend(freedom.map(|freedom| {
+            format!(
+                "The claim is the key's length. The codes show {freedom:.0} degrees of freedom, and \
+                 sphere-packing is the authors' own estimate from such a figure, not a search."
+            )
+        }));
+        report.notes.push(
+            "correlation-search counts the keys that it hashes, not the fraction of a second spent \
+             finding them. It suits the Gaussian texture of simulated codes, and is untried on real eyes."
+                .into(),
+        );
     }
-    report.notes.push(
-        "correlation-search counts the keys that it hashes, not the fraction of a second spent \
-         finding them. It suits the Gaussian texture of simulated codes, and is untried on real eyes."
-            .into(),
-    );
-    Ok(report)
+    Ok(reports)
 }

@@ -4,7 +4,7 @@ use bkg_core::{Partition, Shape};
 use bkg_schemes::published::{HaoWah, Outline, shape_of};
 
 use super::{Known, mean_features, measure};
-use crate::built_in::statistics::Standardiser;
+use crate::attack::Standardiser;
 use crate::{AuditError, Exposed, Inference, Privacy, PrivacyAttack};
 use bkg_metrics::{column_means, mean};
 

@@ -28,7 +28,7 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
 
 type Known<'a> = &'a Population<'a, HaoWah>;
 
-fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let Samples::Pen(subjects) = job.samples else {
         return Err(SCHEME.unsuited());
     };
@@ -38,7 +38,7 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         enrolment_samples: job.protocol.enrolment_size(subjects, None),
     };
     let pictures = Pictures::of(job, settings.enrolment_samples).map(|pictures| pictures.all());
-    Audit::fitted(SCHEME.name, settings)
+    let audit = Audit::fitted(SCHEME.name, settings)
         .showing_pictures(pictures.unwrap_or_default())
         .guessing_elements()
         .unhashed()
@@ -55,8 +55,8 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         .privacy_attack(StoredShape)
         .privacy_attack(Deviations)
         .privacy_attack(WholeNumbers)
-        .privacy_attack(ShapeLinking)
-        .run(subjects, job.protocol, job.progress)
+        .privacy_attack(ShapeLinking);
+    job.run(&audit, subjects)
 }
 
 fn matches_public_key(_: &HaoWah, template: &HaoWahTemplate, elements: &[i64]) -> bool {

@@ -3,7 +3,7 @@
 use bkg_core::{FeatureVector, KeyElements, Subject};
 use bkg_features::{Channels, FeatureSet};
 use bkg_schemes::analysis::Grids;
-use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded};
+use bkg_schemes::{GridLock, GridSettings, Guarded};
 
 use super::cell_search::{BestFirst, ForgerySearch, Origin};
 use super::{Setup, explain};
@@ -20,7 +20,7 @@ pub(in crate::built_in) const GRID_LOCK: BuiltIn = BuiltIn {
 
 type Locked = Guarded<GridLock>;
 
-fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let given = match job.profile {
         Some(Profile::Grid(profile)) => Some(profile),
         _ => None,
@@ -35,11 +35,10 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         probes: job.protocol.probes,
         max_budget: job.max_budget.unwrap_or(GridSettings::default().max_budget),
     };
-    let target_frr = job.protocol.target_frr.unwrap_or(GridSettings::DEFAULT_FRR);
     let lock = given.cloned().map(GridLock::new);
     let Setup {
         audit, unchecked, ..
-    } = Setup::new(settings, lock, &subjects, size, target_frr, job)?;
+    } = Setup::new(settings, lock, &subjects, size, job)?;
     let mut audit = audit.scoring_elements().predicting(by_cost);
     if unchecked.is_none() {
         let origin = given.map_or(Origin::FittedOnPopulation, |_| Origin::Elsewhere);
@@ -52,10 +51,12 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
                 .adversary(ForgerySearch(Tracer { pictures, features }, origin));
         }
     }
-    let mut report = audit.run(&subjects, job.protocol, job.progress)?;
-    let budget_bits = report.honest_work_bits.unwrap_or(0.0);
-    explain(&mut report, job, unchecked, budget_bits);
-    Ok(report)
+    let mut reports = job.run(&audit, &subjects)?;
+    for report in &mut reports {
+        let budget_bits = report.honest_work_bits.unwrap_or(0.0);
+        explain(report, job, unchecked.as_deref(), budget_bits);
+    }
+    Ok(reports)
 }
 
 /// The usual number, but the grid lock takes no fewer than three.

@@ -6,10 +6,12 @@ mod sample;
 
 use bkg_core::{FitError, FitToRate, LockProfile, PasswordCost, RejectRate, Scheme, Subject};
 use bkg_schemes::{Calibrate, Guarded, Lock, Secret, bits_added_to_password};
+use rayon::prelude::*;
 
 pub(super) use self::grid::{GRID_LOCK, enrolment_size as grid_enrolment_size};
 pub(super) use self::sample::SAMPLE_LOCK;
 use crate::built_in::scheme::Job;
+use crate::protocol::in_order;
 use crate::{
     Adversary, Attack, Audit, AuditError, Auditable, Guesses, Numeric, PasswordGain, Population,
     SchemeReport,
@@ -18,8 +20,8 @@ use crate::{
 /// A lock's audit, before its own attacks are added.
 struct Setup<L: AuditableLock> {
     audit: Audit<Guarded<L>>,
-    /// The lock that was given, or else one fitted on everyone, which scores nobody.
-    lock: L,
+    /// For each target, the lock that was given, or else one fitted on everyone, which scores nobody.
+    locks: Vec<L>,
     /// Why the lock's model could not be checked. Attacks that rest on it must then be left out.
     unchecked: Option<String>,
 }
@@ -35,12 +37,11 @@ impl AuditableLock for bkg_schemes::SampleLock {}
 impl<L: AuditableLock> Setup<L> {
     /// Makes the same check against impostors as calibration does, of the `given` lock or of one
     /// that `settings` fit.
-    fn new(
-        settings: impl Calibrate<Lock = L> + Send + Sync + 'static,
+    fn new<C: Calibrate<Lock = L> + Send + Sync + 'static>(
+        settings: C,
         given: Option<L>,
         subjects: &[Subject<L::Reading>],
         enrolment_size: usize,
-        target_frr: f64,
         job: &Job<'_>,
     ) -> Result<Self, AuditError> {
         let name = L::Profile::LOCK;
@@ -53,7 +54,12 @@ impl<L: AuditableLock> Setup<L> {
             .map(|s| job.protocol.arrange(s, enrolment_size))
             .collect();
         let everyone: Vec<_> = arranged.iter().collect();
-        let (audit, lock, check) = match given {
+        let targets = if job.target_frrs.is_empty() {
+            &[C::DEFAULT_FRR]
+        } else {
+            job.target_frrs
+        };
+        let (audit, locks, check) = match given {
             Some(lock) => {
                 let check = settings.check(&lock, &everyone);
                 let mut audit = Audit::new(name, with_known_secret(lock.clone()));
@@ -62,16 +68,20 @@ impl<L: AuditableLock> Setup<L> {
                 {
                     audit = audit.adversary(CalibratedMedian(checked.median_bits.into()));
                 }
-                (audit, lock, check)
+                (
+                    audit,
+                    vec![lock; targets.len()],
+                    check.map(|check| vec![check]),
+                )
             }
             None => {
-                let (lock, check) = settings
-                    .fit_and_check(&everyone, target_frr)
-                    .map_err(unsuited)?;
+                let fit =
+                    |&target: &f64| settings.fit_and_check(&everyone, target).map_err(unsuited);
+                let (locks, checks) = in_order(targets.par_iter().map(fit))?.into_iter().unzip();
                 (
                     Audit::fitted_to_rate(name, KnownSecret(settings)),
-                    lock,
-                    Ok(check),
+                    locks,
+                    Ok(checks),
                 )
             }
         };
@@ -86,7 +96,7 @@ impl<L: AuditableLock> Setup<L> {
         };
         Ok(Self {
             audit,
-            lock,
+            locks,
             unchecked,
         })
     }
@@ -128,11 +138,21 @@ impl<C: Calibrate> FitToRate for KnownSecret<C> {
             .fit_unchecked(population, target.share())
             .map(with_known_secret)
     }
+
+    fn fit_to_rates(
+        &self,
+        population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
+        targets: &[RejectRate],
+    ) -> Result<Vec<Self::Scheme>, FitError> {
+        let shares: Vec<f64> = targets.iter().map(|target| target.share()).collect();
+        let locks = self.0.fit_each_unchecked(population, &shares)?;
+        Ok(locks.into_iter().map(with_known_secret).collect())
+    }
 }
 
 /// Adds what the lock is worth beside a password. With that known, the median subject must cost
 /// `floor_bits` for `calibrate` to accept the lock.
-fn explain(report: &mut SchemeReport, job: &Job<'_>, unchecked: Option<String>, floor_bits: f64) {
+fn explain(report: &mut SchemeReport, job: &Job<'_>, unchecked: Option<&str>, floor_bits: f64) {
     report.profile = job
         .profile
         .map(|profile| profile.provenance().source.clone());

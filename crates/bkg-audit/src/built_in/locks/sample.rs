@@ -2,7 +2,7 @@
 
 use bkg_core::{BitString, Enroll, KeyGenError, Rings, Subject};
 use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
-use bkg_schemes::{Calibrate, Guarded, SampleLock, SampleSettings};
+use bkg_schemes::{Guarded, SampleLock, SampleSettings};
 
 use super::{Setup, explain, with_known_secret};
 use crate::built_in::scheme::{BuiltIn, Job};
@@ -21,7 +21,7 @@ pub(in crate::built_in) const SAMPLE_LOCK: BuiltIn = BuiltIn {
 type Locked = Guarded<SampleLock>;
 type Known<'a> = &'a Population<'a, Locked>;
 
-fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
+fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let Samples::Bits(subjects) = job.samples else {
         return Err(SAMPLE_LOCK.unsuited());
     };
@@ -43,15 +43,11 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
         _ => None,
     };
     let size = settings.enrolment_samples;
-    let target_frr = job
-        .protocol
-        .target_frr
-        .unwrap_or(SampleSettings::DEFAULT_FRR);
     let Setup {
         audit,
-        lock,
+        locks,
         unchecked,
-    } = Setup::new(settings, given, subjects, size, target_frr, job)?;
+    } = Setup::new(settings, given, subjects, size, job)?;
     let mut audit = audit
         .predicting(by_subsets)
         .claiming(|_, template| template.profile().parameters().groups.len() as f64)
@@ -60,18 +56,23 @@ fn audit(job: &Job<'_>) -> Result<SchemeReport, AuditError> {
     if unchecked.is_none() {
         audit = audit.priced_by_referee(Guessing(rings));
     }
-    let mut report = audit.run(subjects, job.protocol, job.progress)?;
-    if unchecked.is_none() {
-        let able = subjects.iter().filter(|s| s.genuine.len() >= size);
-        describe_subsets(
-            &mut report,
-            &able.collect::<Vec<_>>(),
-            &with_known_secret(lock),
-            rings,
-        )?;
+    let able: Vec<_> = subjects
+        .iter()
+        .filter(|s| s.genuine.len() >= size)
+        .collect();
+    let mut reports = job.run(&audit, subjects)?;
+    for (report, lock) in reports.iter_mut().zip(locks) {
+        if unchecked.is_none() {
+            describe_subsets(report, &able, &with_known_secret(lock), rings)?;
+        }
+        explain(
+            report,
+            job,
+            unchecked.as_deref(),
+            SampleSettings::MIN_MEDIAN_BITS,
+        );
     }
-    explain(&mut report, job, unchecked, SampleSettings::MIN_MEDIAN_BITS);
-    Ok(report)
+    Ok(reports)
 }
 
 fn describe_subsets(

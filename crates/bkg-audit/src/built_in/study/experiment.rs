@@ -1,30 +1,27 @@
 //! One semantic's references and probes.
 
-use bkg_core::{FeatureVector, Fit, IntervalMatrix, Subject};
-use bkg_metrics::{KeyTable, select_by_entropy};
-use bkg_schemes::published::{BiometricHash, BiometricHashSettings, HashVector, ReferenceHash};
+use bkg_core::{FeatureVector, Fit, Subject};
+use bkg_schemes::published::{BiometricHashSettings, HashVector, ReferenceHash};
 use indexmap::IndexMap;
 
+use super::selection::{Hasher, MAX_IMPOSTORS, REFERENCE_SAMPLES, select};
+use super::{HashSize, StudyOptions};
 use crate::AuditError;
 use bkg_corpus::Seed;
 
 pub(super) const SAMPLES_USED: usize = 10;
-const REFERENCE_SAMPLES: usize = 5;
-/// Comparisons are quadratic, so each subject meets at most this many others.
-const MAX_IMPOSTORS: usize = 100;
 
 pub(super) struct Experiment {
     pub(super) name: String,
     /// Here and in `evaluated`, every subject has exactly ten readings.
     pub(super) training: Vec<Subject<FeatureVector>>,
     pub(super) evaluated: IndexMap<String, Vec<FeatureVector>>,
-    entropy_threshold: f64,
 }
 
 /// An experiment at one tolerance factor, with what the training subjects say about it.
 pub(super) struct Setting<'a> {
     experiment: &'a Experiment,
-    scheme: BiometricHash,
+    hasher: Hasher,
     pub(super) entropies: Vec<f64>,
     pub(super) selected: Vec<usize>,
 }
@@ -34,6 +31,7 @@ pub(super) struct Setting<'a> {
 pub(super) struct Comparisons {
     pub(super) all: Vec<Comparison>,
     pub(super) reduced: Vec<Comparison>,
+    pub(super) size: HashSize,
 }
 
 /// One probe's hash against one reference's.
@@ -52,7 +50,6 @@ impl Experiment {
         name: &str,
         mut subjects: Vec<Subject<FeatureVector>>,
         training_ids: &[String],
-        entropy_threshold: f64,
     ) -> Option<Self> {
         subjects
             .iter_mut()
@@ -64,7 +61,6 @@ impl Experiment {
             name: name.into(),
             training,
             evaluated: evaluated.into_iter().map(|s| (s.id, s.genuine)).collect(),
-            entropy_threshold,
         })
     }
 
@@ -78,25 +74,18 @@ impl Experiment {
         })
     }
 
-    /// Fits the tolerance vector, and selects by the entropy of the training probes' hashes under
-    /// their owners' matrices.
-    pub(super) fn at(&self, tolerance_factor: f64) -> Result<Setting<'_>, AuditError> {
+    /// Fits the tolerance vector, and selects the components, on the training subjects.
+    pub(super) fn at(&self, options: &StudyOptions) -> Result<Setting<'_>, AuditError> {
         let training: Vec<_> = self.training.iter().collect();
-        let scheme = BiometricHashSettings.fit(&training, tolerance_factor)?;
-        let mut hashes = Vec::new();
-        for subject in training {
-            for (matrix, _) in references(&scheme, &subject.genuine)? {
-                for probe in &subject.genuine[REFERENCE_SAMPLES..] {
-                    hashes.push(HashVector::of(probe, &matrix)?);
-                }
-            }
-        }
-        let hashes = KeyTable::from_rows(hashes.iter().map(HashVector::expose_secret))?;
-        let entropies = hashes.column_entropies();
+        let hasher = Hasher {
+            scheme: BiometricHashSettings.fit(&training, options.tolerance_factor)?,
+            user_tolerance: options.user_tolerance,
+        };
+        let (entropies, selected) = select(&hasher, &self.training, options)?;
         Ok(Setting {
             experiment: self,
-            scheme,
-            selected: select_by_entropy(&entropies, self.entropy_threshold),
+            hasher,
+            selected,
             entropies,
         })
     }
@@ -107,14 +96,15 @@ impl Setting<'_> {
     /// depends on `ids` and `seed` alone, so that two semantics' can be fused.
     pub(super) fn compare(&self, ids: &[&str], seed: Seed) -> Result<Comparisons, AuditError> {
         let readings = |subject: usize| &self.experiment.evaluated[ids[subject]];
-        let mut comparisons = Comparisons::default();
+        let (mut comparisons, mut enrolled) = (Comparisons::default(), Vec::new());
         for owner in 0..ids.len() {
             let others: Vec<usize> = (0..ids.len()).filter(|&other| other != owner).collect();
             let mut probers = seed
                 .child("impostors", owner)
                 .sample(&others, MAX_IMPOSTORS);
             probers.push(owner);
-            for (matrix, whole) in references(&self.scheme, readings(owner))? {
+            for (matrix, whole) in self.hasher.references(readings(owner))? {
+                enrolled.push(whole.clone());
                 let (all, reduced) = (
                     Reference::new(whole.clone()),
                     Reference::new(whole.reduced(&self.selected)),
@@ -131,6 +121,7 @@ impl Setting<'_> {
                 }
             }
         }
+        comparisons.size = HashSize::of(&enrolled, &self.selected);
         Ok(comparisons)
     }
 }
@@ -172,19 +163,4 @@ impl Reference {
             canberra: self.verifier.distance(hash)?,
         })
     }
-}
-
-/// A matrix and its hash for each choice of four from the first five `readings`.
-fn references(
-    scheme: &BiometricHash,
-    readings: &[FeatureVector],
-) -> Result<Vec<(IntervalMatrix, HashVector)>, AuditError> {
-    let without = |left_out| {
-        let mut four = readings[..REFERENCE_SAMPLES].to_vec();
-        four.remove(left_out);
-        let matrix = scheme.interval_matrix(&four)?;
-        let hash = HashVector::of(&four[0], &matrix)?;
-        Ok((matrix, hash))
-    };
-    (0..REFERENCE_SAMPLES).map(without).collect()
 }

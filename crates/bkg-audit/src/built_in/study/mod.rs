@@ -2,14 +2,16 @@
 
 mod experiment;
 mod report;
+mod selection;
 mod study_document;
 
 use bkg_features::FeatureSet;
 use bkg_schemes::published::BiometricHash;
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use self::experiment::{Comparison, Experiment, SAMPLES_USED};
-pub use self::report::{Figures, Fusion, SemanticStudy, StudyReport, SweepPoint};
+pub use self::report::{Figures, Fusion, HashSize, SemanticStudy, StudyReport, SweepPoint};
 use crate::protocol::Stage;
 use crate::protocol::in_order;
 use crate::{AuditError, Corpus, Progress, Samples};
@@ -28,6 +30,11 @@ pub struct StudyOptions {
     pub tolerance_factor: f64,
     /// θ: a component is selected when its entropy on the training subjects exceeds this.
     pub entropy_threshold: f64,
+    /// Gives each user a tolerance vector of their own, from the four samples of their reference.
+    pub user_tolerance: bool,
+    /// Selects in the paper's three further steps. This is the first one's limit: the most entropy, in
+    /// bits, that a component may have within one user. [`STEADY_BITS`](Self::STEADY_BITS) is the usual one.
+    pub three_step: Option<f64>,
     /// Seeds the intervals, and the sample of impostors in a large corpus.
     pub seed: u64,
 }
@@ -38,6 +45,8 @@ impl Default for StudyOptions {
             set: None,
             tolerance_factor: BiometricHash::DEFAULT_TOLERANCE_FACTOR,
             entropy_threshold: 0.0,
+            user_tolerance: false,
+            three_step: None,
             seed: 0,
         }
     }
@@ -47,6 +56,9 @@ impl Default for StudyOptions {
 const MAX_SWEPT_FACTOR: usize = 40;
 
 impl StudyOptions {
+    /// The entropy of a component that one probe in five gets wrong, under one reference in thirteen.
+    pub const STEADY_BITS: f64 = 0.05;
+
     /// Runs Scheidat and Vielhauer's experiment on every semantic and every pair of them.
     ///
     /// The first fifth of the subjects train the tolerance vector and the selection, and the rest
@@ -67,7 +79,7 @@ impl StudyOptions {
         let seed = Seed::new(self.seed);
 
         for experiment in &experiments {
-            let setting = experiment.at(self.tolerance_factor)?;
+            let setting = experiment.at(self)?;
             let comparisons = setting.compare(&experiment.evaluated_ids(), seed)?;
             report.semantics.push(SemanticStudy {
                 name: experiment.name.clone(),
@@ -76,15 +88,17 @@ impl StudyOptions {
                 selected: setting.selected.len(),
                 selected_features: setting.selected.clone(),
                 entropies: setting.entropies.clone(),
+                size: comparisons.size,
                 all: Figures::detailed(&comparisons.all, seed)?,
                 reduced: Figures::detailed(&comparisons.reduced, seed)?,
+                variants: self.variants(experiment, seed)?,
             });
-            report.sweep.extend(sweep(experiment, seed, &stage)?);
+            report.sweep.extend(sweep(experiment, self, &stage)?);
         }
         for (index, first) in experiments.iter().enumerate() {
             for second in &experiments[index + 1..] {
                 stage.advance(0)?;
-                match fuse([first, second], self.tolerance_factor, seed)? {
+                match fuse([first, second], self)? {
                     Some(fusion) => report.fusions.push(fusion),
                     None => report.notes.push(format!(
                         "{} and {} are not fused: under 2 evaluated subjects wrote both.",
@@ -93,7 +107,59 @@ impl StudyOptions {
                 }
             }
         }
+        report.fixed_length = report
+            .fusions
+            .iter()
+            .map(|fusion| fusion.size.selected)
+            .max();
         Ok(report)
+    }
+
+    /// The selected hash under the paper's method and under each option alone, if any option is on.
+    fn variants(
+        &self,
+        experiment: &Experiment,
+        seed: Seed,
+    ) -> Result<IndexMap<String, Figures>, AuditError> {
+        let paper = Self {
+            user_tolerance: false,
+            three_step: None,
+            ..self.clone()
+        };
+        let variants = [
+            (
+                self.user_tolerance || self.three_step.is_some(),
+                "as published",
+                paper.clone(),
+            ),
+            (
+                self.user_tolerance,
+                "user tolerance vectors",
+                Self {
+                    user_tolerance: true,
+                    ..paper.clone()
+                },
+            ),
+            (
+                self.three_step.is_some(),
+                "three-step selection",
+                Self {
+                    three_step: self.three_step,
+                    ..paper
+                },
+            ),
+        ];
+        let measure = |(_, name, options): (bool, &str, Self)| {
+            let comparisons = experiment
+                .at(&options)?
+                .compare(&experiment.evaluated_ids(), seed)?;
+            Ok((name.into(), Figures::new(&comparisons.reduced)?))
+        };
+        variants
+            .into_iter()
+            .filter(|variant| variant.0)
+            .map(measure)
+            .collect()
     }
 
     /// One per semantic that has enough subjects. A subject trains in all of them or in none.
@@ -102,9 +168,10 @@ impl StudyOptions {
         corpus: &Corpus,
         report: &mut StudyReport,
     ) -> Result<Vec<Experiment>, AuditError> {
-        if !(self.entropy_threshold >= 0.0 && self.entropy_threshold.is_finite()) {
+        let mut thresholds = self.three_step.into_iter().chain([self.entropy_threshold]);
+        if !thresholds.all(|bits| bits >= 0.0 && bits.is_finite()) {
             return Err(AuditError::Settings(
-                "the entropy threshold is a number of bits, 0 or more".into(),
+                "an entropy threshold is a number of bits, 0 or more".into(),
             ));
         }
         corpus.check_set(self.set)?;
@@ -139,7 +206,7 @@ impl StudyOptions {
 
         let mut experiments = Vec::new();
         for (name, subjects) in semantics {
-            match Experiment::new(name, subjects, training_ids, self.entropy_threshold) {
+            match Experiment::new(name, subjects, training_ids) {
                 Some(experiment) => experiments.push(experiment),
                 None => report.notes.push(format!(
                     "Left out {name}: it needs 1 training and 2 evaluated subjects."
@@ -162,12 +229,16 @@ impl StudyOptions {
 
 fn sweep(
     experiment: &Experiment,
-    seed: Seed,
+    options: &StudyOptions,
     stage: &Stage<'_>,
 ) -> Result<Vec<SweepPoint>, AuditError> {
+    let seed = Seed::new(options.seed);
     let mut points = in_order((0..MAX_SWEPT_FACTOR).into_par_iter().map(|step| {
         let tolerance_factor = (step + 1) as f64;
-        let setting = experiment.at(tolerance_factor)?;
+        let setting = experiment.at(&StudyOptions {
+            tolerance_factor,
+            ..options.clone()
+        })?;
         let comparisons = setting.compare(&experiment.evaluated_ids(), seed)?;
         stage.advance(1)?;
         Ok(SweepPoint {
@@ -188,13 +259,14 @@ fn sweep(
     Ok(points)
 }
 
-fn fuse(pair: [&Experiment; 2], factor: f64, seed: Seed) -> Result<Option<Fusion>, AuditError> {
+fn fuse(pair: [&Experiment; 2], options: &StudyOptions) -> Result<Option<Fusion>, AuditError> {
+    let seed = Seed::new(options.seed);
     let [mut shared, others] = pair.map(Experiment::evaluated_ids);
     shared.retain(|id| others.contains(id));
     if shared.len() < 2 {
         return Ok(None);
     }
-    let [first, second] = pair.map(|experiment| experiment.at(factor)?.compare(&shared, seed));
+    let [first, second] = pair.map(|experiment| experiment.at(options)?.compare(&shared, seed));
     let (first, second) = (first?, second?);
     let fused = |a: &[Comparison], b: &[Comparison]| {
         let fused: Vec<_> = a.iter().zip(b).map(|(a, b)| a.fused(b)).collect();
@@ -203,6 +275,7 @@ fn fuse(pair: [&Experiment; 2], factor: f64, seed: Seed) -> Result<Option<Fusion
     Ok(Some(Fusion {
         names: pair.map(|experiment| experiment.name.clone()),
         evaluated_subjects: shared.len(),
+        size: first.size.fused(second.size),
         all: fused(&first.all, &second.all)?,
         reduced: fused(&first.reduced, &second.reduced)?,
     }))

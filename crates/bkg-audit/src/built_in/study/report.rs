@@ -1,4 +1,6 @@
 use bkg_metrics::{DetPoint, Direction, Rate, Scores};
+use bkg_schemes::published::HashVector;
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::StudyOptions;
@@ -17,12 +19,18 @@ pub struct StudyReport {
     pub tolerance_factor: f64,
     /// θ, in bits.
     pub entropy_threshold: f64,
+    /// Whether each user has a tolerance vector of their own.
+    pub user_tolerance: bool,
+    /// If selection is in three steps, the most entropy that a component may have within one user.
+    pub three_step: Option<f64>,
     /// The name of each hash component.
     pub features: Vec<String>,
     /// Each semantic alone.
     pub semantics: Vec<SemanticStudy>,
     /// Each pair of semantics.
     pub fusions: Vec<Fusion>,
+    /// The components of the longest fused, selected hash. `HashVector::filled` brings the others to it.
+    pub fixed_length: Option<usize>,
     /// Each semantic at each TF from 1 to 40.
     pub sweep: Vec<SweepPoint>,
     /// What a reader must know to weigh the figures.
@@ -45,10 +53,14 @@ pub struct SemanticStudy {
     pub selected_features: Vec<usize>,
     /// Each component's entropy on the training subjects, in bits.
     pub entropies: Vec<f64>,
+    /// How large a hash is.
+    pub size: HashSize,
     /// With every component.
     pub all: Figures,
     /// With the selected ones.
     pub reduced: Figures,
+    /// If an option departs from the paper, the selected hash as published and with each option alone.
+    pub variants: IndexMap<String, Figures>,
 }
 
 /// The results for two semantics together: hashes concatenated, and scores averaged.
@@ -59,10 +71,27 @@ pub struct Fusion {
     pub names: [String; 2],
     /// Evaluated subjects who wrote both.
     pub evaluated_subjects: usize,
+    /// How large a fused hash is.
+    pub size: HashSize,
     /// With every component.
     pub all: Figures,
     /// With the selected ones.
     pub reduced: Figures,
+}
+
+/// The size of a hash as a payload. A component takes the bits that span its values in the evaluated
+/// subjects' references. That is room to store it, and no measure of strength.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct HashSize {
+    /// The number of components.
+    pub components: usize,
+    /// Their bits.
+    pub bits: u32,
+    /// The number of selected components, which the paper calls fsc.
+    pub selected: usize,
+    /// Their bits.
+    pub selected_bits: u32,
 }
 
 /// The results for one semantic at one tolerance factor, with the selection made at that factor.
@@ -118,11 +147,44 @@ impl StudyReport {
             corpus,
             tolerance_factor: options.tolerance_factor,
             entropy_threshold: options.entropy_threshold,
+            user_tolerance: options.user_tolerance,
+            three_step: options.three_step,
+            fixed_length: None,
             features: Vec::new(),
             semantics: Vec::new(),
             fusions: Vec::new(),
             sweep: Vec::new(),
             notes: Vec::new(),
+        }
+    }
+}
+
+impl HashSize {
+    /// Of `hashes`, which are of one length.
+    pub(super) fn of(hashes: &[HashVector], selected: &[usize]) -> Self {
+        let components = hashes.first().map_or(0, |hash| hash.expose_secret().len());
+        let bits = |component: usize| {
+            let values = || hashes.iter().map(|hash| hash.expose_secret()[component]);
+            let span = values()
+                .max()
+                .unwrap_or(0)
+                .abs_diff(values().min().unwrap_or(0));
+            u64::BITS - span.leading_zeros()
+        };
+        Self {
+            components,
+            bits: (0..components).map(bits).sum(),
+            selected: selected.len(),
+            selected_bits: selected.iter().copied().map(bits).sum(),
+        }
+    }
+
+    pub(super) fn fused(self, other: Self) -> Self {
+        Self {
+            components: self.components + other.components,
+            bits: self.bits + other.bits,
+            selected: self.selected + other.selected,
+            selected_bits: self.selected_bits + other.selected_bits,
         }
     }
 }

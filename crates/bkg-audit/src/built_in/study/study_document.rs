@@ -1,6 +1,6 @@
 //! The study in words, tables and plots.
 
-use super::{Figures, SemanticStudy, StudyReport, SweepPoint};
+use super::{Figures, HashSize, SemanticStudy, StudyReport, SweepPoint};
 use crate::Document;
 use crate::report::document_on;
 use crate::report::interval;
@@ -33,6 +33,7 @@ impl StudyReport {
              to guess: an audit does.",
         );
         page.list(self.notes.iter().cloned());
+        self.describe_variants(&mut page);
 
         page.heading("Counts and intervals");
         let header = [
@@ -58,6 +59,7 @@ impl StudyReport {
         page.paragraph(
             "Intervals resample subjects, since one subject's trials are not independent.",
         );
+        self.describe_sizes(&mut page);
         self.describe_selection(&mut page);
         for semantic in &self.semantics {
             page.heading(format!("Semantic: {}", semantic.name));
@@ -96,7 +98,7 @@ impl StudyReport {
         };
         format!(
             "{}: at tolerance factor {}, {} of owners' probes give their hash, as do {others} of \
-             other people's. {} of {} features carry entropy. {} subjects trained and {} were evaluated.",
+             other people's. {} of {} features are selected. {} subjects trained and {} were evaluated.",
             semantic.name,
             self.tolerance_factor,
             percent(semantic.all.rr),
@@ -107,34 +109,90 @@ impl StudyReport {
         )
     }
 
-    /// Each semantic and fusion, with all and with selected features.
-    fn results(&self) -> impl Iterator<Item = (String, String, &Figures)> {
-        let selected = |name: &String| {
-            let semantic = self
-                .semantics
-                .iter()
-                .find(|semantic| semantic.name == *name);
-            semantic.map_or(0, |semantic| semantic.selected)
-        };
+    /// Each semantic and fusion: its name, its size, and its figures with all and with selected features.
+    fn hashes(&self) -> impl Iterator<Item = (String, HashSize, [&Figures; 2])> {
         let singles = self
             .semantics
             .iter()
-            .map(|s| (std::slice::from_ref(&s.name), &s.all, &s.reduced));
-        let pairs = self
-            .fusions
-            .iter()
-            .map(|f| (&f.names[..], &f.all, &f.reduced));
-        singles.chain(pairs).flat_map(move |(names, all, reduced)| {
-            let (name, kept) = (names.join(" + "), names.iter().map(selected).sum::<usize>());
+            .map(|s| (s.name.clone(), s.size, [&s.all, &s.reduced]));
+        singles.chain(
+            self.fusions
+                .iter()
+                .map(|f| (f.names.join(" + "), f.size, [&f.all, &f.reduced])),
+        )
+    }
+
+    /// The same, a row for each choice of features.
+    fn results(&self) -> impl Iterator<Item = (String, String, &Figures)> {
+        self.hashes().flat_map(|(name, size, [all, reduced])| {
             [
-                (
-                    name.clone(),
-                    format!("all {}", names.len() * self.features.len()),
-                    all,
-                ),
-                (name, format!("selected {kept}"), reduced),
+                (name.clone(), format!("all {}", size.components), all),
+                (name, format!("selected {}", size.selected), reduced),
             ]
         })
+    }
+
+    fn describe_variants(&self, page: &mut Document) {
+        if !self.user_tolerance && self.three_step.is_none() {
+            return;
+        }
+        page.heading("What each option does");
+        let rows = self.semantics.iter().flat_map(|semantic| {
+            let variants = semantic
+                .variants
+                .iter()
+                .map(|(name, figures)| (name.as_str(), figures));
+            let both = (self.user_tolerance && self.three_step.is_some())
+                .then_some(("both", &semantic.reduced));
+            variants.chain(both).map(|(name, figures)| {
+                [semantic.name.clone(), name.into()]
+                    .into_iter()
+                    .chain(cells(figures))
+                    .collect()
+            })
+        });
+        page.table(&["Semantic", "Method", "RR", "CR", "CRR", "EER"], 2, rows);
+        page.paragraph(
+            "These are with the selected features, at one tolerance factor. An option that raises both RR and CR \
+             may do no more than a larger factor would, so compare the sweeps too. The other tables have every option on.",
+        );
+    }
+
+    fn describe_sizes(&self, page: &mut Document) {
+        page.heading("Size of the hash");
+        let rows = self.hashes().map(|(name, size, _)| {
+            let figures = [
+                size.components,
+                size.bits as usize,
+                size.selected,
+                size.selected_bits as usize,
+            ];
+            [name]
+                .into_iter()
+                .chain(figures.map(|figure| figure.to_string()))
+                .collect()
+        });
+        page.table(
+            &[
+                "Semantic",
+                "Components",
+                "Bits",
+                "Selected components",
+                "Their bits",
+            ],
+            1,
+            rows,
+        );
+        let fixed = self.fixed_length.map(|len| {
+            format!(
+                " Filled up with values from the user's name, every fused, selected hash has {len} components. \
+                 Anyone can supply those values, so RR and CR stay as they are."
+            )
+        });
+        page.paragraph(format!(
+            "Bits are the room that a hash takes, not its strength.{}",
+            fixed.unwrap_or_default()
+        ));
     }
 
     fn describe_selection(&self, page: &mut Document) {
@@ -152,8 +210,11 @@ impl StudyReport {
         };
         page.paragraph(format!(
             "A feature is selected when its hash component has over {} bits of entropy on the \
-             training subjects. {} are selected in every semantic, and {} in none.",
+             training subjects{}. {} are selected in every semantic, and {} in none.",
             self.entropy_threshold,
+            self.three_step.map_or(String::new(), |limit| format!(
+                ", at most {limit} within one of them, and tells some impostor from them"
+            )),
             with(self.semantics.len()),
             with(0),
         ));

@@ -1,32 +1,23 @@
 //! The audit of a scheme written elsewhere, from the key elements that it produced.
 
+mod attacks;
 mod reading;
 mod rows;
 
-use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
+use bkg_core::RejectRate;
+use bkg_corpus::Seed;
+use bkg_metrics::{KeyTable, median};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use self::attacks::ATTACKS;
 pub(crate) use self::reading::{element_columns, is_element, key};
-use self::rows::Owner;
 pub use self::rows::{KeyTrial, KeyTrials, TrialKind};
-use super::prices::{depth_first, price, replayed};
-use crate::attack::{Misses, Nearness, commonest_first};
-use crate::protocol::MAX_SAMPLED_SUBJECTS;
-use crate::protocol::Stage;
-use crate::protocol::in_order;
-use crate::report::{AttackScores, Count, Evidence, Score, Trials, few_subjects_note};
-use crate::{AuditError, AuditReport, ErrorRates, Progress, Protocol, SchemeReport};
-use bkg_corpus::Seed;
-
-const ATTACKS: [&str; 6] = [
-    "replay",
-    "common-keys",
-    "gd-population",
-    "gd-template",
-    "best-first",
-    "forgery-search",
-];
+use self::rows::{Owner, Tried};
+use crate::attack::Nearness;
+use crate::protocol::{Stage, USUAL_TARGET, distance, in_order, least_tolerance};
+use crate::report::{AttackScores, Count, Evidence, Trials, few_subjects_note};
+use crate::{AuditError, AuditReport, ErrorRates, Progress, Protocol, SchemeReport, Within};
 
 impl KeyTrials {
     /// Labels the table as simulated, whatever its names say.
@@ -34,8 +25,30 @@ impl KeyTrials {
         self.summary.simulated = true;
     }
 
+    /// Names the scheme in reports, in place of `keys`.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// Accepts a key that differs from the enrolled one `within` a tolerance.
+    #[must_use]
+    pub fn within(mut self, within: Within) -> Self {
+        self.within = within;
+        self
+    }
+
+    /// Declares that there are 2 to the power `bits` keys. That is then the claim, and no cost is above it.
+    #[must_use]
+    pub fn with_key_bits(mut self, bits: u32) -> Self {
+        self.key_bits = Some(bits);
+        self
+    }
+
     /// Gives the error rates, the guessing costs and the verdict on REQ-KR. Privacy is not tested.
-    /// Of `protocol`, only the floor, the search limit and the seed apply.
+    /// Of `protocol`, only the floor, the search limit and the seed apply, and for a tolerance that is
+    /// [tuned](Within::Tuned), the folds and the target.
     ///
     /// GD-P uses the other owners' enrolled keys. The other attacks use a template's `population`
     /// rows or, if it has none, its `random` ones.
@@ -48,13 +61,82 @@ impl KeyTrials {
         protocol: &Protocol,
         progress: Progress<'_>,
     ) -> Result<AuditReport, AuditError> {
+        self.audit_at_each(protocol, &[], progress)
+    }
+
+    /// The same with one entry for each of `target_frrs`, which take the place of the protocol's target
+    /// if there are any.
+    ///
+    /// # Errors
+    ///
+    /// As [`audit`](Self::audit), or if the tolerance would accept every key.
+    pub fn audit_at_each(
+        &self,
+        protocol: &Protocol,
+        target_frrs: &[f64],
+        progress: Progress<'_>,
+    ) -> Result<AuditReport, AuditError> {
         protocol.check()?;
-        let (seed, stage) = (
-            Seed::new(protocol.seed),
-            Stage::new("keys", self.owners.len(), progress),
+        let (mut targets, len) = (protocol.targets(target_frrs)?, self.owners[0].key.len());
+        // By target, each owner's tolerance.
+        let slacks = match self.within {
+            Within::Elements(slack) if slack >= len => {
+                return Err(AuditError::Settings(format!(
+                    "{}: a tolerance of {slack} accepts every key of {len} elements",
+                    self.summary.source
+                )));
+            }
+            Within::Elements(slack) => vec![vec![slack; self.owners.len()]],
+            Within::Tuned => {
+                targets.extend(targets.is_empty().then_some(USUAL_TARGET));
+                targets
+                    .iter()
+                    .map(|&target| self.tuned(target, protocol.folds))
+                    .collect()
+            }
+        };
+        let stage = Stage::new(&self.name, slacks.len() * self.owners.len(), progress);
+        let reports = slacks
+            .iter()
+            .map(|slacks| self.judge(slacks, protocol, &stage));
+        let reports = SchemeReport::at_each(
+            reports.collect::<Result<_, _>>()?,
+            &targets,
+            self.within == Within::Tuned,
         );
-        let scores = in_order((0..self.owners.len()).into_par_iter().map(|index| {
-            let scores = self.attack(index, seed, protocol.search_limit())?;
+        Ok(AuditReport::new(
+            self.summary.clone(),
+            protocol.clone(),
+            reports,
+        ))
+    }
+
+    /// Each owner's tolerance, from the probes of the owners in the other folds.
+    fn tuned(&self, target: RejectRate, folds: usize) -> Vec<usize> {
+        let folds = folds.min(self.owners.len());
+        let of_fold = |fold: usize| {
+            let training = self
+                .owners
+                .values()
+                .enumerate()
+                .filter(|(index, _)| index % folds != fold);
+            let distances =
+                training.flat_map(|(_, owner)| owner.genuine.iter().map(|key| owner.distance(key)));
+            least_tolerance(&distances.collect::<Vec<_>>(), target.share())
+        };
+        let slacks: Vec<usize> = (0..folds).map(of_fold).collect();
+        slacks.into_iter().cycle().take(self.owners.len()).collect()
+    }
+
+    fn judge(
+        &self,
+        slacks: &[usize],
+        protocol: &Protocol,
+        stage: &Stage<'_>,
+    ) -> Result<SchemeReport, AuditError> {
+        let seed = Seed::new(protocol.seed);
+        let scores = in_order(slacks.par_iter().enumerate().map(|(index, &slack)| {
+            let scores = self.attack(index, slack, seed, protocol.search_limit())?;
             stage.advance(1).map(|()| scores)
         }))?;
         let attacks = ATTACKS
@@ -65,37 +147,56 @@ impl KeyTrials {
                 uses_forgeries: name == "forgery-search",
                 scores: scores.iter().map(|own| own[number].clone()).collect(),
             });
-        let trials: Vec<Trials> = self.owners.values().map(Owner::trials).collect();
+        let trials: Vec<Trials> = self
+            .owners
+            .values()
+            .zip(slacks)
+            .map(|(owner, &slack)| owner.trials(slack))
+            .collect();
         let sum = |of: fn(&Trials) -> u64| trials.iter().map(of).sum();
+        let declared = self.key_bits.map(f64::from);
         let evidence = Evidence {
             ids: self.owners.keys().cloned().collect(),
             attacks: attacks.collect(),
             privacy: IndexMap::new(),
             work_bits: vec![0.0; trials.len()],
-            key_space_bits: vec![self.key_space_bits(); trials.len()],
+            key_space_bits: vec![
+                self.key_space_bits().min(declared.unwrap_or(f64::INFINITY));
+                trials.len()
+            ],
             impostors: (sum(|t| t.random.0), sum(|t| t.random.1)),
             near_misses: None,
+            key_randomness: None,
             is_hashed: self.nearness().looks_hashed(),
             floor_bits: protocol.floor_bits,
         };
-        let mut report =
-            SchemeReport::judge("keys", ErrorRates::over_subjects(&trials, seed)?, evidence)?;
+        let mut report = SchemeReport::judge(
+            &self.name,
+            ErrorRates::over_subjects(&trials, seed)?,
+            evidence,
+        )?;
 
         let keys = KeyTable::from_rows(self.owners.values().map(|owner| &owner.key))?;
-        report.claimed_bits = Some(keys.standard_entropy());
+        report.claimed_bits = declared.or_else(|| Some(keys.standard_entropy()));
+        report.within = (self.within != Within::Elements(0))
+            .then(|| median(slacks.iter().map(|&slack| slack as f64)));
+        report.tolerance = report.within;
+        let failed = |id: &String| (id.clone(), "the table has no key for them".into());
+        report.enrolment_failures = self.not_enrolled.iter().map(failed).collect();
+        report.failed_to_enroll = self.not_enrolled.len();
         report.element_entropies = Some(keys.column_entropies());
         report.trials.executed = sum(|t| t.genuine.1 + t.random.1 + t.skilled.1);
         report
             .notes
             .extend(few_subjects_note(trials.len() - 1, keys.column_count()));
-        report.notes.push(
-            "The claim is the enrolled keys' standard entropy. The trials were run elsewhere. If the scheme was fitted on the subjects that it scored, these figures flatter it.".into(),
+        let claim = declared.map_or(
+            "the enrolled keys' standard entropy",
+            |_| "the declared key space",
         );
-        Ok(AuditReport::new(
-            self.summary.clone(),
-            protocol.clone(),
-            vec![report],
-        ))
+        report.notes.push(format!(
+            "The claim is {claim}. The trials were run elsewhere. If the scheme was fitted on the subjects that it scored, these figures flatter it."
+        ));
+        Ok(report)
     }
 
     /// The keys within each element's range, over the whole table.
@@ -104,8 +205,7 @@ impl KeyTrials {
         for owner in self.owners.values() {
             let own = [&owner.key]
                 .into_iter()
-                .chain(&owner.genuine)
-                .chain(&owner.skilled);
+                .chain(owner.genuine.iter().chain(&owner.skilled).flatten());
             for key in own.chain(owner.strangers()) {
                 for ((low, high), &element) in ranges.iter_mut().zip(key) {
                     (*low, *high) = (element.min(*low), element.max(*high));
@@ -124,81 +224,17 @@ impl KeyTrials {
             owner
                 .genuine
                 .iter()
+                .flatten()
                 .for_each(|key| nearness.add_owner(&owner.key, key));
             // A table with no strangers' rows still has the other owners' keys.
             let next = &self.owners[(index + 1) % self.owners.len()].key;
-            let stand_in = owner.strangers().next().is_none().then_some(next);
+            let stand_in = (owner.random.is_empty() && owner.population.is_empty()).then_some(next);
             owner
                 .strangers()
                 .chain(stand_in)
                 .for_each(|key| nearness.add_stranger(&owner.key, key));
         }
         nearness
-    }
-
-    /// One score for each of `ATTACKS`.
-    fn attack(&self, index: usize, seed: Seed, limit: u64) -> Result<[Score; 6], AuditError> {
-        let target = &self.owners[index];
-        let others = self
-            .owners
-            .values()
-            .enumerate()
-            .filter(|&(other, _)| other != index);
-        let others: Vec<&Owner> = others.map(|(_, owner)| owner).collect();
-        let gd_population = guessing_distance(
-            &KeyTable::from_rows(others.iter().map(|o| &o.key))?,
-            &target.key,
-        )?;
-
-        let sample = seed
-            .child("subjects", index)
-            .sample(&others, MAX_SAMPLED_SUBJECTS);
-        let misses = Misses::learn(
-            sample
-                .iter()
-                .map(|other| (&other.key[..], &other.skilled[..])),
-        )?;
-        let forgery_search = match misses.and_then(|misses| misses.search(target.skilled.clone())) {
-            Some(order) => Score::Found(price(&order, &target.key, limit)?),
-            None => Score::Inapplicable(
-                "it needs forgeries of the target and of another subject".into(),
-            ),
-        };
-
-        let known = if target.population.is_empty() {
-            &target.random
-        } else {
-            &target.population
-        };
-        let common = commonest_first(
-            known.iter().map(|(_, key)| key).collect(),
-            others.iter().map(|other| &other.key).collect(),
-        );
-        let common_keys = Score::reached(common.iter().position(|&key| *key == target.key));
-        if known.is_empty() {
-            let none =
-                || Score::Inapplicable("the template has no population or random rows".into());
-            return Ok([
-                none(),
-                common_keys,
-                gd_population,
-                none(),
-                none(),
-                forgery_search,
-            ]);
-        }
-        let (subjects, keys): (Vec<usize>, Vec<&Vec<i64>>) =
-            known.iter().map(|(subject, key)| (*subject, key)).unzip();
-        let table = KeyTable::from_rows(&keys)?;
-        let model = best_model(&table, Some(&subjects))?;
-        Ok([
-            replayed(target.count(keys.into_iter()), 1.0),
-            common_keys,
-            gd_population,
-            guessing_distance(&table, &target.key)?,
-            Score::Found(price(&*model, &target.key, limit)?),
-            forgery_search,
-        ])
     }
 }
 
@@ -207,28 +243,27 @@ impl Owner {
         self.random
             .iter()
             .chain(&self.population)
-            .map(|(_, key)| key)
+            .flat_map(|(_, key)| key)
     }
 
-    fn trials(&self) -> Trials {
+    fn distance(&self, tried: &Tried) -> Option<usize> {
+        tried.as_ref().map(|key| distance(key, &self.key))
+    }
+
+    fn trials(&self, slack: usize) -> Trials {
         Trials {
-            genuine: self.count(self.genuine.iter()),
-            random: self.count(self.random.iter().map(|(_, key)| key)),
-            skilled: self.count(self.skilled.iter()),
+            genuine: self.count(self.genuine.iter(), slack),
+            random: self.count(self.random.iter().map(|(_, key)| key), slack),
+            skilled: self.count(self.skilled.iter(), slack),
         }
     }
 
-    fn count<'a>(&self, keys: impl ExactSizeIterator<Item = &'a Vec<i64>>) -> Count {
+    fn count<'a>(&self, keys: impl ExactSizeIterator<Item = &'a Tried>, slack: usize) -> Count {
         let trials = keys.len() as u64;
-        (keys.filter(|key| **key == self.key).count() as u64, trials)
-    }
-}
-
-fn guessing_distance(population: &KeyTable, key: &[i64]) -> Result<Score, AuditError> {
-    match AppendixB::fit(population) {
-        Err(limit @ MetricsError::TooManyFeatures { .. }) => {
-            Ok(Score::Inapplicable(limit.to_string()))
-        }
-        order => depth_first(&order?, key),
+        let distances = keys.filter_map(|key| self.distance(key));
+        (
+            distances.filter(|&distance| distance <= slack).count() as u64,
+            trials,
+        )
     }
 }

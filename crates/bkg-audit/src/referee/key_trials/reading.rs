@@ -16,7 +16,7 @@ impl KeyTrials {
     ///
     /// `template` names a template's owner, and `subject` whose sample was tried under it. `kind`
     /// is `enroll` (the enrolled key), `genuine`, `random`, `skilled`, or `population` (a sample
-    /// that the attacker knows).
+    /// that the attacker knows). Where key generation or enrolment failed, every element is empty, `nan` or `NA`.
     ///
     /// # Errors
     ///
@@ -50,13 +50,17 @@ impl KeyTrials {
             if let Some(&empty) = labels.iter().find(|&&column| row.text(column).is_empty()) {
                 return Err(row.error(empty, "the cell is empty").into());
             }
+            let has_failed = elements.iter().all(|&column| row.is_missing(column));
             let trial = KeyTrial {
                 template: row.text(labels[0]).into(),
                 subject: row.text(labels[1]).into(),
                 kind: trial_kind(&row, labels[2])?,
-                key: key(&row, &elements).map_err(|error| {
-                    error.advising("If the column is not data, leave it out with --ignore")
-                })?,
+                key: (!has_failed)
+                    .then(|| key(&row, &elements))
+                    .transpose()
+                    .map_err(|error| {
+                        error.advising("If the column is not data, leave it out with --ignore")
+                    })?,
             };
             rows.add(trial)
                 .map_err(|cause| row.error(labels[2], cause))?;

@@ -5,7 +5,7 @@ use bkg_corpus::CorpusSummary;
 use bkg_features::{ReadError, natural};
 use indexmap::{IndexMap, IndexSet};
 
-use crate::AuditError;
+use crate::{AuditError, Within};
 
 /// The key that one sample gave under one template.
 #[derive(Clone)]
@@ -13,7 +13,8 @@ pub struct KeyTrial {
     pub(super) template: String,
     pub(super) subject: String,
     pub(super) kind: TrialKind,
-    pub(super) key: Vec<i64>,
+    /// `None` where key generation, or enrolment, failed.
+    pub(super) key: Option<Vec<i64>>,
 }
 
 /// Whose sample a [`KeyTrial`] is of.
@@ -41,10 +42,22 @@ impl KeyTrial {
         key: Vec<i64>,
     ) -> Self {
         Self {
+            key: Some(key),
+            ..Self::failed(template, subject, kind)
+        }
+    }
+
+    /// A sample of `subject`'s gave no key, or for [`TrialKind::Enroll`], they could not be enrolled.
+    pub fn failed(
+        template: impl Into<String>,
+        subject: impl Into<String>,
+        kind: TrialKind,
+    ) -> Self {
+        Self {
             template: template.into(),
             subject: subject.into(),
             kind,
-            key,
+            key: None,
         }
     }
 }
@@ -55,6 +68,10 @@ pub struct KeyTrials {
     pub(super) summary: CorpusSummary,
     /// At least two, in natural order.
     pub(super) owners: IndexMap<String, Owner>,
+    pub(super) not_enrolled: Vec<String>,
+    pub(super) name: String,
+    pub(super) within: Within,
+    pub(super) key_bits: Option<u32>,
 }
 
 impl fmt::Debug for KeyTrial {
@@ -76,12 +93,17 @@ impl fmt::Debug for KeyTrials {
 /// The rows of one template. Other people's keys come with a number for their subject.
 #[derive(Clone, Default)]
 pub(super) struct Owner {
+    /// Empty until an enrolment gives one.
     pub(super) key: Vec<i64>,
-    pub(super) genuine: Vec<Vec<i64>>,
-    pub(super) skilled: Vec<Vec<i64>>,
-    pub(super) random: Vec<(usize, Vec<i64>)>,
-    pub(super) population: Vec<(usize, Vec<i64>)>,
+    has_failed_enrolment: bool,
+    pub(super) genuine: Vec<Tried>,
+    pub(super) skilled: Vec<Tried>,
+    pub(super) random: Vec<(usize, Tried)>,
+    pub(super) population: Vec<(usize, Tried)>,
 }
+
+/// The key that a sample gave, if any.
+pub(super) type Tried = Option<Vec<i64>>;
 
 /// Trials as they arrive.
 #[derive(Default)]
@@ -99,7 +121,9 @@ impl Rows {
             kind,
             key,
         } = trial;
-        if key.is_empty() || *self.key_len.get_or_insert(key.len()) != key.len() {
+        if let Some(key) = &key
+            && (key.is_empty() || *self.key_len.get_or_insert(key.len()) != key.len())
+        {
             return Err("a key has at least one element, and as many as the first");
         }
         let is_own = template == subject;
@@ -108,11 +132,12 @@ impl Rows {
             self.subjects.insert_full(subject),
         );
         match (kind, is_own) {
-            (TrialKind::Enroll, true) if owner.key.is_empty() || owner.key == key => {
-                owner.key = key
-            }
             (TrialKind::Enroll, true) => {
-                return Err("an earlier enroll row gives this template another key");
+                let key = key.unwrap_or_default();
+                if (owner.has_failed_enrolment || !owner.key.is_empty()) && owner.key != key {
+                    return Err("an earlier enroll row gives this template another key");
+                }
+                (owner.has_failed_enrolment, owner.key) = (key.is_empty(), key);
             }
             (TrialKind::Genuine, true) => owner.genuine.push(key),
             (TrialKind::Skilled, _) => owner.skilled.push(key),
@@ -156,6 +181,9 @@ impl KeyTrials {
         }: Rows,
     ) -> Result<Self, AuditError> {
         let fault = |cause: String| Err(ReadError::new(source, None, cause).into());
+        let failed = owners.extract_if(.., |_, owner| owner.has_failed_enrolment);
+        let mut not_enrolled: Vec<String> = failed.map(|(id, _)| id).collect();
+        not_enrolled.sort_by(|a, b| natural(a, b));
         if let Some((id, _)) = owners.iter().find(|(_, owner)| owner.key.is_empty()) {
             return fault(format!("template {id:?} has no row of kind enroll"));
         }
@@ -176,9 +204,16 @@ impl KeyTrials {
             *subject = sorted.get_index_of(&subjects[*subject]).unwrap_or(0);
         }
         let mut summary = CorpusSummary::of(source, &[] as &[Subject<()>], false);
-        summary.subjects = owners.len();
+        summary.subjects = owners.len() + not_enrolled.len();
         summary.genuine = owners.values().map(|owner| owner.genuine.len()).sum();
         summary.forgeries = owners.values().map(|owner| owner.skilled.len()).sum();
-        Ok(Self { summary, owners })
+        Ok(Self {
+            summary,
+            owners,
+            not_enrolled,
+            name: "keys".into(),
+            within: Within::Elements(0),
+            key_bits: None,
+        })
     }
 }

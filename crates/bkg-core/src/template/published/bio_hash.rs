@@ -41,12 +41,30 @@ impl Projector {
     ///
     /// [`TemplateError::Invalid`] unless there are 1 to 4,096 features, each with a finite mean and
     /// a finite, positive deviation.
-    pub fn new(set: String, standards: Vec<(f64, f64)>, token: [u8; 32]) -> Result<Self, TemplateError> {
+    pub fn new(
+        set: String,
+        standards: Vec<(f64, f64)>,
+        token: [u8; 32],
+    ) -> Result<Self, TemplateError> {
         let features = 1..=FeatureVector::MAX_LEN;
-        require(features.contains(&standards.len()), "standards", "there are 1 to 4,096 features")?;
-        let is_valid = |&(mean, deviation): &(f64, f64)| mean.is_finite() && deviation.is_finite() && deviation > 0.0;
-        require(standards.iter().all(is_valid), "standards", "they are finite, and deviations are positive")?;
-        Ok(Self { set, standards, token })
+        require(
+            features.contains(&standards.len()),
+            "standards",
+            "there are 1 to 4,096 features",
+        )?;
+        let is_valid = |&(mean, deviation): &(f64, f64)| {
+            mean.is_finite() && deviation.is_finite() && deviation > 0.0
+        };
+        require(
+            standards.iter().all(is_valid),
+            "standards",
+            "they are finite, and deviations are positive",
+        )?;
+        Ok(Self {
+            set,
+            standards,
+            token,
+        })
     }
 
     /// The name of the feature set.
@@ -71,11 +89,27 @@ impl BioHash {
     /// # Errors
     ///
     /// [`TemplateError::Invalid`], naming the field that breaks a rule.
-    pub fn new(projector: Projector, tolerance: u16, signs: Vec<bool>) -> Result<Self, TemplateError> {
+    pub fn new(
+        projector: Projector,
+        tolerance: u16,
+        signs: Vec<bool>,
+    ) -> Result<Self, TemplateError> {
         let directions = 1..=projector.standards.len();
-        require(directions.contains(&signs.len()), "signs", "there is at least one, and at most one for each feature")?;
-        require(usize::from(tolerance) < signs.len(), "tolerance", "it is under the number of signs")?;
-        Ok(Self { projector, tolerance, signs })
+        require(
+            directions.contains(&signs.len()),
+            "signs",
+            "there is at least one, and at most one for each feature",
+        )?;
+        require(
+            usize::from(tolerance) < signs.len(),
+            "tolerance",
+            "it is under the number of signs",
+        )?;
+        Ok(Self {
+            projector,
+            tolerance,
+            signs,
+        })
     }
 
     /// How a reading is projected.
@@ -111,8 +145,26 @@ impl Template for BioHash {
     const SCHEME: &'static str = "biohashing";
 
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let (Projector { set, standards, token }, tolerance, signs) = self.clone().into();
-        encode(Self::SCHEME, 1, &BioHashWire { set, standards, token, tolerance, signs })
+        let (
+            Projector {
+                set,
+                standards,
+                token,
+            },
+            tolerance,
+            signs,
+        ) = self.clone().into();
+        encode(
+            Self::SCHEME,
+            1,
+            &BioHashWire {
+                set,
+                standards,
+                token,
+                tolerance,
+                signs,
+            },
+        )
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
@@ -123,9 +175,14 @@ impl Template for BioHash {
 }
 
 impl Published for BioHash {
-    const GIVES_AWAY: &str = "The key, which is the stored hash, and a close estimate of the reading.";
+    const GIVES_AWAY: &str =
+        "The key, which is the stored hash, and a close estimate of the reading.";
 
     fn holds(&self) -> String {
-        format!("A token, and a hash of {} bits, of which {} may differ.", self.signs.len(), self.tolerance)
+        format!(
+            "A token, and a hash of {} bits, of which {} may differ.",
+            self.signs.len(),
+            self.tolerance
+        )
     }
 }

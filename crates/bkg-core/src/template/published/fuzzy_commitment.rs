@@ -168,6 +168,9 @@ impl Published for Commitment {
             Decoding::Hard => "",
             Decoding::Soft => ", for soft decoding",
         };
-        format!("An iris code XOR the codeword of a {}-bit key, and the key's hash{variant}.", self.key_bits())
+        format!(
+            "An iris code XOR the codeword of a {}-bit key, and the key's hash{variant}.",
+            self.key_bits()
+        )
     }
 }

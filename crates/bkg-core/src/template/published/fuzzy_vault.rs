@@ -46,9 +46,17 @@ impl Quartiles {
     /// [`TemplateError::Invalid`] unless there are 1 to 4,096 features, each with finite cuts in order.
     pub fn new(set: String, cuts: Vec<[f64; 3]>) -> Result<Self, TemplateError> {
         let features = 1..=FeatureVector::MAX_LEN;
-        require(features.contains(&cuts.len()), "cuts", "there are 1 to 4,096 features")?;
+        require(
+            features.contains(&cuts.len()),
+            "cuts",
+            "there are 1 to 4,096 features",
+        )?;
         let is_valid = |own: &[f64; 3]| own.iter().all(|cut| cut.is_finite()) && own.is_sorted();
-        require(cuts.iter().all(is_valid), "cuts", "they are finite, and in order")?;
+        require(
+            cuts.iter().all(is_valid),
+            "cuts",
+            "they are finite, and in order",
+        )?;
         Ok(Self { set, cuts })
     }
 
@@ -67,7 +75,10 @@ impl Quartiles {
     /// # Errors
     ///
     /// If there are no readings, or one is of another feature set or length.
-    pub fn members(&self, readings: &[FeatureVector]) -> Result<Zeroizing<Vec<bool>>, ReadingError> {
+    pub fn members(
+        &self,
+        readings: &[FeatureVector],
+    ) -> Result<Zeroizing<Vec<bool>>, ReadingError> {
         let mean = FeatureVector::mean_of(readings, &self.set, self.cuts.len())?;
         let mut members = Zeroizing::new(Vec::with_capacity(self.universe()));
         for (value, cuts) in mean.iter().zip(&self.cuts) {
@@ -96,7 +107,9 @@ impl Vault {
     ) -> Result<Self, TemplateError> {
         let in_field = |values: &[u16]| values.iter().all(|&value| value < Self::MODULUS);
         require(
-            points.len() == quartiles.universe() && in_field(&points) && BTreeSet::from_iter(&points).len() == points.len(),
+            points.len() == quartiles.universe()
+                && in_field(&points)
+                && BTreeSet::from_iter(&points).len() == points.len(),
             "points",
             "each element has a place of its own in the field",
         )?;
@@ -110,7 +123,13 @@ impl Vault {
             "key_len",
             "it is from 1 to the size of the set",
         )?;
-        Ok(Self { quartiles, points, key_len, coefficients, key_hash })
+        Ok(Self {
+            quartiles,
+            points,
+            key_len,
+            coefficients,
+            key_hash,
+        })
     }
 
     /// How a reading becomes a set.
@@ -140,7 +159,15 @@ impl Vault {
 }
 
 stored_as!(Quartiles, QuartileFields, set, cuts);
-stored_as!(Vault, Fields, quartiles, points, key_len, coefficients, key_hash);
+stored_as!(
+    Vault,
+    Fields,
+    quartiles,
+    points,
+    key_len,
+    coefficients,
+    key_hash
+);
 
 wire! {
     VaultWire {
@@ -157,19 +184,38 @@ impl Template for Vault {
     const SCHEME: &'static str = "fuzzy-vault";
 
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let (Quartiles { set, cuts }, points, key_len, coefficients, key_hash) = self.clone().into();
-        encode(Self::SCHEME, 1, &VaultWire { set, cuts, points, key_len, coefficients, key_hash })
+        let (Quartiles { set, cuts }, points, key_len, coefficients, key_hash) =
+            self.clone().into();
+        encode(
+            Self::SCHEME,
+            1,
+            &VaultWire {
+                set,
+                cuts,
+                points,
+                key_len,
+                coefficients,
+                key_hash,
+            },
+        )
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
         let wire: VaultWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
         let quartiles = Quartiles::new(wire.set, wire.cuts)?;
-        Self::new(quartiles, wire.points, wire.key_len, wire.coefficients, wire.key_hash)
+        Self::new(
+            quartiles,
+            wire.points,
+            wire.key_len,
+            wire.coefficients,
+            wire.key_hash,
+        )
     }
 }
 
 impl Published for Vault {
-    const GIVES_AWAY: &str = "The size of the owner's set, and with the key, the quartile of every feature.";
+    const GIVES_AWAY: &str =
+        "The size of the owner's set, and with the key, the quartile of every feature.";
 
     fn holds(&self) -> String {
         format!(

@@ -276,10 +276,16 @@ impl Template for HaoWahTemplate {
 }
 
 impl Published for HaoWahTemplate {
-    const GIVES_AWAY: &str = "The signature's shape, each feature's deviation, and with little search the key.";
+    const GIVES_AWAY: &str =
+        "The signature's shape, each feature's deviation, and with little search the key.";
 
     fn holds(&self) -> String {
-        format!("{} shapes, a DSA public key, and partitions of {} features that seem to give {:.0} bits.", self.shapes().len(), self.partitions().len(), self.key_space_bits())
+        format!(
+            "{} shapes, a DSA public key, and partitions of {} features that seem to give {:.0} bits.",
+            self.shapes().len(),
+            self.partitions().len(),
+            self.key_space_bits()
+        )
     }
 }
 

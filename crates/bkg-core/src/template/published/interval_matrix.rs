@@ -152,7 +152,11 @@ impl Published for IntervalMatrix {
     const GIVES_AWAY: &str = "Each feature's spread, and its position modulo the interval's width.";
 
     fn holds(&self) -> String {
-        format!("An interval for each of {} features of {:?}, and no verifier.", self.intervals().len(), self.set())
+        format!(
+            "An interval for each of {} features of {:?}, and no verifier.",
+            self.intervals().len(),
+            self.set()
+        )
     }
 }
 

@@ -48,7 +48,10 @@ trait Published: Template {
     fn holds(&self) -> String;
 }
 
-type Entry = (&'static str, fn(&[u8]) -> Result<Description, TemplateError>);
+type Entry = (
+    &'static str,
+    fn(&[u8]) -> Result<Description, TemplateError>,
+);
 
 const fn entry<T: Published>() -> Entry {
     (T::SCHEME, |bytes| {

@@ -103,7 +103,13 @@ impl<'a> Material<'a> {
             },
             ..GridParameters::default()
         };
-        Ok(Self { settings, projection, held_out, blank, choices })
+        Ok(Self {
+            settings,
+            projection,
+            held_out,
+            blank,
+            choices,
+        })
     }
 
     /// For each number of directions, takes the narrowest cells that meet `target_frr` within the
@@ -138,9 +144,8 @@ impl<'a> Material<'a> {
     }
 
     fn narrowest(&self, directions: usize, target_frr: f64) -> Design {
-        let meets = |design: &Design| {
-            design.owners.frr <= careful_frr(target_frr, design.owners.count)
-        };
+        let meets =
+            |design: &Design| design.owners.frr <= careful_frr(target_frr, design.owners.count);
         let (mut narrow, mut wide) = WIDTHS;
         let mut best = self.design(directions, narrow, target_frr);
         if meets(&best) {

@@ -89,7 +89,10 @@ impl Calibrate for GridSettings {
     ) -> Result<Vec<GridLock>, FitError> {
         self.with_trainees(population, |trainees| {
             let material = Material::new(self, trainees)?;
-            target_frrs.iter().map(|&target| lock(material.fitted(target)?)).collect()
+            target_frrs
+                .iter()
+                .map(|&target| lock(material.fitted(target)?))
+                .collect()
         })
     }
 

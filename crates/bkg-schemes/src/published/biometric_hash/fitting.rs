@@ -67,9 +67,13 @@ impl BiometricHash {
     /// If there are under two readings, or one is of another set or length.
     pub fn for_user(&self, readings: &[FeatureVector]) -> Result<Self, FitError> {
         if readings.len() < 2 {
-            return Err(FitError::Refused("a user's tolerance vector needs two readings".into()));
+            return Err(FitError::Refused(
+                "a user's tolerance vector needs two readings".into(),
+            ));
         }
-        let rows = readings.iter().map(|reading| reading.values_of(&self.set, self.features.len()));
+        let rows = readings
+            .iter()
+            .map(|reading| reading.values_of(&self.set, self.features.len()));
         let rows = rows.collect::<Result<Vec<_>, _>>()?;
         let features = self.features.iter().enumerate().map(|(index, feature)| {
             let values: Vec<f64> = rows.iter().map(|row| row[index]).collect();

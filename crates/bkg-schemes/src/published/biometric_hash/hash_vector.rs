@@ -59,12 +59,19 @@ impl HashVector {
     /// This hash at the fixed length `len`, or `None` if it is longer or `len` is over 65,536. It is filled up with values from
     /// 0 to 255 that come from `label`, such as the user's name. Those are public, and add no strength.
     pub fn filled(&self, len: usize, label: &str) -> Option<Self> {
-        let missing = len.checked_sub(self.elements.len()).filter(|_| len <= Self::MAX_FILLED_LEN)?;
+        let missing = len
+            .checked_sub(self.elements.len())
+            .filter(|_| len <= Self::MAX_FILLED_LEN)?;
         let mut filler = vec![0; missing];
         let mut hasher = blake3::Hasher::new_derive_key("bkg biometric hash filler 1");
-        hasher.update(label.as_bytes()).finalize_xof().fill(&mut filler);
+        hasher
+            .update(label.as_bytes())
+            .finalize_xof()
+            .fill(&mut filler);
         let filler: Vec<i64> = filler.into_iter().map(i64::from).collect();
-        Some(Self::new(Zeroizing::new([&self.elements[..], &filler].concat())))
+        Some(Self::new(Zeroizing::new(
+            [&self.elements[..], &filler].concat(),
+        )))
     }
 
     fn new(elements: Zeroizing<Vec<i64>>) -> Self {

@@ -55,8 +55,13 @@ impl FuzzyVault {
     pub fn new(quartiles: Quartiles, key_len: usize) -> Result<Self, FitError> {
         let most = quartiles.universe();
         match u16::try_from(key_len) {
-            Ok(len) if (1..=most).contains(&key_len) => Ok(Self { quartiles, key_len: len }),
-            _ => Err(FitError::Settings(format!("this vault's key has 1 to {most} coefficients"))),
+            Ok(len) if (1..=most).contains(&key_len) => Ok(Self {
+                quartiles,
+                key_len: len,
+            }),
+            _ => Err(FitError::Settings(format!(
+                "this vault's key has 1 to {most} coefficients"
+            ))),
         }
     }
 
@@ -89,7 +94,11 @@ impl FuzzyVault {
         let coefficients = key.expose_secret().as_chunks().0.iter();
         let secret = Polynomial::new(coefficients.map(|&pair| u16::from_be_bytes(pair)).collect());
         let locked = locked(vault);
-        vault.points().iter().map(|&point| locked.at(point) == secret.at(point)).collect()
+        vault
+            .points()
+            .iter()
+            .map(|&point| locked.at(point) == secret.at(point))
+            .collect()
     }
 }
 
@@ -113,7 +122,8 @@ impl Enroll for FuzzyVault {
             }
         };
         let mut is_taken = vec![false; Vault::MODULUS.into()];
-        let fresh = std::iter::repeat_with(&mut draw).filter(|&point| !std::mem::replace(&mut is_taken[usize::from(point)], true));
+        let fresh = std::iter::repeat_with(&mut draw)
+            .filter(|&point| !std::mem::replace(&mut is_taken[usize::from(point)], true));
         let points: Vec<u16> = fresh.take(members.len()).collect();
         let set = places(&points, &members);
         if set.len() < self.key_len() {
@@ -138,7 +148,8 @@ impl KeyGen for FuzzyVault {
     fn key_gen(&self, reading: &FeatureVector, vault: &Vault) -> Result<Key, KeyGenError> {
         let members = vault.quartiles().members(std::slice::from_ref(reading))?;
         let (points, locked) = (places(vault.points(), &members), locked(vault));
-        let values: Zeroizing<Vec<u16>> = Zeroizing::new(points.iter().map(|&point| locked.at(point)).collect());
+        let values: Zeroizing<Vec<u16>> =
+            Zeroizing::new(points.iter().map(|&point| locked.at(point)).collect());
         Polynomial::decode(&points, &values, vault.key_len())
             .map(|secret| key_of(&secret, vault.key_len()))
             .filter(|key| blake3::hash(key.expose_secret()) == *vault.key_hash())
@@ -152,7 +163,12 @@ fn locked(vault: &Vault) -> Polynomial {
 
 fn places(points: &[u16], members: &[bool]) -> Zeroizing<Vec<u16>> {
     let mut places = Zeroizing::new(Vec::with_capacity(points.len()));
-    places.extend(points.iter().zip(members).filter_map(|(&point, &is_member)| is_member.then_some(point)));
+    places.extend(
+        points
+            .iter()
+            .zip(members)
+            .filter_map(|(&point, &is_member)| is_member.then_some(point)),
+    );
     places
 }
 

@@ -17,7 +17,9 @@ impl Polynomial {
     /// Π (X − root).
     pub(super) fn with_roots(roots: &[u16]) -> Self {
         let factor = |root| Self::new(vec![negative(root), 1]);
-        roots.iter().fold(Self::new(vec![1]), |product, &root| Self::default().plus_product(&factor(root), &product))
+        roots.iter().fold(Self::new(vec![1]), |product, &root| {
+            Self::default().plus_product(&factor(root), &product)
+        })
     }
 
     /// The polynomial of under `len` coefficients that takes at least `(n + len) / 2` of the n
@@ -50,7 +52,9 @@ impl Polynomial {
     }
 
     pub(super) fn at(&self, point: u16) -> u16 {
-        self.0.iter().rfold(0, |sum, &next| mul_add(sum, point, next))
+        self.0
+            .iter()
+            .rfold(0, |sum, &next| mul_add(sum, point, next))
     }
 
     pub(super) fn plus(self, other: &Self) -> Self {

@@ -1,0 +1,129 @@
+//! BioHashing with its token stolen, and its inversion.
+
+use bkg_core::{BioHash, FeatureVector, Tolerance};
+use bkg_corpus::Seed;
+use bkg_schemes::published::{BioHashing, Directions};
+use rand::RngExt;
+
+use crate::attack::Standardiser;
+use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
+use crate::{
+    Adversary, Attack, Audit, AuditError, Enrolled, Guesses, Inference, Population, Prediction,
+    Predictor, Privacy, PrivacyAttack, SchemeReport,
+};
+use bkg_metrics::column_means;
+
+pub(super) const SCHEME: BuiltIn = BuiltIn {
+    name: "biohashing",
+    takes: FEATURE_VECTORS,
+    audit,
+};
+
+type Known<'a> = &'a Population<'a, BioHashing>;
+
+fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
+    let (_, subjects) = job.bare_readings()?;
+    let bits = subjects[0].genuine[0].values().len() as u16;
+    let token = Seed::new(job.protocol.seed)
+        .child("token", 0)
+        .rng()
+        .random();
+    let tolerance = Tolerance::UpTo {
+        max: (bits / 2).into(),
+    };
+    let hash_bits = |_: &_, hash: &BioHash| hash.signs().len() as f64;
+    let audit = Audit::fitting(SCHEME.name, tolerance, move |population, wrong| {
+        BioHashing::new(
+            BioHashing::projector_of(population, token)?,
+            bits,
+            wrong as u16,
+        )
+    })
+    .predicting(by_distance)
+    .claiming(hash_bits)
+    .key_space(hash_bits)
+    .honest_work(|_, _| 1.0)
+    .adversary(Preimage)
+    .privacy_attack(Preimage);
+    let mut reports = job.run(&audit, &subjects)?;
+    for report in &mut reports {
+        report.notes.push(
+            "The claim is the hash's length, and the tolerance is how many of its bits may differ. Everyone \
+             has one token, which the attacker holds. Were the stored hash secret, a key would cost at most \
+             what impostors pay."
+                .into(),
+        );
+    }
+    Ok(reports)
+}
+
+/// Draws the directions once for all of a template's trials.
+fn by_distance<'a>(
+    _: &'a BioHashing,
+    _: &'a [FeatureVector],
+    enrolled: &'a Enrolled<BioHashing>,
+) -> Result<Predictor<'a, FeatureVector>, AuditError> {
+    let hash = &enrolled.template;
+    let directions = Directions::of(hash.projector());
+    let predict = move |probe: &&FeatureVector| {
+        let excess = directions.distance(probe, hash.signs())? as f64 - hash.tolerance() as f64;
+        Ok(Prediction {
+            accepted: excess <= 0.0,
+            closeness: -excess.abs(),
+        })
+    };
+    Ok(Box::new(move |probes| {
+        probes.iter().map(&predict).collect()
+    }))
+}
+
+/// Turns the stored signs back through the directions, which gives a reading that matches.
+struct Preimage;
+
+fn preimage(hash: &BioHash) -> Option<FeatureVector> {
+    Directions::of(hash.projector()).preimage(hash.signs()).ok()
+}
+
+impl Adversary<BioHashing> for Preimage {
+    fn name(&self) -> &'static str {
+        "preimage"
+    }
+
+    fn prepare<'a>(&self, _: Known<'a>) -> Result<Attack<'a, BioHashing>, AuditError> {
+        Ok(Box::new(|clues| {
+            Ok(Guesses::MadeReadings(Box::new(
+                preimage(clues.template).into_iter(),
+            )))
+        }))
+    }
+}
+
+impl PrivacyAttack<BioHashing> for Preimage {
+    fn name(&self) -> &'static str {
+        "least-squares-inversion"
+    }
+
+    fn requirement(&self) -> Privacy {
+        Privacy::Weak
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BioHashing>, AuditError> {
+        let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
+        let for_estimate = Standardiser::fit(&readings);
+        let for_truth = for_estimate.clone();
+        Ok(Inference::Estimate {
+            estimate: Box::new(move |exposed| {
+                preimage(exposed.template)
+                    .map_or(Vec::new(), |reading| for_estimate.scores(reading.values()))
+            }),
+            truth: Box::new(move |readings| {
+                for_truth.scores(&column_means(
+                    &readings
+                        .iter()
+                        .map(FeatureVector::values)
+                        .collect::<Vec<_>>(),
+                ))
+            }),
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! A template of any type as plain numbers, for attacks that do not know what they mean.
+
+use std::io;
+
+use serde::Serialize;
+use serde_json::ser::{Formatter, Serializer};
+
+/// Of a long template, so many values are kept from each end.
+const END_LEN: usize = 4096;
+/// A larger template is read as its encoding, since walking through it would be slow.
+const MAX_WALKED_BYTES: usize = 256 << 10;
+
+/// What a template or key holds, in order.
+#[derive(Default)]
+pub(crate) struct Contents {
+    /// The length of the whole, in numbers.
+    pub(crate) len: usize,
+    /// Every number, flag and byte.
+    pub(crate) numbers: Vec<f64>,
+    /// The bytes again, since those may be packed bits.
+    pub(crate) bytes: Vec<u8>,
+}
+
+impl Contents {
+    pub(crate) fn of_template(template: &impl Serialize, encoded: &[u8]) -> Self {
+        let mut all = Self::default();
+        let is_walked = encoded.len() <= MAX_WALKED_BYTES
+            && template
+                .serialize(&mut Serializer::with_formatter(
+                    io::sink(),
+                    Collector(&mut all),
+                ))
+                .is_ok();
+        match is_walked {
+            true => Self {
+                len: all.numbers.len(),
+                numbers: ends(&all.numbers),
+                bytes: ends(&all.bytes),
+            },
+            false => Self::of_bytes(encoded),
+        }
+    }
+
+    pub(crate) fn of_bytes(all: &[u8]) -> Self {
+        let bytes = ends(all);
+        Self {
+            len: all.len(),
+            numbers: bytes.iter().copied().map(f64::from).collect(),
+            bytes,
+        }
+    }
+}
+
+fn ends<T: Copy>(values: &[T]) -> Vec<T> {
+    let (head, rest) = values.split_at(values.len().min(END_LEN));
+    [head, &rest[rest.len().saturating_sub(END_LEN)..]].concat()
+}
+
+/// Hears each value that a JSON writer would print.
+struct Collector<'a>(&'a mut Contents);
+
+macro_rules! collect_numbers {
+    ($($method:ident: $type:ty),*) => {$(
+        fn $method<W: ?Sized + io::Write>(&mut self, _: &mut W, value: $type) -> io::Result<()> {
+            self.0.numbers.push(value as f64);
+            Ok(())
+        }
+    )*};
+}
+
+impl Formatter for Collector<'_> {
+    collect_numbers!(
+        write_i8: i8, write_i16: i16, write_i32: i32, write_i64: i64, write_i128: i128,
+        write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128, write_f32: f32, write_f64: f64
+    );
+
+    fn write_u8<W: ?Sized + io::Write>(&mut self, sink: &mut W, value: u8) -> io::Result<()> {
+        self.0.bytes.push(value);
+        self.write_u16(sink, value.into())
+    }
+
+    fn write_bool<W: ?Sized + io::Write>(&mut self, sink: &mut W, value: bool) -> io::Result<()> {
+        self.write_u16(sink, value.into())
+    }
+
+    fn write_null<W: ?Sized + io::Write>(&mut self, sink: &mut W) -> io::Result<()> {
+        self.write_u16(sink, 0)
+    }
+
+    fn write_string_fragment<W: ?Sized + io::Write>(
+        &mut self,
+        sink: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        text.bytes().try_for_each(|byte| self.write_u8(sink, byte))
+    }
+}

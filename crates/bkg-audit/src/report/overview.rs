@@ -1,0 +1,335 @@
+//! The first screen of an audit: its finding in a sentence, and one table.
+
+use bkg_core::Basis;
+use bkg_metrics::{Rate, mean};
+use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent, some_of};
+use indexmap::{IndexMap, IndexSet};
+
+use super::{AuditReport, Cost, SchemeReport, Verdict};
+use crate::Document;
+
+/// With more entries, the first table has one row for each scheme.
+const MAX_ROWS: usize = 8;
+
+/// One scheme at one target, with the name of its data.
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    data: &'a str,
+    scheme: &'a SchemeReport,
+}
+
+/// Every entry of some reports.
+pub(super) struct Overview<'a> {
+    reports: &'a [AuditReport],
+    entries: Vec<Entry<'a>>,
+    /// For each scheme, its entry at the middle target, on the data where it is weakest.
+    leading: Vec<Entry<'a>>,
+    /// Some scheme was audited on several semantics or corpora.
+    data_varies: bool,
+}
+
+impl<'a> Overview<'a> {
+    pub(super) fn of(reports: &'a [AuditReport]) -> Self {
+        let entries = |(report, schemes): (&'a AuditReport, Vec<&'a SchemeReport>)| {
+            schemes.into_iter().map(move |scheme| Entry {
+                data: report.data_name(),
+                scheme,
+            })
+        };
+        let (mut leading, mut data_varies) = (IndexMap::<&str, Entry<'_>>::new(), false);
+        for entry in reports
+            .iter()
+            .map(|r| (r, r.at_middle_target()))
+            .flat_map(entries)
+        {
+            let weakest = leading.entry(&entry.scheme.name).or_insert(entry);
+            data_varies |= weakest.data != entry.data;
+            if entry.strength() < weakest.strength() {
+                *weakest = entry;
+            }
+        }
+        Self {
+            reports,
+            entries: reports
+                .iter()
+                .map(|r| (r, r.schemes.iter().collect()))
+                .flat_map(entries)
+                .collect(),
+            leading: leading.into_values().collect(),
+            data_varies,
+        }
+    }
+
+    pub(super) fn summarise(&self, page: &mut Document) {
+        page.paragraph(self.finding());
+        let shown = if self.is_abridged() {
+            &self.leading
+        } else {
+            &self.entries
+        };
+        self.table(shown, page);
+        let abridged = self.is_abridged().then(|| {
+            let targets = has_several_targets(&self.entries).then_some(" at its middle target");
+            let data = self
+                .data_varies
+                .then_some(" on the data where it is weakest");
+            format!(
+                "Each scheme is shown{}{}. ",
+                targets.unwrap_or_default(),
+                data.unwrap_or_default()
+            )
+        });
+        page.paragraph(format!(
+            "{}FRR is how often the owner is rejected, and FAR how often others get in. Bits are log2 of the \
+             guesses that the cheapest attack on a person needs, given their template, any second secret and \
+             other people's samples; * marks an extrapolated figure. The requirements are that the key is \
+             random (KR), that the template hides the reading (WBP), and that it does so even with the key (SBP).",
+            abridged.unwrap_or_default()
+        ));
+        page.list(self.cautions(shown));
+    }
+
+    /// The rows that the summary left out, and each scheme's mean over several semantics.
+    pub(super) fn complete(&self, page: &mut Document) {
+        if self.is_abridged() {
+            page.heading("Every result");
+            self.table(&self.entries, page);
+        }
+        if !self.data_varies {
+            return;
+        }
+        let mut groups = IndexMap::<_, Vec<&SchemeReport>>::new();
+        for Entry { scheme, .. } in &self.entries {
+            groups
+                .entry((&scheme.name, target(scheme)))
+                .or_default()
+                .push(scheme);
+        }
+        let rows = groups.into_iter().map(|((name, target), group)| {
+            let average = |of: fn(&SchemeReport) -> Option<f64>| {
+                group
+                    .iter()
+                    .map(|scheme| of(scheme))
+                    .collect::<Option<Vec<f64>>>()
+                    .map(mean)
+            };
+            let share = |share: Option<f64>| share.map_or(NO_FIGURE.into(), measured);
+            vec![
+                name.clone(),
+                target,
+                group.len().to_string(),
+                share(average(|s| Some(s.rates.frr?.value))),
+                share(average(|s| Some(s.rates.far_random?.value))),
+                bits(average(|s| s.claimed_bits)),
+                bits(average(|s| s.strength.median_bits)),
+                share(average(|s| Some(s.best_first_guess))),
+            ]
+        });
+        page.heading("Means over the semantics");
+        let header = [
+            "Scheme",
+            "Target FRR",
+            "Semantics",
+            "FRR",
+            "Random FAR",
+            "Claimed bits",
+            "Median bits",
+            "First guess",
+        ];
+        page.table(&header, 1, rows);
+    }
+
+    fn is_abridged(&self) -> bool {
+        self.entries.len() > MAX_ROWS.max(self.leading.len())
+    }
+
+    fn finding(&self) -> String {
+        let mut priced: Vec<_> = self
+            .leading
+            .iter()
+            .filter(|e| e.strength().is_finite())
+            .collect();
+        priced.sort_by(|a, b| b.strength().total_cmp(&a.strength()));
+        let cost = |entry: &Entry<'_>| {
+            let frr = entry
+                .scheme
+                .rates
+                .frr
+                .map(|frr| format!(" at an FRR of {}", percent(frr.value)));
+            let median = entry.scheme.strength.median().unwrap_or_default();
+            format!("{}, {median}{}", entry.scheme.name, frr.unwrap_or_default())
+        };
+        let count = self.leading.len();
+        match (&self.leading[..], &priced[..]) {
+            ([only], _) if self.entries.len() == 1 => only.scheme.headline(),
+            ([only], _) => {
+                let data = self
+                    .data_varies
+                    .then(|| format!("On {}, where it is weakest, ", only.data));
+                format!("{}{}", data.unwrap_or_default(), only.scheme.headline())
+            }
+            (_, [first, second, ..]) if self.reports.len() == 1 || self.data_varies => format!(
+                "Of the {} schemes whose median key was priced, it costs an attacker most under {}, and next under {}.",
+                priced.len(),
+                cost(first),
+                cost(second)
+            ),
+            (_, [.., last]) => format!(
+                "Of {count} schemes, the median person's key costs an attacker least under {}.",
+                cost(last)
+            ),
+            (_, []) => {
+                format!("No attack found the median person's key under any of {count} schemes.")
+            }
+        }
+    }
+
+    fn table(&self, entries: &[Entry<'_>], page: &mut Document) {
+        type Cell = fn(&Entry<'_>) -> String;
+        fn rate(rate: Option<Rate>) -> String {
+            rate.map_or(NO_FIGURE.into(), |rate| measured(rate.value))
+        }
+        let forged = entries.iter().any(|e| e.scheme.rates.far_skilled.is_some());
+        let columns: [(bool, &str, Cell); 12] = [
+            (true, "Scheme", |e| e.scheme.name.clone()),
+            (self.data_varies, "Data", |e| e.data.into()),
+            (has_several_targets(entries), "Target FRR", |e| {
+                target(e.scheme)
+            }),
+            (true, "FRR", |e| rate(e.scheme.rates.frr)),
+            (true, "Random FAR", |e| rate(e.scheme.rates.far_random)),
+            (forged, "Skilled FAR", |e| rate(e.scheme.rates.far_skilled)),
+            (true, "Claimed bits", |e| bits(e.scheme.claimed_bits)),
+            (true, "Weakest bits", |e| {
+                marked(&e.scheme.strength, |cost| (cost.min_bits, cost.min_basis))
+            }),
+            (true, "Median bits", |e| {
+                marked(&e.scheme.strength, |cost| {
+                    (cost.median_bits, cost.median_basis)
+                })
+            }),
+            (true, "REQ-KR", |e| {
+                e.scheme.requirements.kr.verdict.to_string()
+            }),
+            (true, "REQ-WBP", |e| searched(&e.scheme.requirements.wbp)),
+            (true, "REQ-SBP", |e| searched(&e.scheme.requirements.sbp)),
+        ];
+        let columns = || columns.iter().filter(|column| column.0);
+        let rows = entries
+            .iter()
+            .map(|entry| columns().map(|column| column.2(entry)).collect());
+        let header: Vec<_> = columns().map(|column| column.1).collect();
+        page.table(&header, 1 + usize::from(self.data_varies), rows);
+    }
+
+    /// What would mislead a reader of the table alone. Each kind takes one item, however many schemes there are.
+    fn cautions(&self, shown: &[Entry<'_>]) -> Vec<String> {
+        let mut cautions = Vec::new();
+        let frrs = || {
+            self.leading
+                .iter()
+                .filter_map(|e| Some(e.scheme.rates.frr?.value))
+        };
+        let (least, most) = (frrs().fold(1.0, f64::min), frrs().fold(0.0, f64::max));
+        if most > 2.0 * least + 0.02 {
+            let untuned = self.leading.iter().any(|e| e.scheme.target_frr.is_none());
+            cautions.push(format!(
+                "These schemes reject {} to {} of owners' attempts, and strengths compare only at one rate.{}",
+                percent(least),
+                percent(most),
+                if untuned { " Set a target FRR to tune them alike." } else { "" }
+            ));
+        }
+        let mut refusals = IndexMap::<&str, (usize, usize)>::new();
+        for scheme in shown
+            .iter()
+            .map(|e| e.scheme)
+            .filter(|scheme| scheme.failed_to_enroll > 0)
+        {
+            let most = refusals.entry(&scheme.name).or_default();
+            *most = (
+                scheme.failed_to_enroll,
+                scheme.failed_to_enroll + scheme.enrolled,
+            )
+                .max(*most);
+        }
+        let refusals: Vec<_> = refusals
+            .iter()
+            .map(|(name, (some, all))| format!("{some} of {all} for {name}"))
+            .collect();
+        if !refusals.is_empty() {
+            let most = if shown.len() > self.leading.len() {
+                " at most"
+            } else {
+                ""
+            };
+            cautions.push(format!(
+                "People who could not enrol are in no figure:{most} {}.",
+                some_of(refusals.iter().map(String::as_str))
+            ));
+        }
+        let warned = shown
+            .iter()
+            .filter_map(|e| Some((e.scheme, e.scheme.warning.as_ref()?)));
+        let is_single = !has_several_targets(shown);
+        let warned: IndexSet<(String, String)> = warned
+            .map(|(scheme, warning)| {
+                let name = if is_single {
+                    scheme.name.clone()
+                } else {
+                    scheme.label()
+                };
+                (name, warning.trim_end_matches('.').into())
+            })
+            .collect();
+        cautions.extend(by_reason(
+            "For",
+            warned.iter().map(|(name, warning)| (name, warning)),
+        ));
+        let skipped: IndexSet<_> = self
+            .reports
+            .iter()
+            .flat_map(|report| &report.skipped)
+            .collect();
+        cautions.extend(
+            skipped
+                .iter()
+                .map(|(name, why)| format!("{name} was skipped: {why}.")),
+        );
+        cautions
+    }
+}
+
+impl Entry<'_> {
+    /// A key that no attack found is dearer than any.
+    fn strength(&self) -> f64 {
+        self.scheme.strength.median_bits.unwrap_or(f64::INFINITY)
+    }
+}
+
+fn has_several_targets(entries: &[Entry<'_>]) -> bool {
+    let distinct: IndexSet<_> = entries.iter().map(|e| (e.data, &e.scheme.name)).collect();
+    distinct.len() < entries.len()
+}
+
+fn target(scheme: &SchemeReport) -> String {
+    scheme.target_frr.map_or(NO_FIGURE.into(), percent)
+}
+
+fn marked(cost: &Cost, figure: fn(&Cost) -> (Option<f64>, Option<Basis>)) -> String {
+    let (figure, basis) = figure(cost);
+    bits(figure)
+        + if figure.is_some() && basis == Some(Basis::Extrapolated) {
+            "*"
+        } else {
+            ""
+        }
+}
+
+/// A template that must be searched is far better than one that simply leaks.
+fn searched(finding: &super::Finding) -> String {
+    match (finding.verdict, finding.search_bits) {
+        (Verdict::Broken, Some(_)) => "broken by search".into(),
+        (verdict, _) => verdict.to_string(),
+    }
+}
