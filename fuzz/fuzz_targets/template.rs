@@ -3,7 +3,9 @@
 
 use bkg_core::*;
 use bkg_features::{PenSample, Point};
-use bkg_schemes::published::{FuzzyCommitment, HaoWah, HashVector, public_key_pem};
+use bkg_schemes::published::{
+    Directions, FuzzyCommitment, FuzzyVault, HaoWah, HashVector, public_key_pem,
+};
 use bkg_schemes::{GridLock, Guarded, Lock, SampleLock, Secret};
 
 fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
@@ -36,6 +38,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         );
     } else if let Some(template) = decoded::<Commitment>(&bytes) {
         let _ = FuzzyCommitment::new(Decoding::Hard).key_gen(&bits(2048), &template);
+    } else if let Some(vault) = decoded::<Vault>(&bytes) {
+        let (quartiles, scheme) = (
+            vault.quartiles(),
+            FuzzyVault::new(vault.quartiles().clone(), 1).unwrap(),
+        );
+        let _ = scheme.key_gen(&features(quartiles.set(), quartiles.universe() / 3), &vault);
+    } else if let Some(hash) = decoded::<BioHash>(&bytes) {
+        let _ = Directions::of(hash.projector()).preimage(hash.signs());
     } else if let Some(template) = decoded::<GridTemplate>(&bytes) {
         let parameters = template.profile().parameters();
         let reading = |value| {

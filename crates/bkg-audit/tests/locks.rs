@@ -162,11 +162,36 @@ fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
     let report = audit
         .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
         .unwrap();
-    assert!(report.failed_to_enroll < 4 && report.privacy.len() == 3);
+    assert!(report.failed_to_enroll < 4 && report.privacy.len() == 7);
     assert!(
         report
             .privacy
             .values()
             .all(|attack| attack.p_value.is_some() && !attack.succeeded)
     );
+}
+
+#[test]
+fn the_grid_lock_at_one_of_several_targets_is_the_lock_at_that_target_alone() {
+    let at = |target_frrs: &[f64]| {
+        let options = AuditOptions {
+            schemes: vec!["grid-lock".into()],
+            max_budget: Some(1 << 12),
+            target_frrs: target_frrs.into(),
+            protocol: Protocol {
+                search_bits: 4,
+                folds: 2,
+                ..Protocol::default()
+            },
+            ..AuditOptions::default()
+        };
+        let last = pens(1)
+            .audit(&options, &quiet)
+            .unwrap()
+            .schemes
+            .pop()
+            .unwrap();
+        serde_json::to_value((last.rates, last.strength, last.near_misses)).unwrap()
+    };
+    assert_eq!(at(&[0.05, 0.3]), at(&[0.3]));
 }

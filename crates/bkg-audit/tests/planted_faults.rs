@@ -136,6 +136,8 @@ fn the_sound_control_has_no_attack_found() {
         [0, 80, 0, 40 * 39 * 2]
     );
     assert_eq!(report.strength.min_bits, None);
+    assert!(report.privacy["learned-linking"].p_value.is_some());
+    assert!(report.key_randomness.unwrap().looks_random);
 }
 
 #[test]

@@ -106,9 +106,11 @@ pub enum Tolerance {
         /// The most lenient useful value.
         max: f64,
     },
-    /// A whole number from 0 to `max`, such as how many bits may differ. When no error rate is asked
+    /// A whole number from `min` to `max`, such as how many bits may differ. When no error rate is asked
     /// for, an audit tunes it to reject 10% of owners' attempts.
-    UpTo {
+    Whole {
+        /// The strictest useful value.
+        min: u32,
         /// The most lenient useful value.
         max: u32,
     },
@@ -118,7 +120,8 @@ impl Tolerance {
     /// The value to use when it is not tuned.
     pub fn default_value(self) -> f64 {
         match self {
-            Self::Fixed | Self::UpTo { .. } => 0.0,
+            Self::Fixed => 0.0,
+            Self::Whole { min, .. } => min.into(),
             Self::Range { default, .. } => default,
         }
     }

@@ -36,6 +36,7 @@
 mod appendix_b;
 mod averages;
 mod best_first;
+mod binomial_tail;
 mod column;
 mod error;
 mod guessing;
@@ -56,6 +57,7 @@ pub use averages::{column_means, mean, median};
 pub use best_first::{
     ChowLiuModel, GaussianModel, GuessOrder, IndependentModel, Rank, best_model, search,
 };
+pub use binomial_tail::near_key_bits;
 pub use error::{MetricsError, Result};
 pub use guessing::{
     alpha_guesswork_bits, guessing_distance, guessing_entropy, success_rate_bits, work_factor_bits,

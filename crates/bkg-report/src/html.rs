@@ -82,7 +82,7 @@ fn table(grid: &Grid) -> Markup {
                 th class=[class(column)] { (printable(name)) }
             } } }
             tbody { @for row in &grid.rows { tr { @for (column, cell) in row.iter().enumerate() {
-                td class=[class(column)] { (printable(cell)) }
+                td class=[class(column)] data-number[cell.contains(|c: char| c.is_ascii_digit())] { (printable(cell)) }
             } } } }
         } }
     }

@@ -4,14 +4,16 @@ use crate::document::{Block, Document, Grid};
 
 /// A `tabular` cannot break across pages, so a longer table is cut into several.
 const MAX_ROWS: usize = 40;
-const HEADER_WIDTH: usize = 12;
+const HEADER_WIDTH: usize = 9;
 
 /// With booktabs loaded the file is being `\input`. Otherwise it becomes a document of its own.
 const OPENING: &str = r"% Tables for booktabs. Compile this file alone, or \input it after \usepackage{booktabs}.
 \ifdefined\toprule\def\bkgend{}\else
-\documentclass{article}\usepackage{booktabs}\usepackage[a4paper,margin=15mm]{geometry}
+\documentclass{article}\usepackage{booktabs,graphicx}\usepackage[a4paper,margin=15mm]{geometry}
 \def\bkgend{\end{document}}\begin{document}
 \fi
+% With graphicx loaded, a table that is too wide is scaled down.
+\def\bkgfit#1{\sbox0{#1}\ifdim\wd0>\linewidth\ifdefined\resizebox\resizebox{\linewidth}{!}{#1}\else\usebox0\fi\else\usebox0\fi}
 ";
 
 /// The letters past ASCII that pdflatex sets in every font encoding.
@@ -61,7 +63,7 @@ fn tables(caption: &str, grid: &Grid) -> String {
             .map(|row| line(row.iter().map(|cell| escaped(cell))))
             .collect();
         format!(
-            "\n\\begin{{center}}\\small\n\\textbf{{{}}}\\par\\nopagebreak\\smallskip\n\\begin{{tabular}}{{{sides}}}\n\\toprule\n{header}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}\n\\end{{center}}\n",
+            "\n\\begin{{center}}\\small\n\\textbf{{{}}}\\par\\nopagebreak\\smallskip\n\\bkgfit{{%\n\\begin{{tabular}}{{{sides}}}\n\\toprule\n{header}\\midrule\n{rows}\\bottomrule\n\\end{{tabular}}}}\n\\end{{center}}\n",
             escaped(caption)
         )
     };

@@ -30,6 +30,15 @@ pub struct KeyRandomness {
 pub(crate) struct KeyExaminer<'a> {
     columns: &'a Columns,
     ridge: Ridge,
+    digits: Option<Digits>,
+}
+
+/// Reads a key that is a list of integers as bits, which are fair if the integers are uniform: each
+/// gives `width` bits of its excess over `least`, or none if that is not enough.
+#[derive(Clone, Copy)]
+struct Digits {
+    least: i64,
+    width: u32,
 }
 
 /// One enrolled key, and what its template shows of it.
@@ -43,30 +52,53 @@ pub(crate) struct KeySample {
 }
 
 impl<'a> KeyExaminer<'a> {
-    pub(crate) fn new<S: Auditable>(known: &'a Population<'a, S>) -> Self {
-        let columns = known.template_columns();
-        let example = |rehearsal: &Rehearsal| {
-            let signs = bits(&rehearsal.key.bytes)
-                .take(PREDICTED_BITS)
-                .map(|bit| if bit { 1.0 } else { -1.0 });
-            (columns.row(&rehearsal.template), signs.collect())
+    /// A key that `is_integers` has eight little-endian bytes for each.
+    pub(crate) fn new<S: Auditable>(known: &'a Population<'a, S>, is_integers: bool) -> Self {
+        let (columns, rehearsals) = (known.template_columns(), known.rehearsals());
+        let all = || {
+            rehearsals
+                .all()
+                .flat_map(|rehearsal| integers(&rehearsal.key.bytes))
         };
-        let (inputs, outputs): (Vec<_>, Vec<_>) = known.rehearsals().all().map(example).unzip();
+        let range = all()
+            .min()
+            .zip(all().max())
+            .filter(|(least, most)| is_integers && least < most);
+        let digits = range.map(|(least, most)| Digits {
+            least,
+            width: most.abs_diff(least).saturating_add(1).ilog2(),
+        });
+        let example = |rehearsal: &Rehearsal| {
+            let first = bits(&rehearsal.key.bytes, digits)
+                .into_iter()
+                .take(PREDICTED_BITS);
+            (
+                columns.row(&rehearsal.template),
+                first.map(|bit| if bit { 1.0 } else { -1.0 }).collect(),
+            )
+        };
+        let (inputs, outputs): (Vec<_>, Vec<_>) = rehearsals.all().map(example).unzip();
         Self {
             columns,
             ridge: Ridge::fit(&inputs, &outputs),
+            digits,
         }
     }
 
     pub(crate) fn examine(&self, key: &[u8], encoded: &[u8], template: &Contents) -> KeySample {
-        let guesses = self.ridge.predict(self.columns.row(template));
-        let sought = &key[..key.len().min(SOUGHT_BYTES)];
+        let (bits, guesses) = (
+            bits(key, self.digits),
+            self.ridge.predict(self.columns.row(template)),
+        );
+        // One small integer may be anywhere.
+        let sought = &key[..self.digits.map_or(key.len().min(SOUGHT_BYTES), |_| 0)];
         KeySample {
-            bits: bits(key).collect(),
-            predicted: bits(key)
+            predicted: bits
+                .iter()
                 .zip(guesses)
-                .map(|(bit, guess)| bit == (guess > 0.0))
+                .map(|(&bit, guess)| bit == (guess > 0.0))
                 .collect(),
+            bits,
             is_in_template: !sought.is_empty()
                 && encoded.windows(sought.len()).any(|run| run == sought),
             chance_in_template: encoded.len() as f64 * (-8.0 * sought.len() as f64).exp2(),
@@ -103,10 +135,27 @@ impl KeyRandomness {
     }
 }
 
-fn bits(bytes: &[u8]) -> impl Iterator<Item = bool> {
-    bytes
+fn integers(key: &[u8]) -> impl Iterator<Item = i64> {
+    key.as_chunks()
+        .0
         .iter()
-        .flat_map(|byte| (0..8).rev().map(move |bit| byte >> bit & 1 == 1))
+        .map(|&bytes| i64::from_le_bytes(bytes))
+}
+
+fn bits(key: &[u8], digits: Option<Digits>) -> Vec<bool> {
+    let of = |value: u64, width: u32| (0..width).rev().map(move |bit| value >> bit & 1 == 1);
+    match digits {
+        None => key.iter().flat_map(|&byte| of(byte.into(), 8)).collect(),
+        Some(Digits { least, width }) => {
+            let excesses = integers(key)
+                .filter(|&value| value >= least)
+                .map(|value| value.abs_diff(least));
+            excesses
+                .filter(|excess| excess >> width == 0)
+                .flat_map(|excess| of(excess, width))
+                .collect()
+        }
+    }
 }
 
 /// The two-sided p-value of `tosses`. `P(at most k of n) = I_½(n − k, k + 1)`.

@@ -2,6 +2,7 @@
 
 use bkg_core::{BioHash, FeatureVector, Tolerance};
 use bkg_corpus::Seed;
+use bkg_features::FeatureSet;
 use bkg_schemes::published::{BioHashing, Directions};
 use rand::RngExt;
 
@@ -22,13 +23,14 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
 type Known<'a> = &'a Population<'a, BioHashing>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
-    let (_, subjects) = job.bare_readings()?;
+    let (_, subjects) = job.bare_readings(FeatureSet::Motion)?;
     let bits = subjects[0].genuine[0].values().len() as u16;
     let token = Seed::new(job.protocol.seed)
         .child("token", 0)
         .rng()
         .random();
-    let tolerance = Tolerance::UpTo {
+    let tolerance = Tolerance::Whole {
+        min: 0,
         max: (bits / 2).into(),
     };
     let hash_bits = |_: &_, hash: &BioHash| hash.signs().len() as f64;

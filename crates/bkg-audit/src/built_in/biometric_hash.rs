@@ -1,7 +1,7 @@
 //! The biometric hash, and what its interval matrix gives away.
 
 use bkg_core::{FeatureVector, Interval, IntervalMatrix};
-use bkg_features::Channels;
+use bkg_features::{Channels, FeatureSet};
 use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
 
 use crate::attack::ForgerySearch;
@@ -20,7 +20,7 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
 };
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
-    let (set, subjects) = job.bare_readings()?;
+    let (set, subjects) = job.bare_readings(FeatureSet::Vielhauer69)?;
     let mut audit = Audit::fitted(SCHEME.name, BiometricHashSettings).guessing_elements();
     if let Some(pictures) = Pictures::of(job, job.protocol.enrolment_size(&subjects, None)) {
         let features = (set, Channels::ALL);

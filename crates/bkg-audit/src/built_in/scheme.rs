@@ -50,11 +50,12 @@ impl Job<'_> {
         audit.run_at_each(subjects, self.protocol, self.target_frrs, self.progress)
     }
 
-    /// The readings of a published scheme that takes any features.
+    /// The readings of a published scheme that takes any features: for pens, its `usual` set unless another is chosen.
     pub(super) fn bare_readings(
         &self,
+        usual: FeatureSet,
     ) -> Result<(FeatureSet, Vec<Subject<FeatureVector>>), AuditError> {
-        let set = self.set.unwrap_or(FeatureSet::Vielhauer69);
+        let set = self.set.unwrap_or(usual);
         Ok((set, self.samples.measured(|pen| set.bare_reading(pen))?))
     }
 }

@@ -118,7 +118,23 @@ impl<S: Auditable> Run<'_, S> {
             }
             all.push(pairings);
         }
-        let examiner = KeyExaminer::new(population);
+        let is_its_elements = |target: &Target<'_, S>| {
+            let elements =
+                self.audit.enrolled_elements?(target.scheme, target.enrolment, &target.enrolled)
+                    .ok()?;
+            Some(
+                elements.into_iter().flat_map(i64::to_le_bytes).eq(target
+                    .enrolled
+                    .key
+                    .expose_secret()
+                    .iter()
+                    .copied()),
+            )
+        };
+        let examiner = KeyExaminer::new(
+            population,
+            targets.first().and_then(is_its_elements) == Some(true),
+        );
         let keys = targets.iter().zip(&records).map(|(target, record)| {
             examiner.examine(
                 target.enrolled.key.expose_secret(),

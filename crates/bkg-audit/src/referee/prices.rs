@@ -3,10 +3,8 @@
 use std::cmp::Reverse;
 
 use bkg_core::Basis;
-use bkg_metrics::{AppendixB, GuessOrder, mean, search};
+use bkg_metrics::{AppendixB, GuessOrder, near_key_bits, search};
 use bkg_schemes::analysis::locker_counts;
-
-use statrs::distribution::{Binomial, Discrete};
 
 use crate::protocol::distance;
 use crate::report::{Count, Found, Score};
@@ -131,38 +129,27 @@ pub(crate) fn replayed((hits, tries): Count, work_per_call: f64) -> Score {
 }
 
 /// The same for readings whose keys of `len` elements lie at `distances`, or which gave none.
-///
-/// If none is within `slack`, the chance that one would be is extrapolated as Daugman does: the share
-/// of wrong elements, with mean μ and variance σ², is binomial in μ (1 − μ) / σ² independent trials.
+/// If none is within `slack`, the cost is extrapolated from how near they come.
 pub(crate) fn replayed_within(
     distances: &[Option<usize>],
     len: usize,
     slack: usize,
     work_per_call: f64,
 ) -> Score {
-    let keyed = || distances.iter().flatten();
-    let hits = keyed().filter(|&&distance| distance <= slack).count();
-    let shares = || keyed().map(|&distance| distance as f64 / len as f64);
-    let centre = mean(shares());
-    let freedom = centre * (1.0 - centre) / mean(shares().map(|share| (share - centre).powi(2)));
-    match Binomial::new(centre, freedom.min(len as f64).max(1.0) as u64) {
-        Ok(wrong) if hits == 0 && slack > 0 && freedom > 0.0 => {
-            // With few trials the tolerance is a fraction of one, and rounding down would flatter.
-            let most = (wrong.n() as f64 * slack as f64 / len as f64).ceil() as u64;
-            let largest = wrong.ln_pmf(most);
-            let ln_chance = largest
-                + (0..=most)
-                    .map(|count| (wrong.ln_pmf(count) - largest).exp())
-                    .sum::<f64>()
-                    .ln();
-            let tries = distances.len() as f64;
-            let bits = (tries / keyed().count() as f64).log2() - ln_chance / std::f64::consts::LN_2;
+    let keyed: Vec<usize> = distances.iter().copied().flatten().collect();
+    let (hits, tries) = (
+        keyed.iter().filter(|&&distance| distance <= slack).count(),
+        distances.len(),
+    );
+    match near_key_bits(&keyed, len, slack) {
+        Some(bits) if hits == 0 && slack > 0 => {
+            let per_key = (tries as f64 / keyed.len() as f64).log2();
             Score::found(
-                bits.max(tries.log2()) + work_per_call.log2(),
+                (bits + per_key).max((tries as f64).log2()) + work_per_call.log2(),
                 Basis::Extrapolated,
             )
         }
-        _ => replayed((hits as u64, distances.len() as u64), work_per_call),
+        _ => replayed((hits as u64, tries as u64), work_per_call),
     }
 }
 

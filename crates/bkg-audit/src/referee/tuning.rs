@@ -37,7 +37,7 @@ impl<S: Auditable> Audit<S> {
     pub(super) fn default_target(&self) -> Option<RejectRate> {
         match self.fitting {
             Fitting::ToRate(rate, _) => Some(rate),
-            Fitting::Tuned(Tolerance::UpTo { .. }, _) => Some(USUAL_TARGET),
+            Fitting::Tuned(Tolerance::Whole { .. }, _) => Some(USUAL_TARGET),
             Fitting::Tuned(..) => self.tunes_slack().then_some(USUAL_TARGET),
         }
     }
@@ -178,8 +178,8 @@ fn least(
     mut meets: impl FnMut(f64) -> Result<bool, AuditError>,
 ) -> Result<f64, AuditError> {
     match tolerance {
-        Tolerance::UpTo { max } => {
-            let (mut strict, mut lenient) = (0, max);
+        Tolerance::Whole { min, max } => {
+            let (mut strict, mut lenient) = (min, max);
             while strict < lenient {
                 let middle = strict.midpoint(lenient);
                 match meets(middle.into())? {

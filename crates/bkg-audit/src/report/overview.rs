@@ -159,7 +159,13 @@ impl<'a> Overview<'a> {
             let median = entry.scheme.strength.median().unwrap_or_default();
             format!("{}, {median}{}", entry.scheme.name, frr.unwrap_or_default())
         };
-        let count = self.leading.len();
+        let unpriced = self.leading.iter().filter(|e| !e.strength().is_finite());
+        let unpriced: Vec<&str> = unpriced.map(|e| e.scheme.name.as_str()).collect();
+        let rest = match some_of(unpriced.into_iter()) {
+            none if none.is_empty() => none,
+            names => format!("; under {names}, no attack put a price on it"),
+        };
+        let lead = "The median person's key costs an attacker";
         match (&self.leading[..], &priced[..]) {
             ([only], _) if self.entries.len() == 1 => only.scheme.headline(),
             ([only], _) => {
@@ -168,19 +174,15 @@ impl<'a> Overview<'a> {
                     .then(|| format!("On {}, where it is weakest, ", only.data));
                 format!("{}{}", data.unwrap_or_default(), only.scheme.headline())
             }
-            (_, [first, second, ..]) if self.reports.len() == 1 || self.data_varies => format!(
-                "Of the {} schemes whose median key was priced, it costs an attacker most under {}, and next under {}.",
-                priced.len(),
-                cost(first),
-                cost(second)
-            ),
-            (_, [.., last]) => format!(
-                "Of {count} schemes, the median person's key costs an attacker least under {}.",
-                cost(last)
-            ),
-            (_, []) => {
-                format!("No attack found the median person's key under any of {count} schemes.")
+            (_, [first, second, ..]) if self.reports.len() == 1 || self.data_varies => {
+                format!(
+                    "{lead} most under {}, and next under {}{rest}.",
+                    cost(first),
+                    cost(second)
+                )
             }
+            (_, [.., last]) => format!("{lead} least under {}{rest}.", cost(last)),
+            (_, []) => "No attack put a price on the median person's key under any scheme.".into(),
         }
     }
 

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod audit;
+mod comparison;
 mod field_files;
 mod first_rules;
 mod key_tables;

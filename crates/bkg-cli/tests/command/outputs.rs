@@ -165,3 +165,21 @@ fn a_password_file_of_blank_lines_is_empty_and_still_opens_what_it_locked() {
     sandbox.write("old.bkg", enrolled.template);
     sandbox.run("keygen old.bkg a.csv --password-file blank");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_template_that_replaces_a_public_file_is_private() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = with_inputs();
+    sandbox.write("old", "anything");
+    fs::set_permissions(sandbox.path("old"), fs::Permissions::from_mode(0o666)).unwrap();
+    sandbox.run(&format!("{ENROLL} --no-secret --force -o old"));
+    assert_eq!(
+        fs::metadata(sandbox.path("old"))
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o600
+    );
+}

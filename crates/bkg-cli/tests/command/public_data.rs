@@ -60,6 +60,23 @@ fn the_study_lands_in_the_expected_region() {
         .for_each(crate::study::assert_selection_and_fusion_behave);
 }
 
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn the_baselines_for_faces_let_in_one_impostor_in_two_hundred() {
+    let line =
+        "audit DATA/faces/lfw.csv --scheme fuzzy-vault --scheme biohashing --target-frr 0.05";
+    let report = Sandbox::new().json(line);
+    for scheme in report["schemes"].as_array().unwrap() {
+        assert_within(scheme, "/rates/frr", 0.03..=0.07);
+        assert_within(scheme, "/rates/far_random", 0.003..=0.008);
+    }
+    assert_within(
+        &report,
+        "/schemes/1/privacy/learned-inversion/cosine",
+        0.7..=0.9,
+    );
+}
+
 /// The share of subjects whose key `attack` finds within `bits`.
 fn share_within(scheme: &Value, attack: &str, bits: f64) -> f64 {
     let costs = scheme["attacks"][attack]["subjects"].as_object().unwrap();

@@ -116,3 +116,59 @@ fn rates_need_a_direction_and_finite_scores() {
     sandbox.write("empty", "");
     sandbox.fails("rates empty impostor --distance", 2, &["empty"]);
 }
+
+/// `steady` tells people apart, `shaky` jumps in one probe of each, and `shared` is the same for all.
+/// By name, they are components 2, 0 and 1.
+#[test]
+fn three_steps_drop_a_shaky_feature_and_each_option_is_set_beside_the_paper() {
+    let (sandbox, mut table) = (
+        Sandbox::new(),
+        String::from("subject,semantic,steady,shaky,shared\n"),
+    );
+    for (subject, semantic) in (1..=15).flat_map(|subject| [(subject, "a"), (subject, "b")]) {
+        for row in 0..10 {
+            let shaky = 1000 * subject + 500 * i32::from(row == 9);
+            writeln!(
+                table,
+                "{subject},{semantic},{},{shaky},{}",
+                1000 * subject + row % 2,
+                row / 2
+            )
+            .unwrap();
+        }
+    }
+    sandbox.write("t.csv", table);
+    let line = "study t.csv --tolerance-factor 0.01";
+    let (paper, study) = (
+        sandbox.json(line),
+        sandbox.json(&format!("{line} --three-step --user-tolerance")),
+    );
+    assert!(
+        paper["semantics"][0]["selected_features"]
+            .as_array()
+            .unwrap()
+            .contains(&0.into())
+    );
+    assert_eq!(
+        study["semantics"][0]["selected_features"],
+        serde_json::json!([2])
+    );
+    let rr = |variant: &str| figure(&study, &format!("/semantics/0/variants/{variant}/rr"));
+    assert_eq!(
+        rr("as published"),
+        figure(&paper, "/semantics/0/reduced/rr")
+    );
+    assert!(rr("as published") <= 0.8 && rr("three-step selection") == 1.0);
+    assert_eq!(
+        [
+            &study["fusions"][0]["size"]["selected"],
+            &study["fixed_length"]
+        ],
+        [2, 2]
+    );
+    assert_within(
+        &study,
+        "/fusions/0/size/selected_bits",
+        2.0 * figure(&study, "/semantics/0/size/selected_bits")..=64.0,
+    );
+}

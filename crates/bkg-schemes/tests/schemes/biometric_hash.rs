@@ -133,3 +133,30 @@ fn a_shared_matrix_gives_each_member_a_steady_key_of_their_own() {
     assert_eq!(keys.collect::<Vec<_>>(), [0, 0, 2, 2, 4, 4]);
     assert_eq!(matrix.intervals()[0].width(), 9);
 }
+
+#[test]
+fn a_filled_hash_keeps_its_components_and_follows_the_label() {
+    let scheme = BiometricHash::new("one", vec![FeatureTolerance::whole(0.0)], 0.0).unwrap();
+    let hash = scheme
+        .enroll(&readings(&[7.0]), &mut seeded_rng(0))
+        .unwrap()
+        .key;
+    let filled = hash.filled(20, "ada").unwrap();
+    assert_eq!(
+        (filled.expose_secret().len(), filled.expose_secret()[0]),
+        (20, 7)
+    );
+    assert_eq!(hash.filled(20, "ada"), Some(filled.clone()));
+    assert_ne!(hash.filled(20, "bob"), Some(filled.clone()));
+    assert_eq!(filled.filled(19, "ada"), None);
+}
+
+/// The readings of `tolerance_vector_is_the_mean_furthest_overshoot`, without the steady subject.
+#[test]
+fn a_users_tolerance_vector_is_of_their_readings_alone() {
+    let scheme = BiometricHash::new("one", vec![FeatureTolerance::whole(9.0)], 3.0).unwrap();
+    let own = scheme
+        .for_user(&readings(&[10.0, 13.0, 17.0, 10.0]))
+        .unwrap();
+    assert_eq!(own.features(), [FeatureTolerance::whole(2.15)]);
+}

@@ -1,8 +1,10 @@
 //! Each scheme against its definition, the laws and a stored template.
 #![cfg(test)]
 
+mod bio_hashing;
 mod biometric_hash;
 mod fuzzy_commitment;
+mod fuzzy_vault;
 mod grid_lock;
 mod hao_wah;
 mod inside_own_types;

@@ -2,15 +2,19 @@
 
 mod likeliest_elements;
 
+use std::slice::from_ref;
+
 use bkg_core::{FeatureVector, Tolerance, Vault};
+use bkg_features::FeatureSet;
+use bkg_metrics::near_key_bits;
 use bkg_schemes::published::FuzzyVault;
 use statrs::function::factorial::ln_binomial;
 
 use self::likeliest_elements::LikeliestElements;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::{
-    Audit, AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Privacy,
-    PrivacyAttack, SchemeReport,
+    Audit, AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer,
+    Privacy, PrivacyAttack, RefereePricing, SchemeReport,
 };
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
@@ -22,10 +26,11 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
 type Known<'a> = &'a Population<'a, FuzzyVault>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
-    let (_, subjects) = job.bare_readings()?;
+    let (_, subjects) = job.bare_readings(FeatureSet::Motion)?;
     // The usual set has half of the elements, and no key can be longer than its set.
     let longest = 3 * subjects[0].genuine[0].values().len() / 2;
-    let tolerance = Tolerance::UpTo {
+    let tolerance = Tolerance::Whole {
+        min: 0,
         max: longest as u32 - 1,
     };
     let audit = Audit::fitting(SCHEME.name, tolerance, move |population, shorter| {
@@ -34,10 +39,11 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
             longest - shorter as usize,
         )
     })
-    .predicting(by_overlap)
+    .predicting(by_difference)
     .claiming(|_, vault| brute_force_bits(vault))
     .honest_work(|_, _| 1.0)
     .priced_by_referee(LikeliestElements)
+    .priced_by_referee(NearImpostors)
     .privacy_attack(SetLeak(Privacy::Weak))
     .privacy_attack(SetLeak(Privacy::Strong));
     let mut reports = job.run(&audit, &subjects)?;
@@ -59,8 +65,16 @@ fn brute_force_bits(vault: &Vault) -> f64 {
     (choices(vault.points()) - choices(vault.coefficients())) / std::f64::consts::LN_2
 }
 
-/// Decoding succeeds exactly when the probe's right elements outnumber its wrong ones by k.
-fn by_overlap<'a>(
+/// Of a probe's u elements, at least (u + k) / 2 are right exactly when the two sets differ in at most this many.
+fn radius(vault: &Vault) -> usize {
+    vault.coefficients().len() - vault.key_len()
+}
+
+fn difference(a: &[bool], b: &[bool]) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a != b).count()
+}
+
+fn by_difference<'a>(
     _: &'a FuzzyVault,
     readings: &'a [FeatureVector],
     enrolled: &'a Enrolled<FuzzyVault>,
@@ -68,20 +82,45 @@ fn by_overlap<'a>(
     let vault = &enrolled.template;
     let own = vault.quartiles().members(readings)?;
     let predict = move |&probe: &&FeatureVector| {
-        let members = vault.quartiles().members(std::slice::from_ref(probe))?;
-        let votes = members
-            .iter()
-            .zip(own.iter())
-            .map(|(&offered, &right)| i64::from(offered) * (2 * i64::from(right) - 1));
-        let lead = votes.sum::<i64>() - vault.key_len() as i64;
+        let distance = difference(&own, &vault.quartiles().members(from_ref(probe))?);
         Ok(Prediction {
-            accepted: lead >= 0,
-            closeness: -(lead.abs() as f64),
+            accepted: distance <= radius(vault),
+            closeness: -(distance.abs_diff(radius(vault)) as f64),
         })
     };
     Ok(Box::new(move |probes| {
         probes.iter().map(&predict).collect()
     }))
+}
+
+/// Tries more people's samples than the corpus has. The price is extrapolated from how near the
+/// population's come, and is never under what those show.
+struct NearImpostors;
+
+impl RefereePricing<FuzzyVault> for NearImpostors {
+    fn name(&self) -> &'static str {
+        "near-impostors"
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
+        let quartiles = known.scheme().quartiles();
+        let sets = known
+            .readings()
+            .iter()
+            .map(|(_, reading)| quartiles.members(from_ref(reading)));
+        let sets = sets.collect::<Result<Vec<_>, _>>()?;
+        Ok(Box::new(move |vault, readings| {
+            let own = quartiles.members(readings)?;
+            let distances: Vec<usize> = sets.iter().map(|set| difference(&own, set)).collect();
+            let hits = distances
+                .iter()
+                .filter(|&&distance| distance <= radius(vault))
+                .count();
+            let shown = ((sets.len() + 1) as f64 / (hits + 1) as f64).log2();
+            let extrapolated = near_key_bits(&distances, own.len(), radius(vault));
+            Ok(extrapolated.unwrap_or(brute_force_bits(vault)).max(shown))
+        }))
+    }
 }
 
 /// The vault's degree is the size of the set. With the key, the set is the roots of V − κ.

@@ -175,8 +175,7 @@ mod tests {
     #[test]
     fn decoding_goes_through_the_constructor() {
         let matrix = |width: i64| ("set", alloc::vec![(1.0, width, 0i64)]);
-        let bytes =
-            |width| super::super::encoding::encode("biometric-hash", 1, &matrix(width)).unwrap();
+        let bytes = |width| encode("biometric-hash", 1, &matrix(width)).unwrap();
         assert!(IntervalMatrix::from_bytes(&bytes(1)).is_ok());
         let error = IntervalMatrix::from_bytes(&bytes(0));
         assert!(
