@@ -1,10 +1,11 @@
 use std::fs;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use bkg::Key;
 use bkg_audit::Document;
+use bkg_report::Format;
 use serde::Serialize;
 use zeroize::Zeroizing;
 
@@ -63,12 +64,7 @@ impl Output {
             let place = || file.display().to_string();
             inputs.check(file)?;
             ensure!(!file.is_dir(), "{}: it is a folder", place());
-            ensure!(
-                kind.may_replace(file),
-                "{}: it exists and is not {}, so it was left alone",
-                place(),
-                kind.name
-            );
+            kind.check_replaceable(file).with_context(place)?;
             let is_among_figures = file
                 .parent()
                 .zip(self.figures.as_deref())
@@ -88,8 +84,8 @@ impl Output {
         })
     }
 
-    fn files(&self) -> impl Iterator<Item = (&PathBuf, &FileKind)> {
-        let files = [(&self.html, &PAGE), (&self.latex, &TABLES)].into_iter();
+    fn files(&self) -> impl Iterator<Item = (&PathBuf, Format)> {
+        let files = [(&self.html, Format::Html), (&self.latex, Format::Latex)].into_iter();
         files.filter_map(|(file, kind)| Some((file.as_ref()?, kind)))
     }
 }
@@ -131,50 +127,9 @@ impl CheckedOutput<'_> {
             ));
         }
         for (file, kind) in self.output.files() {
-            fs::write(file, (kind.render)(document)?)
-                .with_context(|| file.display().to_string())?;
+            fs::write(file, kind.render(document)?).with_context(|| file.display().to_string())?;
         }
         Ok(printed?)
-    }
-}
-
-/// A kind of file that holds a whole report.
-struct FileKind {
-    name: &'static str,
-    render: fn(&Document) -> io::Result<String>,
-    /// How every such file starts.
-    opening: &'static [u8],
-    /// Any file that is named so may be replaced.
-    extensions: &'static [&'static str],
-}
-
-const PAGE: FileKind = FileKind {
-    name: "a web page",
-    render: Document::html,
-    opening: b"<!doctype html",
-    extensions: &["html", "htm"],
-};
-
-/// Any other .tex file may be somebody's paper.
-const TABLES: FileKind = FileKind {
-    name: "a file of bkg's tables",
-    render: |document| Ok(document.latex()),
-    opening: b"% Tables for booktabs",
-    extensions: &[],
-};
-
-impl FileKind {
-    /// An earlier report may be replaced, but not a corpus that was named by a slip.
-    fn may_replace(&self, path: &Path) -> bool {
-        let mut start = Vec::new();
-        let len = self.opening.len() as u64;
-        let _ = path
-            .is_file()
-            .then(|| fs::File::open(path)?.take(len).read_to_end(&mut start));
-        path.extension()
-            .is_some_and(|own| self.extensions.iter().any(|&usual| own == usual))
-            || start.is_empty()
-            || start.eq_ignore_ascii_case(self.opening)
     }
 }
 

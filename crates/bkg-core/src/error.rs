@@ -115,6 +115,9 @@ pub enum FitError {
     /// A reading is of the wrong kind.
     #[error(transparent)]
     Reading(#[from] ReadingError),
+    /// The caller stopped the work.
+    #[error("cancelled")]
+    Cancelled,
     /// The fitted parameters could not be stored.
     #[error(transparent)]
     Template(#[from] TemplateError),

@@ -44,6 +44,20 @@ pub trait KeyGen: Scheme {
         reading: &Self::Reading,
         template: &Self::Template,
     ) -> Result<Self::Key, KeyGenError>;
+
+    /// The outcome of [`key_gen`](Self::key_gen) for each of `readings`. Override this if many at once are faster.
+    fn key_gen_each(
+        &self,
+        readings: &[&Self::Reading],
+        template: &Self::Template,
+    ) -> impl Iterator<Item = Result<Self::Key, KeyGenError>>
+    where
+        Self: Sized,
+    {
+        readings
+            .iter()
+            .map(move |reading| self.key_gen(reading, template))
+    }
 }
 
 /// A scheme whose key is a function of a list of integers, such as one cell number per feature.
@@ -60,6 +74,18 @@ pub trait KeyElements: KeyGen {
         reading: &Self::Reading,
         template: &Self::Template,
     ) -> Result<Vec<i64>, KeyGenError>;
+
+    /// The [`elements`](Self::elements) of each of `readings`, where it has any. Override this if many at once are faster.
+    fn elements_of_each(
+        &self,
+        readings: &[&Self::Reading],
+        template: &Self::Template,
+    ) -> Vec<Option<Vec<i64>>> {
+        readings
+            .iter()
+            .map(|reading| self.elements(reading, template).ok())
+            .collect()
+    }
 
     /// The elements behind an enrolled key: by default, those of the first enrolment reading
     /// that gives it. Override this if none need do so, as when a scheme enrols their mean.

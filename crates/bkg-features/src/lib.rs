@@ -29,4 +29,6 @@ pub use sample::{InkPoint, PenSample, Point, SampleError};
 pub use sets::{Feature, FeatureSet, JoinedSets, UnknownFeatureSet};
 #[cfg(feature = "proptest")]
 pub use specimen::{pen_samples, pen_samples_near};
-pub use warp::{DistanceMatrix, Series, WarpError, warp_distance, warp_distances};
+pub use warp::{
+    DistanceMatrix, Series, WarpError, warp_distance, warp_distances, warp_distances_until,
+};

@@ -16,6 +16,44 @@ impl Document {
             Block::Title(title) => Some(printable(title)),
             _ => None,
         });
+        let body = markup_of(&self.in_page_order())?;
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                    title { (title.unwrap_or_default()) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body { main { (body) } }
+            }
+        };
+        Ok(page.into_string())
+    }
+
+    /// The same as part of another page, such as a notebook, whose style it takes. Everything from the
+    /// first heading on is folded away.
+    ///
+    /// # Errors
+    ///
+    /// If a plot cannot be drawn.
+    pub fn html_fragment(&self) -> io::Result<String> {
+        let blocks = self.in_page_order();
+        let is_heading = |block: &&Block| matches!(block, Block::Heading(_));
+        let (opening, rest) =
+            blocks.split_at(blocks.iter().position(is_heading).unwrap_or(blocks.len()));
+        let fragment = html! {
+            div {
+                (markup_of(opening)?)
+                @if !rest.is_empty() { details { summary { "The detail" } (markup_of(rest)?) } }
+            }
+        };
+        Ok(fragment.into_string())
+    }
+
+    fn in_page_order(&self) -> Vec<&Block> {
         // A page opens with the finding, so what was read moves down to the next heading.
         let mut blocks: Vec<&Block> = self.blocks.iter().collect();
         for section in
@@ -27,25 +65,12 @@ impl Document {
                 rest.rotate_left(1);
             }
         }
-        let body = blocks
-            .into_iter()
-            .map(markup)
-            .collect::<io::Result<Vec<_>>>()?;
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                    title { (title.unwrap_or_default()) }
-                    style { (PreEscaped(include_str!("page.css"))) }
-                }
-                body { main { @for block in body { (block) } } }
-            }
-        };
-        Ok(page.into_string())
+        blocks
     }
+}
+
+fn markup_of(blocks: &[&Block]) -> io::Result<Markup> {
+    Ok(html! { @for block in blocks { (markup(block)?) } })
 }
 
 fn markup(block: &Block) -> io::Result<Markup> {

@@ -13,6 +13,7 @@
 mod csv;
 mod document;
 mod figures;
+mod format;
 mod html;
 mod latex;
 pub mod phrases;
@@ -21,4 +22,5 @@ mod text;
 
 pub use self::csv::CsvWriter;
 pub use document::Document;
+pub use format::Format;
 pub use plot::{Axis, Plot, Style};

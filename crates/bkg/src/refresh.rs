@@ -61,10 +61,25 @@ impl RefreshOptions {
         samples: &[Sample],
         secret: &Secret,
     ) -> Result<Refreshed, Error> {
-        with_system_rng(|rng| self.refresh_with(template, samples, secret, rng, || false))
+        self.refresh_until(template, samples, secret, || false)
     }
 
-    /// Refreshes with a generator of your own, and stops soon after `is_cancelled` returns true.
+    /// The same, but it stops soon after `is_cancelled` returns true.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`], and those of [`refresh`].
+    pub fn refresh_until(
+        &self,
+        template: &[u8],
+        samples: &[Sample],
+        secret: &Secret,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Refreshed, Error> {
+        with_system_rng(|rng| self.refresh_with(template, samples, secret, rng, is_cancelled))
+    }
+
+    /// The same with a generator of your own.
     ///
     /// # Errors
     ///

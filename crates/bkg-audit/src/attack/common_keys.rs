@@ -21,20 +21,18 @@ impl<S: Auditable> Adversary<S> for CommonKeys {
             .members()
             .map(|m| m.enrolled.key.expose_secret().into())
             .collect();
+        let readings: Vec<_> = known
+            .readings()
+            .iter()
+            .map(|&(_, reading)| reading)
+            .collect();
         Ok(Box::new(move |clues| {
-            let key = |&(_, reading)| {
-                Some(
-                    known
-                        .scheme()
-                        .key_gen(reading, clues.template)
-                        .ok()?
-                        .expose_secret()
-                        .into(),
-                )
-            };
+            let keys = known.scheme().key_gen_each(&readings, clues.template);
             // A scheme that turns readings away is checking them, and then each try is a guess, as
             // `replay` counts it.
-            let under_template: Option<Vec<Vec<u8>>> = known.readings().iter().map(key).collect();
+            let under_template: Option<Vec<Vec<u8>>> = keys
+                .map(|key| Some(key.ok()?.expose_secret().into()))
+                .collect();
             let keys = commonest_first(under_template.unwrap_or_default(), enrolled.clone());
             Ok(Guesses::Keys {
                 keys: Box::new(keys.into_iter()),

@@ -4,7 +4,7 @@ use bkg_core::{FitError, Profile};
 use bkg_features::FeatureSet;
 use bkg_schemes::{Calibrate, GridSettings, SampleSettings};
 
-use crate::{AuditError, Corpus, Protocol, Samples};
+use crate::{AuditError, Corpus, Progress, Protocol, Samples, Step, quiet};
 
 /// How to fit a profile. What is `None` takes the lock's own default.
 ///
@@ -36,6 +36,26 @@ impl CalibrationOptions {
     ///
     /// [`AuditError::Refused`] for a profile that would be weak, and others for settings that do not apply.
     pub fn calibrate(&self, corpus: &Corpus) -> Result<Profile, AuditError> {
+        self.calibrate_with(corpus, &quiet)
+    }
+
+    /// The same, with progress. It starts again for each looser target that a refusal tries.
+    ///
+    /// # Errors
+    ///
+    /// As [`calibrate`](Self::calibrate), or if it is cancelled.
+    pub fn calibrate_with(
+        &self,
+        corpus: &Corpus,
+        progress: Progress<'_>,
+    ) -> Result<Profile, AuditError> {
+        let proceed = |percent: usize| {
+            progress(Step {
+                stage: "calibration",
+                done: percent,
+                total: 100,
+            })
+        };
         corpus.check_set(self.set)?;
         let samples = corpus.samples(self.semantic.as_deref())?;
         let protocol = Protocol {
@@ -75,7 +95,8 @@ impl CalibrationOptions {
                 ..defaults
             };
             let target_frr = self.target_frr.unwrap_or(SampleSettings::DEFAULT_FRR);
-            let lock = settings.calibrate(&subjects.iter().collect::<Vec<_>>(), target_frr);
+            let lock =
+                settings.calibrate_with(&subjects.iter().collect::<Vec<_>>(), target_frr, &proceed);
             lock.map(|lock| Profile::Sample(lock.profile().clone()))
         } else if self.max_template_bytes.is_some() {
             return Err(AuditError::Settings(
@@ -93,13 +114,14 @@ impl CalibrationOptions {
                     .max_budget
                     .unwrap_or(GridSettings::default().max_budget),
             }
-            .calibrate(&subjects.iter().collect::<Vec<_>>(), target_frr);
+            .calibrate_with(&subjects.iter().collect::<Vec<_>>(), target_frr, &proceed);
             lock.map(|lock| Profile::Grid(lock.profile().clone()))
         };
         profile.map_err(|error| match error {
             FitError::Refused(reason) => {
                 AuditError::Refused(format!("{}: {reason}", summary.label()))
             }
+            FitError::Cancelled => AuditError::Cancelled,
             other => other.into(),
         })
     }

@@ -155,8 +155,14 @@ impl<S: Auditable + KeyElements> Population<'_, S> {
         &self,
         template: &S::Template,
     ) -> Result<Option<(KeyTable, Vec<usize>)>, AuditError> {
-        let key = |&(owner, reading)| Some((self.scheme.elements(reading, template).ok()?, owner));
-        let (rows, owners): (Vec<_>, _) = self.readings.iter().filter_map(key).unzip();
+        let (owners, readings): (Vec<usize>, Vec<_>) = self.readings.iter().copied().unzip();
+        let keys = self
+            .scheme
+            .elements_of_each(&readings, template)
+            .into_iter()
+            .zip(owners);
+        let (rows, owners): (Vec<_>, _) =
+            keys.filter_map(|(key, owner)| Some((key?, owner))).unzip();
         if is_checking(rows.len(), self.readings.len()) {
             return Ok(None);
         }

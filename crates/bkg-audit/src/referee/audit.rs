@@ -34,7 +34,7 @@ pub struct Audit<S: Auditable> {
     pub(super) key_elements: Option<Elements<S>>,
     pub(super) is_unhashed: bool,
     /// Set if keys match within a tolerance.
-    pub(super) within: Option<(Within, Elements<S>)>,
+    pub(super) within: Option<(Within, ElementsOfEach<S>)>,
     pub(super) confirm: Option<Confirm<S>>,
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(super) element_rates: Option<(&'static str, Elements<S>)>,
@@ -66,6 +66,8 @@ type EnrolledElements<S> =
     fn(&S, &[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<i64>, KeyGenError>;
 pub(super) type Elements<S> =
     fn(&S, &<S as Scheme>::Reading, &<S as Scheme>::Template) -> Result<Vec<i64>, KeyGenError>;
+pub(super) type ElementsOfEach<S> =
+    fn(&S, &[&<S as Scheme>::Reading], &<S as Scheme>::Template) -> Vec<Option<Vec<i64>>>;
 pub(super) type Confirm<S> =
     Box<dyn Fn(&S, &<S as Scheme>::Template, &[i64]) -> bool + Send + Sync>;
 type Predict<S> = Box<
@@ -144,7 +146,7 @@ impl<S: Auditable> Audit<S> {
     where
         S: KeyElements,
     {
-        self.within = (within != Within::Elements(0)).then_some((within, S::elements));
+        self.within = (within != Within::Elements(0)).then_some((within, S::elements_of_each));
         self.scoring_elements()
     }
 

@@ -55,7 +55,7 @@ impl<S: Auditable> Run<'_, S> {
                     &self.subjects[index],
                     self.enrolment_seed(index),
                 )?;
-                match target.referee(self)?.opens(reading)? == prediction.accepted {
+                match target.referee(self)?.opens(&[reading])? == [prediction.accepted] {
                     true => Ok(()),
                     false => Err(AuditError::WrongPrediction {
                         scheme: self.audit.name.clone(),

@@ -3,7 +3,7 @@
 use bkg_core::ExposeSecret;
 use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Subject};
 
-use super::audit::{Confirm, Elements, Merge};
+use super::audit::{Confirm, Elements, ElementsOfEach, Merge};
 use super::prices::{
     count_up_to, depth_first, price_lockers, price_within, replayed, replayed_within,
 };
@@ -84,7 +84,7 @@ pub(super) struct Referee<'t, 'a, S: Auditable> {
     merge: Option<Merge<S>>,
     confirm: Option<&'t Confirm<S>>,
     elements_of: Option<Elements<S>>,
-    near_elements: Option<Elements<S>>,
+    near_elements: Option<ElementsOfEach<S>>,
     predictor: Option<Predictor<'t, S::Reading>>,
     pub(super) elements: Option<Vec<i64>>,
     pub(super) honest_work: Option<f64>,
@@ -93,33 +93,54 @@ pub(super) struct Referee<'t, 'a, S: Auditable> {
 }
 
 impl<S: Auditable> Referee<'_, '_, S> {
-    /// Whether real key generation on `reading` gives the enrolled key, or one near enough.
-    pub(super) fn opens(&self, reading: &S::Reading) -> Result<bool, AuditError> {
+    /// Whether real key generation on each of `readings` gives the enrolled key, or one near enough.
+    pub(super) fn opens(&self, readings: &[&S::Reading]) -> Result<Vec<bool>, AuditError> {
         let Target {
             scheme,
             enrolled,
             slack,
             ..
         } = self.target;
-        if *slack > 0
-            && self
-                .distance(reading)
-                .is_none_or(|distance| distance > *slack)
+        let mut opens = match slack {
+            0 => vec![true; readings.len()],
+            _ => self
+                .distances(readings)
+                .iter()
+                .map(|distance| distance.is_some_and(|d| d <= *slack))
+                .collect(),
+        };
+        let near: Vec<_> = readings
+            .iter()
+            .zip(&opens)
+            .filter_map(|(&reading, near)| near.then_some(reading))
+            .collect();
+        for (opens, key) in opens
+            .iter_mut()
+            .filter(|near| **near)
+            .zip(scheme.key_gen_each(&near, &enrolled.template))
         {
-            return Ok(false);
+            *opens = match key {
+                Ok(key) => *slack > 0 || key.ct_eq(&enrolled.key).into(),
+                Err(fault @ (KeyGenError::Template(_) | KeyGenError::Cancelled)) => {
+                    return Err(fault.into());
+                }
+                Err(_) => false,
+            };
         }
-        match scheme.key_gen(reading, &enrolled.template) {
-            Ok(key) => Ok(*slack > 0 || key.ct_eq(&enrolled.key).into()),
-            Err(fault @ (KeyGenError::Template(_) | KeyGenError::Cancelled)) => Err(fault.into()),
-            Err(_) => Ok(false),
-        }
+        Ok(opens)
     }
 
-    /// For a scheme that matches within a tolerance, in how many elements the key of `reading` differs.
-    pub(super) fn distance(&self, reading: &S::Reading) -> Option<usize> {
-        let elements =
-            self.near_elements?(self.target.scheme, reading, &self.target.enrolled.template);
-        Some(distance(&elements.ok()?, self.elements.as_ref()?))
+    /// For a scheme that matches within a tolerance, in how many elements the key of each reading differs.
+    pub(super) fn distances(&self, readings: &[&S::Reading]) -> Vec<Option<usize>> {
+        let Target {
+            scheme, enrolled, ..
+        } = self.target;
+        let keys = self
+            .near_elements
+            .into_iter()
+            .flat_map(|of| of(scheme, readings, &enrolled.template));
+        keys.map(|key| Some(distance(&key?, self.elements.as_ref()?)))
+            .collect()
     }
 
     /// Whether each of `readings` gives the key.
@@ -139,10 +160,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
             }
             None => {
                 self.executed += readings.len() as u64;
-                readings
-                    .iter()
-                    .map(|reading| self.opens(reading))
-                    .collect::<Result<_, _>>()?
+                self.opens(&readings)?
             }
         };
         if outcomes.len() != readings.len() {
@@ -187,7 +205,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
         Ok(match guesses {
             Guesses::Readings(readings) if slack > 0 => {
                 self.executed += readings.len() as u64;
-                let distances: Vec<_> = readings.into_iter().map(|r| self.distance(r)).collect();
+                let distances = self.distances(&readings);
                 replayed_within(&distances, self.elements()?.len(), slack, work)
             }
             Guesses::Readings(readings) => {

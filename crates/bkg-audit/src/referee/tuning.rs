@@ -119,8 +119,13 @@ impl<S: Auditable> Run<'_, S> {
         seed: Seed,
     ) -> Result<Vec<Fitted<S>>, AuditError> {
         let distances = self.with_each(exact, sample, seed, |referee, attempts| {
-            let nearest =
-                |attempt: &&[S::Reading]| attempt.iter().filter_map(|r| referee.distance(r)).min();
+            let nearest = |attempt: &&[S::Reading]| {
+                referee
+                    .distances(&Vec::from_iter(*attempt))
+                    .into_iter()
+                    .flatten()
+                    .min()
+            };
             Ok(attempts.iter().map(nearest).collect::<Vec<_>>())
         })?;
         let distances = distances.concat();

@@ -4,6 +4,7 @@ use bkg_audit::{CalibrationOptions, describe_corpus};
 use bkg_features::FeatureSet;
 
 use crate::inputs::Inputs;
+use crate::progress::with_bar;
 use crate::source::Source;
 use crate::storage::Destination;
 
@@ -74,7 +75,7 @@ impl Calibrate {
             max_budget: self.budget,
             max_template_bytes: self.template_size,
         };
-        let bytes = options.calibrate(&corpus)?.to_bytes()?;
+        let bytes = with_bar(|progress| options.calibrate_with(&corpus, progress))?.to_bytes()?;
         self.destination.draft(&bytes)?.keep()?;
         super::inspect::show(&bytes)
     }

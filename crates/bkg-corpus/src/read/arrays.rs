@@ -10,8 +10,7 @@ use crate::corpus::UNNAMED;
 use crate::error::fault;
 use crate::{Corpus, LeftOut, Samples};
 
-pub(super) fn read(path: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
-    let mut arrays = Arrays::open(path, layout)?;
+pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<Corpus, ReadError> {
     let labels = match &layout.labels {
         Some(file) => from_file(file, layout)?,
         None => {

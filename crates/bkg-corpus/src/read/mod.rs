@@ -10,7 +10,7 @@ mod row_table;
 
 use std::path::Path;
 
-use bkg_features::{Layout, ReadError, Role, is_array_file};
+use bkg_features::{Arrays, Layout, ReadError, Role, is_array_file};
 pub use folder::{SampleFile, sample_files};
 use labels::LabelColumns;
 
@@ -53,23 +53,39 @@ impl Corpus {
         if layout.labels.is_some() && !is_array_file(path) {
             return misfit("--labels applies", "an .npy or .npz file");
         }
-        let mut corpus = match path {
+        let corpus = match path {
             _ if path.is_dir() => folder::read(path, layout)?,
-            _ if is_array_file(path) => arrays::read(path, layout)?,
+            _ if is_array_file(path) => arrays::read(path, Arrays::open(path, layout)?, layout)?,
             _ => read_table(path, layout)?,
         };
         let is_pen = matches!(corpus.samples(None)?, Samples::Pen(_));
         if !is_pen && (layout.time_unit.is_some() || layout.rate.is_some()) {
             return misfit("--time-unit and --rate apply", "pen samples");
         }
+        corpus.finished(path, layout)
+    }
+
+    /// The corpus in the `bytes` of an `.npz` file, under the name `source`. It counts as simulated if
+    /// that name, or every subject's, has "simulated" in it.
+    ///
+    /// # Errors
+    ///
+    /// As [`read_with`](Self::read_with).
+    pub fn from_npz(source: &str, bytes: Vec<u8>, layout: &Layout) -> Result<Self, CorpusError> {
+        let arrays = Arrays::from_npz(source, bytes, layout)?;
+        arrays::read(Path::new(source), arrays, layout)?
+            .finished(&Path::new("/").join(source), layout)
+    }
+
+    fn finished(mut self, path: &Path, layout: &Layout) -> Result<Self, CorpusError> {
         if let Some(rings) = layout.rings {
-            corpus.state_rings(rings)?;
+            self.state_rings(rings)?;
         }
-        let ids = corpus.semantics.values().flat_map(Samples::counts);
+        let ids = self.semantics.values().flat_map(Samples::counts);
         if is_called_simulated(path, ids.map(|(id, ..)| id)) {
-            corpus.mark_simulated();
+            self.mark_simulated();
         }
-        Ok(corpus)
+        Ok(self)
     }
 }
 

@@ -49,6 +49,19 @@ impl DistanceMatrix {
 ///
 /// If the series differ in their dimensions, or a sum overflows.
 pub fn warp_distances(series: &[Series], band: Option<usize>) -> Result<DistanceMatrix, WarpError> {
+    warp_distances_until(series, band, &|| false)
+}
+
+/// [`warp_distances`], which stops soon after `is_cancelled` returns true.
+///
+/// # Errors
+///
+/// [`WarpError::Cancelled`], and those of [`warp_distances`].
+pub fn warp_distances_until(
+    series: &[Series],
+    band: Option<usize>,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+) -> Result<DistanceMatrix, WarpError> {
     series
         .windows(2)
         .try_for_each(|pair| pair[0].check_comparable(&pair[1]))?;
@@ -68,7 +81,11 @@ pub fn warp_distances(series: &[Series], band: Option<usize>) -> Result<Distance
         let others = others.par_iter();
         #[cfg(not(feature = "rayon"))]
         let others = others.iter();
-        others.map(|other| group.distances(other, band)).collect()
+        let distances = |other: &&Series| match is_cancelled() {
+            true => Err(WarpError::Cancelled),
+            false => group.distances(other, band),
+        };
+        others.map(distances).collect()
     };
     #[cfg(feature = "rayon")]
     let groups = sorted.par_chunks(LANES);

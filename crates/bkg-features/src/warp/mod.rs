@@ -5,7 +5,7 @@ mod batch;
 use std::fmt;
 use std::ops::Range;
 
-pub use batch::{DistanceMatrix, warp_distances};
+pub use batch::{DistanceMatrix, warp_distances, warp_distances_until};
 use zeroize::Zeroizing;
 
 /// A sequence of points with the same number of dimensions.
@@ -75,6 +75,9 @@ impl fmt::Debug for Series {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WarpError {
+    /// The caller stopped the work.
+    #[error("cancelled")]
+    Cancelled,
     /// There are no values.
     #[error("the series is empty")]
     Empty,

@@ -1,5 +1,7 @@
 //! What fitting, checking and approving a profile are like for both locks.
 
+use std::ops::ControlFlow;
+
 use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, MAX_BUDGET, Provenance, Subject};
 use bkg_metrics::{NearMisses, median};
 
@@ -38,6 +40,20 @@ pub trait Calibrate {
         &self,
         population: &Population<'_, Self>,
         target_frr: f64,
+    ) -> Result<Self::Lock, FitError> {
+        self.calibrate_with(population, target_frr, &|_| ControlFlow::Continue(()))
+    }
+
+    /// The same. Between its steps it tells `progress` roughly what percentage is done, and stops if that breaks.
+    ///
+    /// # Errors
+    ///
+    /// [`FitError::Cancelled`], and those of [`calibrate`](Self::calibrate).
+    fn calibrate_with(
+        &self,
+        population: &Population<'_, Self>,
+        target_frr: f64,
+        progress: &dyn Fn(usize) -> ControlFlow<()>,
     ) -> Result<Self::Lock, FitError>;
 
     /// The lock that comes closest to `target_frr`, however weak. This is for audits.
@@ -89,6 +105,10 @@ pub trait Calibrate {
         lock: &Self::Lock,
         population: &Population<'_, Self>,
     ) -> Result<NearMisses, FitError>;
+}
+
+pub(super) fn go_on(flow: ControlFlow<()>) -> Result<(), FitError> {
+    flow.continue_value().ok_or(FitError::Cancelled)
 }
 
 pub(super) fn check_search<R>(
@@ -223,7 +243,15 @@ pub(super) fn approved<L>(
     };
     // A looser target gives a narrower lock, so bisect. The one that is named has been tried.
     let looser = &USUAL_TARGETS[USUAL_TARGETS.partition_point(|&usual| usual <= target_frr)..];
-    let failing = looser.partition_point(|&target| !matches!(judge(target), Ok(Ok(_))));
+    let mut is_cancelled = false;
+    let failing = looser.partition_point(|&target| {
+        let verdict = judge(target);
+        is_cancelled |= matches!(verdict, Err(FitError::Cancelled));
+        !matches!(verdict, Ok(Ok(_)))
+    });
+    if is_cancelled {
+        return Err(FitError::Cancelled);
+    }
     let advice = match looser.get(failing) {
         Some(target) => format!("A target FRR of {target} would pass"),
         None => "No target FRR up to 0.5 was found to pass".into(),

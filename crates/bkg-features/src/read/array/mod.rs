@@ -4,6 +4,7 @@ mod npy;
 
 use std::fmt;
 use std::fs::File;
+use std::io::{Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use bkg_core::{BitString, FeatureVector};
@@ -36,8 +37,12 @@ pub struct Arrays {
 
 enum Source {
     One(File, u64),
-    Archive(ZipArchive<File>),
+    Archive(ZipArchive<Box<dyn Seekable>>),
 }
+
+trait Seekable: Read + Seek + Send + Sync {}
+
+impl<T: Read + Seek + Send + Sync> Seekable for T {}
 
 impl Arrays {
     /// Opens an `.npy` or `.npz` file, in which `layout` may state which array plays which part.
@@ -47,28 +52,56 @@ impl Arrays {
     /// If the file cannot be read, inflates past 1 GiB, or lacks an array that the layout names.
     pub fn open(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, ReadError> {
         let path = path.as_ref();
-        let error = |cause: &dyn fmt::Display| ReadError::new(path, None, cause);
         let (file, size) = Limit::TABLE.open(path)?;
+        match extension(path) == "npy" {
+            true => Self::new(path, layout, Source::One(file, size), Vec::new()),
+            false => Self::of_archive(path, Box::new(file), layout),
+        }
+    }
+
+    /// The same for the `bytes` of an `.npz` file, which errors call `name`.
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open).
+    pub fn from_npz(name: &str, bytes: Vec<u8>, layout: &Layout) -> Result<Self, ReadError> {
+        Self::of_archive(
+            Path::new(name),
+            Box::new(Cursor::new(Zeroizing::new(bytes))),
+            layout,
+        )
+    }
+
+    fn of_archive(
+        path: &Path,
+        source: Box<dyn Seekable>,
+        layout: &Layout,
+    ) -> Result<Self, ReadError> {
+        let error = |cause: &dyn fmt::Display| ReadError::new(path, None, cause);
         let (mut names, mut inflated) = (Vec::new(), 0u64);
-        let source = if extension(path) == "npy" {
-            Source::One(file, size)
-        } else {
-            let mut archive = ZipArchive::new(file)
-                .map_err(|cause| error(&format!("this is no .npz archive: {cause}")))?;
-            for index in 0..archive.len() {
-                let member = archive.by_index_raw(index).map_err(|cause| error(&cause))?;
-                inflated = inflated.saturating_add(member.size());
-                names.push(
-                    String::from_utf8_lossy(member.name_raw())
-                        .trim_end_matches(".npy")
-                        .to_owned(),
-                );
-            }
-            Source::Archive(archive)
-        };
+        let mut archive = ZipArchive::new(source)
+            .map_err(|cause| error(&format!("this is no .npz archive: {cause}")))?;
+        for index in 0..archive.len() {
+            let member = archive.by_index_raw(index).map_err(|cause| error(&cause))?;
+            inflated = inflated.saturating_add(member.size());
+            names.push(
+                String::from_utf8_lossy(member.name_raw())
+                    .trim_end_matches(".npy")
+                    .to_owned(),
+            );
+        }
         Limit::TABLE
             .check(inflated)
             .map_err(|cause| error(&format!("once inflated, {cause}")))?;
+        Self::new(path, layout, Source::Archive(archive), names)
+    }
+
+    fn new(
+        path: &Path,
+        layout: &Layout,
+        source: Source,
+        names: Vec<String>,
+    ) -> Result<Self, ReadError> {
         let arrays = Self {
             path: path.to_owned(),
             layout: layout.clone(),
@@ -276,7 +309,7 @@ impl Arrays {
                         let size = member.size();
                         let array = Array::read(&mut member, size, most)?;
                         // The checksum is compared only at the end of the member.
-                        std::io::Read::read(&mut member, &mut [0]).map(|_| array)
+                        member.read(&mut [0]).map(|_| array)
                     })
             }
         };

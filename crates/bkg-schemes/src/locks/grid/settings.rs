@@ -1,3 +1,5 @@
+use std::ops::ControlFlow;
+
 use bkg_core::{FeatureVector, FitError, GridProfile, Subject};
 use bkg_features::FeatureSet;
 use bkg_metrics::{NearMisses, mean};
@@ -12,7 +14,7 @@ use super::impostors::near_misses;
 use super::position::{merged, typical_position};
 use super::projection::Projection;
 use super::upright::upright;
-use crate::locks::calibration::{Calibrate, DEFAULT_BUDGET, Findings, approved};
+use crate::locks::calibration::{Calibrate, DEFAULT_BUDGET, Findings, approved, go_on};
 use crate::locks::encounters::PairFolds;
 use crate::locks::trainee::Trainee;
 
@@ -55,17 +57,22 @@ impl Calibrate for GridSettings {
 
     const DEFAULT_FRR: f64 = 0.1;
 
-    fn calibrate(
+    fn calibrate_with(
         &self,
         population: &[&Subject<FeatureVector>],
         target_frr: f64,
+        progress: &dyn Fn(usize) -> ControlFlow<()>,
     ) -> Result<GridLock, FitError> {
         self.with_trainees(population, |trainees| {
+            go_on(progress(0))?;
             let material = Material::new(self, trainees)?;
             approved(target_frr, |target_frr| {
+                go_on(progress(20))?;
                 let mut fitted = material.fitted(target_frr)?;
+                go_on(progress(50))?;
                 let (findings, budget) = (findings(&fitted, trainees)?, fitted.parameters.budget);
                 fitted.parameters.provenance.checked = Some(findings.strength(budget));
+                go_on(progress(90))?;
                 let floor = (f64::from(budget).log2(), "the owner's own budget");
                 Ok(findings.approve(lock(fitted)?, trainees, target_frr, floor))
             })

@@ -1,5 +1,7 @@
 //! Checks and approves a sample lock's profile.
 
+use std::ops::ControlFlow;
+
 use bkg_core::{BitString, FitError, LockProfile, SampleProfile, Subject};
 use bkg_metrics::{NearMisses, median};
 
@@ -7,7 +9,7 @@ use super::fitting::{Fitted, statistics};
 use super::impostors::{BitFold, View, near_misses};
 use super::patterns::entropy_rate;
 use super::{BitModel, SampleLock, SampleSettings, SubsetGuessing, Subsets};
-use crate::locks::calibration::{Calibrate, Findings, approved};
+use crate::locks::calibration::{Calibrate, Findings, approved, go_on};
 use crate::locks::encounters::PairFolds;
 use crate::locks::trainee::Trainee;
 
@@ -20,19 +22,24 @@ impl Calibrate for SampleSettings {
 
     const DEFAULT_FRR: f64 = 0.02;
 
-    fn calibrate(
+    fn calibrate_with(
         &self,
         population: &[&Subject<BitString>],
         target_frr: f64,
+        progress: &dyn Fn(usize) -> ControlFlow<()>,
     ) -> Result<SampleLock, FitError> {
         let trainees = self.trainees(population)?;
         approved(target_frr, |target_frr| {
+            go_on(progress(0))?;
             let fitted = Fitted::new(self, &trainees, target_frr)?;
+            go_on(progress(30))?;
             let folds = |design| self.folds(design, &fitted.profile, &trainees);
             let meeting = folds(MEETING_FOLDS)?;
+            let near_misses = near_misses(&meeting)?;
+            go_on(progress(50))?;
             let enrolled = meeting[0].held_out.iter().map(|subject| &subject.owner);
             let findings = Findings {
-                near_misses: near_misses(&meeting)?,
+                near_misses,
                 model_bits: model_bits(&folds(RANKING_FOLDS)?),
                 too_typical: 0.0,
                 owners: fitted.owners,

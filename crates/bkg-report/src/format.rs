@@ -1,0 +1,58 @@
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::Document;
+
+/// A kind of file that holds a whole document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A [web page](Document::html).
+    Html,
+    /// The [tables for LaTeX](Document::latex).
+    Latex,
+}
+
+impl Format {
+    /// The file's text.
+    ///
+    /// # Errors
+    ///
+    /// If a plot cannot be drawn.
+    pub fn render(self, document: &Document) -> io::Result<String> {
+        match self {
+            Self::Html => document.html(),
+            Self::Latex => Ok(document.latex()),
+        }
+    }
+
+    /// An earlier report may be replaced, but not data or a paper that was named by a slip.
+    ///
+    /// # Errors
+    ///
+    /// If `path` holds anything else.
+    pub fn check_replaceable(self, path: &Path) -> io::Result<()> {
+        let is_page = path
+            .extension()
+            .is_some_and(|own| own == "html" || own == "htm");
+        let (name, opening) = match self {
+            Self::Html if is_page => return Ok(()),
+            Self::Html => ("a web page", "<!doctype html"),
+            Self::Latex => ("a file of bkg's tables", "% Tables for booktabs"),
+        };
+        let mut start = Vec::new();
+        if path.is_file() {
+            File::open(path)?
+                .take(opening.len() as u64)
+                .read_to_end(&mut start)?;
+        }
+        match start.is_empty() || start.eq_ignore_ascii_case(opening.as_bytes()) {
+            true => Ok(()),
+            false => {
+                let cause = format!("it exists and is not {name}, so it was left alone");
+                Err(io::Error::new(io::ErrorKind::AlreadyExists, cause))
+            }
+        }
+    }
+}
