@@ -21,12 +21,17 @@ const LETTERS: &str =
     "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿĆćČčĚěĞğİıŁłŃńŐőŒœŘřŚśŞşŠšŰűŹźŻżŽž";
 
 impl Document {
-    /// The tables in booktabs style, each under its section's name. The text compiles with pdflatex,
+    /// The tables in booktabs style, each under its section's name and over its notes. The text compiles with pdflatex,
     /// alone or as an `\input`. A character that pdflatex lacks is written as its code point.
     pub fn latex(&self) -> String {
         let (mut latex, mut section) = (String::from(OPENING), "");
+        let mut follows_table = false;
         for block in &self.blocks {
             match block {
+                Block::Paragraph(text) if follows_table => latex += &note(text),
+                Block::List(items) if follows_table => {
+                    latex.extend(items.iter().map(|item| note(item)))
+                }
                 Block::Title(text) | Block::Heading(text) => section = text,
                 Block::Table(grid) => latex += &tables(section, grid),
                 Block::LongTable(caption, grid) => {
@@ -34,9 +39,17 @@ impl Document {
                 }
                 _ => {}
             }
+            follows_table = match block {
+                Block::Paragraph(_) | Block::List(_) => follows_table,
+                other => matches!(other, Block::Table(_)),
+            };
         }
         latex + "\n\\bkgend\n"
     }
+}
+
+fn note(text: &str) -> String {
+    format!("{{\\footnotesize\\noindent {}\\par}}\n", escaped(text))
 }
 
 fn tables(caption: &str, grid: &Grid) -> String {

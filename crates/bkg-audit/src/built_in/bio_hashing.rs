@@ -1,6 +1,6 @@
 //! BioHashing with its token stolen, and its inversion.
 
-use bkg_core::{BioHash, FeatureVector, Tolerance};
+use bkg_core::{BioHash, FeatureVector, KeyGen, Tolerance};
 use bkg_corpus::Seed;
 use bkg_features::FeatureSet;
 use bkg_schemes::published::{BioHashing, Directions};
@@ -33,7 +33,6 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         min: 0,
         max: (bits / 2).into(),
     };
-    let hash_bits = |_: &_, hash: &BioHash| hash.signs().len() as f64;
     let audit = Audit::fitting(SCHEME.name, tolerance, move |population, wrong| {
         BioHashing::new(
             BioHashing::projector_of(population, token)?,
@@ -42,8 +41,7 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         )
     })
     .predicting(by_distance)
-    .claiming(hash_bits)
-    .key_space(hash_bits)
+    .claiming(|_, hash| hash.signs().len() as f64)
     .honest_work(|_, _| 1.0)
     .adversary(Preimage)
     .privacy_attack(Preimage);
@@ -91,11 +89,14 @@ impl Adversary<BioHashing> for Preimage {
         "preimage"
     }
 
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Attack<'a, BioHashing>, AuditError> {
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, BioHashing>, AuditError> {
         Ok(Box::new(|clues| {
-            Ok(Guesses::MadeReadings(Box::new(
-                preimage(clues.template).into_iter(),
-            )))
+            let key = preimage(clues.template)
+                .and_then(|made| known.scheme().key_gen(&made, clues.template).ok());
+            Ok(Guesses::Keys {
+                keys: Box::new(key.map(|key| key.expose_secret().to_vec()).into_iter()),
+                reveal_reading: true,
+            })
         }))
     }
 }

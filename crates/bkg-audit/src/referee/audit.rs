@@ -269,7 +269,8 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Sets log2 of the number of keys that a template could have. No cost is reported above it.
+    /// Sets log2 of the number of keys that a template could have. No cost is reported above it, and
+    /// up to 2^80 it is an attack of its own.
     /// The default is the key's length.
     pub fn key_space(
         mut self,

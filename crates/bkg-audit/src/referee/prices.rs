@@ -181,6 +181,31 @@ pub(crate) fn depth_first(
     })
 }
 
+/// Minus log2 of the chance that a guess, uniform within each element's range over `keys`, is wrong in
+/// at most `slack` elements.
+pub(super) fn blind_bits<'a>(keys: impl IntoIterator<Item = &'a Vec<i64>>, slack: usize) -> f64 {
+    let mut ranges = Vec::new();
+    for key in keys {
+        ranges.resize(key.len().max(ranges.len()), (i64::MAX, i64::MIN));
+        for ((low, high), &element) in ranges.iter_mut().zip(key) {
+            (*low, *high) = (element.min(*low), element.max(*high));
+        }
+    }
+    // By the number wrong so far, the chance in units of 2^-bits.
+    let (mut chances, mut bits) = (vec![0.0; slack.min(ranges.len()) + 1], 0.0);
+    chances[0] = 1.0;
+    for (low, high) in ranges {
+        let (others, mut one_fewer) = (high.abs_diff(low) as f64, 0.0);
+        for chance in &mut chances {
+            (*chance, one_fewer) = (*chance + others * one_fewer, *chance);
+        }
+        let total: f64 = chances.iter().sum();
+        chances.iter_mut().for_each(|chance| *chance /= total);
+        bits += (others + 1.0).log2() - total.log2();
+    }
+    bits.max(0.0)
+}
+
 /// The cost of counting up to `key`, if it is under 2^80 in either byte order.
 pub(super) fn count_up_to(key: &[u8], limit: u64) -> Score {
     let push = |value: u128, &byte: &u8| value.saturating_mul(256).saturating_add(byte.into());
@@ -198,6 +223,15 @@ pub(super) fn count_up_to(key: &[u8], limit: u64) -> Score {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Of the 2 · 2 · 4 keys, 1 + (1 + 1 + 3) lie within one element of any.
+    #[test]
+    fn a_blind_guess_costs_the_space_over_the_ball() {
+        let keys = [vec![0, 5, -1], vec![1, 4, 2]];
+        for (slack, matching) in [(0, 1.0), (1, 6.0), (9, 16.0f64)] {
+            assert!((blind_bits(&keys, slack) - (16.0 / matching).log2()).abs() < 1e-9);
+        }
+    }
 
     /// The guesses are 0, 0, 1, 1, 2, 2, 3, 3: big-endian first.
     #[test]

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 
 use super::fold::{FoldOutcome, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
+use super::prices::blind_bits;
 use super::run::Run;
 use crate::attack::privacy::{Pairings, holm, shuffle_test};
 use crate::attack::{KeyRandomness, Nearness};
@@ -110,6 +111,18 @@ impl<S: Auditable> Run<'_, S> {
             let (accepts, trials) = subject.single_impostors;
             impostors = (impostors.0 + accepts, impostors.1 + trials);
         }
+        let keys = || {
+            subjects
+                .iter()
+                .flat_map(|s| s.elements.iter().chain(s.tried_elements.iter().flatten()))
+        };
+        let blind = |fold: &FoldOutcome<'_, S>| match fold.fitted.slack {
+            slack @ 1.. if keys().next().is_some() => blind_bits(keys(), slack),
+            _ => f64::INFINITY,
+        };
+        let blind: Vec<f64> = folds.iter().map(blind).collect();
+        let key_space_bits =
+            |s: &&SubjectOutcome<'_, S::Reading>| s.key_space_bits.min(blind[s.index % self.folds]);
         Ok(Evidence {
             ids: subjects
                 .iter()
@@ -121,7 +134,8 @@ impl<S: Auditable> Run<'_, S> {
                 .iter()
                 .map(|s| s.honest_work.map_or(0.0, f64::log2))
                 .collect(),
-            key_space_bits: subjects.iter().map(|s| s.key_space_bits).collect(),
+            key_space_bits: subjects.iter().map(key_space_bits).collect(),
+            guesses_blindly: self.audit.key_space.is_some() || self.audit.within.is_some(),
             impostors,
             near_misses: near_misses.cloned(),
             key_randomness: KeyRandomness::of(

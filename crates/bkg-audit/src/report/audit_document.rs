@@ -6,6 +6,7 @@ use super::looks::Looks;
 use super::overview::Overview;
 use super::trade_off::{claims, trade_offs};
 use super::{AuditReport, SchemeReport, describe_corpus};
+use crate::protocol::USUAL_TARGET;
 use crate::{Document, EnrollFrom};
 
 impl AuditReport {
@@ -39,11 +40,11 @@ impl AuditReport {
                     .into_iter()
                     .for_each(|plot| page.plot(plot));
             }
-            page.plot(claims(&report.at_middle_target(), &of(report)));
+            page.plot(claims(&report.at_usual_rate(), &of(report)));
         }
         overview.complete(&mut page);
         for report in reports {
-            let has_several_targets = report.at_middle_target().len() < report.schemes.len();
+            let has_several_targets = report.at_usual_rate().len() < report.schemes.len();
             for scheme in &report.schemes {
                 let name = if has_several_targets {
                     scheme.label()
@@ -69,20 +70,20 @@ impl AuditReport {
         self.corpus.semantic.as_ref().unwrap_or(&self.corpus.source)
     }
 
-    /// One entry for each scheme.
-    pub(super) fn at_middle_target(&self) -> Vec<&SchemeReport> {
-        let mut curves = IndexMap::<&str, Vec<&SchemeReport>>::new();
+    /// For each scheme, the entry whose target, or else whose FRR, is nearest the usual one.
+    pub(super) fn at_usual_rate(&self) -> Vec<&SchemeReport> {
+        let gap = |scheme: &SchemeReport| {
+            let rate = scheme.target_frr.or(scheme.rates.frr.map(|frr| frr.value));
+            (rate.unwrap_or(1.0) - USUAL_TARGET.share()).abs()
+        };
+        let mut nearest = IndexMap::<&str, &SchemeReport>::new();
         for scheme in &self.schemes {
-            curves.entry(&scheme.name).or_default().push(scheme);
+            let best = nearest.entry(&scheme.name).or_insert(scheme);
+            if gap(scheme) < gap(best) {
+                *best = scheme;
+            }
         }
-        let target = |scheme: &SchemeReport| scheme.target_frr.unwrap_or(0.0);
-        curves
-            .values_mut()
-            .for_each(|curve| curve.sort_by(|a, b| target(a).total_cmp(&target(b))));
-        curves
-            .values()
-            .map(|curve| curve[curve.len() / 2])
-            .collect()
+        nearest.into_values().collect()
     }
 
     fn describe_setting(&self, scheme: &SchemeReport, page: &mut Document) {

@@ -5,7 +5,9 @@ use bkg_metrics::NearMisses;
 use indexmap::IndexMap;
 
 use super::{AttackScores, Cost, Count, Found, PrivacyResult, Score};
-use crate::KeyRandomness;
+use crate::{KeyRandomness, Protocol};
+
+const BLIND: &str = "blind-guessing";
 
 /// All that an audit found of one scheme. Lists have an entry for each enrolled subject.
 pub(crate) struct Evidence {
@@ -14,8 +16,10 @@ pub(crate) struct Evidence {
     pub(crate) privacy: IndexMap<String, PrivacyResult>,
     /// log2 of the guesses that one key generation makes.
     pub(crate) work_bits: Vec<f64>,
-    /// log2 of the number of possible keys.
+    /// log2 of the number of possible keys, over how many of them match.
     pub(crate) key_space_bits: Vec<f64>,
+    /// The key space was declared, or takes in a tolerance, so blind guessing is an attack of its own.
+    pub(crate) guesses_blindly: bool,
     /// Other people's readings that gave the key, over all templates.
     pub(crate) impostors: Count,
     pub(crate) near_misses: Option<NearMisses>,
@@ -41,6 +45,18 @@ impl Evidence {
         } else if self.impostors.1 > 0 {
             self.attacks.push(self.impostor_attack());
         }
+        let blind = |&bits: &f64| match bits <= Protocol::WEAK_BITS {
+            true => Score::found(bits, Basis::Extrapolated),
+            false => Score::Miss,
+        };
+        let scores: Vec<Score> = self.key_space_bits.iter().map(blind).collect();
+        if self.guesses_blindly && scores.iter().any(|score| *score != Score::Miss) {
+            self.attacks.push(AttackScores {
+                name: BLIND,
+                uses_forgeries: false,
+                scores,
+            });
+        }
         for attack in &mut self.attacks {
             for (score, &space) in attack.scores.iter_mut().zip(&self.key_space_bits) {
                 if let Score::Found(found) = score {
@@ -48,6 +64,28 @@ impl Evidence {
                 }
             }
         }
+    }
+
+    /// A warning, if no attack that knows the population priced most keys.
+    pub(super) fn unpriced(&self) -> Option<String> {
+        let informed = self.runnable(false).filter(|attack| attack.name != BLIND);
+        let is_priced = |&subject: &usize| {
+            informed
+                .clone()
+                .any(|attack| attack.scores[subject].hit().is_some())
+        };
+        let (priced, trials) = (
+            (0..self.ids.len()).filter(is_priced).count(),
+            self.impostors.1,
+        );
+        // The rule of three: with no success in n trials, the rate is under 3 / n with 95% confidence.
+        (2 * priced < self.ids.len()).then(|| {
+            format!(
+                "No model of these keys could be fitted, and none of {trials} impostors got in. That shows only \
+                 that a key takes about 2^{:.0} of their attempts, and it may take no more.",
+                (trials as f64 / 3.0).log2().max(0.0)
+            )
+        })
     }
 
     /// The attacks that can be run by someone who has forgeries, or by someone who has none.

@@ -7,6 +7,8 @@ use serde::Serialize;
 use super::plots;
 use crate::{AuditError, Document};
 
+const FEWEST_SCORES: usize = 20;
+
 /// How well a score tells whether two templates share an owner.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -15,6 +17,9 @@ pub struct LinkReport {
     pub mated: usize,
     /// The number with two owners.
     pub non_mated: usize,
+    /// How many mated scores lie beyond every non-mated one, on the side that has more. A few such
+    /// pairs are linked for certain, and hardly move the measures.
+    pub mated_beyond: usize,
     /// The measures.
     #[serde(flatten)]
     pub linkability: Linkability,
@@ -29,7 +34,18 @@ impl LinkReport {
     ///
     /// If either list is empty, or a score is not finite.
     pub fn new(mated: &[f64], non_mated: &[f64], seed: u64) -> Result<Self, AuditError> {
+        let beyond = |side: f64| {
+            let furthest = non_mated
+                .iter()
+                .map(|score| side * score)
+                .fold(f64::MIN, f64::max);
+            mated
+                .iter()
+                .filter(|&score| side * score > furthest)
+                .count()
+        };
         Ok(Self {
+            mated_beyond: beyond(1.0).max(beyond(-1.0)),
             mated: mated.len(),
             non_mated: non_mated.len(),
             linkability: Linkability::measure(mated, non_mated, seed)?,
@@ -40,13 +56,20 @@ impl LinkReport {
     /// The report for people to read.
     pub fn document(&self) -> Document {
         let (mut page, found) = (Document::new("Linkability"), &self.linkability);
-        let finding = match found.p_value <= 0.01 {
-            true => {
-                "These scores link templates: D_sys is above that of all 99 shuffles of their labels"
-            }
-            false => {
-                "These scores show no link: D_sys is within what 99 shuffles of their labels give"
-            }
+        // With shuffled labels, each of the furthest scores is mated with at most this chance.
+        let share = self.mated as f64 / (self.mated + self.non_mated) as f64;
+        let finding = if found.p_value <= 0.01 {
+            "These scores link templates: D_sys is above that of all 99 shuffles of their labels"
+                .into()
+        } else if 2.0 * share.powf(self.mated_beyond as f64) <= 0.001 {
+            format!(
+                "These scores link some templates: {} mated scores lie beyond every non-mated one",
+                self.mated_beyond
+            )
+        } else if self.mated.min(self.non_mated) < FEWEST_SCORES {
+            "These scores are too few to show whether templates can be linked".into()
+        } else {
+            String::from("No link was found: D_sys is within what 99 shuffles of the labels give")
         };
         page.paragraph(format!(
             "{finding}. There are {} mated scores, of two templates with one owner, and {} non-mated ones.",

@@ -22,7 +22,7 @@ struct Entry<'a> {
 pub(super) struct Overview<'a> {
     reports: &'a [AuditReport],
     entries: Vec<Entry<'a>>,
-    /// For each scheme, its entry at the middle target, on the data where it is weakest.
+    /// For each scheme, its entry nearest the usual rate, on the data where it is weakest.
     leading: Vec<Entry<'a>>,
     /// Some scheme was audited on several semantics or corpora.
     data_varies: bool,
@@ -39,7 +39,7 @@ impl<'a> Overview<'a> {
         let (mut leading, mut data_varies) = (IndexMap::<&str, Entry<'_>>::new(), false);
         for entry in reports
             .iter()
-            .map(|r| (r, r.at_middle_target()))
+            .map(|r| (r, r.at_usual_rate()))
             .flat_map(entries)
         {
             let weakest = leading.entry(&entry.scheme.name).or_insert(entry);
@@ -69,7 +69,7 @@ impl<'a> Overview<'a> {
         };
         self.table(shown, page);
         let abridged = self.is_abridged().then(|| {
-            let targets = has_several_targets(&self.entries).then_some(" at its middle target");
+            let targets = has_several_targets(&self.entries).then_some(" at its FRR nearest 10%");
             let data = self
                 .data_varies
                 .then_some(" on the data where it is weakest");
@@ -119,7 +119,7 @@ impl<'a> Overview<'a> {
                 target,
                 group.len().to_string(),
                 share(average(|s| Some(s.rates.frr?.value))),
-                share(average(|s| Some(s.rates.far_random?.value))),
+                share(average(|s| s.worst_far_random)),
                 bits(average(|s| s.claimed_bits)),
                 bits(average(|s| s.strength.median_bits)),
                 share(average(|s| Some(s.best_first_guess))),
@@ -192,14 +192,20 @@ impl<'a> Overview<'a> {
             rate.map_or(NO_FIGURE.into(), |rate| measured(rate.value))
         }
         let forged = entries.iter().any(|e| e.scheme.rates.far_skilled.is_some());
-        let columns: [(bool, &str, Cell); 12] = [
+        let refuses = entries.iter().any(|e| e.scheme.failed_to_enroll > 0);
+        let columns: [(bool, &str, Cell); 13] = [
             (true, "Scheme", |e| e.scheme.name.clone()),
             (self.data_varies, "Data", |e| e.data.into()),
             (has_several_targets(entries), "Target FRR", |e| {
                 target(e.scheme)
             }),
+            (refuses, "Not enrolled", |e| {
+                e.scheme.failed_to_enroll.to_string()
+            }),
             (true, "FRR", |e| rate(e.scheme.rates.frr)),
-            (true, "Random FAR", |e| rate(e.scheme.rates.far_random)),
+            (true, "Random FAR", |e| {
+                e.scheme.worst_far_random.map_or(NO_FIGURE.into(), measured)
+            }),
             (forged, "Skilled FAR", |e| rate(e.scheme.rates.far_skilled)),
             (true, "Claimed bits", |e| bits(e.scheme.claimed_bits)),
             (true, "Weakest bits", |e| {
@@ -242,8 +248,24 @@ impl<'a> Overview<'a> {
                 if untuned { " Set a target FRR to tune them alike." } else { "" }
             ));
         }
+        let is_astray = |scheme: &&SchemeReport| {
+            let rates = scheme.rates.frr.zip(scheme.target_frr);
+            rates.is_some_and(|(frr, target)| frr.value > 2.0 * target + 0.02)
+        };
+        let astray: Vec<_> = self
+            .entries
+            .iter()
+            .map(|e| e.scheme)
+            .filter(is_astray)
+            .map(SchemeReport::label)
+            .collect();
+        if !astray.is_empty() {
+            let names = some_of(astray.iter().map(String::as_str));
+            cautions.push(format!("The target FRR was far from met for {names}."));
+        }
         let mut refusals = IndexMap::<&str, (usize, usize)>::new();
-        for scheme in shown
+        for scheme in self
+            .entries
             .iter()
             .map(|e| e.scheme)
             .filter(|scheme| scheme.failed_to_enroll > 0)
@@ -260,8 +282,8 @@ impl<'a> Overview<'a> {
             .map(|(name, (some, all))| format!("{some} of {all} for {name}"))
             .collect();
         if !refusals.is_empty() {
-            let most = if shown.len() > self.leading.len() {
-                " at most"
+            let most = if self.entries.len() > self.leading.len() {
+                " up to"
             } else {
                 ""
             };
@@ -315,7 +337,12 @@ fn has_several_targets(entries: &[Entry<'_>]) -> bool {
 }
 
 fn target(scheme: &SchemeReport) -> String {
-    scheme.target_frr.map_or(NO_FIGURE.into(), percent)
+    let within = scheme.within.map(|within| format!("within {within}"));
+    scheme
+        .target_frr
+        .map(percent)
+        .or(within)
+        .unwrap_or(NO_FIGURE.into())
 }
 
 fn marked(cost: &Cost, figure: fn(&Cost) -> (Option<f64>, Option<Basis>)) -> String {

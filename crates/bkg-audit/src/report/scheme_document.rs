@@ -12,12 +12,18 @@ use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent};
 use bkg_report::{Axis, Plot, Style};
 
 impl SchemeReport {
-    /// The name, with the target.
+    /// The name, with the target or the tolerance.
     pub(super) fn label(&self) -> String {
         match self.target_frr {
             Some(target) => format!("{} at {}", self.name, percent(target)),
-            None => self.name.clone(),
+            None => self.within.map_or(self.name.clone(), |within| {
+                format!("{} within {within}", self.name)
+            }),
         }
+    }
+
+    pub(super) fn refused_share(&self) -> f64 {
+        self.failed_to_enroll as f64 / (self.failed_to_enroll + self.enrolled) as f64
     }
 
     /// The finding in a sentence.

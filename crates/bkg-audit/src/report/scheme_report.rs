@@ -32,7 +32,9 @@ pub struct SchemeReport {
     pub within: Option<f64>,
     /// How often owners are rejected, and others accepted.
     pub rates: ErrorRates,
-    /// The same with a named part of the scheme left out.
+    /// The rate to compare by: the random FAR, or a lock's rate with both people held out if that is higher.
+    pub worst_far_random: Option<f64>,
+    /// The error rates with a named part of the scheme left out.
     pub other_rates: IndexMap<String, ErrorRates>,
     /// How the trials were decided.
     pub trials: TrialCounts,
@@ -107,15 +109,17 @@ impl SchemeReport {
         let checked = evidence.near_misses.as_ref().and_then(NearMisses::seen_far);
         let far = rates
             .far_random
-            .map_or(0.0, |far| far.value)
-            .max(checked.unwrap_or(0.0));
+            .map(|far| far.value.max(checked.unwrap_or(0.0)));
         let work_bits = evidence.work_bits.iter().copied().fold(0.0, f64::max);
         Ok(Self {
             name: name.into(),
             target_frr: None,
             within: None,
             look: None,
-            false_accept_security_bits: (far > 0.0).then(|| work_bits - far.log2()),
+            false_accept_security_bits: far
+                .filter(|&far| far > 0.0)
+                .map(|far| work_bits - far.log2()),
+            worst_far_random: far,
             enrolled: ids.len(),
             failed_to_enroll: 0,
             enrolment_failures: IndexMap::new(),
@@ -139,7 +143,10 @@ impl SchemeReport {
             requirements: evidence.requirements()?,
             bits_added_to_password: None,
             weakest_subset_bits: None,
-            warning: evidence.is_hashed.then(|| HASHED.into()),
+            warning: evidence
+                .is_hashed
+                .then(|| HASHED.into())
+                .or_else(|| evidence.unpriced()),
             notes: attacks.iter().filter_map(why_inapplicable).collect(),
             near_misses: evidence.near_misses,
             privacy: evidence.privacy,

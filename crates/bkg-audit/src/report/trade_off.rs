@@ -1,5 +1,6 @@
 //! The plots that set schemes side by side.
 
+use bkg_report::phrases::percent;
 use bkg_report::{Axis, Plot, Style};
 use indexmap::IndexMap;
 
@@ -15,15 +16,16 @@ pub(super) fn trade_offs(entries: &[SchemeReport], of: &str, looks: &Looks<'_>) 
         (
             "Strength",
             "What the median person's key costs the cheapest attack without forgeries. Upper left is better. \
-             The tables say which costs are extrapolated, and how many people each scheme refused to enrol.",
+             A lock's cost includes the work of its owner's own search. The tables say which costs are extrapolated.",
             Axis::linear("Median strength (bits)"),
             |entry| entry.strength.median_bits,
         ),
         (
             "Random FAR",
-            "How often other people's samples give the key. Lower left is better. \"None\" means that no trial did, not that none can.",
+            "How often other people's samples give the key. Lower left is better. \"None\" means that no trial did, not that none can. \
+             A lock's rate is with both people held out of its fitting, where that is higher.",
             Axis::logarithmic("Others accepted (%)"),
-            |entry| Some(entry.rates.far_random?.value),
+            |entry| entry.worst_far_random,
         ),
         (
             "Skilled FAR",
@@ -32,6 +34,8 @@ pub(super) fn trade_offs(entries: &[SchemeReport], of: &str, looks: &Looks<'_>) 
             |entry| Some(entry.rates.far_skilled?.value),
         ),
     ];
+    let refusing = entries.iter().filter(|entry| entry.failed_to_enroll > 0);
+    let most_refusing = refusing.max_by(|a, b| a.refused_share().total_cmp(&b.refused_share()));
     let plot = |(name, caption, axis, figure): (&str, &str, Axis, Figure)| {
         let mut curves = IndexMap::<_, Vec<(f64, f64)>>::new();
         for entry in entries {
@@ -50,6 +54,13 @@ pub(super) fn trade_offs(entries: &[SchemeReport], of: &str, looks: &Looks<'_>) 
             Axis::percent("Owners rejected (FRR, %)"),
             axis,
         );
+        if let Some(most) = most_refusing {
+            let share = percent(most.refused_share());
+            plot.note(format!(
+                "Up to {share} could not enrol in {}, and are left out",
+                most.name
+            ));
+        }
         for ((look, name), points) in &mut curves {
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             plot.series_with_look(*look, name.as_str(), points.iter().copied());
@@ -65,7 +76,7 @@ pub(super) fn claims(entries: &[&SchemeReport], of: &str) -> Plot {
         format!("claimed-and-measured{of}"),
         format!("Claimed and measured strength{of}"),
         "What each scheme claims, beside what the cheapest attack pays without forgeries. With \
-         several targets, it is at the middle one. A bar with no number is a figure that does not apply.",
+         several targets, it is at the one nearest 10%. A bar with no number is a figure that does not apply.",
         Style::Bars,
         Axis::categories("Scheme", entries.iter().map(|s| s.name.clone()).collect()),
         Axis::linear("Strength (bits)"),

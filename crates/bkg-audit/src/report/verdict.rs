@@ -285,6 +285,7 @@ mod tests {
             impostors: (0, 0),
             near_misses: None,
             key_randomness: None,
+            guesses_blindly: false,
             is_hashed: false,
             floor_bits: 40.0,
         }

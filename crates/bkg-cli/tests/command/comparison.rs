@@ -171,6 +171,34 @@ fn named_tables_each_have_their_tolerance_and_failures_count_as_rejections() {
     sandbox.fails("audit --keys half.csv", 2, &["half.csv", "line 2", "k1"]);
 }
 
+/// Two random keys of 16 bits are within 2 of each other with chance 137 / 2^16, which is 8.9 bits.
+#[test]
+fn a_scheme_that_gives_strangers_no_key_is_priced_by_its_key_space_and_warned_of() {
+    let (sandbox, names) = (Sandbox::new(), (0..16).map(|bit| format!(",k{bit}")));
+    let mut table = format!("template,subject,kind{}\n", names.collect::<String>());
+    for (own, other, key) in [("a", "b", ",0,1"), ("b", "a", ",1,0")] {
+        let (key, none) = (key.repeat(8), ",".repeat(16));
+        table += &format!(
+            "{own},{own},enroll{key}\n{own},{own},genuine{key}\n{own},{other},random{none}\n"
+        );
+    }
+    sandbox.write("t.csv", table + "c,c,enroll" + &",".repeat(16));
+    let report =
+        sandbox.json("audit --keys t.csv --keys t.csv --tolerance 0,2 --key-bits 12 --latex t.tex");
+    assert_within(&report, "/schemes/0/strength/median_bits", 12.0..=12.0);
+    assert_within(&report, "/schemes/1/strength/median_bits", 8.89..=8.91);
+    assert!(
+        sandbox
+            .run("audit --keys t.csv")
+            .contains("No model of these keys")
+    );
+    assert!(
+        fs::read_to_string(sandbox.path("t.tex"))
+            .unwrap()
+            .contains("could not enrol")
+    );
+}
+
 #[test]
 fn rates_draws_no_det_point_without_errors_of_both_kinds() {
     let sandbox = Sandbox::new();
@@ -211,6 +239,14 @@ fn link_is_1_for_scores_apart_and_0_for_the_same() {
             );
         }
     }
+    sandbox.write("tail.txt", scores(-20).repeat(20) + &scores(100)[..20 * 6]);
+    sandbox.write("many.txt", scores(-20).repeat(20));
+    assert_eq!(sandbox.json("link tail.txt many.txt")["mated_beyond"], 20);
+    assert!(
+        sandbox
+            .run("link tail.txt many.txt")
+            .contains("These scores link")
+    );
     sandbox.fails("link low.txt missing.txt", 2, &["missing.txt"]);
 }
 

@@ -83,8 +83,8 @@ impl Axis {
                     (low.min(value), high.max(value))
                 });
                 // Ticks are found by arithmetic that fails on a range too wide or too narrow.
-                let [low, high] = [low, high].map(|end| end.clamp(-1e100, 1e100));
-                low..high.max(low + 1e-9 * low.abs() + 1e-100)
+                let [low, high] = [low, high].map(|end| end.clamp(-1e30, 1e30));
+                low..high.max(low + 1e-5 * low.abs() + 1e-30)
             }
             Scale::Linear => 0.0..(1.03 * most).max(1.0),
             Scale::Whole | Scale::Categories(_) => -0.6..most + 0.6,

@@ -16,6 +16,7 @@ pub struct Plot {
     pub(crate) title: String,
     pub(crate) caption: String,
     pub(crate) simulated: bool,
+    note: Option<String>,
     style: Style,
     x: Axis,
     y: Axis,
@@ -54,6 +55,7 @@ impl Plot {
             title,
             caption: caption.into(),
             simulated: false,
+            note: None,
             style,
             x,
             y,
@@ -83,6 +85,11 @@ impl Plot {
             look,
             points: points.into_iter().collect(),
         });
+    }
+
+    /// Writes a line under the title, for what must stay with the plot wherever it is copied.
+    pub fn note(&mut self, text: String) {
+        self.note = Some(text);
     }
 
     /// Marks a named place on the x axis.

@@ -21,6 +21,7 @@ const CHART_HEIGHT: i32 = 370;
 const ROW_HEIGHT: i32 = 22;
 const FONT: (&str, i32) = ("sans-serif", 19);
 const MAX_TITLE_CHARS: usize = 58;
+const MAX_NOTE_CHARS: usize = 70;
 const MAX_NAME_CHARS: usize = 26;
 const MARKERS_PER_CURVE: usize = 6;
 
@@ -49,13 +50,20 @@ impl Plot {
         } else {
             0
         };
-        let top = ROW_HEIGHT * (1 + i32::from(self.simulated)) + 12;
+        let top = ROW_HEIGHT * (1 + self.subtitles().count() as i32) + 12;
         let height = top + CHART_HEIGHT + ROW_HEIGHT * legend_rows as i32 + 4;
         let mut svg = String::new();
         let area =
             SVGBackend::with_string(&mut svg, (WIDTH as u32, height as u32)).into_drawing_area();
         self.draw(area, top).map_err(io::Error::other)?;
         Ok(svg)
+    }
+
+    fn subtitles(&self) -> impl Iterator<Item = &str> {
+        self.simulated
+            .then_some("Simulated data")
+            .into_iter()
+            .chain(self.note.as_deref())
     }
 
     fn has_legend(&self) -> bool {
@@ -69,8 +77,9 @@ impl Plot {
             (12, 8),
             FONT.into_font().style(FontStyle::Bold),
         ))?;
-        if self.simulated {
-            area.draw(&Text::new("Simulated data", (12, 8 + ROW_HEIGHT), FONT))?;
+        for (line, row) in self.subtitles().zip(1..) {
+            let line = shortened(line, MAX_NOTE_CHARS);
+            area.draw(&Text::new(line, (12, 8 + row * ROW_HEIGHT), FONT))?;
         }
 
         let points = || self.series.iter().flat_map(|series| &series.points);

@@ -64,11 +64,8 @@ impl BioHashing {
             let deviation = mean(values.iter().map(|value| (value - centre).powi(2))).sqrt();
             (centre, if deviation > 0.0 { deviation } else { 1.0 })
         });
-        Ok(Projector::new(
-            columns.set().into(),
-            standards.collect(),
-            token,
-        )?)
+        Projector::new(columns.set().into(), standards.collect(), token)
+            .map_err(|_| FitError::Refused("the features are too large to fit".into()))
     }
 }
 

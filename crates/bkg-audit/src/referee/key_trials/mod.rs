@@ -4,6 +4,8 @@ mod attacks;
 mod reading;
 mod rows;
 
+use std::collections::HashMap;
+
 use bkg_core::RejectRate;
 use bkg_corpus::Seed;
 use bkg_metrics::{KeyTable, median};
@@ -14,6 +16,7 @@ use self::attacks::ATTACKS;
 pub(crate) use self::reading::{element_columns, is_element, key};
 pub use self::rows::{KeyTrial, KeyTrials, TrialKind};
 use self::rows::{Owner, Tried};
+use super::prices::blind_bits;
 use crate::attack::Nearness;
 use crate::protocol::{Stage, USUAL_TARGET, distance, in_order, least_tolerance};
 use crate::report::{AttackScores, Count, Evidence, Trials, few_subjects_note};
@@ -160,10 +163,8 @@ impl KeyTrials {
             attacks: attacks.collect(),
             privacy: IndexMap::new(),
             work_bits: vec![0.0; trials.len()],
-            key_space_bits: vec![
-                self.key_space_bits().min(declared.unwrap_or(f64::INFINITY));
-                trials.len()
-            ],
+            key_space_bits: self.key_space_bits(slacks),
+            guesses_blindly: declared.is_some() || self.within != Within::Elements(0),
             impostors: (sum(|t| t.random.0), sum(|t| t.random.1)),
             near_misses: None,
             key_randomness: None,
@@ -199,23 +200,25 @@ impl KeyTrials {
         Ok(report)
     }
 
-    /// The keys within each element's range, over the whole table.
-    fn key_space_bits(&self) -> f64 {
-        let mut ranges = vec![(i64::MAX, i64::MIN); self.owners[0].key.len()];
-        for owner in self.owners.values() {
-            let own = [&owner.key]
+    /// For each of `slacks`, what it costs to guess within each element's range over the whole table.
+    fn key_space_bits(&self, slacks: &[usize]) -> Vec<f64> {
+        let keys = self.owners.values().flat_map(|owner| {
+            let tried = owner.genuine.iter().chain(&owner.skilled).flatten();
+            [&owner.key]
                 .into_iter()
-                .chain(owner.genuine.iter().chain(&owner.skilled).flatten());
-            for key in own.chain(owner.strangers()) {
-                for ((low, high), &element) in ranges.iter_mut().zip(key) {
-                    (*low, *high) = (element.min(*low), element.max(*high));
-                }
-            }
-        }
-        ranges
-            .iter()
-            .map(|(low, high)| (high.abs_diff(*low) as f64 + 1.0).log2())
-            .sum()
+                .chain(tried)
+                .chain(owner.strangers())
+        });
+        let (keys, mut known): (Vec<_>, _) = (keys.collect(), HashMap::new());
+        let declared = self.key_bits.map_or(f64::INFINITY, f64::from);
+        let bits = |&slack: &usize| {
+            declared.min(
+                *known
+                    .entry(slack)
+                    .or_insert_with(|| blind_bits(keys.iter().copied(), slack)),
+            )
+        };
+        slacks.iter().map(bits).collect()
     }
 
     fn nearness(&self) -> Nearness {
