@@ -61,6 +61,8 @@ class Comparison:
     repeats: int
     # The sides do different amounts of work, so their rates are compared.
     by_rate: bool = False
+    # Our side, if it is not the Rust workload.
+    ours: Side | None = None
 
 
 class Timer:
@@ -85,8 +87,8 @@ class Timer:
 
 
 def main() -> None:
-    # OpenMP reads this once, when dtaidistance loads it.
-    os.environ["OMP_NUM_THREADS"] = "2"
+    # OpenMP reads its setting once, when dtaidistance loads it.
+    os.environ["OMP_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = "2"
     command = ["cargo", "run", "--quiet", "--release", "-p", "bkg-benches"]
     pipe = subprocess.PIPE
     with subprocess.Popen(
@@ -96,7 +98,12 @@ def main() -> None:
         print(f"{hardware()}\n")
         print("| Work | bkg | Peer | Peer's figure | Ratio | Target | Met |")
         print("|---|---|---|---|---|---|---|")
-        for comparison in [*warping(timer), *measures(timer), *schemes(timer)]:
+        for comparison in [
+            *warping(timer),
+            *measures(timer),
+            *schemes(timer),
+            *binding(timer),
+        ]:
             print(compare(timer, comparison), flush=True)
         print("\n| Cost | Figure |\n|---|---|")
         for work, figure in costs(timer):
@@ -157,6 +164,27 @@ def schemes(timer: Timer) -> Iterator[Comparison]:
         yield Comparison(work, workload, bare_hashes(timer), 0.5, 15, by_rate=True)
 
 
+def binding(timer: Timer) -> Iterator[Comparison]:
+    bkg = import_module("bkg")
+    genuine, impostor = (np.array(timer.inputs[k]) for k in ("genuine", "impostor"))
+    keys = np.array(timer.inputs["keys"], dtype=np.int64)
+    series = [np.array(xy, float).reshape(-1, 2) for xy in timer.inputs["series"]]
+    pairs = np.triu_indices(len(series), 1)
+    calls: dict[tuple[str, str], Callable[[], Any]] = {
+        ("EER", "eer/bkg"): lambda: bkg.eer(genuine, impostor, similarity=True).rate,
+        ("Mutual information matrix", "information/bkg"): partial(
+            bkg.mutual_information_matrix, keys
+        ),
+        ("DTW on two threads", "warp/two-threads"): lambda: bkg.warp_distances(series)[
+            pairs
+        ],
+    }
+    for (work, workload), call in calls.items():
+        peer = Peer("the same in Rust", timer.side(workload))
+        work += ", through Python"
+        yield Comparison(work, workload, [peer], 0.84, 25, ours=timed(call))
+
+
 def costs(timer: Timer) -> Iterator[tuple[str, str]]:
     corpus = timer.inputs["corpus"]
     sample_lock = "Sample lock with a device key, 290,000 lockers of 77 random bits"
@@ -201,7 +229,8 @@ def information(keys: NDArray[np.int64]) -> Floats:
 
 def compare(timer: Timer, comparison: Comparison) -> str:
     """A table row. The first round's answers must agree before the rest are run."""
-    sides = [timer.side(comparison.workload), *(p.run for p in comparison.peers)]
+    own = comparison.ours or timer.side(comparison.workload)
+    sides = [own, *(peer.run for peer in comparison.peers)]
     first = [side() for side in sides]
     for peer, run in zip(comparison.peers, first[1:], strict=True):
         answer, other = first[0].answer, run.answer

@@ -1,0 +1,80 @@
+"""Derives keys from noisy readings, and measures what they are worth to an attacker.
+
+Start at `enroll` and `key_gen` for a key, or at `Corpus` and `audit` for a scheme.
+"""
+
+from . import _native
+from ._audit import audit, calibrate, scheme_names, study
+from ._corpus import Corpus, CorpusArrays
+from ._errors import Error, InputError, Mismatch, Refused, TemplateError
+from ._keys import (
+    Enrolled,
+    Estimate,
+    Inspection,
+    Refreshed,
+    enroll,
+    inspect,
+    key_gen,
+    refresh,
+)
+from ._measures import (
+    Det,
+    Eer,
+    appendix_b,
+    best_first_rank,
+    det,
+    eer,
+    entropy,
+    guessing_distance,
+    linkability,
+    mutual_information,
+    mutual_information_matrix,
+    rates,
+    warp_distance,
+    warp_distances,
+)
+from ._pen import PenSample, pen_features
+from ._report import Report
+from ._scheme import Scheme
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "Corpus",
+    "CorpusArrays",
+    "Det",
+    "Eer",
+    "Enrolled",
+    "Error",
+    "Estimate",
+    "InputError",
+    "Inspection",
+    "Mismatch",
+    "PenSample",
+    "Refreshed",
+    "Refused",
+    "Report",
+    "Scheme",
+    "TemplateError",
+    "appendix_b",
+    "audit",
+    "best_first_rank",
+    "calibrate",
+    "det",
+    "eer",
+    "enroll",
+    "entropy",
+    "guessing_distance",
+    "inspect",
+    "key_gen",
+    "linkability",
+    "mutual_information",
+    "mutual_information_matrix",
+    "pen_features",
+    "rates",
+    "refresh",
+    "scheme_names",
+    "study",
+    "warp_distance",
+    "warp_distances",
+]

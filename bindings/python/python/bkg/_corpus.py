@@ -1,0 +1,151 @@
+"""Subjects and their samples."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import flags, names, numeric
+from ._errors import InputError
+from ._layout import Layout, Path, SampleLayout, native_layout
+from ._pen import Handwriting, PenSample
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@dataclass(frozen=True, eq=False)
+class CorpusArrays:
+    """A corpus with a row for each sample, one subject after another."""
+
+    readings: NDArray[Any] = field(repr=False)
+    subjects: NDArray[np.str_] = field(repr=False)
+    forged: NDArray[np.bool_] = field(repr=False)
+    masks: NDArray[np.bool_] | None = field(repr=False)
+
+
+class Corpus:
+    """Many subjects' samples. Make one with `read`, `from_arrays` or `simulate`."""
+
+    def __init__(self, inner: _native.Corpus) -> None:
+        if not isinstance(inner, _native.Corpus):
+            raise TypeError("make a corpus with Corpus.read or Corpus.from_arrays")
+        self._inner = inner
+
+    @classmethod
+    def read(
+        cls, path: Path, *, simulated: bool = False, **layout: Unpack[Layout]
+    ) -> Corpus:
+        """Reads a folder of pen files, a table, or an .npz or .npy file.
+
+        A file that is clear needs no `layout`. `simulated` labels every report so.
+        """
+        return cls(_native.Corpus.read(path, native_layout(layout), simulated))
+
+    @classmethod
+    def from_arrays(
+        cls,
+        readings: ArrayLike,
+        subjects: ArrayLike,
+        forged: ArrayLike | None = None,
+        *,
+        masks: ArrayLike | None = None,
+        semantics: ArrayLike | None = None,
+        name: str = "arrays",
+        simulated: bool = False,
+        bits: Literal["binary", "none"] | None = None,
+        rings: tuple[int, int] | Literal["none"] | None = None,
+    ) -> Corpus:
+        """A corpus from `readings`, with a row for each sample, in order of capture.
+
+        Floats are features. Booleans, or integers that are all 0 or 1, are bits, of
+        which `masks` marks the valid ones. `subjects` says whose each row is, `forged`
+        whether it is a forgery of them, and `semantics` what was written. `bits` and
+        `rings` are the command's options.
+        """
+        arrays: dict[str, Any] = {
+            "readings": _storable(numeric(readings, "readings")),
+            "subjects": np.array(names(subjects, "subjects")),
+        }
+        if forged is not None:
+            arrays["forged"] = flags(forged, "forged")
+        if masks is not None:
+            arrays["masks"] = flags(masks, "masks")
+        if semantics is not None:
+            arrays["semantic"] = np.array(names(semantics, "semantics"))
+        npz = io.BytesIO()
+        np.savez(npz, **arrays)
+        stated = native_layout({"bits": bits, "rings": rings})
+        return cls(_native.Corpus.from_npz(name, npz.getvalue(), stated, simulated))
+
+    @classmethod
+    def from_pen_samples(
+        cls,
+        samples: Sequence[Handwriting],
+        subjects: ArrayLike,
+        forged: ArrayLike | None = None,
+        *,
+        name: str = "pen samples",
+        simulated: bool = False,
+        **layout: Unpack[SampleLayout],
+    ) -> Corpus:
+        """The same for handwriting. Each sample is anything that `PenSample` takes."""
+        owners = names(subjects, "subjects")
+        marks = flags([False] * len(samples) if forged is None else forged, "forged")
+        if not len(samples) == len(owners) == marks.size:
+            raise InputError("samples, subjects and forged differ in length")
+        groups: dict[str, list[list[_native.PenSample]]] = {}
+        for sample, owner, mark in zip(samples, owners, marks.flat, strict=True):
+            group = groups.setdefault(owner, [[], []])[int(mark)]
+            group.append(PenSample(sample, **layout)._inner)
+        grouped = [(owner, own, others) for owner, (own, others) in groups.items()]
+        return cls(_native.Corpus.from_pens(name, grouped, simulated))
+
+    @classmethod
+    def simulate(
+        cls,
+        kind: Literal["pen", "iris"],
+        *,
+        subjects: int = 40,
+        samples: int = 20,
+        seed: int = 0,
+    ) -> Corpus:
+        """Simulated handwriting or iris codes. No figure on them is one on people."""
+        return cls(_native.Corpus.simulate(kind, subjects, samples, seed))
+
+    @property
+    def semantics(self) -> list[str]:
+        """The things that were written. An audit takes the first unless told."""
+        return self._inner.semantics()
+
+    def to_arrays(
+        self, *, set: str | None = None, semantic: str | None = None
+    ) -> CorpusArrays:
+        """The readings that a scheme of your own is given.
+
+        Handwriting is measured with the feature set `set`, by default "motion".
+        """
+        rows = self._inner.rows(set, semantic)
+        owners, genuine, forgeries = zip(*rows.counts(), strict=True)
+        runs = np.column_stack([genuine, forgeries]).ravel()
+        subjects = np.repeat(np.repeat(owners, 2), runs)
+        forged = np.repeat(np.tile([False, True], len(owners)), runs)
+        return CorpusArrays(rows.readings(), subjects, forged, rows.masks())
+
+    def __repr__(self) -> str:
+        return f"<bkg.Corpus: {' '.join(self._inner.describe())}>"
+
+
+def native_corpus(corpus: Corpus | Path) -> _native.Corpus:
+    return (corpus if isinstance(corpus, Corpus) else Corpus.read(corpus))._inner
+
+
+def _storable(array: NDArray[Any]) -> NDArray[Any]:
+    is_long_double = array.dtype.kind == "f" and array.itemsize > 8
+    return np.ascontiguousarray(array, np.float64 if is_long_double else None)

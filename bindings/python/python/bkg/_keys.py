@@ -1,0 +1,201 @@
+"""Keys from samples and a second secret."""
+
+from __future__ import annotations
+
+import json
+import os
+import pathlib
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from . import _native
+from ._arrays import flags, floats, numeric
+from ._errors import InputError
+from ._layout import Path, SampleLayout, native_layout
+from ._pen import Handwriting, PenSample
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Stored: TypeAlias = bytes | bytearray | memoryview | Path
+Samples: TypeAlias = "Handwriting | Iterable[Handwriting]"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """log2 of the guesses that an attacker with the template and secret needs.
+
+    For handwriting, `bits` is against one who also knows the words.
+    """
+
+    bits: int
+    secret_words_bits: int | None
+    basis: str
+
+
+@dataclass(frozen=True)
+class Enrolled:
+    """A 32-byte key, and the template to store. Without that, the key is lost."""
+
+    key: bytes = field(repr=False)
+    template: bytes = field(repr=False)
+    estimate: Estimate | None
+    advice: list[str]
+
+
+@dataclass(frozen=True)
+class Refreshed:
+    """The same key, and the template to store in the old one's place."""
+
+    key: bytes = field(repr=False)
+    template: bytes = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What a template or profile holds, and what it gives away.
+
+    For a lock's template, `secret` is "password", "device_key" or "none".
+    """
+
+    scheme: str
+    secret: str | None
+    provenance: dict[str, Any] | None
+    holds: list[str]
+    gives_away: list[str]
+
+
+def enroll(
+    samples: Samples,
+    *,
+    password: str | None = None,
+    device_key: bytes | None = None,
+    no_secret: bool = False,
+    profile: Stored | None = None,
+    key: bytes | None = None,
+    **layout: Unpack[SampleLayout],
+) -> Enrolled:
+    """Locks a fresh key, or an existing `key`, under one person's samples.
+
+    Give a `password`, or a `device_key` of 32 random bytes. With `no_secret`, anyone
+    who steals the template can search for the key.
+
+    A sample is a path or an array. Handwriting, which is anything that `PenSample`
+    takes, needs no `profile`: give at least three samples, and ten if you can. An
+    embedding, or a row of bits (a masked array marks the invalid ones), needs one from
+    `calibrate`. Weak or inconsistent samples raise `Refused`.
+    """
+    secret = _native.Secret(password, device_key, no_secret)
+    chosen = native_profile(profile)
+    own = _samples(samples, chosen, layout)
+    key, template, estimate, advice = _native.enroll(own, secret, chosen, key)
+    return Enrolled(key, template, Estimate(*estimate) if estimate else None, advice)
+
+
+def key_gen(
+    template: Stored,
+    samples: Samples,
+    *,
+    password: str | None = None,
+    device_key: bytes | None = None,
+    no_secret: bool = False,
+    **layout: Unpack[SampleLayout],
+) -> bytes:
+    """The template's key, if one of `samples` or their mean is near enough.
+
+    Wrong samples and a wrong secret both raise `Mismatch`. Owners are rejected now and
+    then, so let them try again, and pass the next try with the earlier ones.
+    """
+    secret, stored = _native.Secret(password, device_key, no_secret), _read(template)
+    own = _samples(samples, _native.Profile.of_template(stored), layout)
+    return _native.key_gen(stored, own, secret)
+
+
+def refresh(
+    template: Stored,
+    samples: Samples,
+    *,
+    password: str | None = None,
+    device_key: bytes | None = None,
+    no_secret: bool = False,
+    new_password: str | None = None,
+    new_device_key: bytes | None = None,
+    follow: bool = True,
+    **layout: Unpack[SampleLayout],
+) -> Refreshed:
+    """Opens a template as `key_gen` does, and makes a new one for the same key.
+
+    With `follow`, it moves towards `samples`, as a hand drifts. It can take a new
+    second secret. No file is changed, and old copies still open as they did.
+    """
+    secret, stored = _native.Secret(password, device_key, no_secret), _read(template)
+    is_new = new_password is not None or new_device_key is not None
+    new_secret = _native.Secret(new_password, new_device_key, False) if is_new else None
+    own = _samples(samples, _native.Profile.of_template(stored), layout)
+    return Refreshed(*_native.refresh(stored, own, secret, follow, new_secret))
+
+
+def inspect(stored: Stored) -> Inspection:
+    """Describes a template or a profile. It needs no secret, and shows none."""
+    scheme, secret, provenance, holds, gives_away = _native.inspect(_read(stored))
+    return Inspection(scheme, secret, json.loads(provenance), holds, gives_away)
+
+
+def native_profile(profile: Stored | None) -> _native.Profile:
+    is_built_in = profile is None or profile == "built-in"
+    return _native.Profile(None if profile is None or is_built_in else _read(profile))
+
+
+def _read(stored: Stored) -> bytes:
+    if isinstance(stored, bytes | bytearray | memoryview):
+        return bytes(stored)
+    return pathlib.Path(stored).read_bytes()
+
+
+def _samples(
+    samples: Any, profile: _native.Profile, layout: SampleLayout
+) -> list[_native.Sample]:
+    stated = native_layout(layout)
+    own: list[_native.Sample] = []
+    for number, sample in enumerate(_each(samples, profile.takes), 1):
+        try:
+            if isinstance(sample, str | os.PathLike):
+                own += _native.Sample.read(sample, profile, stated)
+            elif profile.takes == "pen":
+                own.append(_native.Sample.pen(PenSample(sample, **layout)._inner))
+            else:
+                own.append(_row(sample, profile.takes))
+        except InputError as error:
+            raise InputError(f"sample {number}: {error}") from None
+    for doubt in _native.doubts(own):
+        warnings.warn(doubt, stacklevel=3)
+    return own
+
+
+def _each(samples: Any, takes: str) -> Iterator[Any]:
+    """One sample may come without a list around it."""
+    if hasattr(samples, "columns") and takes != "pen":
+        samples = numeric(samples, "samples")
+    is_one = isinstance(samples, str | bytes | os.PathLike | PenSample)
+    if hasattr(samples, "dtypes") or isinstance(samples, np.ndarray):
+        is_numbers = np.asarray(samples).dtype.kind in "biuf"
+        is_one = is_numbers and samples.ndim <= (2 if takes == "pen" else 1)
+    all_of_them = [samples] if is_one else list(samples)
+    if all_of_them and isinstance(all_of_them[0], Mapping | float | int | np.number):
+        all_of_them = [all_of_them]
+    return iter(all_of_them)
+
+
+def _row(sample: Any, takes: str) -> _native.Sample:
+    if takes == "numbers":
+        return _native.Sample.numbers(floats(np.squeeze(sample), "numbers").tolist())
+    if isinstance(sample, bytes):
+        sample = np.unpackbits(np.frombuffer(sample, np.uint8))
+    is_masked = np.ma.is_masked(sample)
+    valid = (~np.ma.getmaskarray(sample)).ravel().tolist() if is_masked else None
+    bits = flags(np.ma.getdata(sample), "bits")
+    return _native.Sample.bits(bits.ravel().tolist(), valid)

@@ -1,0 +1,214 @@
+import pathlib
+from typing import Any, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._arrays import Floats, Integers
+from ._layout import Path
+from ._progress import Callback
+
+__all__ = [
+    "VERSION",
+    "Audit",
+    "Corpus",
+    "Layout",
+    "Options",
+    "PenSample",
+    "Profile",
+    "Report",
+    "Rows",
+    "Sample",
+    "Secret",
+    "appendix_b",
+    "audit_built_in",
+    "audit_own",
+    "best_first_ranks",
+    "calibrate",
+    "det",
+    "doubts",
+    "eer",
+    "enroll",
+    "entropy",
+    "guessing_distance",
+    "inspect",
+    "key_gen",
+    "linkability",
+    "mutual_information",
+    "mutual_information_matrix",
+    "rates",
+    "refresh",
+    "scheme_names",
+    "study",
+    "warp_distance",
+    "warp_distances",
+]
+
+VERSION: str
+_Pens: TypeAlias = list[PenSample]
+
+@final
+class Layout:
+    def __new__(
+        cls,
+        *,
+        columns: str | None = None,
+        ignore: list[str] | None = None,
+        time_unit: str | None = None,
+        rate: float | None = None,
+        forgeries: str | None = None,
+        subjects: str | None = None,
+        bits: str | None = None,
+        rings: list[int] | None = None,
+        labels: Path | None = None,
+    ) -> Layout: ...
+
+@final
+class PenSample:
+    @staticmethod
+    def read(path: Path, layout: Layout) -> PenSample: ...
+    @staticmethod
+    def parse(name: str, text: str, layout: Layout) -> PenSample: ...
+    def strokes(self) -> list[list[list[float]]]: ...
+    def features(self, set: str) -> list[tuple[str, float]]: ...
+
+@final
+class Rows:
+    def readings(self) -> NDArray[Any]: ...
+    def masks(self) -> NDArray[np.bool_] | None: ...
+    def counts(self) -> list[tuple[str, int, int]]: ...
+
+@final
+class Corpus:
+    @staticmethod
+    def read(path: Path, layout: Layout, simulated: bool) -> Corpus: ...
+    @staticmethod
+    def from_npz(name: str, npz: bytes, layout: Layout, simulated: bool) -> Corpus: ...
+    @staticmethod
+    def from_pens(
+        name: str, subjects: list[tuple[str, _Pens, _Pens]], simulated: bool
+    ) -> Corpus: ...
+    @staticmethod
+    def simulate(kind: str, subjects: int, samples: int, seed: int) -> Corpus: ...
+    def semantics(self) -> list[str]: ...
+    def describe(self) -> list[str]: ...
+    def rows(self, set: str | None, semantic: str | None) -> Rows: ...
+
+@final
+class Options:
+    def __new__(
+        cls,
+        *,
+        target_frrs: list[float],
+        set: str | None = None,
+        semantic: str | None = None,
+        enroll: int | None = None,
+        enroll_from: str | None = None,
+        probes: int | None = None,
+        folds: int | None = None,
+        search: int | None = None,
+        floor: float | None = None,
+        budget: int | None = None,
+        template_size: int | None = None,
+        profile: Profile | None = None,
+        exhaustive: bool = False,
+        seed: int = 0,
+    ) -> Options: ...
+
+@final
+class Report:
+    @property
+    def json(self) -> str: ...
+    def text(self, detail: bool) -> str: ...
+    def html_fragment(self) -> str: ...
+    def write(self, path: Path, latex: bool) -> None: ...
+    def write_figures(self, folder: Path) -> list[pathlib.Path]: ...
+
+@final
+class Audit:
+    def joined(self, other: Audit) -> Audit: ...
+    def report(self) -> Report: ...
+    @staticmethod
+    def report_of_all(audits: list[Audit]) -> Report: ...
+
+@final
+class Profile:
+    def __new__(cls, stored: bytes | None) -> Profile: ...
+    @staticmethod
+    def of_template(template: bytes) -> Profile: ...
+    @property
+    def takes(self) -> str: ...
+
+@final
+class Sample:
+    @staticmethod
+    def read(path: Path, profile: Profile, layout: Layout) -> list[Sample]: ...
+    @staticmethod
+    def pen(sample: PenSample) -> Sample: ...
+    @staticmethod
+    def numbers(values: list[float]) -> Sample: ...
+    @staticmethod
+    def bits(bits: list[bool], valid: list[bool] | None) -> Sample: ...
+
+@final
+class Secret:
+    def __new__(
+        cls, password: str | None, device_key: bytes | None, no_secret: bool
+    ) -> Secret: ...
+
+def scheme_names() -> list[str]: ...
+def audit_built_in(
+    corpus: Corpus, schemes: list[str], options: Options, progress: Callback | None
+) -> Audit: ...
+def audit_own(
+    corpus: Corpus,
+    rows: Rows,
+    adapter: object,
+    options: Options,
+    progress: Callback | None,
+) -> Audit: ...
+def calibrate(
+    corpus: Corpus, options: Options, credit: str | None, progress: Callback | None
+) -> bytes: ...
+def study(
+    corpus: Corpus,
+    set: str | None,
+    tolerance_factor: float | None,
+    entropy_threshold: float | None,
+    user_tolerance: bool,
+    three_step: bool,
+    steady_entropy: float | None,
+    seed: int,
+    progress: Callback | None,
+) -> Report: ...
+def doubts(samples: list[Sample]) -> list[str]: ...
+def enroll(
+    samples: list[Sample], secret: Secret, profile: Profile, key: bytes | None
+) -> tuple[bytes, bytes, tuple[int, int | None, str] | None, list[str]]: ...
+def key_gen(template: bytes, samples: list[Sample], secret: Secret) -> bytes: ...
+def refresh(
+    template: bytes,
+    samples: list[Sample],
+    secret: Secret,
+    follow: bool,
+    new_secret: Secret | None,
+) -> tuple[bytes, bytes]: ...
+def inspect(stored: bytes) -> tuple[str, str | None, str, list[str], list[str]]: ...
+def entropy(labels: Integers) -> float: ...
+def mutual_information(x: Integers, y: Integers) -> float: ...
+def mutual_information_matrix(keys: Integers) -> Floats: ...
+def guessing_distance(weights: Floats, target: int, delta: float) -> float: ...
+def appendix_b(
+    population: Integers, targets: Integers, delta: float
+) -> list[float]: ...
+def best_first_ranks(
+    population: Integers, targets: Integers, subjects: list[int] | None
+) -> list[float]: ...
+def eer(genuine: Floats, impostor: Floats, similarity: bool) -> list[float]: ...
+def det(
+    genuine: Floats, impostor: Floats, similarity: bool, points: int
+) -> list[list[float]]: ...
+def rates(genuine: Floats, impostor: Floats, similarity: bool) -> Report: ...
+def linkability(mated: Floats, non_mated: Floats, seed: int) -> Report: ...
+def warp_distance(a: Floats, b: Floats, band: int | None) -> float: ...
+def warp_distances(all: list[Floats], band: int | None) -> Floats: ...

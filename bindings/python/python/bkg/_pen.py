@@ -1,0 +1,95 @@
+"""Handwriting."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _native
+from ._arrays import Floats, floats
+from ._errors import InputError
+from ._layout import Path, SampleLayout, native_layout
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Handwriting: TypeAlias = "PenSample | Path | ArrayLike | Sequence[Mapping[str, Any]]"
+
+_USUAL_COLUMNS = {2: "x,y", 3: "x,y,t", 4: "x,y,t,pressure"}
+
+
+class PenSample:
+    """One sample of handwriting.
+
+    `source` is a pen file's path, signature_pad's data, an array or DataFrame with a
+    row for each point, or a list with such an array for each stroke. An array's
+    columns are x, y, t and pressure, as far as it has them, unless `columns` names
+    others. Points are read by the same rules as a file's.
+    """
+
+    _inner: _native.PenSample
+
+    def __init__(self, source: Handwriting, **layout: Unpack[SampleLayout]) -> None:
+        if isinstance(source, PenSample):
+            self._inner = source._inner
+        elif isinstance(source, str | os.PathLike):
+            self._inner = _native.PenSample.read(source, native_layout(layout))
+        else:
+            self._inner = _parsed(source, layout)
+
+    @property
+    def strokes(self) -> list[Floats]:
+        """For each stroke, rows of x, y and milliseconds."""
+        return [np.array(stroke) for stroke in self._inner.strokes()]
+
+    def __repr__(self) -> str:
+        return f"PenSample({len(self.strokes)} strokes)"
+
+
+def pen_features(
+    sample: Handwriting, set: str = "vielhauer69", **layout: Unpack[SampleLayout]
+) -> dict[str, float]:
+    """The features of `set` by name, without those that need a channel it lacks."""
+    return dict(PenSample(sample, **layout)._inner.features(set))
+
+
+def _parsed(source: Any, layout: SampleLayout) -> _native.PenSample:
+    is_list = isinstance(source, list | tuple) and len(source) > 0
+    first = source[0] if is_list else None
+    point = first[0] if isinstance(first, list | tuple) and first else first
+    if isinstance(point, Mapping):
+        text = json.dumps(source, default=float)
+        return _native.PenSample.parse("points.json", text, native_layout(layout))
+
+    has_strokes = np.ndim(source[0]) == 2 if is_list else np.ndim(source) == 3
+    parts = list(source) if has_strokes else [source]
+    strokes = [floats(part, "points", axes=2) for part in parts]
+    header = _header(parts[0], strokes[0].shape[1], layout)
+    lines = [header + ",stroke" * has_strokes]
+    for number, stroke in enumerate(strokes):
+        end = f",{number}" * has_strokes
+        lines += [",".join(map(repr, row)) + end for row in stroke.tolist()]
+    return _native.PenSample.parse(
+        "points.csv", "\n".join(lines), native_layout(layout)
+    )
+
+
+def _header(points: object, width: int, layout: SampleLayout) -> str:
+    """Columns that are named in order leave `layout`, and become the header."""
+    stated = layout.get("columns") or ""
+    header = stated if isinstance(stated, str) else ",".join(stated)
+    if header and "=" not in header:
+        del layout["columns"]
+        columns = enumerate(header.split(","))
+        return ",".join(f"unused{n}" if c.strip() == "_" else c for n, c in columns)
+    own = list(getattr(points, "columns", []))
+    if own and all(isinstance(name, str) for name in own):
+        return ",".join(own)
+    if width not in _USUAL_COLUMNS:
+        raise InputError(f'name the {width} columns, as in columns="t,x,y,pressure,_"')
+    return _USUAL_COLUMNS[width]

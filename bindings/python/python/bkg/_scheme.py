@@ -1,0 +1,186 @@
+"""A user's scheme, and its arguments and results as Rust has them."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+import math
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._arrays import Floats, Integers, integers
+from ._errors import InputError
+
+Key: TypeAlias = bytes | Integers
+_USUAL_TARGET = 0.1
+
+
+class Scheme(Protocol):
+    """What `audit` asks of your own scheme. You need not inherit from this.
+
+    A reading is a row of floats, or of booleans for bit strings. Each fold works on a
+    deep copy of your object, and no two calls run at once. Keep nothing about a person
+    in the object: the attacks see only what `enroll` returns.
+
+    These are optional:
+
+    - `fit(subjects)` learns from a list with each training subject's readings.
+    - `key_gen_batch(readings, template)` returns a key or None for each row.
+    - `tolerance_range = (low, high)` lets the audit set `self.tolerance`, before
+      `fit`, to meet the target false reject rate. A higher value must accept more.
+      Two integers give whole values.
+    - `within = 3` accepts a key that differs in up to 3 elements. "tune" picks that
+      number to meet the target.
+    - `key_bits` declares the key space, `name` names the scheme in reports, and
+      `unhashed = True` says that elements which look random are not a hash.
+    - `uses_masks = True` asks for bit strings as masked arrays.
+    """
+
+    def enroll(self, readings: Any, rng: np.random.Generator, /) -> Any:
+        """Returns `(template, key)`, or None to refuse. Draw randomness from `rng`.
+
+        The template is bytes or an array, or a tuple, list, dict or dataclass of
+        those. The key is integers, best from before any hash, or bytes.
+        """
+
+    def key_gen(self, reading: Any, template: Any, /) -> Any:
+        """Returns a key, or None where key generation fails."""
+
+
+class Adapter:
+    """The side of a scheme that Rust calls. Readings are named by their rows."""
+
+    def __init__(self, scheme: Any, rows: _native.Rows, targets: list[float]) -> None:
+        if isinstance(scheme, type):
+            raise TypeError(f"pass an object, as in {scheme.__name__}(), not a class")
+        for method in ("enroll", "key_gen"):
+            if not callable(getattr(scheme, method, None)):
+                raise TypeError(f"{type(scheme).__name__} has no method {method}")
+        self.scheme = scheme
+        self.readings = rows.readings()
+        if getattr(scheme, "uses_masks", False) and (valid := rows.masks()) is not None:
+            self.readings = np.ma.array(self.readings, mask=~valid)
+        self.name = str(getattr(scheme, "name", type(scheme).__name__))
+        self.takes_batches = hasattr(scheme, "key_gen_batch")
+        self.unhashed = bool(getattr(scheme, "unhashed", False))
+        self.key_bits = getattr(scheme, "key_bits", None)
+        if self.key_bits is not None and not 0 < self.key_bits < math.inf:
+            raise InputError(f"{self.name}.key_bits must be a positive number")
+        within = getattr(scheme, "within", 0)
+        if within != "tune" and not (isinstance(within, Integral) and int(within) >= 0):
+            raise InputError(f'{self.name}.within is a number of elements, or "tune"')
+        self.within = None if within == "tune" else within
+        self.target_frrs = targets
+        self._key_len = 0
+        self.real_tolerance: tuple[float, float, float] | None = None
+        self.whole_tolerance: tuple[int, int] | None = None
+        # With no target, a scheme that has a tolerance of its own keeps it.
+        has_own = getattr(scheme, "tolerance", None) is not None
+        if hasattr(scheme, "tolerance_range") and (targets or not has_own):
+            self._tune(*scheme.tolerance_range)
+
+    def _tune(self, low: Any, high: Any) -> None:
+        if not 0 <= low <= high < math.inf:
+            raise InputError(f"{self.name}.tolerance_range needs 0 <= low <= high")
+        if self.within is None:
+            raise InputError(f"{self.name} can tune its tolerance or within, not both")
+        self.target_frrs = self.target_frrs or [_USUAL_TARGET]
+        if isinstance(low, Integral) and isinstance(high, Integral):
+            self.whole_tolerance = (operator.index(low), operator.index(high))
+        else:
+            self.real_tolerance = (high, low, high)
+
+    def fitted(self, subjects: list[list[int]], tolerance: float) -> Adapter:
+        fitted = copy.copy(self)
+        fitted.scheme = copy.deepcopy(self.scheme)
+        if self.whole_tolerance or self.real_tolerance:
+            is_whole = self.whole_tolerance is not None
+            fitted.scheme.tolerance = int(tolerance) if is_whole else tolerance
+        if hasattr(fitted.scheme, "fit"):
+            result = fitted.scheme.fit([self.readings[rows] for rows in subjects])
+            if hasattr(result, "enroll") and hasattr(result, "key_gen"):
+                fitted.scheme = result
+        return fitted
+
+    def enroll(
+        self, rows: list[int], seed: list[int]
+    ) -> tuple[object, Floats, bytes, bytes, Key | None] | None:
+        """The template, its numbers, its bytes, all of it in memory, and the key."""
+        enrolled = self.scheme.enroll(self.readings[rows], np.random.default_rng(seed))
+        if enrolled is None:
+            return None
+        if not isinstance(enrolled, tuple | list) or len(enrolled) != 2:
+            raise InputError(f"{self.name}.enroll must return (template, key), or None")
+        template, key = enrolled
+        parts = list(self._parts(template))
+        numbers = [part for part in parts if part.dtype != np.uint8]
+        return (
+            template,
+            np.concatenate([np.empty(0), *numbers]).astype(np.float64),
+            b"".join(part.tobytes() for part in parts if part.dtype == np.uint8),
+            b"".join(part.tobytes() for part in parts),
+            self._key(key, "enroll"),
+        )
+
+    def key(self, row: int, template: object) -> Key | None:
+        key = self.scheme.key_gen(self.readings[row].copy(), template)
+        return self._key(key, "key_gen")
+
+    def keys(self, rows: list[int], template: object) -> list[Key | None]:
+        keys = self.scheme.key_gen_batch(self.readings[rows], template)
+        if not hasattr(keys, "__len__") or len(keys) != len(rows):
+            raise InputError(f"{self.name}.key_gen_batch must return one key a reading")
+        if isinstance(keys, np.ndarray) and keys.ndim == 2 and keys.size:
+            whole = integers(keys, f"the keys of {self.name}.key_gen_batch", axes=2)
+            self._key(whole[0], "key_gen_batch")
+            return list(whole)
+        return [self._key(key, "key_gen_batch") for key in keys]
+
+    def _key(self, key: ArrayLike | None, method: str) -> Key | None:
+        if key is None:
+            return None
+        what = f"the key of {self.name}.{method}"
+        if isinstance(key, str) or (isinstance(key, int) and key.bit_length() > 63):
+            raise InputError(f"{what}: give text, or one long number, as bytes")
+        is_bytes = isinstance(key, bytes | bytearray | memoryview)
+        own = bytes(key) if is_bytes else integers(np.ravel(key), what)  # type: ignore[arg-type]
+        if len(own) == 0:
+            raise InputError(f"{what} is empty; return None where there is no key")
+        self._key_len = self._key_len or len(own)
+        if len(own) != self._key_len:
+            raise InputError(
+                f"{what} has {len(own)} elements, and an earlier one had "
+                f"{self._key_len}; all must have one length, or be None"
+            )
+        return own
+
+    def _parts(self, value: Any) -> Iterator[NDArray[Any]]:
+        """Every part must be seen, or the privacy attacks would pass it unread."""
+        if isinstance(value, str):
+            value = value.encode()
+        elif isinstance(value, int) and value.bit_length() > 63:
+            value = value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)
+        elif dataclasses.is_dataclass(value):
+            value = [getattr(value, own.name) for own in dataclasses.fields(value)]
+        elif isinstance(value, Mapping):
+            value = list(value.items())
+        if isinstance(value, bytes | bytearray | memoryview):
+            yield np.frombuffer(bytes(value), np.uint8)
+        elif isinstance(value, Sequence | set | frozenset):
+            for part in value:
+                yield from self._parts(part)
+        elif value is not None:
+            array = np.ravel(np.asarray(value))
+            if array.dtype.kind not in "biufc":
+                found = type(value).__name__
+                raise InputError(
+                    f"the template of {self.name}.enroll holds a {found}, which the "
+                    "attacks cannot read; use numbers, arrays and bytes"
+                )
+            yield from [array.real, array.imag] if array.dtype.kind == "c" else [array]

@@ -1,0 +1,244 @@
+//! Enrolment, key generation, refresh and inspection.
+
+use std::path::PathBuf;
+
+use bkg::{EnrollOptions, Key, RefreshOptions, SecretKind};
+use bkg_core::BitString;
+use bkg_features::FeatureSet;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use serde_json::json;
+
+use crate::errors::{TemplateError, input, of_key};
+use crate::samples::{Layout, PenSample};
+use crate::work::{released, watched};
+
+#[pyclass(frozen)]
+pub(crate) struct Profile(pub(crate) bkg::Profile);
+
+#[pymethods]
+impl Profile {
+    /// With no bytes, the built-in one.
+    #[new]
+    fn new(py: Python<'_>, stored: Option<&[u8]>) -> PyResult<Self> {
+        let profile = || {
+            stored.map_or_else(bkg::pen_profile, |bytes| {
+                Ok(bkg::Profile::from_bytes(bytes)?)
+            })
+        };
+        released(py, || profile().map(Self).map_err(of_key))
+    }
+
+    #[staticmethod]
+    fn of_template(py: Python<'_>, template: &[u8]) -> PyResult<Self> {
+        let found = released(py, || bkg::inspect(template).map_err(of_key))?;
+        let misfit = || {
+            TemplateError::new_err(format!(
+                "expected a lock's template, found a file of kind {:?}",
+                found.scheme
+            ))
+        };
+        found
+            .secret
+            .and(found.profile.clone())
+            .map(Self)
+            .ok_or_else(misfit)
+    }
+
+    #[getter]
+    fn takes(&self) -> &'static str {
+        match &self.0 {
+            bkg::Profile::Grid(profile)
+                if FeatureSet::of_tag(&profile.parameters().set).is_some() =>
+            {
+                "pen"
+            }
+            bkg::Profile::Grid(_) => "numbers",
+            bkg::Profile::Sample(_) => "bits",
+        }
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Sample(bkg::Sample);
+
+#[pymethods]
+impl Sample {
+    #[staticmethod]
+    fn read(
+        py: Python<'_>,
+        path: PathBuf,
+        profile: &Profile,
+        layout: &Layout,
+    ) -> PyResult<Vec<Self>> {
+        let samples = released(py, || {
+            bkg::Sample::read(path, &profile.0, &layout.0).map_err(of_key)
+        })?;
+        Ok(samples.into_iter().map(Self).collect())
+    }
+
+    #[staticmethod]
+    fn pen(sample: &PenSample) -> Self {
+        Self(sample.0.clone().into())
+    }
+
+    #[staticmethod]
+    fn numbers(values: Vec<f64>) -> PyResult<Self> {
+        bkg::Sample::embedding(values).map(Self).map_err(of_key)
+    }
+
+    #[staticmethod]
+    fn bits(bits: Vec<bool>, valid: Option<Vec<bool>>) -> PyResult<Self> {
+        let bits = BitString::from_bits(&bits).map_err(of_key)?;
+        let masked = match valid {
+            Some(valid) => BitString::from_bits(&valid)
+                .and_then(|mask| bits.with_mask(&mask))
+                .map_err(of_key)?,
+            None => bits,
+        };
+        Ok(Self(masked.into()))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Secret(bkg::Secret);
+
+#[pymethods]
+impl Secret {
+    #[new]
+    fn new(password: Option<&str>, device_key: Option<&[u8]>, no_secret: bool) -> PyResult<Self> {
+        Ok(Self(match (password, device_key, no_secret) {
+            (Some(password), None, false) => bkg::Secret::password(password).map_err(input)?,
+            (None, Some(key), false) => bkg::Secret::device_key(
+                key.try_into()
+                    .map_err(|_| of_key(bkg::Error::KeyLength(key.len())))?,
+            ),
+            (None, None, true) => bkg::Secret::none_open_to_offline_guessing(),
+            _ => {
+                return Err(input(
+                    "give exactly one of password, device_key and no_secret",
+                ));
+            }
+        }))
+    }
+}
+
+type Samples<'py> = Vec<PyRef<'py, Sample>>;
+/// The bits to rely on, those while the words stay secret, and their basis.
+type Estimate = (u32, Option<u32>, String);
+/// The key, the template, the estimate and the advice.
+type Enrolled<'py> = (Bound<'py, PyBytes>, Vec<u8>, Option<Estimate>, Vec<String>);
+/// The scheme, the kind of second secret, the provenance in JSON, what it holds and what it gives away.
+type Inspection = (
+    String,
+    Option<&'static str>,
+    String,
+    Vec<String>,
+    Vec<String>,
+);
+
+fn own(samples: &Samples<'_>) -> Vec<bkg::Sample> {
+    samples.iter().map(|sample| sample.0.clone()).collect()
+}
+
+#[pyfunction]
+pub(crate) fn doubts(samples: Samples<'_>) -> Vec<String> {
+    let sentence = |(index, doubt): (usize, bkg::Doubt)| format!("sample {} {doubt}", index + 1);
+    bkg::doubts(&own(&samples))
+        .into_iter()
+        .map(sentence)
+        .collect()
+}
+
+#[pyfunction]
+pub(crate) fn enroll<'py>(
+    py: Python<'py>,
+    samples: Samples<'_>,
+    secret: &Secret,
+    profile: &Profile,
+    key: Option<&[u8]>,
+) -> PyResult<Enrolled<'py>> {
+    let (samples, secret, mut options) = (
+        own(&samples),
+        secret.0.clone(),
+        EnrollOptions::default().profile(profile.0.clone()),
+    );
+    if let Some(key) = key {
+        options = options.key(Key::new(key));
+    }
+    let enrolled = watched(py, None, move |_| {
+        options.enroll(&samples, &secret).map_err(of_key)
+    })?;
+    let estimate = enrolled
+        .estimate
+        .map(|own| (own.bits, own.secret_words_bits, own.basis.to_string()));
+    Ok((
+        PyBytes::new(py, enrolled.key.expose_secret()),
+        enrolled.template,
+        estimate,
+        enrolled.advice,
+    ))
+}
+
+#[pyfunction]
+pub(crate) fn key_gen<'py>(
+    py: Python<'py>,
+    template: Vec<u8>,
+    samples: Samples<'_>,
+    secret: &Secret,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let (samples, secret) = (own(&samples), secret.0.clone());
+    let opened = watched(py, None, move |watch| {
+        bkg::key_gen_until(&template, &samples, &secret, || watch.is_cancelled()).map_err(of_key)
+    })?;
+    Ok(PyBytes::new(py, opened.key.expose_secret()))
+}
+
+#[pyfunction]
+pub(crate) fn refresh<'py>(
+    py: Python<'py>,
+    template: Vec<u8>,
+    samples: Samples<'_>,
+    secret: &Secret,
+    follow: bool,
+    new_secret: Option<&Secret>,
+) -> PyResult<(Bound<'py, PyBytes>, Vec<u8>)> {
+    let (samples, secret, mut options) = (
+        own(&samples),
+        secret.0.clone(),
+        RefreshOptions::default().following(follow),
+    );
+    if let Some(new) = new_secret {
+        options = options.new_secret(new.0.clone());
+    }
+    let refreshed = watched(py, None, move |watch| {
+        options
+            .refresh_until(&template, &samples, &secret, || watch.is_cancelled())
+            .map_err(of_key)
+    })?;
+    Ok((
+        PyBytes::new(py, refreshed.key.expose_secret()),
+        refreshed.template,
+    ))
+}
+
+#[pyfunction]
+pub(crate) fn inspect(py: Python<'_>, stored: &[u8]) -> PyResult<Inspection> {
+    let found = released(py, || bkg::inspect(stored).map_err(of_key))?;
+    let secret = found.secret.map(|kind| match kind {
+        SecretKind::None => "none",
+        SecretKind::DeviceKey => "device_key",
+        SecretKind::Password(_) => "password",
+    });
+    let provenance = found.profile.as_ref().map(bkg::Profile::provenance).map(|own| {
+        json!({"source": own.source, "subjects": own.subjects, "enrolment_samples": own.enrolment_samples, "frr": own.frr, "checked": own.checked})
+    });
+    let provenance = json!(provenance).to_string();
+    Ok((
+        found.scheme,
+        secret,
+        provenance,
+        found.holds,
+        found.gives_away,
+    ))
+}

@@ -1,0 +1,90 @@
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bkg_audit::AuditReport;
+use bkg_report::{Document, Format};
+use pyo3::prelude::*;
+use serde::Serialize;
+
+use crate::errors::internal;
+use crate::work::released;
+
+/// Any report, as JSON and as a document.
+#[pyclass(frozen)]
+pub(crate) struct Report {
+    #[pyo3(get)]
+    json: String,
+    document: Document,
+}
+
+impl Report {
+    pub(crate) fn new(value: &impl Serialize, document: Document) -> PyResult<Self> {
+        let json = serde_json::to_string_pretty(value).map_err(internal)?;
+        Ok(Self { json, document })
+    }
+}
+
+#[pymethods]
+impl Report {
+    fn text(&self, py: Python<'_>, detail: bool) -> PyResult<String> {
+        released(py, || {
+            Ok(if detail {
+                self.document.to_string()
+            } else {
+                self.document.summary().to_string()
+            })
+        })
+    }
+
+    fn html_fragment(&self, py: Python<'_>) -> PyResult<String> {
+        released(py, || Ok(self.document.html_fragment()?))
+    }
+
+    fn write(&self, py: Python<'_>, path: PathBuf, latex: bool) -> PyResult<()> {
+        let format = if latex { Format::Latex } else { Format::Html };
+        released(py, || {
+            let write = || fs::write(&path, format.render(&self.document)?);
+            format
+                .check_replaceable(&path)
+                .and_then(|()| write())
+                .map_err(at(&path))
+        })
+    }
+
+    fn write_figures(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+        released(py, || {
+            self.document.write_figures(&folder).map_err(at(&folder))
+        })
+    }
+}
+
+/// The audit of some schemes on one semantic.
+#[pyclass(frozen)]
+pub(crate) struct Audit(pub(crate) AuditReport);
+
+#[pymethods]
+impl Audit {
+    fn joined(&self, other: &Self) -> Self {
+        let mut both = self.0.clone();
+        both.join(other.0.clone());
+        Self(both)
+    }
+
+    fn report(&self, py: Python<'_>) -> PyResult<Report> {
+        released(py, || Report::new(&self.0, self.0.document()))
+    }
+
+    #[staticmethod]
+    fn report_of_all(py: Python<'_>, audits: Vec<PyRef<'_, Self>>) -> PyResult<Report> {
+        let reports: Vec<_> = audits.iter().map(|audit| audit.0.clone()).collect();
+        released(py, || {
+            Report::new(&reports, AuditReport::document_of_all(&reports))
+        })
+    }
+}
+
+/// The same kind of `OSError`, with the path.
+fn at(path: &Path) -> impl FnOnce(io::Error) -> PyErr {
+    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display())).into()
+}

@@ -1,0 +1,101 @@
+//! The layout of files, and handwriting.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use bkg_core::Rings;
+use bkg_features::FeatureSet;
+use pyo3::prelude::*;
+
+use crate::errors::input;
+use crate::work::released;
+
+#[pyclass(frozen)]
+pub(crate) struct Layout(pub(crate) bkg::Layout);
+
+#[pymethods]
+impl Layout {
+    /// `rings` is empty for codes that do not turn.
+    #[new]
+    #[pyo3(signature = (*, columns=None, ignore=None, time_unit=None, rate=None, forgeries=None, subjects=None, bits=None, rings=None, labels=None))]
+    #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
+    fn new(
+        columns: Option<&str>,
+        ignore: Option<Vec<String>>,
+        time_unit: Option<&str>,
+        rate: Option<f64>,
+        forgeries: Option<String>,
+        subjects: Option<String>,
+        bits: Option<&str>,
+        rings: Option<Vec<u32>>,
+        labels: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        let rings = rings.map(|rings| match rings[..] {
+            [] => Ok(Rings::NONE),
+            [ring, step] => Rings::new(ring, step).map_err(input),
+            _ => Err(input("rings are (bits, step), or \"none\"")),
+        });
+        Ok(Self(bkg::Layout {
+            columns: parsed(columns)?.unwrap_or_default(),
+            ignore: ignore.unwrap_or_default(),
+            time_unit: parsed(time_unit)?,
+            rate,
+            forgeries,
+            subjects,
+            bits: parsed(bits)?,
+            rings: rings.transpose()?,
+            labels,
+            ..bkg::Layout::default()
+        }))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct PenSample(pub(crate) bkg::PenSample);
+
+#[pymethods]
+impl PenSample {
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf, layout: &Layout) -> PyResult<Self> {
+        released(py, || layout.0.read_sample(path).map(Self).map_err(input))
+    }
+
+    #[staticmethod]
+    fn parse(py: Python<'_>, name: &str, text: &str, layout: &Layout) -> PyResult<Self> {
+        released(py, || {
+            layout
+                .0
+                .parse_sample(name, text.as_bytes())
+                .map(Self)
+                .map_err(input)
+        })
+    }
+
+    /// Points of x, y and milliseconds.
+    fn strokes(&self) -> Vec<Vec<[f64; 3]>> {
+        self.0
+            .strokes()
+            .map(|stroke| {
+                stroke
+                    .iter()
+                    .map(|point| [point.x, point.y, point.t])
+                    .collect()
+            })
+            .collect()
+    }
+
+    fn features(&self, py: Python<'_>, set: &str) -> PyResult<Vec<(&'static str, f64)>> {
+        let set: FeatureSet = set.parse().map_err(input)?;
+        let values = released(py, || Ok(set.values(&self.0)))?;
+        let named = set.features().iter().zip(values);
+        Ok(named
+            .filter_map(|(feature, value)| Some((feature.name, value?)))
+            .collect())
+    }
+}
+
+pub(crate) fn parsed<T: FromStr<Err: std::fmt::Display>>(
+    text: Option<&str>,
+) -> PyResult<Option<T>> {
+    text.map(|text| text.parse().map_err(input)).transpose()
+}

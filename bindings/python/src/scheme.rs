@@ -1,0 +1,254 @@
+//! A Python object as a scheme. It is reached through the `Adapter` of `_scheme.py`.
+
+use std::sync::{Arc, Mutex};
+
+use bkg_core::subtle::Choice;
+use bkg_core::{
+    ConstantTimeEq, CryptoRng, Enroll, EnrollError, Enrollment, ExposeSecret, FitError,
+    KeyElements, KeyGen, KeyGenError, Scheme, Subject, Template, TemplateError,
+};
+use numpy::PyReadonlyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use serde::{Deserialize, Serialize};
+
+use crate::rows::Row;
+use crate::work::{Watch, locked};
+
+/// Makes every call into the user's code: one at a time, and none after an exception or Ctrl-C.
+pub(crate) struct Caller {
+    watch: Arc<Watch>,
+    /// The first exception. The lock is held through each call.
+    exception: Mutex<Option<PyErr>>,
+}
+
+impl Caller {
+    pub(crate) fn new(watch: &Arc<Watch>) -> Arc<Self> {
+        Arc::new(Self {
+            watch: Arc::clone(watch),
+            exception: Mutex::new(None),
+        })
+    }
+
+    /// Fails with the exception that stopped the audit, if one did.
+    pub(crate) fn check(&self) -> PyResult<()> {
+        locked(&self.exception).take().map_or(Ok(()), Err)
+    }
+
+    fn call<T>(&self, call: impl FnOnce(Python<'_>) -> PyResult<T>) -> Option<T> {
+        let mut exception = locked(&self.exception);
+        if self.watch.is_cancelled() {
+            return None;
+        }
+        let stop = |raised| {
+            *exception = Some(raised);
+            self.watch.cancel();
+        };
+        Python::try_attach(call)?.map_err(stop).ok()
+    }
+}
+
+/// A copy of the user's scheme, fitted on one fold's training subjects.
+pub(crate) struct Fitted {
+    adapter: Py<PyAny>,
+    caller: Arc<Caller>,
+    takes_batches: bool,
+}
+
+impl Fitted {
+    pub(crate) fn new(
+        adapter: &Py<PyAny>,
+        caller: &Arc<Caller>,
+        training: &[&Subject<Row>],
+        tolerance: f64,
+    ) -> Result<Self, FitError> {
+        let subjects: Vec<_> = training
+            .iter()
+            .map(|subject| indices(&subject.genuine))
+            .collect();
+        let fitted = caller.call(|py| {
+            let adapter = adapter
+                .bind(py)
+                .call_method1("fitted", (subjects, tolerance))?;
+            Ok(Self {
+                takes_batches: adapter.getattr("takes_batches")?.extract()?,
+                adapter: adapter.unbind(),
+                caller: Arc::clone(caller),
+            })
+        });
+        fitted.ok_or(FitError::Cancelled)
+    }
+
+    /// `None` if the audit was stopped.
+    fn keys(&self, readings: &[&Row], template: &Stored) -> Option<Vec<Option<Key>>> {
+        let rows = indices(readings.iter().copied());
+        self.caller
+            .call(|py| {
+                let (adapter, template) = (self.adapter.bind(py), template.object.as_ref());
+                if self.takes_batches && rows.len() > 1 {
+                    let keys = adapter.call_method1("keys", (rows, template))?;
+                    return keys.try_iter()?.map(|key| Key::of(&key?)).collect();
+                }
+                let key = adapter.getattr("key")?;
+                let rows = rows
+                    .into_iter()
+                    .take_while(|_| !self.caller.watch.is_cancelled());
+                rows.map(|row| Key::of(&key.call1((row, template))?))
+                    .collect()
+            })
+            .filter(|_| !self.caller.watch.is_cancelled())
+    }
+}
+
+fn indices<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<usize> {
+    rows.into_iter().map(|row| row.index).collect()
+}
+
+/// The user's template, and what an attacker who stole it would see.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Stored {
+    numbers: Vec<f64>,
+    bytes: Vec<u8>,
+    /// All of it as it lies in memory.
+    #[serde(skip)]
+    encoded: Vec<u8>,
+    #[serde(skip)]
+    object: Option<Py<PyAny>>,
+}
+
+impl Template for Stored {
+    const SCHEME: &'static str = "python";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        Ok(self.encoded.clone())
+    }
+}
+
+/// The key's integers, and its bytes: those given, or else eight little-endian ones for each integer.
+pub(crate) struct Key {
+    elements: Vec<i64>,
+    bytes: Vec<u8>,
+}
+
+impl Key {
+    fn of(key: &Bound<'_, PyAny>) -> PyResult<Option<Self>> {
+        if key.is_none() {
+            return Ok(None);
+        }
+        if let Ok(bytes) = key.cast::<PyBytes>() {
+            let bytes = bytes.as_bytes().to_vec();
+            return Ok(Some(Self {
+                elements: bytes.iter().copied().map(i64::from).collect(),
+                bytes,
+            }));
+        }
+        let elements = key
+            .extract::<PyReadonlyArray1<'_, i64>>()?
+            .as_array()
+            .to_vec();
+        Ok(Some(Self {
+            bytes: elements
+                .iter()
+                .flat_map(|element| element.to_le_bytes())
+                .collect(),
+            elements,
+        }))
+    }
+}
+
+impl ConstantTimeEq for Key {
+    fn ct_eq(&self, other: &Self) -> Choice {
+        self.elements.ct_eq(&other.elements)
+    }
+}
+
+impl ExposeSecret for Key {
+    fn expose_secret(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Scheme for Fitted {
+    type Reading = Row;
+    type Template = Stored;
+    type Key = Key;
+}
+
+impl Enroll for Fitted {
+    fn enroll<R: CryptoRng + ?Sized>(
+        &self,
+        readings: &[Row],
+        rng: &mut R,
+    ) -> Result<Enrollment<Stored, Key>, EnrollError> {
+        let seed = [rng.next_u64(), rng.next_u64()];
+        let enrolled = self.caller.call(|py| {
+            let enrolled = self
+                .adapter
+                .bind(py)
+                .call_method1("enroll", (indices(readings), seed))?;
+            if enrolled.is_none() {
+                return Ok(None);
+            }
+            let part = |number: usize| enrolled.get_item(number);
+            let template = Stored {
+                numbers: part(1)?
+                    .extract::<PyReadonlyArray1<'_, f64>>()?
+                    .as_array()
+                    .to_vec(),
+                bytes: part(2)?.extract()?,
+                encoded: part(3)?.extract()?,
+                object: Some(part(0)?.unbind()),
+            };
+            Ok(Key::of(&part(4)?)?.map(|key| Enrollment { template, key }))
+        });
+        enrolled
+            .flatten()
+            .ok_or_else(|| EnrollError::Refused("enroll returned None".into()))
+    }
+}
+
+impl KeyGen for Fitted {
+    fn key_gen(&self, reading: &Row, template: &Stored) -> Result<Key, KeyGenError> {
+        self.key_gen_each(&[reading], template)
+            .next()
+            .unwrap_or(Err(KeyGenError::Cancelled))
+    }
+
+    fn key_gen_each(
+        &self,
+        readings: &[&Row],
+        template: &Stored,
+    ) -> impl Iterator<Item = Result<Key, KeyGenError>> {
+        let outcomes: Vec<_> = match self.keys(readings, template) {
+            Some(keys) => keys
+                .into_iter()
+                .map(|key| key.ok_or(KeyGenError::Mismatch))
+                .collect(),
+            None => readings
+                .iter()
+                .map(|_| Err(KeyGenError::Cancelled))
+                .collect(),
+        };
+        outcomes.into_iter()
+    }
+}
+
+impl KeyElements for Fitted {
+    fn elements(&self, reading: &Row, template: &Stored) -> Result<Vec<i64>, KeyGenError> {
+        Ok(self.key_gen(reading, template)?.elements)
+    }
+
+    fn elements_of_each(&self, readings: &[&Row], template: &Stored) -> Vec<Option<Vec<i64>>> {
+        self.key_gen_each(readings, template)
+            .map(|key| Some(key.ok()?.elements))
+            .collect()
+    }
+
+    fn enrolled_elements(
+        &self,
+        _: &[Row],
+        enrolled: &Enrollment<Stored, Key>,
+    ) -> Result<Vec<i64>, KeyGenError> {
+        Ok(enrolled.key.elements.clone())
+    }
+}

@@ -1,0 +1,31 @@
+import os
+import pathlib
+import subprocess
+
+import numpy as np
+import pytest
+
+import bkg
+
+ROOT = pathlib.Path(__file__).resolve().parents[3]
+
+
+def people(count=40, samples=8, features=24, noise=0.1):
+    """Simulated embeddings, and whose each row is."""
+    rng = np.random.default_rng(5)
+    readings = np.repeat(rng.normal(size=(count, features)), samples, axis=0)
+    readings += noise * rng.normal(size=readings.shape)
+    return readings, np.repeat([f"simulated-{n}" for n in range(count)], samples)
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return bkg.Corpus.from_arrays(*people())
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch):
+    """Runs the `bkg` that `cargo test --workspace` built, in an empty folder."""
+    binary = os.environ.get("BKG_COMMAND", ROOT / "target/debug/bkg")
+    monkeypatch.chdir(tmp_path)
+    return lambda line: subprocess.check_output([binary, *line.split()], text=True)

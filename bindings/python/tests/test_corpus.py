@@ -1,0 +1,104 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import people
+
+import bkg
+
+READINGS = np.rint(10 * people(count=3, samples=4, features=5)[0])
+SUBJECTS = np.repeat([1, 2, 10], 4)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda a: a.astype(np.float16),
+        lambda a: a.astype(">f4"),
+        lambda a: a.astype(np.longdouble),
+        lambda a: a.astype(np.int8),
+        np.asfortranarray,
+        lambda a: np.repeat(a[::-1], 2, axis=1)[::-1, ::2],
+        np.ndarray.tolist,
+        pd.DataFrame,
+        lambda a: pd.DataFrame(a).astype("Int64"),
+        lambda a: pd.Series(list(a)),
+    ],
+)
+def test_every_usual_container_gives_the_same_readings(convert):
+    arrays = bkg.Corpus.from_arrays(convert(READINGS), SUBJECTS).to_arrays()
+    np.testing.assert_array_equal(arrays.readings, READINGS)
+
+
+@pytest.mark.parametrize(
+    "subjects",
+    [
+        SUBJECTS.astype(float),
+        SUBJECTS.astype("S"),
+        pd.Series(SUBJECTS).astype("category"),
+        pd.Series(SUBJECTS, index=range(12, 0, -1)).astype("string"),
+    ],
+)
+def test_labels_of_any_type_name_the_same_subjects(subjects):
+    arrays = bkg.Corpus.from_arrays(READINGS, subjects).to_arrays()
+    assert list(arrays.subjects) == list(SUBJECTS.astype(str))
+
+
+def test_bits_masks_and_forgeries_keep_their_rows():
+    bits, masks = np.random.default_rng(0).random((2, 12, 70)) < 0.8
+    forged = [0, 0, 0, 1] * 3
+    arrays = bkg.Corpus.from_arrays(bits, SUBJECTS, forged, masks=masks).to_arrays()
+    np.testing.assert_array_equal(arrays.masks, masks)
+    np.testing.assert_array_equal(arrays.readings & masks, bits & masks)
+    assert list(arrays.forged) == forged
+
+
+@pytest.mark.parametrize(
+    ("readings", "subjects", "cause"),
+    [
+        (READINGS, SUBJECTS[1:], "12 rows and 11 labels"),
+        (np.where(READINGS == READINGS[7, 2], np.nan, READINGS), SUBJECTS, "finite"),
+        (READINGS, [None, *SUBJECTS[1:]], "row 0"),
+        (READINGS, pd.array([*SUBJECTS[1:], None]), "row 11"),
+        ([[1.0, 2.0], [3.0]], "ab", "differ in length"),
+        (pd.DataFrame(READINGS).assign(name="x"), SUBJECTS, "no text"),
+        (np.empty((0, 3)), [], "empty|no "),
+    ],
+)
+def test_bad_arrays_name_the_cause(readings, subjects, cause):
+    with pytest.raises(bkg.InputError, match=cause):
+        bkg.Corpus.from_arrays(readings, subjects)
+
+
+def test_a_file_takes_the_commands_layout(tmp_path):
+    table = pd.DataFrame(READINGS).add_prefix("f").assign(who=SUBJECTS, note="x")
+    table.to_csv(tmp_path / "t.csv", index=False)
+    corpus = bkg.Corpus.read(tmp_path / "t.csv", columns="subject=who", ignore="note")
+    np.testing.assert_array_equal(corpus.to_arrays().readings, READINGS)
+    with pytest.raises(TypeError, match="colums"):
+        bkg.Corpus.read(tmp_path / "t.csv", colums="subject=who")
+
+
+def test_handwriting_in_memory_has_the_features_of_its_file(command):
+    command("simulate pen -o pens --subjects 2 --samples 2")
+    path = "pens/simulated-1/alone/1.csv"
+    points, features = pd.read_csv(path), bkg.pen_features(path)
+    header, row = command(f"features {path}").splitlines()
+    assert list(features) == header.split(",")[1:]
+    assert list(features.values()) == [float(cell) for cell in row.split(",")[1:]]
+    assert bkg.pen_features(points) == features
+    assert bkg.pen_features(points.to_numpy(), columns=list(points)) == features
+
+    strokes = bkg.PenSample(path).strokes
+    pad = [
+        {"points": [{"x": x, "y": y, "time": t} for x, y, t in stroke]}
+        for stroke in strokes
+    ]
+    for form in (strokes, json.loads(json.dumps(pad))):
+        assert bkg.pen_features(form, "motion") == bkg.pen_features(path, "motion")
+
+    paths = [f"pens/simulated-{s}/alone/{n}.csv" for s in (1, 2) for n in (1, 2)]
+    in_memory = bkg.Corpus.from_pen_samples(paths, ["a", "a", "b", "b"]).to_arrays()
+    on_disk = bkg.Corpus.read("pens").to_arrays()
+    np.testing.assert_array_equal(in_memory.readings, on_disk.readings[~on_disk.forged])

@@ -1,0 +1,90 @@
+import pathlib
+
+import numpy as np
+import pytest
+from conftest import ROOT, people
+
+import bkg
+
+DEVICE = bytes(range(32))
+
+
+def test_templates_open_on_either_side(command):
+    command("simulate pen -o pens --subjects 2")
+    paths = [f"pens/simulated-1/alone/{n}.csv" for n in range(1, 11)]
+    pathlib.Path("password").write_text("correct horse\n")
+
+    enrolled = bkg.enroll(paths[:9], password="correct horse")
+    pathlib.Path("python.bkg").write_bytes(enrolled.template)
+    opened = command(f"keygen python.bkg {paths[9]} --password-file password")
+    assert opened.strip() == enrolled.key.hex()
+
+    key = command(f"enroll -o own.bkg {' '.join(paths[:9])} --password-file password")
+    strokes = bkg.PenSample(paths[9]).strokes
+    assert (
+        bkg.key_gen("own.bkg", [strokes], password="correct horse").hex() == key.strip()
+    )
+
+
+def test_a_template_of_the_first_release_opens_and_is_not_refreshed():
+    golden = ROOT / "crates/bkg-cli/tests/command/golden"
+    template, probe = golden / "pen.bkg", golden / "simulated-probe.csv"
+    key = "4236ed064cfbde71620477580a197a12cbab0eb84e9e5d36f9c3faf4df6743a7"
+    assert bkg.key_gen(template, probe, password="golden").hex() == key
+    with pytest.raises(bkg.TemplateError, match="format 1"):
+        bkg.refresh(template, probe, password="golden")
+
+
+@pytest.fixture(scope="module")
+def enrolled():
+    readings, subjects = people(count=41)
+    corpus = bkg.Corpus.from_arrays(readings[8:], subjects[8:])
+    profile = bkg.calibrate(corpus, budget=4096)
+    return bkg.enroll(readings[:4], device_key=DEVICE, profile=profile), readings
+
+
+def test_an_embedding_opens_its_own_template_alone(enrolled):
+    own, readings = enrolled
+    assert bkg.key_gen(own.template, readings[4:8], device_key=DEVICE) == own.key
+    for samples, key in ((readings[8], DEVICE), (readings[4:8], DEVICE[::-1])):
+        with pytest.raises(bkg.Mismatch):
+            bkg.key_gen(own.template, samples, device_key=key)
+
+
+def test_a_refresh_keeps_the_key_and_changes_the_secret(enrolled):
+    own, readings = enrolled
+    new = bkg.refresh(own.template, readings[:4], device_key=DEVICE, new_password="new")
+    assert bkg.key_gen(new.template, readings[:4], password="new") == own.key == new.key
+    found = bkg.inspect(new.template)
+    assert (found.scheme, found.secret) == ("grid-lock", "password")
+    assert found.provenance["subjects"] == 40
+    for shown in (repr(own), repr(new), repr(found)):
+        assert repr(own.key) not in shown and own.key.hex() not in shown
+
+
+def test_masked_bits_count_for_nothing():
+    rng = np.random.default_rng(1)
+    chips = np.repeat(rng.random((21, 512)) < 0.5, 6, axis=0)
+    chips ^= rng.random(chips.shape) < 0.02
+    corpus = bkg.Corpus.from_arrays(chips[6:], np.arange(120) // 6)
+    profile = bkg.calibrate(corpus, budget=1 << 16, template_size=50_000)
+    own = bkg.enroll(chips[:3], no_secret=True, profile=profile)
+    hidden = np.arange(512) % 12 == 0
+    masked = np.ma.array(chips[0] ^ hidden, mask=hidden)
+    for sample in (np.packbits(chips[3]).tobytes(), masked):
+        assert bkg.key_gen(own.template, [sample], no_secret=True) == own.key
+    with pytest.raises(bkg.Mismatch):
+        bkg.key_gen(own.template, [masked.data], no_secret=True)
+
+
+def test_each_fault_has_its_own_exception(enrolled):
+    own, readings = enrolled
+    with pytest.raises(bkg.InputError, match="exactly one"):
+        bkg.key_gen(own.template, readings[0])
+    with pytest.raises(bkg.InputError, match="sample 2"):
+        bkg.key_gen(own.template, [readings[0], readings[0, 1:]], device_key=DEVICE)
+    with pytest.raises(bkg.TemplateError, match="damaged"):
+        bkg.key_gen(own.template[:-1], readings[0], device_key=DEVICE)
+    line = np.column_stack([np.arange(90), np.arange(90), 10 * np.arange(90)])
+    with pytest.raises(bkg.Refused), pytest.warns(match="repeated copy"):
+        bkg.enroll([line] * 3, password="correct horse")
