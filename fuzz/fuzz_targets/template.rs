@@ -17,7 +17,7 @@ fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
 /// A whole search takes a second, so it is cancelled after its first thousands of guesses.
 fn probe<L: Lock>(secret: &Secret, readings: &[L::Reading], template: &LockTemplate<L::Profile>) {
     let polls = std::cell::Cell::new(0);
-    let is_cancelled = || polls.replace(polls.get() + 1) > 100;
+    let is_cancelled = |_| polls.replace(polls.get() + 1) > 100;
     assert!(Guarded::<L>::open_with(secret, readings, template, is_cancelled).is_err());
 }
 

@@ -189,7 +189,7 @@ pub(crate) fn key_gen<'py>(
 ) -> PyResult<Bound<'py, PyBytes>> {
     let (samples, secret) = (own(&samples), secret.0.clone());
     let opened = watched(py, None, move |watch| {
-        bkg::key_gen_until(&template, &samples, &secret, || watch.is_cancelled()).map_err(of_key)
+        bkg::key_gen_until(&template, &samples, &secret, |_| watch.is_cancelled()).map_err(of_key)
     })?;
     Ok(PyBytes::new(py, opened.key.expose_secret()))
 }
@@ -213,7 +213,7 @@ pub(crate) fn refresh<'py>(
     }
     let refreshed = watched(py, None, move |watch| {
         options
-            .refresh_until(&template, &samples, &secret, || watch.is_cancelled())
+            .refresh_until(&template, &samples, &secret, |_| watch.is_cancelled())
             .map_err(of_key)
     })?;
     Ok((

@@ -109,7 +109,7 @@ impl Enroll for Refreshed {
             &template,
             &changes,
             rng,
-            || false,
+            |_| false,
         );
         let (old, new) = (
             template.to_bytes()?,

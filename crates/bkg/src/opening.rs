@@ -12,11 +12,11 @@ use crate::{Error, Sample};
 /// [`Error::Mismatch`] for wrong samples and for a wrong secret alike. Owners are rejected now and
 /// then, so let them try again. [`Error::Template`] and [`Error::Sample`] for bad input.
 pub fn key_gen(template: &[u8], samples: &[Sample], secret: &Secret) -> Result<Opened, Error> {
-    key_gen_until(template, samples, secret, || false)
+    key_gen_until(template, samples, secret, |_| false)
 }
 
-/// The same, but it stops soon after `is_cancelled` returns true. The password hash cannot be
-/// interrupted.
+/// The same, but it stops soon after `is_cancelled` returns true. That is told what share of a whole search
+/// is done, from 0 to 1, so it can show progress too. The password hash cannot be interrupted.
 ///
 /// # Errors
 ///
@@ -25,7 +25,7 @@ pub fn key_gen_until(
     template: &[u8],
     samples: &[Sample],
     secret: &Secret,
-    is_cancelled: impl Fn() -> bool,
+    is_cancelled: impl Fn(f64) -> bool,
 ) -> Result<Opened, Error> {
     check_some(samples)?;
     Ok(match Stored::from_bytes(template)? {

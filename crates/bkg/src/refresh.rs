@@ -61,10 +61,10 @@ impl RefreshOptions {
         samples: &[Sample],
         secret: &Secret,
     ) -> Result<Refreshed, Error> {
-        self.refresh_until(template, samples, secret, || false)
+        self.refresh_until(template, samples, secret, |_| false)
     }
 
-    /// The same, but it stops soon after `is_cancelled` returns true.
+    /// The same, with `is_cancelled` as in [`key_gen_until`](crate::key_gen_until).
     ///
     /// # Errors
     ///
@@ -74,7 +74,7 @@ impl RefreshOptions {
         template: &[u8],
         samples: &[Sample],
         secret: &Secret,
-        is_cancelled: impl Fn() -> bool,
+        is_cancelled: impl Fn(f64) -> bool,
     ) -> Result<Refreshed, Error> {
         with_system_rng(|rng| self.refresh_with(template, samples, secret, rng, is_cancelled))
     }
@@ -90,7 +90,7 @@ impl RefreshOptions {
         samples: &[Sample],
         secret: &Secret,
         rng: &mut R,
-        is_cancelled: impl Fn() -> bool,
+        is_cancelled: impl Fn(f64) -> bool,
     ) -> Result<Refreshed, Error> {
         check_some(samples)?;
         match Stored::from_bytes(template)? {

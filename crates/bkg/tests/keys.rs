@@ -54,7 +54,7 @@ fn any_one_matching_sample_gives_the_key_and_nothing_else_does() {
         Err(Error::TooFewSamples { .. })
     ));
     assert!(matches!(
-        key_gen_until(&template, &own, &secret(), || true),
+        key_gen_until(&template, &own, &secret(), |_| true),
         Err(Error::Cancelled)
     ));
     assert_ne!(enrolled().key, key);

@@ -135,7 +135,7 @@ impl<L: Lock> Guarded<L> {
         template: &LockTemplate<L::Profile>,
         changes: &Refresh,
         rng: &mut R,
-        is_cancelled: impl Fn() -> bool,
+        is_cancelled: impl Fn(f64) -> bool,
     ) -> Result<LockEnrollment<L::Profile>, RefreshError> {
         let profile = template.profile();
         if profile.memo_len() == 0 {
@@ -217,12 +217,12 @@ impl<L: Lock> Guarded<L> {
             &self.secret,
             std::slice::from_ref(reading),
             template,
-            is_cancelled,
+            |_| is_cancelled(),
         )
     }
 
     /// The same from the mean of `readings`, and then from each, so a second try never hurts. It needs
-    /// no lock, since a template holds its profile.
+    /// no lock, since a template holds its profile. `is_cancelled` is told what share of a whole search is done.
     ///
     /// # Errors
     ///
@@ -231,7 +231,7 @@ impl<L: Lock> Guarded<L> {
         secret: &Secret,
         readings: &[L::Reading],
         template: &LockTemplate<L::Profile>,
-        is_cancelled: impl Fn() -> bool,
+        is_cancelled: impl Fn(f64) -> bool,
     ) -> Result<Opened, KeyGenError> {
         let found = search::<L>(secret, readings, template, &is_cancelled)?;
         Ok(Opened {
@@ -264,7 +264,7 @@ pub(super) fn search<'a, L: Lock>(
     secret: &Secret,
     readings: &'a [L::Reading],
     template: &LockTemplate<L::Profile>,
-    is_cancelled: &dyn Fn() -> bool,
+    is_cancelled: &dyn Fn(f64) -> bool,
 ) -> Result<Found<'a, L::Reading>, KeyGenError> {
     let (profile, seal) = (template.profile(), template.seal());
     let mean = L::merge(profile, &readings.iter().collect::<Vec<_>>())?;
@@ -281,14 +281,17 @@ pub(super) fn search<'a, L: Lock>(
     let singles = readings
         .iter()
         .map(|reading| (reading, std::slice::from_ref(reading)));
-    for (probe, matched) in (readings.len() > 1)
+    let probes = (readings.len() > 1)
         .then_some((&mean, readings))
         .into_iter()
-        .chain(singles)
-    {
-        let mut tester = Tester::new(&verifier, template.lockers(), is_cancelled);
+        .chain(singles);
+    let (count, budget) = (probes.clone().count() as f64, f64::from(profile.budget()));
+    for ((probe, matched), earlier) in probes.zip(0u32..) {
+        let share = |tried: u64| (tried as f64 / budget).min(1.0);
+        let is_cancelled = |tried| is_cancelled((f64::from(earlier) + share(tried)) / count);
+        let mut tester = Tester::new(&verifier, template.lockers(), &is_cancelled);
         if let Some(end) = L::search(template, probe, &mut tester)?.break_value() {
-            let budget_used = (tester.tried as f64 / f64::from(profile.budget())).min(1.0);
+            let budget_used = share(tester.tried);
             drop(tester);
             return Ok(Found {
                 witness: end?,

@@ -43,7 +43,8 @@ pub struct Tester<'a> {
     pub(super) verifier: &'a Verifier<'a>,
     /// With none, as in the grid lock's format 1, a guess is a verifier's own block.
     lockers: &'a [Locker],
-    is_cancelled: &'a dyn Fn() -> bool,
+    /// Hears how many guesses have been tried.
+    is_cancelled: &'a dyn Fn(u64) -> bool,
     blocks: Zeroizing<[Block; BATCH]>,
     digests: Zeroizing<[Digest; BATCH]>,
     len: usize,
@@ -55,7 +56,7 @@ impl<'a> Tester<'a> {
     pub(super) fn new(
         verifier: &'a Verifier<'a>,
         lockers: &'a [Locker],
-        is_cancelled: &'a dyn Fn() -> bool,
+        is_cancelled: &'a dyn Fn(u64) -> bool,
     ) -> Self {
         Self {
             verifier,
@@ -110,11 +111,11 @@ impl<'a> Tester<'a> {
     /// Also the place where a long stretch with no guess to try can be cancelled.
     pub(super) fn count(&mut self, guesses: usize) -> Verdict {
         self.tried += guesses as u64;
-        if (self.is_cancelled)() {
+        if (self.is_cancelled)(self.tried) {
             return ControlFlow::Break(Err(KeyGenError::Cancelled));
         }
         // A sample lock's budget is an expected count, which a made-up template could exceed.
-        match self.tried > MAX_BUDGET.into() {
+        match self.tried > u64::from(MAX_BUDGET) {
             true => ControlFlow::Break(Err(KeyGenError::Mismatch)),
             false => ControlFlow::Continue(()),
         }

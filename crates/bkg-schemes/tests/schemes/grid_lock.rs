@@ -191,7 +191,7 @@ fn two_probes_open_when_either_does_or_their_mean() {
     let (lock, own) = (guarded(&LOCK), embeddings(1, 4).genuine);
     let template = lock.enroll(&own, &mut seeded_rng(0)).unwrap().template;
     let opens = |probes: &[FeatureVector]| {
-        Guarded::<GridLock>::open_with(&Secret::device_key(&[7; 32]), probes, &template, || false)
+        Guarded::<GridLock>::open_with(&Secret::device_key(&[7; 32]), probes, &template, |_| false)
             .is_ok()
     };
     let mut saved = 0;

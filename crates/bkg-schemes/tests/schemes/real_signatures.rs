@@ -119,8 +119,9 @@ fn one_refresh_in_the_second_session_helps_in_the_third() {
             follow: true,
             ..Refresh::default()
         };
-        let refresh =
-            |probe| Guarded::<GridLock>::refresh(&secret, probe, &old, &follow, rng, || false).ok();
+        let refresh = |probe| {
+            Guarded::<GridLock>::refresh(&secret, probe, &old, &follow, rng, |_| false).ok()
+        };
         let new = own[15..30]
             .chunks(1)
             .find_map(refresh)

@@ -31,7 +31,7 @@ fn refreshed(
         &mut seeded_rng(template.seal().salt[0].into()),
     );
     Ok(
-        Guarded::<GridLock>::refresh(&secret(), probes, template, &changes, rng, || false)?
+        Guarded::<GridLock>::refresh(&secret(), probes, template, &changes, rng, |_| false)?
             .template,
     )
 }
@@ -114,7 +114,7 @@ fn a_new_secret_replaces_the_old_one_in_the_new_template_alone() {
         &old,
         &changes,
         &mut seeded_rng(1),
-        || false,
+        |_| false,
     )
     .unwrap();
     assert_eq!(new.key, key);

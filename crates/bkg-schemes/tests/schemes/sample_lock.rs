@@ -167,7 +167,7 @@ fn several_probes_open_together_where_none_does_alone() {
             .all(|probe| lock.key_gen(probe, &template).is_err())
     );
     assert!(
-        Guarded::<SampleLock>::open_with(&Secret::device_key(&[7; 32]), &probes, &template, || {
+        Guarded::<SampleLock>::open_with(&Secret::device_key(&[7; 32]), &probes, &template, |_| {
             false
         })
         .is_ok()

@@ -254,7 +254,7 @@ impl Guarded<SampleLock> {
             self.secret(),
             std::slice::from_ref(&enrolled),
             template,
-            &|| false,
+            &|_| false,
         )?;
         Ok(filled(&enrolled, &found.hash, &found.witness))
     }
