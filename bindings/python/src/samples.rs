@@ -65,7 +65,7 @@ impl PenSample {
         released(py, || {
             layout
                 .0
-                .parse_sample(name, text.as_bytes())
+                .parse_sample_text(name, text)
                 .map(Self)
                 .map_err(input)
         })

@@ -79,15 +79,15 @@ impl Sample {
         )
     }
 
-    /// Handwriting from the contents of a pen file, whose `name` says which kind it is. For the JSON of
+    /// Handwriting from the text of a pen file, whose `name` says which kind it is. For the JSON of
     /// signature_pad's `toData()`, end the name with `.json`.
     ///
     /// # Errors
     ///
     /// [`Error::Sample`], naming the line and the cause.
     #[cfg(feature = "files")]
-    pub fn parse(name: &str, contents: &[u8]) -> Result<Self, Error> {
-        let sample = bkg_features::parse_sample(name, contents);
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let sample = crate::Layout::default().parse_sample_text(name, text);
         sample
             .map(Self::from)
             .map_err(|cause| Error::Sample(cause.into()))

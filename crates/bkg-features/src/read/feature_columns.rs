@@ -14,8 +14,8 @@ pub struct FeatureColumns {
 impl FeatureColumns {
     const SET_PREFIX: &str = "table.v1:";
 
-    /// The columns that a tag names, if it is a table's.
-    pub(super) fn names_in(tag: &str) -> Option<Vec<&str>> {
+    /// The columns that a profile's tag names, in order and in lower case, if it is a table's.
+    pub fn names_in(tag: &str) -> Option<Vec<&str>> {
         Some(tag.strip_prefix(Self::SET_PREFIX)?.split('\t').collect())
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use zeroize::Zeroizing;
 
 use super::pen_table::first_role;
-use super::text::{Limit, NOT_UNICODE, Text, extension, first_lines};
+use super::text::{Limit, NOT_UNICODE, Text, decoded, extension, first_lines};
 use super::{Columns, Layout, ReadError, Role, column_file, inkml, pen_table, signature_pad};
 use crate::rules::Rules;
 use crate::{Channels, PenSample};
@@ -68,11 +68,32 @@ impl Layout {
     ///
     /// If the bytes are over a limit, are not a valid sample or are still ambiguous.
     pub fn parse_sample(&self, name: &str, bytes: &[u8]) -> Result<PenSample, ReadError> {
-        let size = bytes.len() as u64;
+        self.parse_decoded(name, decoded(bytes, Limit::SAMPLE), bytes.len() as u64)
+    }
+
+    /// The same for a file that is text already. A program that calls only this needs no decoder's tables.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse_sample`](Self::parse_sample).
+    pub fn parse_sample_text(&self, name: &str, text: &str) -> Result<PenSample, ReadError> {
+        self.parse_decoded(
+            name,
+            text.trim_start_matches('\u{feff}').as_bytes(),
+            text.len() as u64,
+        )
+    }
+
+    fn parse_decoded(
+        &self,
+        name: &str,
+        source: impl Read,
+        size: u64,
+    ) -> Result<PenSample, ReadError> {
         Limit::SAMPLE
             .check(size)
             .map_err(|cause| ReadError::new(name, None, cause))?;
-        self.sample_from(Path::new(name), bytes, size, Rules::Second)
+        self.sample_from(Path::new(name), source, size, Rules::Second)
     }
 
     /// Like [`is_sample_file`]. Where the columns are named in order, `.sig`, `.hwr` and the like
@@ -101,7 +122,7 @@ impl Layout {
         rules: Rules,
     ) -> Result<PenSample, ReadError> {
         let (file, size) = Limit::SAMPLE.open(path)?;
-        self.sample_from(path, file, size, rules)
+        self.sample_from(path, decoded(file, Limit::SAMPLE), size, rules)
     }
 
     /// Where columns are stated, or the first rules refuse the file, no template was made from its like
@@ -115,7 +136,7 @@ impl Layout {
     ) -> Result<PenSample, ReadError> {
         // Room for the final line end, so that the buffer is not outgrown and left unwiped.
         let mut text = Zeroizing::new(Vec::with_capacity(size as usize + 64));
-        Text::new(source, Limit::SAMPLE)
+        Text::new(source)
             .read_to_end(&mut text)
             .map_err(|cause| ReadError::new(path, None, cause))?;
         let is_unstated = self.columns == Columns::Unstated && self.ignore.is_empty();

@@ -278,6 +278,8 @@ pub(super) fn parse(
     layout: &Layout,
     rules: Rules,
 ) -> Result<PenSample, ReadError> {
+    // A file that was saved twice may have a second byte-order mark.
+    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let source = Cursor::new(Zeroizing::new(text.to_vec()));
     let mut table = Table::find_in(path, source, &["x", "y", "stroke"], layout)?;
     gather(&mut table, rules, |_| Ok(()))?.finish()

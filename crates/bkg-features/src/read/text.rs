@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::ReadError;
 
@@ -84,25 +84,27 @@ pub(super) fn extension(path: &Path) -> String {
         .to_lowercase()
 }
 
-/// Decodes UTF-16 that has a byte-order mark, and ends every line, the last too, with `\n`.
-///
-/// Other bytes pass unchanged, so that names in any code page stay apart.
+/// Decodes UTF-16 that has a byte-order mark. Other bytes pass unchanged, so that names in any code page stay apart.
+pub(super) fn decoded(source: impl Read, limit: Limit) -> impl Read {
+    let limited = Limited {
+        source,
+        limit,
+        read: 0,
+    };
+    DecodeReaderBytesBuilder::new()
+        .utf8_passthru(true)
+        .strip_bom(true)
+        .build(limited)
+}
+
+/// Ends every line, the last too, with `\n`.
 pub(super) struct Text<R> {
-    decoded: DecodeReaderBytes<Limited<R>, Vec<u8>>,
+    decoded: R,
     last: u8,
 }
 
 impl<R: Read> Text<R> {
-    pub(super) fn new(source: R, limit: Limit) -> Self {
-        let limited = Limited {
-            source,
-            limit,
-            read: 0,
-        };
-        let decoded = DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(limited);
+    pub(super) fn new(decoded: R) -> Self {
         Self {
             decoded,
             last: b'\n',

@@ -11,7 +11,7 @@ use sides::Sides;
 
 use super::number::is_missing;
 use super::table::split_start;
-use super::text::Limit;
+use super::text::{Limit, decoded};
 use super::{Arrays, Layout, ReadError, Table, is_array_file};
 
 /// The scores of one side: genuine comparisons, or impostors'.
@@ -94,7 +94,7 @@ impl Layout {
         if is_array_file(path) {
             return self.read_score_arrays(path);
         }
-        let (start, rest) = split_start(path, Limit::TABLE.open(path)?.0)?;
+        let (start, rest) = split_start(path, decoded(Limit::TABLE.open(path)?.0, Limit::TABLE))?;
         let Some(heading) = columns::heading(path, &start, self, is_labelled)? else {
             return one_column::read(path, &start, rest, self);
         };

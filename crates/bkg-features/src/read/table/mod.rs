@@ -16,7 +16,7 @@ use super::error::quoted_name;
 use super::layout::same_name;
 use super::number::{Notation, flag};
 use super::records::{MAX_ROW_BYTES, Record, Records};
-use super::text::{Limit, NOT_UNICODE, Text};
+use super::text::{Limit, NOT_UNICODE, Text, decoded};
 use super::{Layout, ReadError, Role};
 
 /// The most columns that a table may have: 4,096 features and 16 labels.
@@ -67,7 +67,12 @@ impl Layout {
         required_any: &[&str],
     ) -> Result<Table, ReadError> {
         let (file, _) = Limit::TABLE.open(path.as_ref())?;
-        Table::find_in(path.as_ref(), file, required_any, self)
+        Table::find_in(
+            path.as_ref(),
+            decoded(file, Limit::TABLE),
+            required_any,
+            self,
+        )
     }
 }
 
@@ -115,7 +120,12 @@ impl Table {
         source: impl Read + Send + 'static,
         required_any: &[&str],
     ) -> Result<Self, ReadError> {
-        Self::find_in(name.as_ref(), source, required_any, &Layout::default())
+        Self::find_in(
+            name.as_ref(),
+            decoded(source, Limit::TABLE),
+            required_any,
+            &Layout::default(),
+        )
     }
 
     pub(super) fn find_in(
@@ -334,12 +344,12 @@ impl fmt::Debug for Table {
     }
 }
 
-/// The start of the text, from which its layout is found, and the rest.
+/// The start of decoded text, from which its layout is found, and the rest.
 pub(super) fn split_start<R: Read>(
     path: &Path,
     source: R,
 ) -> Result<(Zeroizing<Vec<u8>>, Text<R>), ReadError> {
-    let mut rest = Text::new(source, Limit::TABLE);
+    let mut rest = Text::new(source);
     let mut start = Zeroizing::new(Vec::new());
     let read = rest
         .by_ref()
