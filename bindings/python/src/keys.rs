@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bkg::{EnrollOptions, Key, RefreshOptions, SecretKind};
 use bkg_core::BitString;
-use bkg_features::FeatureSet;
+use bkg_features::{FeatureColumns, FeatureSet};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde_json::json;
@@ -55,6 +55,14 @@ impl Profile {
             }
             bkg::Profile::Grid(_) => "numbers",
             bkg::Profile::Sample(_) => "bits",
+        }
+    }
+
+    #[getter]
+    fn columns(&self) -> Option<Vec<&str>> {
+        match &self.0 {
+            bkg::Profile::Grid(profile) => FeatureColumns::names_in(&profile.parameters().set),
+            bkg::Profile::Sample(_) => None,
         }
     }
 }

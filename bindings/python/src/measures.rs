@@ -160,10 +160,13 @@ pub(crate) fn warp_distance(
     b: PyReadonlyArray2<'_, f64>,
     band: Option<usize>,
 ) -> PyResult<f64> {
+    let is_long = a.shape()[0].saturating_mul(b.shape()[0]) > 1 << 26;
     let (a, b) = (series(0, &a)?, series(1, &b)?);
-    released(py, || {
-        bkg_features::warp_distance(&a, &b, band).map_err(input)
-    })
+    let distance = move || bkg_features::warp_distance(&a, &b, band).map_err(input);
+    match is_long {
+        true => watched(py, None, move |_| distance()),
+        false => released(py, distance),
+    }
 }
 
 #[pyfunction]

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use bkg_audit::AuditReport;
 use bkg_report::{Document, Format};
 use pyo3::prelude::*;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::errors::internal;
+use crate::errors::{input, internal};
 use crate::work::released;
 
 /// Any report, as JSON and as a document.
-#[pyclass(frozen)]
+#[pyclass(frozen, module = "bkg._native")]
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Report {
     #[pyo3(get)]
     json: String,
@@ -27,6 +28,16 @@ impl Report {
 
 #[pymethods]
 impl Report {
+    #[new]
+    fn unpickled(pickled: &[u8]) -> PyResult<Self> {
+        postcard::from_bytes(pickled)
+            .map_err(|_| input("this report was pickled by another release"))
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
+        Ok((postcard::to_allocvec(self).map_err(internal)?,))
+    }
+
     fn text(&self, py: Python<'_>, detail: bool) -> PyResult<String> {
         released(py, || {
             Ok(if detail {

@@ -107,8 +107,8 @@ fn indices<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<usize> {
 /// The user's template, and what an attacker who stole it would see.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Stored {
-    numbers: Vec<f64>,
-    bytes: Vec<u8>,
+    numbers: Vec<Vec<f64>>,
+    bytes: Vec<Vec<u8>>,
     /// All of it as it lies in memory.
     #[serde(skip)]
     encoded: Vec<u8>,
@@ -190,11 +190,12 @@ impl Enroll for Fitted {
                 return Ok(None);
             }
             let part = |number: usize| enrolled.get_item(number);
+            let numbers: Vec<PyReadonlyArray1<'_, f64>> = part(1)?.extract()?;
             let template = Stored {
-                numbers: part(1)?
-                    .extract::<PyReadonlyArray1<'_, f64>>()?
-                    .as_array()
-                    .to_vec(),
+                numbers: numbers
+                    .iter()
+                    .map(|part| part.as_array().to_vec())
+                    .collect(),
                 bytes: part(2)?.extract()?,
                 encoded: part(3)?.extract()?,
                 object: Some(part(0)?.unbind()),

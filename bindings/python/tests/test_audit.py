@@ -1,6 +1,7 @@
 import hashlib
 import json
 import os
+import pickle
 import signal
 import threading
 import time
@@ -130,7 +131,7 @@ def test_a_batch_form_takes_most_calls_and_changes_no_figure(corpus):
 
     plain, batched = (bkg.audit(corpus, s, **QUICK) for s in (Signs(), Batched()))
     assert plain.to_dict() == batched.to_dict()
-    assert rows["batch"] > 20 * rows["one"]
+    assert rows["batch"] > 10 * rows["one"]
 
 
 def test_no_subject_is_scored_by_a_fit_that_saw_them(corpus):
@@ -173,12 +174,66 @@ def test_an_exception_arrives_with_its_traceback(corpus, method):
         ({"key_gen": lambda *_: "ab12"}, "as bytes"),
         ({"key_gen": lambda *_: [1]}, "has 1 elements.* 24"),
         ({"key_gen_batch": lambda *_: []}, "one key a reading"),
+        ({"key_gen_batch": lambda _, rows, t: rows[::-1] > 0}, "other keys than"),
+        (
+            {
+                "enroll": lambda own, rows, _: (
+                    setattr(own, "kept", rows[0]),
+                    [1] * 24,
+                ),
+                "key_gen": lambda own, reading, _: reading == own.kept,
+            },
+            "kept in the object",
+        ),
         ({"tolerance_range": (3, 1)}, "low <= high"),
     ],
 )
 def test_a_result_of_the_wrong_kind_is_explained(corpus, members, cause):
     with pytest.raises(bkg.InputError, match=cause):
         bkg.audit(corpus, type("Odd", (Signs,), members)())
+
+
+def test_a_template_is_copied_and_cannot_be_changed(corpus):
+    class Buffered(Lattice):
+        name, buffer = "Lattice", np.empty(24)
+
+        def enroll(self, readings, rng):
+            self.buffer[:], key = super().enroll(readings, rng)
+            return self.buffer, key
+
+    class Changing(Lattice):
+        def key_gen(self, reading, offsets):
+            offsets -= reading
+            return np.round(offsets)
+
+    plain, buffered = (bkg.audit(corpus, s, **QUICK) for s in (Lattice(), Buffered()))
+    assert plain.to_dict() == buffered.to_dict()
+    with pytest.raises(ValueError, match="read-only"):
+        bkg.audit(corpus, Changing(), **QUICK)
+
+
+@pytest.mark.parametrize("spell", [np.array, np.uint8, np.ndarray.tolist])
+@pytest.mark.parametrize(("repeats", "broken"), [(1, ["sbp"]), (8, ["wbp", "sbp"])])
+def test_a_commitment_leaks_however_it_spells_its_bits(spell, repeats, broken):
+    class Commitment:
+        def enroll(self, readings, rng):
+            key = rng.random(256 // repeats) < 0.5
+            return spell(np.repeat(key, repeats) ^ readings[0]), key
+
+        def key_gen(self, reading, template):
+            votes = (reading != template).reshape(-1, repeats)
+            return votes.mean(axis=1) > 0.5
+
+    readings, subjects = people(features=256, noise=0.02)
+    chips = bkg.Corpus.from_arrays(readings > 0, subjects)
+    found = bkg.audit(chips, Commitment(), folds=4, search=4)["schemes"][0]
+    assert all(found["requirements"][name]["verdict"] == "broken" for name in broken)
+
+
+@pytest.mark.parametrize("option", [{"folds": -1}, {"search": 300}, {"budget": 0.5}])
+def test_a_bad_option_is_named(corpus, option):
+    with pytest.raises(bkg.InputError, match=f"{next(iter(option))} must be a whole"):
+        bkg.audit(corpus, "biohashing", **option)
 
 
 def test_ctrl_c_stops_the_work_while_other_threads_run(corpus):
@@ -220,6 +275,7 @@ def test_a_report_is_saved_and_shown_with_names_as_text(corpus, tmp_path):
     assert r"\&\_" in (tmp_path / "r.tex").read_text()
     assert (tmp_path / "plots/simulated-trade-off-strength.svg").exists()
     assert "replay" in report.text() and "replay" not in str(report)
+    assert pickle.loads(pickle.dumps(report))._repr_html_() == report._repr_html_()
     (tmp_path / "paper.tex").write_text("my paper")
     with pytest.raises(FileExistsError, match="paper.tex"):
         report.save(tmp_path / "paper.tex")

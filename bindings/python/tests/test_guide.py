@@ -12,7 +12,9 @@ from conftest import ROOT, people
 
 def run(page):
     names = {}
-    for block in re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL):
+    for block in re.findall(
+        r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
+    ):
         exec(block, names)  # noqa: S102
     return names
 

@@ -1,6 +1,7 @@
 import pathlib
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT, people
 
@@ -21,9 +22,10 @@ def test_templates_open_on_either_side(command):
 
     key = command(f"enroll -o own.bkg {' '.join(paths[:9])} --password-file password")
     strokes = bkg.PenSample(paths[9]).strokes
-    assert (
-        bkg.key_gen("own.bkg", [strokes], password="correct horse").hex() == key.strip()
-    )
+    columns = pd.read_csv(paths[9]).to_dict("list")
+    for samples in ([strokes], columns, [columns]):
+        opened = bkg.key_gen("own.bkg", samples, password="correct horse")
+        assert opened.hex() == key.strip()
 
 
 def test_a_template_of_the_first_release_opens_and_is_not_refreshed():
@@ -51,6 +53,22 @@ def test_an_embedding_opens_its_own_template_alone(enrolled):
             bkg.key_gen(own.template, samples, device_key=key)
 
 
+def test_named_columns_are_taken_in_the_profiles_order(enrolled):
+    own, readings = enrolled
+    frame = pd.DataFrame(readings[:2]).add_prefix("F").iloc[:, ::-1].assign(who="me")
+    for samples in (frame, frame.iloc[0], [frame.iloc[1]]):
+        assert bkg.key_gen(own.template, samples, device_key=DEVICE) == own.key
+
+
+def test_text_that_names_no_file_is_not_quoted(enrolled):
+    own, readings = enrolled
+    code = readings[0].tobytes().hex()
+    for template, sample in ((own.template, code), (code, readings[0])):
+        with pytest.raises(bkg.InputError) as raised:
+            bkg.key_gen(template, sample, device_key=DEVICE)
+        assert code[:8] not in str(raised.value)
+
+
 def test_a_refresh_keeps_the_key_and_changes_the_secret(enrolled):
     own, readings = enrolled
     new = bkg.refresh(own.template, readings[:4], device_key=DEVICE, new_password="new")
@@ -71,7 +89,7 @@ def test_masked_bits_count_for_nothing():
     own = bkg.enroll(chips[:3], no_secret=True, profile=profile)
     hidden = np.arange(512) % 12 == 0
     masked = np.ma.array(chips[0] ^ hidden, mask=hidden)
-    for sample in (np.packbits(chips[3]).tobytes(), masked):
+    for sample in (np.packbits(chips[3]).tobytes(), masked, list(chips[3])):
         assert bkg.key_gen(own.template, [sample], no_secret=True) == own.key
     with pytest.raises(bkg.Mismatch):
         bkg.key_gen(own.template, [masked.data], no_secret=True)

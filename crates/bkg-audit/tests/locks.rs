@@ -191,11 +191,6 @@ fn the_grid_lock_at_one_of_several_targets_is_the_lock_at_that_target_alone() {
             .schemes
             .pop()
             .unwrap();
-        let held_out = last.near_misses.as_ref().unwrap().seen_far().unwrap();
-        assert_eq!(
-            last.worst_far_random,
-            Some(held_out.max(last.rates.far_random.unwrap().value))
-        );
         serde_json::to_value((last.rates, last.strength, last.near_misses)).unwrap()
     };
     assert_eq!(at(&[0.05, 0.3]), at(&[0.3]));

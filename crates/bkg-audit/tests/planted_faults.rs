@@ -18,6 +18,8 @@ enum Fault {
     ReadingInTemplate,
     IgnoresReading,
     ReadingUnderKey,
+    /// The same, stored as a flag for each bit.
+    BitsUnderKey,
 }
 
 /// Readings must match exactly. The template is a salted hash of the reading.
@@ -30,6 +32,7 @@ struct Salted {
     verifier: [u8; 32],
     wrapped: [u8; 32],
     copy: Vec<u8>,
+    flags: Vec<bool>,
 }
 
 impl Template for Salted {
@@ -67,9 +70,9 @@ impl Enroll for Exact {
         if self.0 == Fault::CounterKey {
             key[..31].fill(0);
         }
-        let copy = match self.0 {
+        let mut copy = match self.0 {
             Fault::ReadingInTemplate => reading.bytes().to_vec(),
-            Fault::ReadingUnderKey => reading
+            Fault::ReadingUnderKey | Fault::BitsUnderKey => reading
                 .bytes()
                 .iter()
                 .zip(key)
@@ -77,7 +80,10 @@ impl Enroll for Exact {
                 .collect(),
             _ => Vec::new(),
         };
+        let bits = |byte: u8| (0..8).rev().map(move |place| byte >> place & 1 == 1);
+        let unpacked = copy.extract_if(.., |_| self.0 == Fault::BitsUnderKey);
         let template = Salted {
+            flags: unpacked.flat_map(bits).collect(),
             salt,
             verifier: self.hash(&salt, 1, reading),
             wrapped: xor(key, self.hash(&salt, 2, reading)),
@@ -157,10 +163,12 @@ fn a_template_that_holds_the_reading_is_broken() {
 
 #[test]
 fn a_reading_masked_by_the_key_breaks_strong_privacy_alone() {
-    assert_eq!(
-        verdicts(&audit(Fault::ReadingUnderKey, 40)),
-        [NoAttackFound, NoAttackFound, Broken]
-    );
+    for fault in [Fault::ReadingUnderKey, Fault::BitsUnderKey] {
+        assert_eq!(
+            verdicts(&audit(fault, 40)),
+            [NoAttackFound, NoAttackFound, Broken]
+        );
+    }
 }
 
 #[test]

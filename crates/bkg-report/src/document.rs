@@ -1,15 +1,17 @@
+use serde::{Deserialize, Serialize};
+
 use crate::Plot;
 
 /// A report as headings, paragraphs, tables and plots. `Display` gives it as text for a terminal,
 /// without the plots.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Document {
     pub(crate) blocks: Vec<Block>,
     /// Plots that are added say so.
     simulated: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Block {
     Title(String),
     /// What was read. It follows the title.
@@ -19,14 +21,14 @@ pub(crate) enum Block {
     List(Vec<String>),
     Table(Grid),
     /// A page folds this away under its caption.
-    LongTable(&'static str, Grid),
+    LongTable(String, Grid),
     Plot(Box<Plot>),
     /// What follows is detail.
     EndOfSummary,
 }
 
 /// A table whose columns hold words up to `first_figure`, and figures from there.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Grid {
     pub(crate) header: Vec<String>,
     pub(crate) rows: Vec<Vec<String>>,
@@ -87,14 +89,14 @@ impl Document {
     /// Adds a table that a web page folds away under its caption.
     pub fn long_table(
         &mut self,
-        caption: &'static str,
+        caption: &str,
         header: &[impl AsRef<str>],
         word_columns: usize,
         rows: impl IntoIterator<Item = Vec<String>>,
     ) {
         let grid = Grid::new(header, word_columns, rows);
         self.blocks
-            .extend(grid.map(|grid| Block::LongTable(caption, grid)));
+            .extend(grid.map(|grid| Block::LongTable(caption.into(), grid)));
     }
 
     /// Ends the [`summary`](Self::summary). What is added later is detail.

@@ -1,5 +1,7 @@
 """Arrays, lists and pandas columns as the plain arrays that Rust takes."""
 
+import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -40,6 +42,16 @@ def integers(values: ArrayLike, what: str, axes: int = 1) -> Integers:
         if not np.all((array == np.rint(array)) & (abs(array) < 2.0**63)):
             raise InputError(f"{what}: expected whole numbers; round them first")
     return np.require(array, np.int64, ["C", "A"])
+
+
+def counts(**options: Any) -> dict[str, Any]:
+    """Options that are None or whole, of which `seed` alone may be large."""
+    for name, value in options.items():
+        limit = 2 ** {"seed": 64, "search": 8}.get(name, 32)
+        is_number = isinstance(value, Real) and 0 <= float(value) < math.inf
+        if value is not None and not (is_number and int(value) == value < limit):
+            raise InputError(f"{name} must be a whole number from 0 to {limit - 1}")
+    return {name: int(value) for name, value in options.items() if value is not None}
 
 
 def flags(values: ArrayLike, what: str) -> NDArray[np.bool_]:

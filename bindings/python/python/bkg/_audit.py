@@ -6,9 +6,10 @@ from functools import reduce
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import floats
+from ._arrays import counts, floats
 from ._corpus import Corpus, native_corpus
 from ._errors import InputError
 from ._keys import Stored, native_profile
@@ -27,7 +28,7 @@ def audit(
     corpus: Corpus | Path,
     scheme: str | Scheme | Sequence[str | Scheme] | None = None,
     *,
-    target_frr: float | Sequence[float] | None = None,
+    target_frr: ArrayLike | None = None,
     folds: int | None = None,
     search: int | None = None,
     seed: int = 0,
@@ -61,6 +62,8 @@ def audit(
     own = [one for one in schemes if one is not None and not isinstance(one, str)]
     if not schemes:
         raise InputError("the list of schemes is empty")
+    for name in builtins.set(built_in).difference(known := scheme_names()):
+        raise InputError(f"there is no scheme {name!r}; there are {', '.join(known)}")
     if all_semantics and semantic is not None:
         raise InputError("give semantic or all_semantics, not both")
     asked = np.empty(0) if target_frr is None else np.ravel(target_frr)
@@ -71,17 +74,12 @@ def audit(
             target_frrs=targets,
             set=set,
             semantic=semantic,
-            enroll=enroll,
             enroll_from=enroll_from,
-            probes=probes,
-            folds=folds,
-            search=search,
             floor=floor,
-            budget=budget,
-            template_size=template_size,
             profile=None if profile is None else native_profile(profile),
             exhaustive=exhaustive,
-            seed=seed,
+            **counts(enroll=enroll, probes=probes, folds=folds, search=search),
+            **counts(budget=budget, template_size=template_size, seed=seed),
         )
         audits = []
         # The user's schemes come first, so that a fault in one shows at once.
@@ -134,10 +132,8 @@ def calibrate(
         target_frrs=[] if target_frr is None else [target_frr],
         set=set,
         semantic=semantic,
-        enroll=enroll,
-        probes=probes,
-        budget=budget,
-        template_size=template_size,
+        **counts(enroll=enroll, probes=probes),
+        **counts(budget=budget, template_size=template_size),
     )
     with showing(progress) as show:
         return _native.calibrate(native_corpus(corpus), options, credit, show)
@@ -168,7 +164,7 @@ def study(
             user_tolerance,
             three_step,
             steady_entropy,
-            seed,
+            counts(seed=seed)["seed"],
             show,
         )
     return Report(report)

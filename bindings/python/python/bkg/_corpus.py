@@ -5,13 +5,13 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import flags, names, numeric
+from ._arrays import counts, flags, names, numeric
 from ._errors import InputError
 from ._layout import Layout, Path, SampleLayout, native_layout
 from ._pen import Handwriting, PenSample
@@ -117,7 +117,8 @@ class Corpus:
         seed: int = 0,
     ) -> Corpus:
         """Simulated handwriting or iris codes. No figure on them is one on people."""
-        return cls(_native.Corpus.simulate(kind, subjects, samples, seed))
+        sizes = counts(subjects=subjects, samples=samples, seed=seed)
+        return cls(_native.Corpus.simulate(kind, **sizes))
 
     @property
     def semantics(self) -> list[str]:
@@ -137,6 +138,12 @@ class Corpus:
         subjects = np.repeat(np.repeat(owners, 2), runs)
         forged = np.repeat(np.tile([False, True], len(owners)), runs)
         return CorpusArrays(rows.readings(), subjects, forged, rows.masks())
+
+    def __deepcopy__(self, memo: object) -> Corpus:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Corpus cannot be pickled; pass its path or its arrays")
 
     def __repr__(self) -> str:
         return f"<bkg.Corpus: {' '.join(self._inner.describe())}>"

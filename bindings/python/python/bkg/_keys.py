@@ -15,7 +15,7 @@ import numpy as np
 from . import _native
 from ._arrays import flags, floats, numeric
 from ._errors import InputError
-from ._layout import Path, SampleLayout, native_layout
+from ._layout import Path, SampleLayout, as_path, native_layout
 from ._pen import Handwriting, PenSample
 
 if TYPE_CHECKING:
@@ -89,10 +89,10 @@ def enroll(
     embedding, or a row of bits (a masked array marks the invalid ones), needs one from
     `calibrate`. Weak or inconsistent samples raise `Refused`.
     """
-    secret = _native.Secret(password, device_key, no_secret)
+    secret = _secret(password, device_key, no_secret)
     chosen = native_profile(profile)
     own = _samples(samples, chosen, layout)
-    key, template, estimate, advice = _native.enroll(own, secret, chosen, key)
+    key, template, estimate, advice = _native.enroll(own, secret, chosen, _bytes(key))
     return Enrolled(key, template, Estimate(*estimate) if estimate else None, advice)
 
 
@@ -110,7 +110,7 @@ def key_gen(
     Wrong samples and a wrong secret both raise `Mismatch`. Owners are rejected now and
     then, so let them try again, and pass the next try with the earlier ones.
     """
-    secret, stored = _native.Secret(password, device_key, no_secret), _read(template)
+    secret, stored = _secret(password, device_key, no_secret), _read(template)
     own = _samples(samples, _native.Profile.of_template(stored), layout)
     return _native.key_gen(stored, own, secret)
 
@@ -132,9 +132,9 @@ def refresh(
     With `follow`, it moves towards `samples`, as a hand drifts. It can take a new
     second secret. No file is changed, and old copies still open as they did.
     """
-    secret, stored = _native.Secret(password, device_key, no_secret), _read(template)
+    secret, stored = _secret(password, device_key, no_secret), _read(template)
     is_new = new_password is not None or new_device_key is not None
-    new_secret = _native.Secret(new_password, new_device_key, False) if is_new else None
+    new_secret = _secret(new_password, new_device_key, False) if is_new else None
     own = _samples(samples, _native.Profile.of_template(stored), layout)
     return Refreshed(*_native.refresh(stored, own, secret, follow, new_secret))
 
@@ -150,10 +150,18 @@ def native_profile(profile: Stored | None) -> _native.Profile:
     return _native.Profile(None if profile is None or is_built_in else _read(profile))
 
 
+def _secret(password: str | None, key: bytes | None, is_none: bool) -> _native.Secret:
+    return _native.Secret(password, _bytes(key), is_none)
+
+
+def _bytes(key: bytes | None) -> bytes | None:
+    return None if key is None else bytes(memoryview(key))
+
+
 def _read(stored: Stored) -> bytes:
     if isinstance(stored, bytes | bytearray | memoryview):
         return bytes(stored)
-    return pathlib.Path(stored).read_bytes()
+    return pathlib.Path(as_path(stored)).read_bytes()
 
 
 def _samples(
@@ -161,14 +169,16 @@ def _samples(
 ) -> list[_native.Sample]:
     stated = native_layout(layout)
     own: list[_native.Sample] = []
-    for number, sample in enumerate(_each(samples, profile.takes), 1):
+    for number, sample in enumerate(
+        _each(_by_name(samples, profile), profile.takes), 1
+    ):
         try:
             if isinstance(sample, str | os.PathLike):
-                own += _native.Sample.read(sample, profile, stated)
+                own += _native.Sample.read(as_path(sample), profile, stated)
             elif profile.takes == "pen":
                 own.append(_native.Sample.pen(PenSample(sample, **layout)._inner))
             else:
-                own.append(_row(sample, profile.takes))
+                own.append(_row(_by_name(sample, profile), profile.takes))
         except InputError as error:
             raise InputError(f"sample {number}: {error}") from None
     for doubt in _native.doubts(own):
@@ -176,18 +186,36 @@ def _samples(
     return own
 
 
+def _by_name(samples: Any, profile: _native.Profile) -> Any:
+    """A DataFrame or Series that names the profile's columns is put in their order."""
+    if not hasattr(samples, "dtypes") or (columns := profile.columns) is None:
+        return samples
+    own = {str(name).strip().lower(): name for name in samples.axes[-1]}
+    if not own.keys() >= set(columns):
+        return samples
+    return numeric(samples[[own[name] for name in columns]], "samples")
+
+
 def _each(samples: Any, takes: str) -> Iterator[Any]:
     """One sample may come without a list around it."""
     if hasattr(samples, "columns") and takes != "pen":
         samples = numeric(samples, "samples")
-    is_one = isinstance(samples, str | bytes | os.PathLike | PenSample)
+    is_one = isinstance(samples, str | bytes | os.PathLike | PenSample | Mapping)
     if hasattr(samples, "dtypes") or isinstance(samples, np.ndarray):
         is_numbers = np.asarray(samples).dtype.kind in "biuf"
         is_one = is_numbers and samples.ndim <= (2 if takes == "pen" else 1)
-    all_of_them = [samples] if is_one else list(samples)
-    if all_of_them and isinstance(all_of_them[0], Mapping | float | int | np.number):
-        all_of_them = [all_of_them]
-    return iter(all_of_them)
+    each = [samples] if is_one else list(samples)
+    is_list_of_parts = not is_one and each and _is_part(each[0], takes)
+    return iter([each] if is_list_of_parts else each)
+
+
+def _is_part(item: Any, takes: str) -> bool:
+    """Whether it is a number, a point, or one of signature_pad's strokes."""
+    if isinstance(item, Mapping):
+        return "points" in item or all(map(np.isscalar, item.values()))
+    if takes == "pen" and isinstance(item, list | tuple) and item:
+        item = item[0]
+    return isinstance(item, float | int | np.number | np.bool_)
 
 
 def _row(sample: Any, takes: str) -> _native.Sample:

@@ -1,10 +1,12 @@
 """What a user can state about their files."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from . import _native
+from ._errors import InputError
 
 Path: TypeAlias = str | os.PathLike[str]
 
@@ -39,3 +41,13 @@ def native_layout(layout: Mapping[str, object]) -> _native.Layout:
     if stated.get("rings") == "none":
         stated["rings"] = []
     return _native.Layout(**stated)
+
+
+def as_path(path: Path) -> Path:
+    """Text that is no file's name may be a secret, which no message must quote."""
+    is_name = not isinstance(path, str) or re.search(r"\.[A-Za-z]\w{0,7}\Z", path)
+    if not is_name and not os.path.exists(path):
+        raise InputError(
+            "text names a file, and there is none; give data as an array or bytes"
+        )
+    return path

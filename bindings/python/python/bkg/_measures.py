@@ -1,7 +1,7 @@
 """Measures on arrays. Logarithms are base 2."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,9 +52,7 @@ def guessing_distance(weights: ArrayLike, target: int, *, delta: float = 0.0) ->
     return _native.guessing_distance(floats(weights, "weights"), target, delta)
 
 
-def appendix_b(
-    population: ArrayLike, keys: ArrayLike, *, delta: float = 0.0
-) -> float | Floats:
+def appendix_b(population: ArrayLike, keys: ArrayLike, *, delta: float = 0.0) -> Any:
     """The Guessing Distance of one key, or of each row, by Ballard et al.'s Appendix B.
 
     `population` has other people's keys. It is told the key's values, so it is a
@@ -66,7 +64,7 @@ def appendix_b(
 
 def best_first_rank(
     population: ArrayLike, keys: ArrayLike, *, subjects: ArrayLike | None = None
-) -> float | Floats:
+) -> Any:
     """An estimate of log2 of the guesses that one key, or each row, costs.
 
     The attacker models `population`, and tries the likeliest keys first. If a person

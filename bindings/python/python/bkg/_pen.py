@@ -13,12 +13,14 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arrays import Floats, floats
 from ._errors import InputError
-from ._layout import Path, SampleLayout, native_layout
+from ._layout import Path, SampleLayout, as_path, native_layout
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Handwriting: TypeAlias = "PenSample | Path | ArrayLike | Sequence[Mapping[str, Any]]"
+Handwriting: TypeAlias = (
+    "PenSample | Path | ArrayLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]"
+)
 
 _USUAL_COLUMNS = {2: "x,y", 3: "x,y,t", 4: "x,y,t,pressure"}
 
@@ -26,10 +28,10 @@ _USUAL_COLUMNS = {2: "x,y", 3: "x,y,t", 4: "x,y,t,pressure"}
 class PenSample:
     """One sample of handwriting.
 
-    `source` is a pen file's path, signature_pad's data, an array or DataFrame with a
-    row for each point, or a list with such an array for each stroke. An array's
-    columns are x, y, t and pressure, as far as it has them, unless `columns` names
-    others. Points are read by the same rules as a file's.
+    `source` is a pen file's path, signature_pad's data, an array, DataFrame or dict of
+    columns with a row for each point, or a list with an array for each stroke. An
+    array's columns are x, y, t and pressure, as far as it has them, unless `columns`
+    names others. Points are read by the same rules as a file's.
     """
 
     _inner: _native.PenSample
@@ -38,7 +40,7 @@ class PenSample:
         if isinstance(source, PenSample):
             self._inner = source._inner
         elif isinstance(source, str | os.PathLike):
-            self._inner = _native.PenSample.read(source, native_layout(layout))
+            self._inner = _native.PenSample.read(as_path(source), native_layout(layout))
         else:
             self._inner = _parsed(source, layout)
 
@@ -59,6 +61,10 @@ def pen_features(
 
 
 def _parsed(source: Any, layout: SampleLayout) -> _native.PenSample:
+    if isinstance(source, Mapping):
+        columns = [floats(column, f"column {name}") for name, column in source.items()]
+        rows = floats(columns, "the columns", axes=2).T
+        return _parsed(rows, {"columns": list(map(str, source)), **layout})
     is_list = isinstance(source, list | tuple) and len(source) > 0
     first = source[0] if is_list else None
     point = first[0] if isinstance(first, list | tuple) and first else first
@@ -91,5 +97,8 @@ def _header(points: object, width: int, layout: SampleLayout) -> str:
     if own and all(isinstance(name, str) for name in own):
         return ",".join(own)
     if width not in _USUAL_COLUMNS:
-        raise InputError(f'name the {width} columns, as in columns="t,x,y,pressure,_"')
+        raise InputError(
+            f'name the {width} columns of handwriting, as in columns="t,x,y,pressure,_"'
+            "; an embedding or bits need a profile from calibrate"
+        )
     return _USUAL_COLUMNS[width]

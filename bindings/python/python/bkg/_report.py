@@ -3,6 +3,7 @@
 import json
 import os
 import pathlib
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from . import _native
@@ -63,6 +64,9 @@ class Report:
 
     def __getitem__(self, key: str | int) -> Any:
         return self.to_dict()[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self.to_dict()
 
     def __repr__(self) -> str:
         return self.text(detail=False)

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import copy
-import dataclasses
 import math
 import operator
-from collections.abc import Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, Integers, integers
 from ._errors import InputError
+from ._template import frozen_parts
 
 Key: TypeAlias = bytes | Integers
 _USUAL_TARGET = 0.1
@@ -25,8 +24,9 @@ class Scheme(Protocol):
     """What `audit` asks of your own scheme. You need not inherit from this.
 
     A reading is a row of floats, or of booleans for bit strings. Each fold works on a
-    deep copy of your object, and no two calls run at once. Keep nothing about a person
-    in the object: the attacks see only what `enroll` returns.
+    deep copy of your object, and no two calls run at once. `key_gen` must depend on its
+    arguments and on what `fit` learned alone, and cannot change the template: the
+    attacks see only what `enroll` returns.
 
     These are optional:
 
@@ -67,7 +67,7 @@ class Adapter:
         if getattr(scheme, "uses_masks", False) and (valid := rows.masks()) is not None:
             self.readings = np.ma.array(self.readings, mask=~valid)
         self.name = str(getattr(scheme, "name", type(scheme).__name__))
-        self.takes_batches = hasattr(scheme, "key_gen_batch")
+        self.takes_batches = getattr(scheme, "key_gen_batch", None) is not None
         self.unhashed = bool(getattr(scheme, "unhashed", False))
         self.key_bits = getattr(scheme, "key_bits", None)
         if self.key_bits is not None and not 0 < self.key_bits < math.inf:
@@ -78,6 +78,8 @@ class Adapter:
         self.within = None if within == "tune" else within
         self.target_frrs = targets
         self._key_len = 0
+        self._unused: Any = None
+        self._batches = self._wrong_batches = 0
         self.real_tolerance: tuple[float, float, float] | None = None
         self.whole_tolerance: tuple[int, int] | None = None
         # With no target, a scheme that has a tolerance of its own keeps it.
@@ -106,11 +108,12 @@ class Adapter:
             result = fitted.scheme.fit([self.readings[rows] for rows in subjects])
             if hasattr(result, "enroll") and hasattr(result, "key_gen"):
                 fitted.scheme = result
+        fitted._unused = copy.deepcopy(fitted.scheme)
         return fitted
 
     def enroll(
         self, rows: list[int], seed: list[int]
-    ) -> tuple[object, Floats, bytes, bytes, Key | None] | None:
+    ) -> tuple[object, list[Floats], list[bytes], bytes, Key | None] | None:
         """The template, its numbers, its bytes, all of it in memory, and the key."""
         enrolled = self.scheme.enroll(self.readings[rows], np.random.default_rng(seed))
         if enrolled is None:
@@ -118,21 +121,52 @@ class Adapter:
         if not isinstance(enrolled, tuple | list) or len(enrolled) != 2:
             raise InputError(f"{self.name}.enroll must return (template, key), or None")
         template, key = enrolled
-        parts = list(self._parts(template))
-        numbers = [part for part in parts if part.dtype != np.uint8]
+        what = f"the template of {self.name}.enroll"
+        template = copy.deepcopy(template)
+        parts = list(frozen_parts(template, what))
+        key = self._key(key, "enroll")
+        if self._unused is not None:
+            self._check_nothing_is_kept(rows[0], template)
         return (
             template,
-            np.concatenate([np.empty(0), *numbers]).astype(np.float64),
-            b"".join(part.tobytes() for part in parts if part.dtype == np.uint8),
+            [part.astype(np.float64) for part in parts if part.dtype != np.uint8],
+            [part.tobytes() for part in parts if part.dtype == np.uint8],
             b"".join(part.tobytes() for part in parts),
-            self._key(key, "enroll"),
+            key,
         )
+
+    def _check_nothing_is_kept(self, row: int, template: object) -> None:
+        """A copy that never enrolled anyone must give the same key."""
+        unused, self._unused = self._unused, None
+        key = self.key(row, template)
+        fault = InputError(
+            f"{self.name}.key_gen depends on chance, or on something that enroll kept "
+            "in the object; return all that it needs in the template"
+        )
+        try:
+            other = unused.key_gen(self.readings[row].copy(), template)
+        except Exception as cause:
+            raise fault from cause
+        if not _equal(key, self._key(other, "key_gen")):
+            raise fault
 
     def key(self, row: int, template: object) -> Key | None:
         key = self.scheme.key_gen(self.readings[row].copy(), template)
         return self._key(key, "key_gen")
 
     def keys(self, rows: list[int], template: object) -> list[Key | None]:
+        keys = self._batch(rows, template)
+        self._batches += 1
+        self._wrong_batches += not _equal(keys[-1], self.key(rows[-1], template))
+        # Rounding may differ between the two forms, but seldom.
+        if self._wrong_batches > 2 + self._batches / 100:
+            raise InputError(
+                f"{self.name}.key_gen_batch gives other keys than key_gen; does it "
+                "treat each row apart?"
+            )
+        return keys
+
+    def _batch(self, rows: list[int], template: object) -> list[Key | None]:
         keys = self.scheme.key_gen_batch(self.readings[rows], template)
         if not hasattr(keys, "__len__") or len(keys) != len(rows):
             raise InputError(f"{self.name}.key_gen_batch must return one key a reading")
@@ -149,7 +183,7 @@ class Adapter:
         if isinstance(key, str) or (isinstance(key, int) and key.bit_length() > 63):
             raise InputError(f"{what}: give text, or one long number, as bytes")
         is_bytes = isinstance(key, bytes | bytearray | memoryview)
-        own = bytes(key) if is_bytes else integers(np.ravel(key), what)  # type: ignore[arg-type]
+        own = bytes(key) if is_bytes else integers(np.ravel(key), what).copy()  # type: ignore[arg-type]
         if len(own) == 0:
             raise InputError(f"{what} is empty; return None where there is no key")
         self._key_len = self._key_len or len(own)
@@ -160,27 +194,6 @@ class Adapter:
             )
         return own
 
-    def _parts(self, value: Any) -> Iterator[NDArray[Any]]:
-        """Every part must be seen, or the privacy attacks would pass it unread."""
-        if isinstance(value, str):
-            value = value.encode()
-        elif isinstance(value, int) and value.bit_length() > 63:
-            value = value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)
-        elif dataclasses.is_dataclass(value):
-            value = [getattr(value, own.name) for own in dataclasses.fields(value)]
-        elif isinstance(value, Mapping):
-            value = list(value.items())
-        if isinstance(value, bytes | bytearray | memoryview):
-            yield np.frombuffer(bytes(value), np.uint8)
-        elif isinstance(value, Sequence | set | frozenset):
-            for part in value:
-                yield from self._parts(part)
-        elif value is not None:
-            array = np.ravel(np.asarray(value))
-            if array.dtype.kind not in "biufc":
-                found = type(value).__name__
-                raise InputError(
-                    f"the template of {self.name}.enroll holds a {found}, which the "
-                    "attacks cannot read; use numbers, arrays and bytes"
-                )
-            yield from [array.real, array.imag] if array.dtype.kind == "c" else [array]
+
+def _equal(a: Key | None, b: Key | None) -> bool:
+    return a is b if a is None or b is None else list(a) == list(b)

@@ -9,6 +9,8 @@ use serde_json::ser::{Formatter, Serializer};
 const END_LEN: usize = 4096;
 /// A larger template is read as its encoding, since walking through it would be slow.
 const MAX_WALKED_BYTES: usize = 256 << 10;
+/// A list of at least so many zeros and ones is a bit string.
+const MIN_BITS: usize = 16;
 
 /// What a template or key holds, in order.
 #[derive(Default)]
@@ -19,6 +21,9 @@ pub(crate) struct Contents {
     pub(crate) numbers: Vec<f64>,
     /// The bytes again, since those may be packed bits.
     pub(crate) bytes: Vec<u8>,
+    /// Its lists of zeros and ones, packed, so that a template leaks the same however it spells its bits.
+    /// They end the numbers and the bytes too.
+    pub(crate) packed: Vec<u8>,
 }
 
 impl Contents {
@@ -28,14 +33,18 @@ impl Contents {
             && template
                 .serialize(&mut Serializer::with_formatter(
                     io::sink(),
-                    Collector(&mut all),
+                    Collector(&mut all, Vec::new()),
                 ))
                 .is_ok();
+        all.numbers
+            .extend(all.packed.iter().copied().map(f64::from));
+        all.bytes.extend(&all.packed);
         match is_walked {
             true => Self {
                 len: all.numbers.len(),
                 numbers: ends(&all.numbers),
                 bytes: ends(&all.bytes),
+                packed: all.packed,
             },
             false => Self::of_bytes(encoded),
         }
@@ -47,8 +56,21 @@ impl Contents {
             len: all.len(),
             numbers: bytes.iter().copied().map(f64::from).collect(),
             bytes,
+            packed: Vec::new(),
         }
     }
+}
+
+/// The bytes, most significant bit first, if `values` are a bit string.
+pub(crate) fn packed(values: &[f64]) -> Option<Vec<u8>> {
+    let byte = |bits: &[f64]| {
+        (bits.iter().zip((0..8).rev()))
+            .map(|(&bit, place)| (bit as u8) << place)
+            .sum()
+    };
+    let is_bits =
+        values.len() >= MIN_BITS && values.iter().all(|&value| value == 0.0 || value == 1.0);
+    is_bits.then(|| values.chunks(8).map(byte).collect())
 }
 
 fn ends<T: Copy>(values: &[T]) -> Vec<T> {
@@ -56,8 +78,8 @@ fn ends<T: Copy>(values: &[T]) -> Vec<T> {
     [head, &rest[rest.len().saturating_sub(END_LEN)..]].concat()
 }
 
-/// Hears each value that a JSON writer would print.
-struct Collector<'a>(&'a mut Contents);
+/// Hears each value that a JSON writer would print, and keeps where each open list began.
+struct Collector<'a>(&'a mut Contents, Vec<usize>);
 
 macro_rules! collect_numbers {
     ($($method:ident: $type:ty),*) => {$(
@@ -73,6 +95,21 @@ impl Formatter for Collector<'_> {
         write_i8: i8, write_i16: i16, write_i32: i32, write_i64: i64, write_i128: i128,
         write_u16: u16, write_u32: u32, write_u64: u64, write_u128: u128, write_f32: f32, write_f64: f64
     );
+
+    fn begin_array<W: ?Sized + io::Write>(&mut self, _: &mut W) -> io::Result<()> {
+        self.1.push(self.0.numbers.len());
+        Ok(())
+    }
+
+    fn end_array<W: ?Sized + io::Write>(&mut self, _: &mut W) -> io::Result<()> {
+        let list = self.1.pop().map(|start| &self.0.numbers[start..]);
+        if let Some(bytes) = list.and_then(packed) {
+            self.0.packed.extend(bytes);
+            // The lists around this one would pack it again.
+            self.1.fill(self.0.numbers.len());
+        }
+        Ok(())
+    }
 
     fn write_u8<W: ?Sized + io::Write>(&mut self, sink: &mut W, value: u8) -> io::Result<()> {
         self.0.bytes.push(value);

@@ -12,7 +12,7 @@ mod within;
 
 pub use self::auditable::{Auditable, Enrolled};
 pub(crate) use self::columns::Columns;
-pub(crate) use self::contents::Contents;
+pub(crate) use self::contents::{Contents, packed};
 pub use self::error::AuditError;
 pub(crate) use self::error::in_order;
 pub(crate) use self::population::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS, is_checking};

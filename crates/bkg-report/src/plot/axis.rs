@@ -2,12 +2,13 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
+use serde::{Deserialize, Serialize};
 use statrs::function::erf::erf_inv;
 
 use crate::phrases::printable;
 
 /// A labelled axis. Its range follows the data.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Axis {
     /// Names the quantity and its unit.
     pub(super) label: String,
@@ -15,7 +16,7 @@ pub struct Axis {
     range: Range<f64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 enum Scale {
     Linear,
     /// Numbers of either sign, from the least to the greatest.

@@ -5,11 +5,13 @@ mod svg;
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
 pub use self::axis::Axis;
 use crate::CsvWriter;
 
 /// Some series of points between two axes.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plot {
     /// Names its files.
     pub(crate) name: String,
@@ -26,7 +28,7 @@ pub struct Plot {
 }
 
 /// How a series is drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Style {
     /// Points joined in order.
@@ -39,7 +41,7 @@ pub enum Style {
     Bars,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Series {
     name: String,
     /// Numbers its colour, dashes and marker.

@@ -1,4 +1,5 @@
 use super::{Inference, Privacy, PrivacyAttack};
+use crate::protocol::packed;
 use crate::{AuditError, Auditable, Population};
 use bkg_core::ExposeSecret;
 
@@ -22,17 +23,40 @@ impl<S: Auditable> PrivacyAttack<S> for KeyUnmasking {
     fn prepare<'a>(&self, _: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
         Ok(Inference::Bytes(Box::new(|exposed| {
             let key = exposed.key.map_or(&[][..], ExposeSecret::expose_secret);
-            let (head, tail) = super::ends(exposed.bytes, MAX_BYTES);
-            let unmasked = |alignment| {
-                let stream = key.iter().cycle().skip(alignment);
-                head.iter()
-                    .chain(tail)
-                    .zip(stream)
-                    .map(|(byte, key)| byte ^ key)
+            // A key of bits has a byte for each, or else an integer of eight bytes.
+            let bits = |width| {
+                packed(
+                    &key.iter()
+                        .step_by(width)
+                        .copied()
+                        .map(f64::from)
+                        .collect::<Vec<_>>(),
+                )
             };
-            (0..key.len().min(MAX_ALIGNMENTS))
-                .flat_map(unmasked)
-                .collect()
+            let packed_key = bits(8)
+                .filter(|_| {
+                    key.chunks(8)
+                        .all(|integer| integer[1..].iter().all(|&byte| byte == 0))
+                })
+                .or_else(|| bits(1));
+            let keys = [key].into_iter().chain(packed_key.as_deref());
+            keys.flat_map(|key| {
+                [exposed.bytes, &exposed.contents.packed].map(|bytes| unmasked(bytes, key))
+            })
+            .flatten()
+            .collect()
         })))
     }
+}
+
+fn unmasked(bytes: &[u8], key: &[u8]) -> Vec<u8> {
+    let (head, tail) = super::ends(bytes, MAX_BYTES);
+    let at = |alignment| {
+        let stream = key.iter().cycle().skip(alignment);
+        head.iter()
+            .chain(tail)
+            .zip(stream)
+            .map(|(byte, key)| byte ^ key)
+    };
+    (0..key.len().min(MAX_ALIGNMENTS)).flat_map(at).collect()
 }

@@ -19,7 +19,9 @@ impl<S: Auditable> PrivacyAttack<S> for ReadingInTemplate {
     }
 
     fn prepare<'a>(&self, _: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
-        Ok(Inference::Bytes(Box::new(|exposed| exposed.bytes.to_vec())))
+        Ok(Inference::Bytes(Box::new(|exposed| {
+            [exposed.bytes, &exposed.contents.packed].concat()
+        })))
     }
 }
 

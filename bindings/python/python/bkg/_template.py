@@ -1,0 +1,43 @@
+"""A template of any make as the arrays that the attacks read."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._errors import InputError
+
+
+def frozen_parts(value: Any, what: str) -> Iterator[NDArray[Any]]:
+    """Every part must be seen, or the privacy attacks would pass it unread.
+
+    Arrays become read-only, so that one trial cannot change the next.
+    """
+    if isinstance(value, str):
+        value = value.encode()
+    elif isinstance(value, int) and value.bit_length() > 63:
+        value = value.to_bytes(value.bit_length() // 8 + 1, "big", signed=True)
+    elif dataclasses.is_dataclass(value):
+        value = [getattr(value, own.name) for own in dataclasses.fields(value)]
+    elif isinstance(value, Mapping):
+        value = list(value.items())
+    elif isinstance(value, np.ndarray):
+        value.flags.writeable = False
+    if isinstance(value, bytes | bytearray | memoryview):
+        yield np.frombuffer(bytes(value), np.uint8)
+    elif isinstance(value, Sequence | set | frozenset):
+        parts = [part for item in value for part in frozen_parts(item, what)]
+        is_one_list = len({part.dtype for part in parts}) == 1 and all(
+            part.size == 1 for part in parts
+        )
+        yield from [np.concatenate(parts)] if is_one_list else parts
+    elif value is not None:
+        array = np.ravel(np.asarray(value))
+        if array.dtype.kind not in "biufc":
+            raise InputError(
+                f"{what} holds a {type(value).__name__}, which the attacks cannot "
+                "read; use numbers, arrays and bytes"
+            )
+        yield from [array.real, array.imag] if array.dtype.kind == "c" else [array]
