@@ -1,0 +1,42 @@
+// Captures handwriting on a canvas of any size.
+
+import SignaturePad from "./vendor/signature_pad.js";
+
+/** Samples are scaled to this width, so that those from before and after a resize agree. */
+const WIDTH = 1000;
+
+export class Pad {
+  #pad;
+  #width = WIDTH;
+
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    // By default signature_pad drops near and quick points, and those are what tell hands apart.
+    this.#pad = new SignaturePad(canvas, { throttle: 0, minDistance: 0 });
+    new ResizeObserver(() => {
+      if (canvas.clientWidth === 0) return;
+      const strokes = this.#scaledTo(canvas.clientWidth);
+      this.#width = canvas.clientWidth;
+      canvas.width = canvas.clientWidth * devicePixelRatio;
+      canvas.height = canvas.clientHeight * devicePixelRatio;
+      canvas.getContext("2d")?.scale(devicePixelRatio, devicePixelRatio);
+      this.#pad.fromData(strokes);
+    }).observe(canvas);
+  }
+
+  /** Empties the pad, and returns what was on it with a picture, if anything was. */
+  take() {
+    const taken = { strokes: this.#scaledTo(WIDTH), picture: this.#pad.toDataURL() };
+    this.#pad.clear();
+    return taken.strokes.length > 0 ? taken : undefined;
+  }
+
+  /** @param {number} width */
+  #scaledTo(width) {
+    const scale = width / this.#width;
+    return this.#pad.toData().map((stroke) => ({
+      ...stroke,
+      points: stroke.points.map((point) => ({ ...point, x: point.x * scale, y: point.y * scale })),
+    }));
+  }
+}

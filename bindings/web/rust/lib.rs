@@ -1,0 +1,208 @@
+//! The WebAssembly half of the npm package. It converts types, and `bkg` decides everything.
+//!
+//! A failure is thrown as the JSON of its kind, message and reason. Each call has a worker of its own,
+//! so nothing here is freed.
+
+use std::cell::Cell;
+
+use bkg::{EnrollOptions, Error, Key, Point, Profile, RefreshOptions, Refusal, SecretKind};
+use js_sys::Function;
+use serde_json::{Value, json};
+use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen]
+pub struct Sample(bkg::Sample);
+
+#[wasm_bindgen]
+impl Sample {
+    pub fn file(name: &str, text: &str) -> Result<Sample, String> {
+        bkg::Sample::parse(name, text).map(Self).map_err(thrown)
+    }
+
+    /// `json` has strokes of points, each of x, y, t, pressure, azimuth and altitude, or nulls for those that it lacks.
+    pub fn strokes(json: &str) -> Result<Sample, String> {
+        type Fields = (f64, f64, Option<f64>, Option<f64>, Option<f64>, Option<f64>);
+        let malformed = |_| thrown(Error::Sample("a point needs numbers for x and y".into()));
+        let strokes: Vec<Vec<Fields>> = serde_json::from_str(json).map_err(malformed)?;
+        let point = |(x, y, t, pressure, azimuth, altitude)| Point {
+            x,
+            y,
+            t,
+            pressure,
+            azimuth,
+            altitude,
+        };
+        let strokes = strokes
+            .into_iter()
+            .map(|stroke| stroke.into_iter().map(point));
+        bkg::Sample::pen(strokes).map(Self).map_err(thrown)
+    }
+
+    pub fn embedding(values: Vec<f64>) -> Result<Sample, String> {
+        bkg::Sample::embedding(values).map(Self).map_err(thrown)
+    }
+
+    pub fn bits(bytes: &[u8], mask: Option<Vec<u8>>) -> Result<Sample, String> {
+        bkg::Sample::bits(bytes, mask.as_deref())
+            .map(Self)
+            .map_err(thrown)
+    }
+}
+
+#[wasm_bindgen]
+pub struct Secret(bkg::Secret);
+
+#[wasm_bindgen]
+impl Secret {
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        password: Option<String>,
+        device_key: Option<Vec<u8>>,
+        no_secret: bool,
+    ) -> Result<Secret, String> {
+        let secret = match (password, device_key, no_secret) {
+            (Some(password), None, false) => bkg::Secret::password(&password).map_err(Error::from),
+            (None, Some(key), false) => key[..]
+                .try_into()
+                .map(bkg::Secret::device_key)
+                .map_err(|_| Error::KeyLength(key.len())),
+            (None, None, true) => Ok(bkg::Secret::none_open_to_offline_guessing()),
+            _ => Err(Error::Sample(
+                "give exactly one of password, deviceKey and noSecret".into(),
+            )),
+        };
+        secret.map(Self).map_err(thrown)
+    }
+}
+
+/// A key, a template if there is a new one, and the JSON of whatever else the call gives.
+#[wasm_bindgen(getter_with_clone)]
+pub struct Outcome {
+    pub key: Vec<u8>,
+    pub template: Option<Vec<u8>>,
+    pub rest: String,
+}
+
+#[wasm_bindgen]
+pub fn enroll(
+    samples: Vec<Sample>,
+    secret: &Secret,
+    profile: Option<Vec<u8>>,
+    key: Option<Vec<u8>>,
+) -> Result<Outcome, String> {
+    let (samples, mut options) = (own(samples), EnrollOptions::default());
+    if let Some(bytes) = profile {
+        options =
+            options.profile(Profile::from_bytes(&bytes).map_err(|cause| thrown(cause.into()))?);
+    }
+    if let Some(bytes) = key {
+        options = options.key(Key::new(bytes));
+    }
+    let enrolled = options.enroll(&samples, &secret.0).map_err(thrown)?;
+    let estimate = enrolled.estimate.map(|own| json!({"bits": own.bits, "secretWordsBits": own.secret_words_bits, "basis": own.basis.to_string()}));
+    let doubts = bkg::doubts(&samples)
+        .into_iter()
+        .map(|(index, doubt)| format!("Sample {} {doubt}.", index + 1));
+    let advice: Vec<String> = doubts.chain(enrolled.advice).collect();
+    Ok(outcome(
+        &enrolled.key,
+        Some(enrolled.template),
+        &json!({"estimate": estimate, "advice": advice}),
+    ))
+}
+
+#[wasm_bindgen]
+pub fn key_gen(
+    template: &[u8],
+    samples: Vec<Sample>,
+    secret: &Secret,
+    progress: &Function,
+) -> Result<Outcome, String> {
+    let opened = bkg::key_gen_until(template, &own(samples), &secret.0, reporting(progress))
+        .map_err(thrown)?;
+    Ok(outcome(
+        &opened.key,
+        None,
+        &json!({"budgetUsed": opened.budget_used}),
+    ))
+}
+
+#[wasm_bindgen]
+pub fn refresh(
+    template: &[u8],
+    samples: Vec<Sample>,
+    secret: &Secret,
+    follow: bool,
+    new_secret: Option<Secret>,
+    progress: &Function,
+) -> Result<Outcome, String> {
+    let mut options = RefreshOptions::default().following(follow);
+    if let Some(Secret(new)) = new_secret {
+        options = options.new_secret(new);
+    }
+    let refreshed = options
+        .refresh_until(template, &own(samples), &secret.0, reporting(progress))
+        .map_err(thrown)?;
+    Ok(outcome(
+        &refreshed.key,
+        Some(refreshed.template),
+        &json!({}),
+    ))
+}
+
+#[wasm_bindgen]
+pub fn inspect(stored: &[u8]) -> Result<String, String> {
+    let found = bkg::inspect(stored).map_err(thrown)?;
+    let secret = found.secret.map(|kind| match kind {
+        SecretKind::None => "none",
+        SecretKind::DeviceKey => "deviceKey",
+        SecretKind::Password(_) => "password",
+    });
+    Ok(json!({"scheme": found.scheme, "secret": secret, "holds": found.holds, "givesAway": found.gives_away}).to_string())
+}
+
+fn own(samples: Vec<Sample>) -> Vec<bkg::Sample> {
+    samples.into_iter().map(|sample| sample.0).collect()
+}
+
+fn outcome(key: &Key, template: Option<Vec<u8>>, rest: &Value) -> Outcome {
+    Outcome {
+        key: key.expose_secret().into(),
+        template,
+        rest: rest.to_string(),
+    }
+}
+
+/// Tells `progress` of each hundredth of the search. To cancel, the caller ends the worker.
+fn reporting(progress: &Function) -> impl Fn(f64) -> bool {
+    let next = Cell::new(0.0);
+    move |share| {
+        if share < next.get() {
+            return false;
+        }
+        next.set(share + 0.01);
+        progress.call1(&JsValue::NULL, &share.into()).is_err()
+    }
+}
+
+fn thrown(error: Error) -> String {
+    let (kind, reason) = match &error {
+        Error::Mismatch => ("mismatch", ""),
+        Error::TooFewSamples { .. } => ("refused", "too-few-samples"),
+        Error::Refused(Refusal::SimpleFigure) => ("refused", "simple-figure"),
+        Error::Refused(Refusal::Unusual { .. }) => ("refused", "unusual"),
+        Error::Refused(Refusal::Typical { .. }) => ("refused", "typical"),
+        Error::Refused(Refusal::Inconsistent { .. }) => ("refused", "inconsistent"),
+        Error::Refused(Refusal::Masked) => ("refused", "masked"),
+        Error::Refused(Refusal::Patterned) => ("refused", "patterned"),
+        Error::Refused(_) => ("refused", "other"),
+        Error::Template(_) | Error::FirstFormat => ("template", ""),
+        Error::System(_) | Error::Cancelled => ("system", ""),
+        _ => ("input", ""),
+    };
+    let message = match &error {
+        Error::Refused(refusal) => refusal.to_string(),
+        other => other.to_string(),
+    };
+    json!({"kind": kind, "message": message, "reason": reason}).to_string()
+}

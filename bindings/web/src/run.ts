@@ -1,0 +1,95 @@
+// Each job has a worker of its own. Ending that stops the job at once, and frees all that it saw.
+
+import { BkgError, errorOf } from "./errors.js";
+import type { Job, Reply } from "./messages.js";
+import source from "./worker-source.js";
+
+/** What any call may be given. */
+export interface Control {
+  /** Stops the work, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Hears what share of a whole search is done, from 0 to 1. A match ends the search early. */
+  onProgress?: (share: number) => void;
+}
+
+interface Running {
+  postMessage(message: unknown): void;
+  terminate(): unknown;
+}
+
+// Found at run time, so that a bundler sees no import of Node's.
+const node = typeof globalThis.process?.getBuiltinModule === "function" ? globalThis.process : undefined;
+let compiled: Promise<WebAssembly.Module> | undefined;
+let workerUrl: string | undefined;
+
+/**
+ * Fetches and compiles the WebAssembly, which is the package's only request. The first call does this
+ * anyway; do it sooner to spare that wait. `url` says where `bkg.wasm` is, if your bundler does not copy it.
+ */
+export async function load(url?: string | URL): Promise<void> {
+  await module(url);
+}
+
+export async function run<Result>(job: Job, { signal, onProgress }: Control): Promise<Result> {
+  signal?.throwIfAborted();
+  const { resolve, reject, promise } = deferred<Result>();
+  const abort = (): void => reject(signal?.reason);
+  let worker: Running | undefined;
+  let isOver = false;
+  const hear = (reply: Reply): void => {
+    if ("result" in reply) resolve(reply.result as Result);
+    else if ("failure" in reply) reject(errorOf(reply.failure));
+    else if (!isOver) onProgress?.(reply.progress);
+  };
+  const fail = (cause: string): void => reject(new BkgError(`the worker failed: ${cause}`));
+  signal?.addEventListener("abort", abort);
+  try {
+    const loaded = await Promise.race([module(), promise]);
+    worker = start(hear, fail);
+    worker.postMessage({ module: loaded, job });
+    return await promise;
+  } finally {
+    isOver = true;
+    signal?.removeEventListener("abort", abort);
+    worker?.terminate();
+  }
+}
+
+function module(url: string | URL = new URL("./bkg.wasm", import.meta.url)): Promise<WebAssembly.Module> {
+  compiled ??= read(url)
+    .then((bytes) => WebAssembly.compile(bytes))
+    .catch((cause: unknown) => {
+      compiled = undefined;
+      throw new BkgError(`cannot load ${url}: ${cause}`, { cause });
+    });
+  return compiled;
+}
+
+async function read(url: string | URL): Promise<BufferSource> {
+  if (node) return node.getBuiltinModule("node:fs/promises").readFile(url);
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`status ${response.status}`);
+  return response.arrayBuffer();
+}
+
+function start(hear: (reply: Reply) => void, fail: (cause: string) => void): Running {
+  if (node) {
+    // With no arguments of Node's own, --input-type=module cannot make the script a module.
+    const worker = new (node.getBuiltinModule("node:worker_threads").Worker)(source, { eval: true, execArgv: [] });
+    return worker.on("message", hear).on("error", (error) => fail(String(error)));
+  }
+  workerUrl ??= URL.createObjectURL(new Blob([source], { type: "text/javascript" }));
+  const worker = new Worker(workerUrl);
+  worker.onmessage = ({ data }: MessageEvent<Reply>): void => hear(data);
+  worker.onerror = ({ message }: ErrorEvent): void => fail(message ?? "the page's policy must allow worker-src blob:");
+  return worker;
+}
+
+function deferred<T>(): { promise: Promise<T>; resolve(value: T): void; reject(reason: unknown): void } {
+  let resolve!: (value: T) => void;
+  let reject!: (reason: unknown) => void;
+  const promise = new Promise<T>((yes, no) => {
+    [resolve, reject] = [yes, no];
+  });
+  return { promise, resolve, reject };
+}

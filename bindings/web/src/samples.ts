@@ -1,0 +1,100 @@
+import { InputError } from "./errors.js";
+import type { WireSample } from "./messages.js";
+
+/** A point of a stroke. `t` is in milliseconds, and y may point up or down. */
+export interface Point {
+  x: number;
+  y: number;
+  t?: number;
+  pressure?: number;
+  /** In tenths of a degree, as is `altitude`. */
+  azimuth?: number;
+  altitude?: number;
+}
+
+/** What signature_pad's `toData()` gives. */
+export type PadData = readonly {
+  points: readonly { x: number; y: number; time: number; pressure?: number }[];
+}[];
+
+/** Handwriting from pen-down to pen-up. A point may be `[x, y, t]`. */
+export type Strokes = readonly (readonly (Point | readonly number[])[])[];
+
+/** Numbers such as a face embedding, in the order of the profile's columns. */
+export type Embedding = readonly number[] | Float32Array | Float64Array;
+
+/** An iris code or a chip's read-out, most significant bit first. In the mask, 1 marks a valid bit. */
+export interface Bits {
+  bits: Uint8Array;
+  mask?: Uint8Array;
+}
+
+/** The contents of a pen file, whose name says which kind it is, such as `a.inkml`. */
+export interface PenFile {
+  name: string;
+  text: string;
+}
+
+/** What one capture gives. */
+export type Sample = PadData | Strokes | Embedding | Bits | PenFile;
+
+export function wireSamples(samples: readonly Sample[]): WireSample[] {
+  if (!Array.isArray(samples)) throw new InputError("samples must be an array, even of one sample");
+  return Array.from(samples, (sample, index) => {
+    const wire = wireSample(sample);
+    if (wire) return wire;
+    throw new InputError(
+      `sample ${index + 1}: expected signature_pad's toData(), strokes of points or an embedding, with finite numbers; put even one sample in an array`,
+    );
+  });
+}
+
+export function bytesOf(value: unknown, name: string): Uint8Array {
+  // A copy of the view alone, so that the rest of its buffer stays here.
+  if (isBytes(value)) return new Uint8Array(value);
+  if (value instanceof ArrayBuffer) return new Uint8Array(value.slice(0));
+  throw new InputError(`${name} must be a Uint8Array`);
+}
+
+function wireSample(sample: unknown): WireSample | undefined {
+  if (sample instanceof Float32Array || sample instanceof Float64Array || isListOf(sample, isNumber)) {
+    return { kind: "embedding", values: Float64Array.from(sample) };
+  }
+  if (isListOf(sample, (stroke) => has(stroke, "points") || isListOf(stroke, (point) => has(point, "time")))) {
+    return { kind: "file", name: "signature_pad.json", text: JSON.stringify(sample) };
+  }
+  if (Array.isArray(sample) && sample.every(Array.isArray)) {
+    const strokes = sample.map((stroke) => stroke.map(fieldsOf));
+    const isValid = strokes.flat(2).every((field) => field === null || Number.isFinite(field));
+    return isValid ? { kind: "strokes", json: JSON.stringify(strokes) } : undefined;
+  }
+  if (has(sample, "bits")) {
+    const mask = has(sample, "mask") && sample.mask !== undefined ? bytesOf(sample.mask, "mask") : undefined;
+    return { kind: "bits", bytes: bytesOf(sample.bits, "bits"), mask };
+  }
+  if (has(sample, "name") && has(sample, "text") && typeof sample.text === "string") {
+    return { kind: "file", name: String(sample.name), text: sample.text };
+  }
+  return undefined;
+}
+
+function fieldsOf(point: Point | number[] | null): unknown[] {
+  const named = ["x", "y", "t", "pressure", "azimuth", "altitude"] as const;
+  return named.map((name, index) => (Array.isArray(point) ? point[index] : point?.[name]) ?? null);
+}
+
+function isBytes(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && Object.prototype.toString.call(value) === "[object Uint8Array]";
+}
+
+function isNumber(value: unknown): boolean {
+  return typeof value === "number";
+}
+
+function isListOf(value: unknown, test: (item: unknown) => boolean): value is number[] {
+  return Array.isArray(value) && value.length > 0 && value.every(test);
+}
+
+function has<Key extends string>(value: unknown, key: Key): value is Record<Key, unknown> {
+  return typeof value === "object" && value !== null && key in value;
+}

@@ -1,0 +1,3 @@
+/** The text of the worker, which the build writes. */
+declare const source: string;
+export default source;

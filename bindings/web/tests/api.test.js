@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { test } from "node:test";
+import { gzipSync } from "node:zlib";
+import * as bkg from "../dist/index.js";
+import { hex, ROOT, signatures, WEB } from "./support.js";
+
+const deviceKey = new Uint8Array(32).fill(7);
+const golden = (file) => fs.readFileSync(`${ROOT}/crates/${file}`);
+const SCHEMES = "bkg-schemes/tests/schemes/golden";
+const COMMAND = "bkg-cli/tests/command/golden";
+/** Made-up readings, from the Rust tests that open the same files. */
+const probes = JSON.parse(fs.readFileSync(`${WEB}/tests/golden-probes.json`));
+
+test("every golden lock template gives the key that the Rust tests expect", async () => {
+  const file = (name) => ({ name, text: golden(`${COMMAND}/${name}`).toString() });
+  const bits = (digits) => ({ bits: Buffer.from(digits, "hex") });
+  const code = golden("bkg-cli/tests/command/files/binary-digits-as-hex/codes.tsv").toString().split(/\s+/)[5];
+  const pressed = file("simulated-pressure.txt").text.trim().split("\n");
+  const noSecret = true;
+  const cases = {
+    "grid-lock-embedding.bkg": [probes.embedding, { deviceKey }, "b2f7f581d6de3c06"],
+    "grid-lock-embedding-2.bkg": [probes.embedding, { deviceKey }, "b2f7f581d6de3c06"],
+    "grid-lock-pen-2.bkg": [probes.strokes, { deviceKey }, "b2f7f581d6de3c06"],
+    "sample-lock.bkg": [bits(probes.noisyEye), { noSecret }, "8b87ff0112f1cd7d"],
+    "sample-lock-2.bkg": [bits(probes.flippedEye), { noSecret }, "b2f7f581d6de3c06"],
+    "pen.bkg": [file("simulated-probe.csv"), { password: "golden" }, "4236ed064cfbde71"],
+    "pad.bkg": [JSON.parse(file("simulated-pad.json").text), { noSecret }, "a88d8a52dd7760fd"],
+    "office.bkg": [file("simulated-office.inkml"), { noSecret }, "201daf3064b3d817"],
+    "pressure.bkg": [[pressed.map((row) => row.split(" ").slice(0, 3).map(Number))], { noSecret }, "0d08518b5c857393"],
+    "digits-as-hex.bkg": [bits(code), { noSecret }, "a72f979e937ae807"],
+  };
+  const opened = [];
+  for (const folder of [SCHEMES, COMMAND]) {
+    for (const name of fs.readdirSync(`${ROOT}/crates/${folder}`).filter((own) => own.endsWith(".bkg"))) {
+      const template = golden(`${folder}/${name}`);
+      if ((await bkg.inspect(template)).secret === null) continue;
+      const [sample, secret, start] = cases[name];
+      assert.equal(hex((await bkg.keyGen(template, [sample], secret)).key).slice(0, 16), start, name);
+      opened.push(name);
+    }
+  }
+  assert.deepEqual(opened.sort(), Object.keys(cases).sort());
+});
+
+test("embeddings enrol under a profile, and a refresh keeps the key under a new secret", async () => {
+  const profile = golden(`${SCHEMES}/grid-lock-profile-2.bkg`);
+  const samples = [0, 0.01, -0.01].map((shift) => Float32Array.from(probes.embedding, (value) => value + shift));
+  const [first, second] = await Promise.all([0, 1].map(() => bkg.enroll(samples, { deviceKey, profile })));
+  assert.notEqual(hex(first.key), hex(second.key));
+  const bound = await bkg.enroll(samples, { deviceKey, profile, key: first.key });
+  const { template } = await bkg.refresh(bound.template, samples, { deviceKey, newSecret: { password: "new" } });
+  assert.deepEqual((await bkg.keyGen(template, [probes.embedding], { password: "new" })).key, first.key);
+  await assert.rejects(bkg.keyGen(template, samples, { deviceKey }), bkg.MismatchError);
+});
+
+test("each fault has its own class", async () => {
+  const template = golden(`${SCHEMES}/grid-lock-pen-2.bkg`);
+  const line = (slope) => [Array.from({ length: 80 }, (_, n) => ({ x: n, y: slope * n, t: 10 * n }))];
+  await assert.rejects(bkg.enroll([1, 1.1, 1.2].map(line), { deviceKey }), {
+    name: "RefusedError",
+    reason: "simple-figure",
+  });
+  await assert.rejects(bkg.enroll([], { deviceKey }), { reason: "too-few-samples" });
+  await assert.rejects(bkg.keyGen(template.subarray(1), [line(1)], { deviceKey }), bkg.TemplateError);
+  for (const [samples, secret, message] of [
+    [[line(1)], {}, /exactly one/],
+    [[line(1)], { password: "a", deviceKey }, /exactly one/],
+    [[line(1)], { password: "" }, /empty/],
+    [[line(1)], { deviceKey: deviceKey.subarray(1) }, /32 bytes/],
+    [[line(1), line(Number.NaN)], { deviceKey }, /sample 2/],
+    [[probes.embedding], { deviceKey }, /takes handwriting/],
+    [line(1), { deviceKey }, /sample 1/],
+  ]) {
+    await assert.rejects(bkg.keyGen(template, samples, secret), { name: "InputError", message });
+  }
+});
+
+test("a search tells its progress, and an abort ends it", async () => {
+  const { template } = await bkg.enroll(signatures(1).slice(0, 5), { deviceKey });
+  const [shares, stop] = [[], new AbortController()];
+  const onProgress = (share) => shares.push(share) === 5 && stop.abort();
+  const search = bkg.keyGen(template, [signatures(2)[0]], { deviceKey, onProgress, signal: stop.signal });
+  await assert.rejects(search, { name: "AbortError" });
+  assert.ok(
+    shares.every((share, index) => Math.abs(share - index / 100) < 0.001),
+    `${shares}`,
+  );
+  await assert.rejects(bkg.inspect(template, { signal: stop.signal }), { name: "AbortError" });
+});
+
+test("the WebAssembly is under 500 kB compressed", () => {
+  assert.ok(gzipSync(fs.readFileSync(`${WEB}/dist/bkg.wasm`)).length < 500_000);
+});

@@ -1,0 +1,66 @@
+// Times Chromium beside the command, on the same signatures in one run. BKG_COMMAND names a release build.
+
+import fs from "node:fs";
+import { command, launch, scratch, serveDemo, signatures } from "./support.js";
+
+const WRITERS = 20;
+const password = "correct horse";
+const [browser, server] = await Promise.all([launch(), serveDemo()]);
+const page = await browser.newPage();
+await page.goto(server.url);
+fs.writeFileSync(`${scratch}/password`, password);
+
+/** Milliseconds, and whether it gave a key. Both sides then use the command's template. */
+function native(line) {
+  const start = performance.now();
+  try {
+    command(`${line} --password-file password`);
+    return [performance.now() - start, true];
+  } catch {
+    return [performance.now() - start, false];
+  }
+}
+
+function web(samples, template) {
+  const timed = async ([samples, template, password]) => {
+    const bkg = await import("./vendor/bkg/index.js");
+    const [bytes, start] = [new Uint8Array(template ?? []), performance.now()];
+    const call = template ? bkg.keyGen(bytes, samples, { password }) : bkg.enroll(samples, { password });
+    const gaveKey = await call.then(Boolean, () => false);
+    return [performance.now() - start, gaveKey];
+  };
+  return page.evaluate(timed, [samples, template, password]);
+}
+
+const times = { Enrol: [], Open: [], Reject: [] };
+for (let writer = 1; writer <= WRITERS; writer++) {
+  const samples = [...signatures(writer), signatures(writer + 1)[0]];
+  const pads = samples.map((strokes) =>
+    strokes.map((own) => ({ points: own.map(([x, y, time]) => ({ x, y, time })) })),
+  );
+  for (const [index, pad] of pads.entries()) fs.writeFileSync(`${scratch}/${index}.json`, JSON.stringify(pad));
+  const files = pads.slice(0, 10).map((_, index) => `${index}.json`);
+  const [enrolling, isEnrolled] = native(`enroll --force -o t.bkg ${files.join(" ")}`);
+  if (!isEnrolled) continue;
+  times.Enrol.push([enrolling, (await web(pads.slice(0, 10)))[0]]);
+  const template = [...fs.readFileSync(`${scratch}/t.bkg`)];
+  // The owner in a later session, and for some writers a stranger.
+  for (const probe of writer % 4 === 0 ? [10, 12] : [10]) {
+    const [ours, theirs] = [native(`keygen t.bkg ${probe}.json`), await web([pads[probe]], template)];
+    if (ours[1] !== theirs[1]) throw new Error(`writer ${writer}: the two sides disagree`);
+    times[ours[1] ? "Open" : "Reject"].push([ours[0], theirs[0]]);
+  }
+}
+await Promise.all([browser.close(), server.close()]);
+
+const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+console.log(`Chromium ${browser.version()}, on ${process.env.BKG_DATA ? "SVC2004" : "simulated signatures"}\n`);
+console.log(
+  "| With a password | Runs | Native, median | Browser, median | Ratio | Browser, slowest |\n|---|---|---|---|---|---|",
+);
+for (const [work, pairs] of Object.entries(times)) {
+  const [ours, theirs] = [0, 1].map((side) => pairs.map((pair) => pair[side] / 1000));
+  const seconds = [median(ours), median(theirs), Math.max(...theirs)].map((time) => `${time.toFixed(2)} s`);
+  const ratio = `${(median(theirs) / median(ours)).toFixed(1)}×`;
+  console.log(`| ${[work, pairs.length, seconds[0], seconds[1], ratio, seconds[2]].join(" | ")} |`);
+}

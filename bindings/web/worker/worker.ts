@@ -1,0 +1,61 @@
+// Does one job. It is a classic script, which follows wasm-bindgen's glue.
+
+type Job = import("../src/messages.js").Job;
+type Reply = import("../src/messages.js").Reply;
+type Failure = import("../src/messages.js").Failure;
+type WireSample = import("../src/messages.js").WireSample;
+type WireSecret = import("../src/messages.js").WireSecret;
+type Port = Pick<MessagePort, "postMessage" | "onmessage">;
+
+declare function require(name: "node:worker_threads"): { parentPort: Port };
+
+const port =
+  typeof importScripts === "function" ? (self as unknown as Port) : require("node:worker_threads").parentPort;
+const reply = (message: Reply): void => port.postMessage(message);
+
+port.onmessage = async ({ data }: MessageEvent<{ module: WebAssembly.Module; job: Job }>): Promise<void> => {
+  try {
+    await wasm_bindgen({ module_or_path: data.module });
+    reply({ result: perform(data.job) });
+  } catch (thrown) {
+    reply({ failure: failureOf(thrown) });
+  }
+};
+
+function perform(job: Job): unknown {
+  if (job.call === "inspect") return JSON.parse(wasm_bindgen.inspect(job.stored));
+  const [samples, secret] = [job.samples.map(sampleOf), secretOf(job.secret)];
+  const progress = (share: number): void => reply({ progress: share });
+  let outcome: wasm_bindgen.Outcome;
+  if (job.call === "enroll") {
+    outcome = wasm_bindgen.enroll(samples, secret, job.profile, job.key);
+  } else if (job.call === "keyGen") {
+    outcome = wasm_bindgen.key_gen(job.template, samples, secret, progress);
+  } else {
+    const newSecret = job.newSecret && secretOf(job.newSecret);
+    outcome = wasm_bindgen.refresh(job.template, samples, secret, job.follow, newSecret, progress);
+  }
+  const { key, template, rest } = outcome;
+  return { key, ...(template && { template }), ...JSON.parse(rest) };
+}
+
+function sampleOf(sample: WireSample, index: number): wasm_bindgen.Sample {
+  const { Sample } = wasm_bindgen;
+  try {
+    if (sample.kind === "file") return Sample.file(sample.name, sample.text);
+    if (sample.kind === "strokes") return Sample.strokes(sample.json);
+    if (sample.kind === "embedding") return Sample.embedding(sample.values);
+    return Sample.bits(sample.bytes, sample.mask);
+  } catch (thrown) {
+    const failure = failureOf(thrown);
+    throw JSON.stringify({ ...failure, message: `sample ${index + 1}: ${failure.message}` });
+  }
+}
+
+function secretOf({ password, deviceKey, noSecret }: WireSecret): wasm_bindgen.Secret {
+  return new wasm_bindgen.Secret(password, deviceKey, noSecret === true);
+}
+
+function failureOf(thrown: unknown): Failure {
+  return typeof thrown === "string" ? JSON.parse(thrown) : { kind: "system", message: String(thrown) };
+}
