@@ -3,7 +3,8 @@
 import { Pad } from "./pad.js";
 import { $, busy, make, on } from "./page.js";
 import * as vault from "./vault.js";
-import { enroll, inspect, keyGen, load, MismatchError, RefusedError } from "./vendor/bkg/index.js";
+import { enroll, inspect, keyGen, load, MismatchError, RefusedError, TemplateError } from "./vendor/bkg/index.js";
+import { describe, explain } from "./wording.js";
 
 /** @typedef {NonNullable<ReturnType<Pad["take"]>>} Writing */
 
@@ -14,67 +15,63 @@ let samples = [];
 /** The latest two tries at opening, newest first. @type {Writing[]} */
 let tries = [];
 
+const hasDraft = () => samples.length > 0 || $("text").value !== "";
+const mayLeave = () => !hasDraft() || confirm("Discard the samples and the note that you have not locked yet?");
+
 /** Shows one step, and forgets every secret of the others. @param {"lock" | "locked" | "open" | "read"} step */
 function show(step) {
   [samples, tries] = [[], []];
   for (const pad of [lockPad, openPad]) pad.take();
   for (const form of document.forms) form.reset();
-  for (const text of document.querySelectorAll("#code, #note, [role=alert]")) text.textContent = "";
+  for (const text of document.querySelectorAll(".code, #note, [role=alert]")) text.textContent = "";
   for (const section of document.querySelectorAll("section")) section.hidden = section.id !== step;
-  $("export").hidden = $("back").hidden = vault.stored() === null;
-  // Leaving these steps would lose the samples, or the recovery code.
   $("new").hidden = step === "lock" || step === "locked";
   $("import").hidden = step === "locked";
-  showSamples();
+  showState();
   $(step).querySelector("h2")?.focus();
 }
 
-function showSamples() {
-  const pictures = samples.map(({ picture }, index) => make("img", { src: picture, alt: `Sample ${index + 1}` }));
-  $("samples").replaceChildren(...pictures);
-  $("count").textContent =
-    samples.length < 10 ? `Kept ${samples.length} of 10.` : `Kept ${samples.length}. That is enough.`;
+function showState() {
+  $("export").hidden = $("back").hidden = vault.stored() === null;
+  const buttons = samples.map((sample, index) => {
+    const button = make("button", { type: "button", title: `Remove sample ${index + 1}` });
+    button.append(make("img", { src: sample.picture, alt: button.title }));
+    button.onclick = () => remove(index);
+    return button;
+  });
+  $("samples").replaceChildren(...buttons);
+  const count = samples.length < 10 ? `Kept ${samples.length} of 10.` : `Kept ${samples.length}. That is enough.`;
+  $("count").textContent = samples.length > 0 ? `${count} Press one to remove it.` : count;
 }
 
-function keepSample() {
+function keep() {
   const writing = lockPad.take();
-  if (writing) samples.push(writing);
-  showSamples();
+  if (!writing) throw new Error("Write your whole phrase in the box first.");
+  samples.push(writing);
+  showState();
+}
+
+/** @param {number} index */
+function remove(index) {
+  samples.splice(index, 1);
+  showState();
+  $("undo").focus();
 }
 
 async function lock() {
-  keepSample();
+  if (!lockPad.isEmpty()) throw new Error("There is still writing in the box. Keep it or clear it.");
   const password = $("new-password").value;
   if (password !== $("again").value) throw new Error("The two passwords differ.");
   const strokes = samples.map((writing) => writing.strokes);
-  const { key, template, estimate, advice } = await busy((control) => enroll(strokes, { password, ...control })).catch(
-    explainRefusal,
+  const { key, template, estimate } = await busy((control) => enroll(strokes, { password, ...control })).catch(
+    (error) => {
+      throw error instanceof RefusedError ? new Error(explain(error)) : error;
+    },
   );
-  if (!vault.store(await vault.encrypt(key, template, $("text").value))) return;
+  vault.store(await vault.encrypt(key, template, $("text").value));
   show("locked");
   $("code").textContent = vault.recoveryCode(key);
-  $("estimate").textContent = describe(estimate);
-  $("advice").replaceChildren(...advice.map((textContent) => make("li", { textContent })));
-}
-
-/** @type {(error: unknown) => never} */
-function explainRefusal(error) {
-  if (!(error instanceof RefusedError)) throw error;
-  if (error.reason === "too-few-samples") throw new Error("Write your phrase at least three times, and keep each one.");
-  throw new Error(`The note was not locked: ${error.message}. Undo the samples that you want to write again.`);
-}
-
-/** @param {import("./vendor/bkg/index.js").Estimate | null} estimate */
-function describe(estimate) {
-  const lead = "Your password does most of the protecting.";
-  if (!estimate) return `${lead} This writing is too unusual to judge, so count on the password alone.`;
-  const format = new Intl.NumberFormat("en", {
-    notation: "compact",
-    compactDisplay: "long",
-    maximumSignificantDigits: 1,
-  });
-  const [known, secret] = [estimate.bits, estimate.secretWordsBits ?? 0].map((bits) => format.format(2 ** bits));
-  return `${lead} Someone who has this note and your password must still guess your writing. That takes about ${known} guesses if they know the phrase, and ${secret} if they do not. A computer makes tens of millions a second. These are estimates, from other people's handwriting.`;
+  $("estimate").replaceChildren(...describe(estimate).map((textContent) => make("li", { textContent })));
 }
 
 async function open() {
@@ -84,9 +81,10 @@ async function open() {
   const [locked, password] = [vault.parse(vault.stored()), $("password").value];
   const strokes = tries.map((attempt) => attempt.strokes);
   const { key } = await busy((control) => keyGen(locked.template, strokes, { password, ...control })).catch((error) => {
+    if (error instanceof TemplateError) throw new Error("This note's lock is damaged. Use the recovery code.");
     if (!(error instanceof MismatchError)) throw error;
     throw new Error(
-      "That did not open it. Check the password, and write your phrase once more. Both tries will be used.",
+      "That did not open it. Your try is kept: correct the password, or write the phrase again and both will be used.",
     );
   });
   await read(key, locked, "The lock opened, but the note is damaged.");
@@ -97,11 +95,13 @@ async function read(key, locked, problem) {
   const text = await vault.decrypt(key, locked).catch(() => Promise.reject(new Error(problem)));
   show("read");
   $("note").textContent = text;
+  $("code-again").textContent = vault.recoveryCode(key);
 }
 
 function exportNote() {
-  const href = URL.createObjectURL(new Blob([vault.stored() ?? ""], { type: "application/json" }));
-  make("a", { href, download: "locked-note.json" }).click();
+  const text = vault.stored();
+  if (text === null) throw new Error("This browser has no note any more.");
+  make("a", { href: URL.createObjectURL(new Blob([text])), download: "locked-note.json" }).click();
 }
 
 async function importNote() {
@@ -109,33 +109,41 @@ async function importNote() {
   $("file").value = "";
   if (text === undefined) return;
   const locked = vault.parse(text);
-  // A damaged lock is no reason to refuse the note, which its recovery code still opens.
   const isWhole = await inspect(locked.template).then(
     ({ secret }) => secret === "password",
     () => false,
   );
-  if (!vault.store(locked)) return;
+  if (!isWhole && !confirm("This file's lock is damaged, so at best its recovery code opens it. Import it anyway?"))
+    return;
+  if (!mayLeave()) return;
+  vault.store(locked);
   show("open");
-  if (!isWhole) throw new Error("The note was imported, but its lock is damaged. Use the recovery code.");
+  $("tools-problem").textContent = "The note was imported.";
 }
 
-on("add", "click", "lock-problem", keepSample);
+on("add", "click", "lock-problem", keep);
 on("lock-clear", "click", "lock-problem", () => lockPad.take());
-on("undo", "click", "lock-problem", () => {
-  samples.pop();
-  showSamples();
-});
+on("undo", "click", "lock-problem", () => remove(-1));
 on("lock-form", "submit", "lock-problem", lock);
-on("open-clear", "click", "open-problem", () => openPad.take());
+on("open-clear", "click", "open-problem", () => {
+  // A second press, on an empty box, forgets the earlier tries.
+  if (!openPad.take()) tries = [];
+});
 on("open-form", "submit", "open-problem", open);
 on("recover-form", "submit", "recover-problem", () =>
   read(vault.keyOf($("recovery").value), vault.parse(vault.stored()), "That is not this note's recovery code."),
 );
-for (const id of ["back", "done", "close"]) on(id, "click", "tools-problem", () => show("open"));
+for (const id of ["back", "done", "close"]) on(id, "click", "tools-problem", () => mayLeave() && show("open"));
 on("new", "click", "tools-problem", () => show("lock"));
 on("export", "click", "tools-problem", exportNote);
 on("import", "click", "tools-problem", () => $("file").click());
 on("file", "change", "tools-problem", importNote);
+addEventListener("beforeunload", (event) => (hasDraft() || !$("locked").hidden) && event.preventDefault());
+addEventListener("storage", () => {
+  if (hasDraft()) showState();
+  else show(vault.stored() === null ? "lock" : "open");
+  $("tools-problem").textContent = "Another tab has changed the note that this browser keeps.";
+});
 
 try {
   if (!isSecureContext) throw new Error("browsers encrypt only on localhost or over https");
@@ -143,5 +151,7 @@ try {
   show(vault.stored() === null ? "lock" : "open");
   [$("loading").hidden, $("tools").hidden] = [true, false];
 } catch (error) {
-  $("loading").textContent = `This page cannot start: ${/** @type {Error} */ (error).message}.`;
+  const { name, message } = /** @type {Error} */ (error);
+  $("loading").textContent =
+    `This page cannot start: ${name === "SecurityError" ? "this browser lets it store nothing" : message}.`;
 }

@@ -4,6 +4,8 @@ import SignaturePad from "./vendor/signature_pad.js";
 
 /** Samples are scaled to this width, so that those from before and after a resize agree. */
 const WIDTH = 1000;
+/** Fewer points are a slip of the hand. */
+const MIN_POINTS = 10;
 
 export class Pad {
   #pad;
@@ -24,11 +26,15 @@ export class Pad {
     }).observe(canvas);
   }
 
+  isEmpty() {
+    return this.#pad.toData().length === 0;
+  }
+
   /** Empties the pad, and returns what was on it with a picture, if anything was. */
   take() {
     const taken = { strokes: this.#scaledTo(WIDTH), picture: this.#pad.toDataURL() };
     this.#pad.clear();
-    return taken.strokes.length > 0 ? taken : undefined;
+    return taken.strokes.flatMap((stroke) => stroke.points).length >= MIN_POINTS ? taken : undefined;
   }
 
   /** @param {number} width */

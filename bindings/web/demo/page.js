@@ -10,12 +10,11 @@ export function $(id) {
 export function on(id, event, problemId, action) {
   $(id).addEventListener(event, async (happening) => {
     happening.preventDefault();
-    $(problemId).textContent = "";
+    for (const old of document.querySelectorAll("[role=alert]")) old.textContent = "";
     try {
       await action();
     } catch (thrown) {
-      const { name, message } = /** @type {Error} */ (thrown);
-      if (name === "AbortError") return;
+      const { message } = /** @type {Error} */ (thrown);
       $(problemId).textContent = message.charAt(0).toUpperCase() + message.slice(1).replace(/\.?$/, ".");
       $(problemId).scrollIntoView({ block: "nearest" });
     }
@@ -27,9 +26,11 @@ export function on(id, event, problemId, action) {
 export async function busy(work) {
   const dialog = /** @type {HTMLDialogElement} */ ($("busy"));
   const cancel = new AbortController();
-  dialog.onclose = () => cancel.abort();
+  dialog.onclose = () =>
+    cancel.abort(new Error("Cancelled. What you wrote is kept, so you can press the button again."));
   $("progress").removeAttribute("value");
   dialog.showModal();
+  dialog.focus();
   try {
     return await work({
       signal: cancel.signal,

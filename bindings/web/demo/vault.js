@@ -22,21 +22,27 @@ export function stored() {
   return localStorage.getItem(STORAGE_KEY);
 }
 
-/** Returns false if there is another note, and the person wants to keep that. @param {Vault} vault */
+/** It asks before it replaces another note. @param {Vault} vault */
 export function store({ template, iv, note }) {
   const text = JSON.stringify({ template: toHex(template), iv: toHex(iv), note: toHex(note) });
   const question = "Replace the note that this browser has? Unless you exported it, it will be lost for good.";
-  if (stored() !== null && stored() !== text && !confirm(question)) return false;
-  localStorage.setItem(STORAGE_KEY, text);
-  return true;
+  if (stored() !== null && stored() !== text && !confirm(question))
+    throw new Error("The old note is kept, and this one was not saved.");
+  try {
+    localStorage.setItem(STORAGE_KEY, text);
+  } catch {
+    throw new Error("The note was not saved: this browser has no room for it.");
+  }
 }
 
 /** @type {(text: string | null) => Vault} */
 export function parse(text) {
   try {
     const { template, iv, note } = JSON.parse(text ?? "");
-    const vault = { template: fromHex(template), iv: fromHex(iv), note: fromHex(note) };
-    if (vault.iv.length === 12) return vault;
+    // The recovery code opens a note whose template is damaged. The note ends in a tag of 16 bytes.
+    if (/^[\da-f]{24}$/i.test(iv) && /^[\da-f]{32,}$/i.test(note) && note.length % 2 === 0) {
+      return { template: fromHex(template), iv: fromHex(iv), note: fromHex(note) };
+    }
   } catch {}
   throw new Error("This is not a note from this page, or it is damaged.");
 }
@@ -49,8 +55,10 @@ export function recoveryCode(key) {
 /** Spaces and dashes are ignored, and letters that are easily misread count as their digits. @param {string} code */
 export function keyOf(code) {
   const digits = code.replace(/[\s-]/g, "").replace(/o/gi, "0").replace(/[il]/gi, "1");
-  if (/^[\da-f]{64}$/i.test(digits)) return fromHex(digits);
-  throw new Error(`A recovery code has 64 characters, each 0 to 9 or a to f. This has ${digits.length}.`);
+  const stray = digits.match(/[^\da-f]/iu);
+  if (stray) throw new Error(`A recovery code has only 0 to 9 and a to f, and this has "${stray[0]}".`);
+  if (digits.length !== 64) throw new Error(`A recovery code has 64 characters, and this has ${digits.length}.`);
+  return fromHex(digits);
 }
 
 /** @param {Bytes} key */
@@ -65,6 +73,5 @@ function toHex(bytes) {
 
 /** @param {string} digits */
 function fromHex(digits) {
-  if (digits.length % 2 || !/^[\da-f]+$/i.test(digits)) throw new Error("not hex");
   return Uint8Array.from(digits.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 }

@@ -22,7 +22,11 @@ impl Sample {
     /// `json` has strokes of points, each of x, y, t, pressure, azimuth and altitude, or nulls for those that it lacks.
     pub fn strokes(json: &str) -> Result<Sample, String> {
         type Fields = (f64, f64, Option<f64>, Option<f64>, Option<f64>, Option<f64>);
-        let malformed = |_| thrown(Error::Sample("a point needs numbers for x and y".into()));
+        let malformed = |_| {
+            thrown(Error::Sample(
+                "a point needs numbers for x and y; put even one sample in an array".into(),
+            ))
+        };
         let strokes: Vec<Vec<Fields>> = serde_json::from_str(json).map_err(malformed)?;
         let point = |(x, y, t, pressure, azimuth, altitude)| Point {
             x,
@@ -188,6 +192,7 @@ fn reporting(progress: &Function) -> impl Fn(f64) -> bool {
 fn thrown(error: Error) -> String {
     let (kind, reason) = match &error {
         Error::Mismatch => ("mismatch", ""),
+        Error::TooFewSamples { needed: 1, .. } => ("input", ""),
         Error::TooFewSamples { .. } => ("refused", "too-few-samples"),
         Error::Refused(Refusal::SimpleFigure) => ("refused", "simple-figure"),
         Error::Refused(Refusal::Unusual { .. }) => ("refused", "unusual"),

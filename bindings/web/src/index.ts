@@ -1,7 +1,7 @@
 // Derives a key from handwriting or an embedding, and a second secret. No sample leaves the device.
 
 import { InputError } from "./errors.js";
-import type { WireSecret } from "./messages.js";
+import type { Attempt, WireSecret } from "./messages.js";
 import { type Control, run } from "./run.js";
 import { bytesOf, type Sample, wireSamples } from "./samples.js";
 
@@ -79,7 +79,7 @@ export interface RefreshOptions {
  * you can. Weak or inconsistent ones throw a `RefusedError`.
  */
 export async function enroll(samples: readonly Sample[], options: Secret & EnrollOptions & Control): Promise<Enrolled> {
-  const attempt = { samples: wireSamples(samples), secret: wireSecret(options) };
+  const attempt = attemptOf(samples, options, ["profile", "key"]);
   const [profile, key] = [optionalBytes(options.profile, "profile"), optionalBytes(options.key, "key")];
   return run({ call: "enroll", ...attempt, profile, key }, options);
 }
@@ -93,7 +93,7 @@ export async function keyGen(
   samples: readonly Sample[],
   options: Secret & Control,
 ): Promise<Opened> {
-  const attempt = { samples: wireSamples(samples), secret: wireSecret(options) };
+  const attempt = attemptOf(samples, options, []);
   return run({ call: "keyGen", ...attempt, template: bytesOf(template, "template") }, options);
 }
 
@@ -103,7 +103,7 @@ export async function refresh(
   samples: readonly Sample[],
   options: Secret & RefreshOptions & Control,
 ): Promise<Refreshed> {
-  const attempt = { samples: wireSamples(samples), secret: wireSecret(options) };
+  const attempt = attemptOf(samples, options, ["follow", "newSecret"]);
   const changes = {
     follow: options.follow ?? true,
     newSecret: options.newSecret === undefined ? undefined : wireSecret(options.newSecret),
@@ -114,6 +114,15 @@ export async function refresh(
 /** Says what a template or profile holds, and what it gives away. It needs no secret. */
 export async function inspect(stored: Uint8Array, control: Control = {}): Promise<Inspection> {
   return run({ call: "inspect", stored: bytesOf(stored, "a template or profile") }, control);
+}
+
+/** A misspelt option is refused, since `newPassword` would silently leave the old one in place. */
+function attemptOf(samples: readonly Sample[], options: Secret, own: string[]): Attempt {
+  const known = ["password", "deviceKey", "noSecret", ...own, "signal", "onProgress"];
+  const unknown = Object.keys(Object(options)).find((name) => !known.includes(name));
+  if (typeof options === "object" && unknown)
+    throw new InputError(`there is no option ${unknown}; there are ${known.join(", ")}`);
+  return { samples: wireSamples(samples), secret: wireSecret(options) };
 }
 
 function wireSecret(secret: Secret | undefined): WireSecret {

@@ -12,7 +12,7 @@ export interface WireSecret {
   noSecret?: boolean;
 }
 
-interface Attempt {
+export interface Attempt {
   samples: WireSample[];
   secret: WireSecret;
 }

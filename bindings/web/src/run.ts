@@ -1,6 +1,6 @@
 // Each job has a worker of its own. Ending that stops the job at once, and frees all that it saw.
 
-import { BkgError, errorOf } from "./errors.js";
+import { BkgError, errorOf, InputError } from "./errors.js";
 import type { Job, Reply } from "./messages.js";
 import source from "./worker-source.js";
 
@@ -31,6 +31,7 @@ export async function load(url?: string | URL): Promise<void> {
 }
 
 export async function run<Result>(job: Job, { signal, onProgress }: Control): Promise<Result> {
+  if (signal && typeof signal.throwIfAborted !== "function") throw new InputError("signal must be an AbortSignal");
   signal?.throwIfAborted();
   const { resolve, reject, promise } = deferred<Result>();
   const abort = (): void => reject(signal?.reason);
@@ -39,7 +40,7 @@ export async function run<Result>(job: Job, { signal, onProgress }: Control): Pr
   const hear = (reply: Reply): void => {
     if ("result" in reply) resolve(reply.result as Result);
     else if ("failure" in reply) reject(errorOf(reply.failure));
-    else if (!isOver) onProgress?.(reply.progress);
+    else if (!isOver) Promise.resolve(reply.progress).then(onProgress).catch(reject);
   };
   const fail = (cause: string): void => reject(new BkgError(`the worker failed: ${cause}`));
   signal?.addEventListener("abort", abort);
@@ -66,7 +67,7 @@ function module(url: string | URL = new URL("./bkg.wasm", import.meta.url)): Pro
 }
 
 async function read(url: string | URL): Promise<BufferSource> {
-  if (node) return node.getBuiltinModule("node:fs/promises").readFile(url);
+  if (node) return node.getBuiltinModule("node:fs/promises").readFile(/^file:/.test(`${url}`) ? new URL(url) : url);
   const response = await fetch(url);
   if (!response.ok) throw new Error(`status ${response.status}`);
   return response.arrayBuffer();

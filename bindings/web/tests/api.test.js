@@ -66,6 +66,7 @@ test("each fault has its own class", async () => {
   for (const [samples, secret, message] of [
     [[line(1)], {}, /exactly one/],
     [[line(1)], { password: "a", deviceKey }, /exactly one/],
+    [[line(1)], { deviceKey, newPassword: "a" }, /no option newPassword/],
     [[line(1)], { password: "" }, /empty/],
     [[line(1)], { deviceKey: deviceKey.subarray(1) }, /32 bytes/],
     [[line(1), line(Number.NaN)], { deviceKey }, /sample 2/],

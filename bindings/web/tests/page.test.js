@@ -63,6 +63,7 @@ test("a note is locked, and opens for its writer alone", async (t) => {
       [code.toUpperCase(), NOTE],
     ]) {
       await page.fill("#recovery", typed);
+      await page.keyboard.press("Tab");
       await page.keyboard.press("Enter");
       await page.locator("main").getByText(shown).waitFor();
     }
@@ -93,6 +94,7 @@ test("a note is locked, and opens for its writer alone", async (t) => {
     const declined = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
     await lock(page, stranger.slice(0, 4), "another");
     await declined;
+    assert.match(await outcome(page), /not saved/);
     assert.deepEqual(await stored(page), saved);
     page.on("dialog", (dialog) => dialog.accept());
     await press(page, "Lock the note");
@@ -160,7 +162,19 @@ test("a mouse, a finger and a stylus each write, a sample is undone, and lines a
   }
   await press(page, "Undo the last");
   assert.equal(await page.locator("#samples img").count(), 3);
+  await write(page, own[0]);
   await lock(page, [], "a note");
+  assert.match(await outcome(page), /still writing/);
+  await press(page, "Clear");
+  await press(page, "Lock the note");
   assert.match(await outcome(page), /not locked: this is a simple figure/);
   assert.deepEqual([await stored(page), mishaps], [{}, []]);
+
+  const other = await page.context().newPage();
+  await other.goto(server.url);
+  await other.evaluate(() => localStorage.setItem("bkg-note", "{}"));
+  page.once("dialog", (dialog) => dialog.dismiss());
+  await press(page, "Back to the saved note");
+  await press(page, "Remove sample 2");
+  assert.equal(await page.locator("#samples img").count(), 2);
 });

@@ -32,9 +32,9 @@ function web(samples, template) {
   return page.evaluate(timed, [samples, template, password]);
 }
 
-const times = { Enrol: [], Open: [], Reject: [] };
+const times = { Enrol: [], Open: [], Reject: [], "Reject two samples": [] };
 for (let writer = 1; writer <= WRITERS; writer++) {
-  const samples = [...signatures(writer), signatures(writer + 1)[0]];
+  const samples = [...signatures(writer), ...signatures(writer + 1).slice(0, 2)];
   const pads = samples.map((strokes) =>
     strokes.map((own) => ({ points: own.map(([x, y, time]) => ({ x, y, time })) })),
   );
@@ -45,10 +45,16 @@ for (let writer = 1; writer <= WRITERS; writer++) {
   times.Enrol.push([enrolling, (await web(pads.slice(0, 10)))[0]]);
   const template = [...fs.readFileSync(`${scratch}/t.bkg`)];
   // The owner in a later session, and for some writers a stranger.
-  for (const probe of writer % 4 === 0 ? [10, 12] : [10]) {
-    const [ours, theirs] = [native(`keygen t.bkg ${probe}.json`), await web([pads[probe]], template)];
+  for (const probes of writer % 4 === 0 ? [[10], [12], [12, 13]] : [[10]]) {
+    const [ours, theirs] = [
+      native(`keygen --threads 1 t.bkg ${probes.join(".json ")}.json`),
+      await web(
+        probes.map((probe) => pads[probe]),
+        template,
+      ),
+    ];
     if (ours[1] !== theirs[1]) throw new Error(`writer ${writer}: the two sides disagree`);
-    times[ours[1] ? "Open" : "Reject"].push([ours[0], theirs[0]]);
+    times[ours[1] ? "Open" : ["Reject", "Reject two samples"][probes.length - 1]].push([ours[0], theirs[0]]);
   }
 }
 await Promise.all([browser.close(), server.close()]);
