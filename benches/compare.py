@@ -63,6 +63,8 @@ class Comparison:
     by_rate: bool = False
     # Our side, if it is not the Rust workload.
     ours: Side | None = None
+    # What is compared of each side's answer.
+    gist: Callable[[Floats], Floats] = np.asarray
 
 
 class Timer:
@@ -102,6 +104,7 @@ def main() -> None:
             *warping(timer),
             *measures(timer),
             *schemes(timer),
+            *population(timer),
             *binding(timer),
         ]:
             print(compare(timer, comparison), flush=True)
@@ -161,7 +164,52 @@ def schemes(timer: Timer) -> Iterator[Comparison]:
     for lock in ("grid", "sample"):
         work = f"{lock.capitalize()}-lock search, candidates a second"
         workload = f"{lock}-lock/search"
-        yield Comparison(work, workload, bare_hashes(timer), 0.5, 15, by_rate=True)
+        yield Comparison(work, workload, bare_hashes(timer), 0.6, 10, by_rate=True)
+        peer = Peer("the same on one thread", timer.side(workload))
+        work = f"{lock.capitalize()}-lock rejection on two threads"
+        yield Comparison(work, f"{workload}-on-two", [peer], 1.7, 6)
+
+    extractor = import_module("fuzzy_extractor").FuzzyExtractor(16, 8)
+    if extractor.num_helpers != timer.inputs["lockers"]:
+        sys.exit(f"the peer makes {extractor.num_helpers} lockers")
+    owner, probe = map(bytes, timer.inputs["short"])
+
+    def round_trip() -> bool:
+        key, helpers = extractor.generate(owner)
+        return bool(extractor.reproduce(probe, helpers) == key)
+
+    work = "Sample lock, enrol and open, 128 bits with 8 errors"
+    peer = Peer(named("fuzzy-extractor"), timed(round_trip))
+    yield Comparison(work, "sample-lock/short", [peer], 50, 5)
+
+
+def population(timer: Timer) -> Iterator[Comparison]:
+    names = ("owners", "probes", "causes", "readings")
+    owners, probes, causes, readings = (np.array(timer.inputs[k]) for k in names)
+    work = "Nearest impostors over all pairs of 10,000 simulated people, two threads"
+    by_numpy = partial(nearest, owners, probes, timer.inputs["nearest"])
+    peer = Peer(f"{named('numpy')}, product and partition", timed(by_numpy))
+    yield Comparison(work, "nearest-impostors/bkg", [peer], 1, 5)
+
+    lda = import_module("sklearn.discriminant_analysis").LinearDiscriminantAnalysis
+    scores = (readings - readings.mean(axis=0)) / readings.std(axis=0)
+    subjects = np.arange(len(scores)) * len(causes) // len(scores)
+    truth = causes[subjects] - causes.mean(axis=0)
+
+    def by_sklearn() -> Any:
+        with import_module("threadpoolctl").threadpool_limits(1):
+            fitted = lda(solver="eigen", shrinkage=0.6).fit(scores, subjects)
+        return fitted.scalings_.T[: causes.shape[1]]
+
+    def unexplained(weights: Floats) -> Floats:
+        """The share of each hidden cause's variance that the directions miss."""
+        positions = scores @ weights.reshape(-1, scores.shape[1]).T
+        misses = np.linalg.lstsq(positions, truth, rcond=None)[1]
+        return np.asarray(misses / (truth**2).sum(axis=0), dtype=np.float64)
+
+    work = "One projection, 1,000 simulated readings of 512 features"
+    peer = Peer(f"{named('scikit-learn')}, shrunk LDA", timed(by_sklearn), 0.01)
+    yield Comparison(work, "projection/bkg", [peer], 1, 5, gist=unexplained)
 
 
 def binding(timer: Timer) -> Iterator[Comparison]:
@@ -210,6 +258,21 @@ def bare_hashes(timer: Timer) -> list[Peer]:
     ]
 
 
+def nearest(owners: Floats, probes: Floats, count: int) -> Floats:
+    """The least squared distances between different people, a block at a time."""
+    ones, block = np.ones(len(owners)), 500
+    left = np.column_stack([-2 * owners, ones, (owners**2).sum(axis=1)])
+    right = np.column_stack([probes, (probes**2).sum(axis=1), ones]).T
+    kept = []
+    for start in range(0, len(owners), block):
+        distances = left[start : start + block] @ right
+        np.fill_diagonal(distances[:, start:], np.inf)
+        flat = distances.ravel()
+        flat.partition(count)
+        kept.append(flat[:count].copy())
+    return np.sort(np.partition(np.concatenate(kept), count)[:count])
+
+
 def information(keys: NDArray[np.int64]) -> Floats:
     """I(X;Y) = H(X) + H(Y) - H(X,Y), with one bincount for each unordered pair."""
     rows, width = keys.shape
@@ -233,7 +296,7 @@ def compare(timer: Timer, comparison: Comparison) -> str:
     sides = [own, *(peer.run for peer in comparison.peers)]
     first = [side() for side in sides]
     for peer, run in zip(comparison.peers, first[1:], strict=True):
-        answer, other = first[0].answer, run.answer
+        answer, other = comparison.gist(first[0].answer), comparison.gist(run.answer)
         if answer.shape != other.shape or not np.all(
             abs(answer - other) <= peer.tolerance
         ):

@@ -1,11 +1,11 @@
 //! The grid lock with its built-in pen profile.
 
-use bkg_core::{Cause, Enroll, FeatureVector, KeyGen, KeyGenError};
+use bkg_core::{Cause, Enroll, FeatureVector, KeyGen};
 use bkg_features::FeatureSet;
 use bkg_schemes::analysis::Grids;
 use bkg_schemes::{GridLock, Lock, Secret};
 
-use crate::{Signatures, Suite, checked, seeded};
+use crate::{Signatures, Suite, checked, device_key, seeded};
 
 const ENROLMENT: usize = 10;
 
@@ -14,7 +14,7 @@ pub(crate) fn add_to(suite: &mut Suite, signatures: &Signatures) -> Result<(), C
         .corpus
         .samples(None)?
         .feature_vectors(FeatureSet::Motion)?;
-    let with_key = GridLock::pen()?.with_secret(Secret::device_key(&[7; 32]));
+    let with_key = GridLock::pen()?.with_secret(device_key());
     let with_password = GridLock::pen()?.with_secret(Secret::password("correct horse")?);
 
     // The typical owner is the one with the median search, among those whose next sample opens.
@@ -61,14 +61,6 @@ pub(crate) fn add_to(suite: &mut Suite, signatures: &Signatures) -> Result<(), C
     }
 
     let guesses = Grids::of(&template).guesses(&stranger)?;
-    suite.add("grid-lock/search", guesses as usize, move || {
-        checked(
-            matches!(
-                with_key.key_gen(&stranger, &template),
-                Err(KeyGenError::Mismatch)
-            ),
-            "a stranger was not rejected",
-        )
-    });
+    suite.add_rejections::<GridLock>(guesses as usize, &template, &stranger);
     Ok(())
 }

@@ -4,12 +4,14 @@ mod decoding;
 mod grid_lock;
 mod hashing;
 mod key_tables;
+mod population;
 mod sample_lock;
 mod scores;
 mod signatures;
 mod warping;
 
-use bkg_core::Cause;
+use bkg_core::{Cause, KeyGenError, LockProfile, LockTemplate};
+use bkg_schemes::{Guarded, Lock, Secret};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Map, Value};
@@ -51,6 +53,7 @@ impl Suite {
         hashing::add_to(&mut suite)?;
         grid_lock::add_to(&mut suite, &signatures)?;
         sample_lock::add_to(&mut suite)?;
+        population::add_to(&mut suite)?;
         Ok(suite)
     }
 
@@ -70,6 +73,36 @@ impl Suite {
     fn share(&mut self, name: &str, input: impl Into<Value>) {
         self.inputs.insert(name.into(), input.into());
     }
+
+    /// A whole search by a `stranger`, who makes so many guesses, on one thread and on two.
+    fn add_rejections<L: Lock<Reading: Clone> + 'static>(
+        &mut self,
+        guesses: usize,
+        template: &LockTemplate<L::Profile>,
+        stranger: &L::Reading,
+    ) {
+        for (name, threads) in [("search", 1), ("search-on-two", 2)] {
+            let (template, probes) = (template.clone(), [stranger.clone()]);
+            self.add(
+                &format!("{}/{name}", L::Profile::LOCK),
+                guesses,
+                move || {
+                    let outcome =
+                        Guarded::<L>::open_on(threads, &device_key(), &probes, &template, |_| {
+                            false
+                        });
+                    checked(
+                        matches!(outcome, Err(KeyGenError::Mismatch)),
+                        "a stranger was not rejected",
+                    )
+                },
+            );
+        }
+    }
+}
+
+fn device_key() -> Secret {
+    Secret::device_key(&[7; 32])
 }
 
 fn seeded() -> ChaCha8Rng {

@@ -2,13 +2,13 @@
 //! set, so the readings are random.
 
 use bkg_core::{
-    BitString, Cause, Enroll, ErrorSearch, KeyGen, KeyGenError, Provenance, Rings,
-    SampleParameters, SampleProfile,
+    BitString, Cause, Enroll, ErrorSearch, KeyGen, Provenance, Rings, SampleParameters,
+    SampleProfile,
 };
-use bkg_schemes::{Lock, SampleLock, Secret};
+use bkg_schemes::{Lock, SampleLock};
 use rand::RngExt;
 
-use crate::{Suite, checked, seeded};
+use crate::{Suite, checked, device_key, seeded};
 
 const BITS: u16 = 2048;
 const GROUPS: u16 = 77;
@@ -31,7 +31,7 @@ pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
     })?;
     // Every bit is valid, so a search fills 95% of its budget, less under one locker's guesses.
     let candidates = BUDGET as usize / 100 * 95;
-    let lock = SampleLock::new(profile).with_secret(Secret::device_key(&[7; 32]));
+    let lock = SampleLock::new(profile).with_secret(device_key());
     let mut rng = seeded();
     let mut reading = || BitString::from_bytes(&rng.random::<[u8; BITS as usize / 8]>());
     let (owner, stranger) = ([reading()?], reading()?);
@@ -40,17 +40,42 @@ pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
         return Err("the owner got another key".into());
     }
 
-    let enroller = lock.clone();
+    suite.add_rejections::<SampleLock>(candidates, &enrolled.template, &stranger);
     suite.add("sample-lock/enrolment", LOCKERS as usize, move || {
-        let again = enroller.enroll(&owner, &mut seeded())?;
+        let again = lock.enroll(&owner, &mut seeded())?;
         checked(again.key == enrolled.key, "one seed gave two keys")
     });
-    suite.add("sample-lock/search", candidates, move || {
-        let outcome = lock.key_gen(&stranger, &enrolled.template);
-        checked(
-            matches!(outcome, Err(KeyGenError::Mismatch)),
-            "a stranger was not rejected",
-        )
+    add_short(suite)
+}
+
+/// What python-fuzzy-extractor makes for 128 bits and 8 errors: as many lockers, each of half the bits.
+fn add_short(suite: &mut Suite) -> Result<(), Cause> {
+    const LOCKERS: u32 = 32_689;
+    let profile = SampleProfile::new(SampleParameters {
+        bits: 128,
+        groups: (0..64)
+            .map(|group| vec![2 * group, 2 * group + 1])
+            .collect(),
+        lockers: LOCKERS,
+        search: Some(ErrorSearch {
+            budget: LOCKERS,
+            error_rate: 0.0625,
+        }),
+        ..SampleParameters::default()
+    })?;
+    let (lock, bytes) = (
+        SampleLock::new(profile).with_secret(device_key()),
+        seeded().random::<[u8; 16]>(),
+    );
+    let owner = [BitString::from_bytes(&bytes)?];
+    let probe = owner[0].flipped((0..128).step_by(16));
+    suite.share("short", [owner[0].bytes(), probe.bytes()].as_slice());
+    suite.share("lockers", LOCKERS);
+    suite.add("sample-lock/short", LOCKERS as usize, move || {
+        let enrolled = lock.enroll(&owner, &mut seeded())?;
+        Ok(vec![
+            (lock.key_gen(&probe, &enrolled.template)? == enrolled.key).into(),
+        ])
     });
     Ok(())
 }

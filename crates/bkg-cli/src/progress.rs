@@ -1,18 +1,40 @@
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 use bkg_audit::{Progress, Step};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
 
 /// Runs `job` under a progress bar, which shows only if stderr is a terminal.
 pub(crate) fn with_bar<T>(job: impl FnOnce(Progress<'_>) -> T) -> T {
-    let style = ProgressStyle::with_template("{msg:24} {wide_bar} {percent:>3}% {elapsed}");
-    let bar = ProgressBar::new(1).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+    let style =
+        ProgressStyle::with_template("{msg:24} {wide_bar} {percent:>3}% {elapsed:>3} {left:22}");
+    let style = style.unwrap_or(ProgressStyle::default_bar()).with_key(
+        "left",
+        |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            if let Some(left) = time_left(state.elapsed(), state.fraction().into()) {
+                let _ = write!(out, "about {} left", HumanDuration(left));
+            }
+        },
+    );
+    let bar = ProgressBar::new(1).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(500));
     let result = job(&|step: Step<'_>| {
-        bar.set_message(step.stage.to_owned());
+        if bar.message() != step.stage {
+            bar.reset();
+            bar.set_message(step.stage.to_owned());
+        }
         bar.set_length(step.total as u64);
         bar.set_position(step.done as u64);
         ControlFlow::Continue(())
     });
     bar.finish_and_clear();
     result
+}
+
+/// By the whole stage's pace, since each fold starts with a fit in which nothing is counted. The first tenth
+/// is too little to go by.
+fn time_left(elapsed: Duration, done: f64) -> Option<Duration> {
+    (0.1..1.0)
+        .contains(&done)
+        .then(|| elapsed.mul_f64((1.0 - done) / done))
 }

@@ -117,7 +117,13 @@ impl BitString {
 
     /// The same reading and mask, turned by `steps`.
     pub fn rotated(&self, rings: Rings, steps: i32) -> Self {
+        if steps == 0 {
+            return self.clone();
+        }
         let turn = |bytes: &[u8]| {
+            if self.len.is_multiple_of(8) && rings.ring_bits().is_multiple_of(8) {
+                return rings.rotate_packed(bytes, steps);
+            }
             let mut bits = Zeroizing::new((0..self.len).map(|i| bit(bytes, i)).collect::<Vec<_>>());
             rings.rotate(&mut bits, steps);
             pack(self.len, |index| bits[index])

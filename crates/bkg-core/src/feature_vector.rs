@@ -6,15 +6,15 @@ use core::fmt;
 use num_traits::ToPrimitive;
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
-use crate::ReadingError;
+use crate::{ReadingError, Shared};
 
 /// A reading made of finite numbers, tagged with the feature set that gives them meaning.
 ///
-/// The values are wiped on drop and never printed.
+/// Clones share the values, which are wiped when the last is dropped, and never printed.
 #[derive(Clone)]
 pub struct FeatureVector {
-    set: String,
-    values: Zeroizing<Vec<f64>>,
+    set: Shared<str>,
+    values: Shared<Zeroizing<Vec<f64>>>,
     is_simple_figure: bool,
     earlier: Option<Box<Self>>,
     mirror: Option<Box<Self>>,
@@ -35,6 +35,25 @@ impl FeatureVector {
     /// If there are no values or more than [`MAX_LEN`](Self::MAX_LEN), or one is not finite.
     pub fn new(
         set: impl Into<String>,
+        values: impl IntoIterator<Item = impl ToPrimitive>,
+    ) -> Result<Self, ReadingError> {
+        Self::of_set(set.into().into(), values)
+    }
+
+    /// Another reading of the same set. It shares the set's name, which for a table lists every column.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn sibling(
+        &self,
+        values: impl IntoIterator<Item = impl ToPrimitive>,
+    ) -> Result<Self, ReadingError> {
+        Self::of_set(self.set.clone(), values)
+    }
+
+    fn of_set(
+        set: Shared<str>,
         values: impl IntoIterator<Item = impl ToPrimitive>,
     ) -> Result<Self, ReadingError> {
         let values = values.into_iter();
@@ -61,8 +80,8 @@ impl FeatureVector {
             return Err(ReadingError::Empty);
         }
         Ok(Self {
-            set: set.into(),
-            values: checked,
+            set,
+            values: checked.into(),
             is_simple_figure: false,
             earlier: None,
             mirror: None,
@@ -132,13 +151,13 @@ impl FeatureVector {
     ///
     /// [`ReadingError::WrongSet`] or [`ReadingError::WrongLength`] if it is not.
     pub fn values_of(&self, set: &str, len: usize) -> Result<&[f64], ReadingError> {
-        if let Some(earlier) = self.earlier.as_ref().filter(|earlier| earlier.set == set) {
+        if let Some(earlier) = self.earlier.as_ref().filter(|earlier| earlier.set() == set) {
             return earlier.values_of(set, len);
         }
-        if self.set != set {
+        if self.set() != set {
             return Err(ReadingError::WrongSet {
                 expected: set.into(),
-                found: self.set.clone(),
+                found: self.set().into(),
             });
         }
         if self.values.len() != len {

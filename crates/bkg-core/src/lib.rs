@@ -71,6 +71,11 @@ macro_rules! stored_as {
     };
 }
 
+#[cfg(not(target_has_atomic = "ptr"))]
+use alloc::rc::Rc as Shared;
+#[cfg(target_has_atomic = "ptr")]
+use alloc::sync::Arc as Shared;
+
 mod bit_string;
 mod error;
 mod feature_vector;

@@ -1,4 +1,7 @@
+use alloc::vec::Vec;
+
 use serde::{Deserialize, Serialize};
+use zeroize::Zeroizing;
 
 use crate::TemplateError;
 
@@ -62,6 +65,24 @@ impl Rings {
         }
     }
 
+    /// The same for bits that are packed, in rings of whole bytes.
+    pub(crate) fn rotate_packed(self, bytes: &[u8], steps: i32) -> Zeroizing<Vec<u8>> {
+        let mut turned = Zeroizing::new(bytes.to_vec());
+        for ring in turned.chunks_mut(self.ring_bits() / 8) {
+            let shift =
+                (i64::from(steps) * i64::from(self.step_bits)).rem_euclid(8 * ring.len() as i64);
+            ring.rotate_right(shift as usize / 8);
+            let mut before = ring[ring.len() - 1];
+            for byte in ring {
+                (*byte, before) = (
+                    (u16::from_be_bytes([before, *byte]) >> (shift % 8)) as u8,
+                    *byte,
+                );
+            }
+        }
+        turned
+    }
+
     /// The steps from `-most` to `most`, smallest first: 0, 1, −1, 2, −2 and so on.
     pub fn steps(most: u8) -> impl Iterator<Item = i32> + Clone {
         let turned = (1..=i32::from(most)).flat_map(|steps| [steps, -steps]);
@@ -96,5 +117,26 @@ mod tests {
         assert_eq!(turned.mask().unwrap(), [0b0011_0000, 0xff]);
         assert_eq!(turned.rotated(rings, -1), reading);
         assert_eq!(reading.rotated(rings, i32::MIN), reading);
+    }
+
+    /// Stored keys depend on this. The last ring is short.
+    #[test]
+    fn packed_bits_turn_as_single_ones_do() {
+        let reading =
+            BitString::from_bytes(&[0x9d, 0x03, 0xf4, 0x61, 0x2b, 0xc8, 0x57, 0x1e]).unwrap();
+        for (ring, steps) in [8, 24, 64, 128]
+            .into_iter()
+            .flat_map(|ring| (-30..=30).map(move |steps| (ring, steps)))
+        {
+            let (rings, mut bits) = (
+                Rings::new(ring, 3).unwrap(),
+                reading.bits().collect::<Vec<_>>(),
+            );
+            rings.rotate(&mut bits, steps);
+            assert!(
+                reading.rotated(rings, steps).bits().eq(bits),
+                "{ring}, {steps}"
+            );
+        }
     }
 }

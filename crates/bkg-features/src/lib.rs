@@ -5,6 +5,7 @@ mod clock;
 mod hull;
 mod ink;
 mod kinematics;
+mod memory;
 #[cfg(feature = "readers")]
 mod read;
 mod rules;
@@ -17,6 +18,7 @@ mod statistics;
 mod warp;
 
 pub use channels::Channels;
+pub use memory::has_room;
 #[cfg(feature = "readers")]
 pub use read::{
     Arrays, BitColumns, BitSpelling, Columns, FeatureColumns, LabelledScores, Layout, LayoutError,

@@ -11,6 +11,9 @@ use crate::log_space::log_sum;
 pub struct Impostors<'a> {
     /// Each trial's distance, in any unit in which 0 is a perfect copy.
     pub distances: &'a [f64],
+    /// Where trials are too many to list, `distances` has the nearest thousands. This is then a random
+    /// sample of the others' distances, and how many those are.
+    pub farther: (&'a [f64], usize),
     /// The pairs of subjects behind the trials. Trials of one pair count as one piece of evidence.
     pub pairs: usize,
     /// How many of the trials got in, or are expected to.
@@ -99,8 +102,12 @@ impl NearMisses {
             thresholds,
             ..
         } = impostors;
-        let trials = impostors.distances.len();
+        let (listed, (sample, unlisted)) = (impostors.distances.len(), impostors.farther);
+        let trials = listed.saturating_add(unlisted);
         require_finite("the distances", impostors.distances)?;
+        if !sample.is_empty() {
+            require_finite("the sampled distances", sample)?;
+        }
         require_finite(
             "the thresholds",
             &thresholds.iter().map(|t| t.0).collect::<Vec<_>>(),
@@ -119,10 +126,18 @@ impl NearMisses {
             accepted >= 0.0,
         )?;
 
-        let tail = Tail::new(impostors.distances, pairs);
+        let fitted_pairs = (pairs / 8).min(MAX_TAIL_PAIRS);
+        let is_listed = listed as f64 > fitted_pairs as f64 * trials as f64 / pairs as f64;
+        require_range(
+            "the listed trials",
+            listed as f64,
+            "more than those of 256 pairs",
+            is_listed,
+        )?;
+
+        let tail = Tail::new(impostors);
         let rarity = |distance: f64| rarity(distance.max(tail.least));
         let smallness = |distance: f64| -distance.max(tail.least).log2();
-        let fitted_pairs = (pairs / 8).min(MAX_TAIL_PAIRS);
         let [slope, dimension] = [&rarity as &dyn Fn(f64) -> f64, &smallness]
             .map(|scale| tail.slope(fitted_pairs, scale));
         let doubt = (tail.worst_score(fitted_pairs, &rarity) - DOUBTFUL_SCORE).clamp(0.0, 1.0);
@@ -183,19 +198,44 @@ impl NearMisses {
 /// The trials' distances, nearest first.
 struct Tail {
     sorted: Vec<f64>,
+    /// A sample of those past `sorted`, and how many trials each stands for.
+    farther: (Vec<f64>, f64),
+    count: usize,
     trials_per_pair: f64,
     least: f64,
 }
 
 impl Tail {
-    fn new(distances: &[f64], pairs: usize) -> Self {
-        let mut sorted = distances.to_vec();
-        sorted.sort_by(f64::total_cmp);
-        Self {
-            trials_per_pair: sorted.len() as f64 / pairs as f64,
-            least: (LEAST_SHARE * sorted[sorted.len() / 2]).max(f64::MIN_POSITIVE),
+    fn new(impostors: &Impostors<'_>) -> Self {
+        let (sample, unlisted) = impostors.farther;
+        let [sorted, farther] = [impostors.distances, sample].map(|distances| {
+            let mut sorted = distances.to_vec();
+            sorted.sort_by(f64::total_cmp);
+            sorted
+        });
+        let count = sorted.len() + unlisted;
+        let mut tail = Self {
+            trials_per_pair: count as f64 / impostors.pairs as f64,
+            farther: (farther, unlisted as f64 / sample.len().max(1) as f64),
+            least: 0.0,
+            count,
             sorted,
-        }
+        };
+        tail.least = (LEAST_SHARE * tail.at(count / 2)).max(f64::MIN_POSITIVE);
+        tail
+    }
+
+    /// The distance of the trial with so many nearer ones.
+    fn at(&self, rank: usize) -> f64 {
+        let (sample, weight) = &self.farther;
+        let sampled = || {
+            let place = ((rank - self.sorted.len()) as f64 / weight) as usize;
+            sample.get(place).or(sample.last()).or(self.sorted.last())
+        };
+        self.sorted
+            .get(rank)
+            .or_else(sampled)
+            .map_or(0.0, |&distance| distance)
     }
 
     fn trials(&self, pairs: usize) -> usize {
@@ -208,8 +248,9 @@ impl Tail {
     }
 
     fn observed_bits(&self, distance: f64) -> f64 {
-        let within = self.sorted.partition_point(|&other| other <= distance);
-        (self.sorted.len() as f64 / within as f64).log2()
+        let within = |sorted: &[f64]| sorted.partition_point(|&other| other <= distance) as f64;
+        (self.count as f64 / (within(&self.sorted) + within(&self.farther.0) * self.farther.1))
+            .log2()
     }
 
     /// If each unit of `scale` makes trials 2^s times rarer, the nearest exceed the next one by
@@ -235,10 +276,10 @@ impl Tail {
     /// The distances of the median trial, and of trials ever rarer by half a bit.
     fn landmarks(&self) -> impl Iterator<Item = f64> {
         let rarer = |&count: &usize| Some((count as f64 / 2f64.sqrt()) as usize);
-        let counts = std::iter::successors(Some(self.sorted.len() / 2), rarer);
+        let counts = std::iter::successors(Some(self.count / 2), rarer);
         counts
             .take_while(|&count| count > 0)
-            .map(|count| self.sorted[count - 1])
+            .map(|count| self.at(count - 1))
     }
 }
 

@@ -22,7 +22,9 @@ impl KeyTable {
     /// If there are no rows, or the rows are empty or differ in length.
     pub fn from_rows(rows: impl IntoIterator<Item = impl AsRef<[i64]>>) -> Result<Self> {
         let (mut elements, mut width) = (Vec::new(), None);
-        for (row, key) in rows.into_iter().enumerate() {
+        let rows: Vec<_> = rows.into_iter().collect();
+        elements.reserve_exact(rows.iter().map(|key| key.as_ref().len()).sum());
+        for (row, key) in rows.iter().enumerate() {
             let key = key.as_ref();
             let expected = *width.get_or_insert(key.len());
             if key.len() != expected {

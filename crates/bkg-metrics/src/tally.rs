@@ -16,14 +16,21 @@ pub(crate) struct Tally<'a> {
     unpacked: Vec<usize>,
     /// `c · log2(c)` for every count `c` up to the number of rows.
     count_log_count: Vec<f64>,
+    /// Its sum over each column's counts.
+    column_terms: Vec<f64>,
 }
 
 struct Block {
     /// Column indices, ascending, each with its first lane.
     members: Vec<(usize, usize)>,
     used: usize,
-    rows: Vec<[u8; LANES]>,
+    rows: Vec<Line>,
 }
+
+/// One cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Line([u8; LANES]);
 
 impl<'a> Tally<'a> {
     pub(crate) fn new(columns: &'a [&'a Column]) -> Self {
@@ -41,21 +48,29 @@ impl<'a> Tally<'a> {
                 blocks.push(Block {
                     members: Vec::new(),
                     used: 0,
-                    rows: vec![[0; LANES]; rows],
+                    rows: vec![Line([0; LANES]); rows],
                 });
             }
             let last = blocks.len() - 1;
             let block = &mut blocks[last];
-            for (lanes, code) in block.rows.iter_mut().zip(&column.codes) {
-                lanes[block.used + code] = 1;
+            for (line, code) in block.rows.iter_mut().zip(&column.codes) {
+                line.0[block.used + code] = 1;
             }
             block.members.push((index, block.used));
             block.used += column.levels();
         }
-        let count_log_count = (0..=rows)
+        let count_log_count: Vec<f64> = (0..=rows)
             .map(|count| count as f64 * (count.max(1) as f64).log2())
             .collect();
+        let terms = |column: &&Column| {
+            column
+                .counts
+                .iter()
+                .map(|&count| count_log_count[count])
+                .sum()
+        };
         Self {
+            column_terms: columns.iter().map(terms).collect(),
             columns,
             blocks,
             unpacked,
@@ -71,7 +86,7 @@ impl<'a> Tally<'a> {
         mut visit: impl FnMut(usize, &[usize]),
     ) {
         for (block, members) in self.blocks_from(first) {
-            let lanes = block.count(rows);
+            let lanes = count(&block.rows, rows);
             for &(index, lane) in members {
                 visit(index, &lanes[lane..][..self.columns[index].levels()]);
             }
@@ -97,14 +112,11 @@ impl<'a> Tally<'a> {
 
         let mut sums = vec![0.0; self.columns.len() - first];
         for (block, members) in self.blocks_from(first) {
-            let (mut taken, mut terms) = ([0; LANES], [0.0; LANES]);
-            for group in groups.iter().skip(1) {
-                let counts = block.count(group);
-                for lane in members[0].1..block.used {
-                    taken[lane] += counts[lane];
-                    terms[lane] += term(counts[lane]);
-                }
-            }
+            let (taken, terms) = over_groups(
+                &block.rows,
+                groups.get(1..).unwrap_or(&[]),
+                &self.count_log_count,
+            );
             for &(index, start) in members {
                 sums[index - first] = (start..)
                     .zip(&self.columns[index].counts)
@@ -133,9 +145,8 @@ impl<'a> Tally<'a> {
 
         let entropy = |sum: f64| (term(rows) - sum) / rows as f64;
         let of_groups = entropy(groups.iter().map(|group| term(group.len())).sum());
-        for (sum, column) in sums.iter_mut().zip(&self.columns[first..]) {
-            let of_column = entropy(column.counts.iter().map(|&count| term(count)).sum());
-            *sum = bounded_information(of_groups, of_column, entropy(*sum));
+        for (sum, &own) in sums.iter_mut().zip(&self.column_terms[first..]) {
+            *sum = bounded_information(of_groups, entropy(own), entropy(*sum));
         }
         sums
     }
@@ -172,22 +183,45 @@ impl<'a> Tally<'a> {
     }
 }
 
-impl Block {
-    fn count(&self, rows: &[usize]) -> [usize; LANES] {
-        let mut counts = [0; LANES];
-        // A byte holds the count of 255 rows, so the addition never wraps.
-        for chunk in rows.chunks(u8::MAX.into()) {
-            let mut bytes = [0_u8; LANES];
-            for &row in chunk {
-                let lanes = &self.rows[row];
-                for lane in 0..LANES {
-                    bytes[lane] = bytes[lane].wrapping_add(lanes[lane]);
-                }
-            }
-            for (count, byte) in counts.iter_mut().zip(bytes) {
-                *count += usize::from(byte);
+/// For each lane, its count over all the `groups` of rows, and the sum of the `terms` of its count in each.
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn over_groups(
+    block: &[Line],
+    groups: &[&[usize]],
+    terms: &[f64],
+) -> ([usize; LANES], [f64; LANES]) {
+    let (mut taken, mut sums) = ([0; LANES], [0.0; LANES]);
+    // A group of one row has terms of 0.
+    for group in groups {
+        let counts = count(block, group);
+        taken
+            .iter_mut()
+            .zip(&counts)
+            .for_each(|(taken, count)| *taken += count);
+        if group.len() > 1 {
+            sums.iter_mut()
+                .zip(&counts)
+                .for_each(|(sum, &count)| *sum += terms[count]);
+        }
+    }
+    (taken, sums)
+}
+
+#[inline(always)]
+fn count(block: &[Line], rows: &[usize]) -> [usize; LANES] {
+    let mut counts = [0; LANES];
+    // A byte holds the count of 255 rows, so the addition never wraps.
+    for chunk in rows.chunks(u8::MAX.into()) {
+        let mut bytes = [0_u8; LANES];
+        for &row in chunk {
+            let lanes = &block[row].0;
+            for lane in 0..LANES {
+                bytes[lane] = bytes[lane].wrapping_add(lanes[lane]);
             }
         }
-        counts
+        for (count, byte) in counts.iter_mut().zip(bytes) {
+            *count += usize::from(byte);
+        }
     }
+    counts
 }

@@ -9,6 +9,7 @@ fn measure(true_ways: f64, modelled_ways: f64, pairs: usize) -> Result<NearMisse
     let quantile = |rank: usize| (rank as f64 / pairs as f64).powf(true_ways.recip());
     NearMisses::measure(&Impostors {
         distances: &(1..=pairs).map(quantile).collect::<Vec<_>>(),
+        farther: (&[], 0),
         pairs,
         accepted: 0.0,
         made_up_bits: None,
@@ -40,4 +41,31 @@ fn a_rate_within_reach_of_the_data_is_read_off_it() {
 #[test]
 fn too_few_pairs_are_an_error() {
     assert!(measure(3.0, 3.0, 20).is_err() && measure(3.0, 3.0, 21).is_ok());
+}
+
+/// F(d) = d, so a threshold lets in its own share, among the listed trials or past them.
+#[test]
+fn a_sample_stands_for_the_trials_that_are_not_listed() {
+    let all: Vec<f64> = (1..=100_000).map(|rank| f64::from(rank) / 1e5).collect();
+    let (nearest, others) = all.split_at(1000);
+    let sample: Vec<f64> = others.iter().copied().step_by(99).collect();
+    for bits in [3.0, 10.0f64] {
+        let near = NearMisses::measure(&Impostors {
+            distances: nearest,
+            farther: (&sample, others.len()),
+            pairs: 50_000,
+            accepted: 0.0,
+            made_up_bits: None,
+            rarity: &|distance| -distance.log2(),
+            thresholds: &[((-bits).exp2(), 0.0)],
+        })
+        .unwrap();
+        assert_eq!(near.trials, 100_000);
+        assert!((near.far_bits - bits).abs() < 0.02, "{}", near.far_bits);
+        assert!(
+            near.observed
+                .iter()
+                .all(|(model, seen)| (model - seen).abs() < 0.15)
+        );
+    }
 }

@@ -70,6 +70,6 @@ pub use locks::{
 pub mod analysis {
     pub use crate::consensus::consensus;
     #[cfg(feature = "calibrate")]
-    pub use crate::locks::{BitModel, SubsetGuessing};
+    pub use crate::locks::{BitModel, Sieve, SubsetGuessing, nearest_pairs};
     pub use crate::locks::{Grids, Subsets, locker_counts};
 }

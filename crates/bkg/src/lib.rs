@@ -21,6 +21,6 @@ pub use doubt::{Doubt, doubts};
 pub use enrolment::{EnrollOptions, Enrolled, Estimate, enroll, pen_profile};
 pub use error::Error;
 pub use inspection::{Inspection, inspect};
-pub use opening::{key_gen, key_gen_until};
+pub use opening::{key_gen, key_gen_on, key_gen_until};
 pub use refresh::{RefreshOptions, Refreshed, refresh};
 pub use sample::Sample;

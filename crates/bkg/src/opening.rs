@@ -27,15 +27,30 @@ pub fn key_gen_until(
     secret: &Secret,
     is_cancelled: impl Fn(f64) -> bool,
 ) -> Result<Opened, Error> {
+    key_gen_on(1, template, samples, secret, is_cancelled)
+}
+
+/// The same, with the search shared among up to so many `threads`, which shortens a rejection.
+///
+/// # Errors
+///
+/// As [`key_gen_until`].
+pub fn key_gen_on(
+    threads: usize,
+    template: &[u8],
+    samples: &[Sample],
+    secret: &Secret,
+    is_cancelled: impl Fn(f64) -> bool,
+) -> Result<Opened, Error> {
     check_some(samples)?;
     Ok(match Stored::from_bytes(template)? {
         Stored::Grid(template) => {
             let readings = feature_vectors(samples, template.profile())?;
-            Guarded::<GridLock>::open_with(secret, &readings, &template, is_cancelled)?
+            Guarded::<GridLock>::open_on(threads, secret, &readings, &template, is_cancelled)?
         }
         Stored::Sample(template) => {
             let readings = bit_strings(samples, template.profile())?;
-            Guarded::<SampleLock>::open_with(secret, &readings, &template, is_cancelled)?
+            Guarded::<SampleLock>::open_on(threads, secret, &readings, &template, is_cancelled)?
         }
         _ => return Err(not_a_lock(template)),
     })

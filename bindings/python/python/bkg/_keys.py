@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from . import _native
-from ._arrays import flags, floats, numeric
+from ._arrays import counts, flags, floats, numeric
 from ._errors import InputError
 from ._layout import Path, SampleLayout, as_path, native_layout
 from ._pen import Handwriting, PenSample
@@ -103,16 +103,18 @@ def key_gen(
     password: str | None = None,
     device_key: bytes | None = None,
     no_secret: bool = False,
+    threads: int = 1,
     **layout: Unpack[SampleLayout],
 ) -> bytes:
     """The template's key, if one of `samples` or their mean is near enough.
 
     Wrong samples and a wrong secret both raise `Mismatch`. Owners are rejected now and
-    then, so let them try again, and pass the next try with the earlier ones.
+    then, so let them try again, and pass the next try with the earlier ones. More
+    `threads` shorten a rejection.
     """
     secret, stored = _secret(password, device_key, no_secret), _read(template)
     own = _samples(samples, _native.Profile.of_template(stored), layout)
-    return _native.key_gen(stored, own, secret)
+    return _native.key_gen(stored, own, secret, **counts(threads=threads))
 
 
 def refresh(

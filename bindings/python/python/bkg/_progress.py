@@ -22,10 +22,18 @@ def showing(progress: Progress) -> Iterator[Callback | None]:
         is_terminal = sys.stderr is not None and sys.stderr.isatty()
         progress = is_terminal or "ipykernel" in sys.modules
     start, shown = time.monotonic(), ""
+    starts: dict[str, float] = {}
 
     def draw(stage: str, done: int, total: int) -> None:
         nonlocal shown
-        line = f"{stage}: {done / max(total, 1):.0%}".ljust(len(shown))
+        share = done / max(total, 1)
+        elapsed = time.monotonic() - starts.setdefault(stage, time.monotonic())
+        line = f"{stage}: {share:.0%}"
+        if share == 1:
+            del starts[stage]
+        elif share >= 0.1:
+            line += f", about {elapsed * (1 - share) / share:.0f} s left"
+        line = line.ljust(len(shown))
         if line != shown and time.monotonic() > start + _QUIET_SECONDS:
             print(f"\r{line}", end="", file=sys.stderr, flush=True)
             shown = line

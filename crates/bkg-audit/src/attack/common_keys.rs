@@ -9,7 +9,10 @@ use crate::{AuditError, Auditable, Population};
 
 /// Guesses whole keys, commonest first. It needs no model of a key's parts, so hashing a key does
 /// not stop it.
-pub(crate) struct CommonKeys;
+pub(crate) struct CommonKeys {
+    /// Unset for a scheme so slow that its trials are predicted. That is one which checks its readings.
+    pub(crate) tries_readings: bool,
+}
 
 impl<S: Auditable> Adversary<S> for CommonKeys {
     fn name(&self) -> &'static str {
@@ -25,6 +28,7 @@ impl<S: Auditable> Adversary<S> for CommonKeys {
             .readings()
             .iter()
             .map(|&(_, reading)| reading)
+            .filter(|_| self.tries_readings)
             .collect();
         Ok(Box::new(move |clues| {
             let keys = known.scheme().key_gen_each(&readings, clues.template);

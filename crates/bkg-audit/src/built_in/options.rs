@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use bkg_corpus::Auditor;
 use bkg_features::FeatureSet;
 
@@ -5,7 +7,7 @@ use super::scheme::{BuiltIn, Job};
 use super::{bio_hashing, biometric_hash, fuzzy_commitment, fuzzy_vault, hao_wah, locks};
 use crate::{
     AuditError, AuditReport, Corpus, Profile, Progress, Protocol, Samples, SchemeReport,
-    Simulation, simulate_iris, simulate_pen,
+    Simulation, Step, quiet, simulate_iris, simulate_pen,
 };
 
 const BUILT_IN: &[BuiltIn] = &[
@@ -76,36 +78,55 @@ impl AuditOptions {
         }
         let seed = self.protocol.seed;
         let pens = simulate_pen(Simulation {
-            subjects: 30,
+            subjects: 24,
             samples: 16,
             seed,
         })?;
         let eyes = simulate_iris(Simulation {
-            subjects: 30,
+            subjects: 24,
             samples: 6,
             seed,
         })?;
         let for_pens = Self {
-            max_budget: self.max_budget.or(Some(1 << 22)),
+            max_budget: self.max_budget.or(Some(1 << 21)),
             ..self.clone()
         };
         // A feature set and a semantic mean something for handwriting alone.
         let for_eyes = Self {
             set: None,
             semantic: None,
-            max_template_bytes: self.max_template_bytes.or(Some(1_500_000)),
+            max_template_bytes: self.max_template_bytes.or(Some(400_000)),
             ..for_pens.clone()
         };
-        let mut reports = Vec::new();
-        for (corpus, mut options) in [(pens, for_pens), (eyes, for_eyes)] {
+        let audit = |corpus: Corpus, mut options: Self, progress: Progress<'_>| {
             let samples = corpus.samples(None)?;
             let suited = named.iter().filter(|scheme| (scheme.takes.1)(samples));
             options.schemes = suited.map(|scheme| scheme.name.into()).collect();
-            if self.schemes.is_empty() || !options.schemes.is_empty() {
-                reports.push(corpus.audit(&options, progress)?);
+            let is_wanted = self.schemes.is_empty() || !options.schemes.is_empty();
+            is_wanted
+                .then(|| corpus.audit(&options, progress))
+                .transpose()
+        };
+        // Three folds leave cores idle, so the two run side by side. The second is heard once the first is over.
+        let pens_are_over = AtomicBool::new(false);
+        let later = |step: Step<'_>| {
+            if pens_are_over.load(Ordering::Relaxed) {
+                progress(step)
+            } else {
+                quiet(step)
             }
-        }
-        Ok(reports)
+        };
+        let (pens, eyes) = rayon::join(
+            || {
+                (
+                    audit(pens, for_pens, progress),
+                    pens_are_over.store(true, Ordering::Relaxed),
+                )
+                    .0
+            },
+            || audit(eyes, for_eyes, &later),
+        );
+        Ok(pens?.into_iter().chain(eyes?).collect())
     }
 
     /// One report for each semantic of `corpus`, as Ballard et al. have five passphrases.

@@ -1,6 +1,6 @@
 use std::sync::OnceLock;
 
-use bkg_core::{KeyElements, Subject};
+use bkg_core::{KeyElements, Subject, Template};
 use bkg_metrics::KeyTable;
 
 use crate::protocol::{Columns, Rehearsals, split};
@@ -16,7 +16,7 @@ pub struct Population<'a, S: Auditable> {
     readings: Vec<(usize, &'a S::Reading)>,
     enrolment_size: usize,
     seed: Seed,
-    /// One per subject of `sample`.
+    /// One for each of the first subjects of `sample`.
     enrolled: OnceLock<Vec<Option<Enrolled<S>>>>,
     rehearsals: OnceLock<Rehearsals>,
     template_columns: OnceLock<Columns>,
@@ -36,6 +36,8 @@ pub struct Member<'a, S: Auditable> {
 pub(crate) const MAX_SAMPLED_SUBJECTS: usize = 100;
 /// And of at most this many readings from them.
 pub(crate) const MAX_SAMPLED_READINGS: usize = 4000;
+const MAX_MEMBER_BYTES: usize = 192 << 20;
+const LEAST_MEMBERS: usize = 20;
 
 impl<'a, S: Auditable> Population<'a, S> {
     pub(crate) fn new(
@@ -87,7 +89,7 @@ impl<'a, S: Auditable> Population<'a, S> {
         &self.readings
     }
 
-    /// The training subjects, enrolled: all who can be, or a seeded sample past 100.
+    /// The training subjects, enrolled: all who can be, or a seeded sample past 100 or past 192 MiB of templates.
     pub fn members(&self) -> impl Iterator<Item = Member<'_, S>> {
         let enrol = |(index, subject): (usize, &&Subject<_>)| {
             let rng = &mut self.seed.child("member", index).rng();
@@ -95,9 +97,18 @@ impl<'a, S: Auditable> Population<'a, S> {
                 .enroll(split(subject, self.enrolment_size).0, rng)
                 .ok()
         };
-        let enrolled = self
-            .enrolled
-            .get_or_init(|| self.sample.iter().enumerate().map(enrol).collect());
+        let enrolled = self.enrolled.get_or_init(|| {
+            let (mut all, mut most) = (Vec::new(), None);
+            for enrolled in self.sample.iter().enumerate().map(enrol) {
+                let len = || Some(enrolled.as_ref()?.template.to_bytes().ok()?.len().max(1));
+                most = most.or_else(|| Some((MAX_MEMBER_BYTES / len()?).max(LEAST_MEMBERS)));
+                all.push(enrolled);
+                if most.is_some_and(|most| all.iter().flatten().count() >= most) {
+                    break;
+                }
+            }
+            all
+        });
         self.sample
             .iter()
             .zip(enrolled)

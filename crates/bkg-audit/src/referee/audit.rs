@@ -7,6 +7,7 @@ use bkg_core::{
 };
 use bkg_metrics::NearMisses;
 
+use super::impostors::Screening;
 use crate::attack::privacy::{
     ByteSimilarity, KeyUnmasking, LearnedInversion, LearnedLinking, Privacy, PrivacyAttack,
     ReadingInTemplate, RecordMultiplicity,
@@ -39,6 +40,7 @@ pub struct Audit<S: Auditable> {
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(super) element_rates: Option<(&'static str, Elements<S>)>,
     pub(super) predict: Option<Predict<S>>,
+    pub(super) screen: Option<Screening<S>>,
     pub(super) merge: Option<Merge<S>>,
     /// By subject, the shape of one genuine sample that does not enrol.
     pub(super) pictures: HashMap<String, Shape>,
@@ -196,6 +198,14 @@ impl<S: Auditable> Audit<S> {
         + 'static,
     ) -> Self {
         self.predict = Some(Box::new(predict));
+        self.adversary(CommonKeys {
+            tries_readings: false,
+        })
+    }
+
+    /// Lets every impostor meet every template. `screen` gets a fold's scheme and many readings.
+    pub(crate) fn screening(mut self, screen: Screening<S>) -> Self {
+        self.screen = Some(screen);
         self
     }
 
@@ -292,7 +302,13 @@ impl<S: Auditable> Audit<S> {
             name,
             fitting,
             enrolment_size: None,
-            adversaries: vec![Box::new(Replay), Box::new(SmallKeys), Box::new(CommonKeys)],
+            adversaries: vec![
+                Box::new(Replay),
+                Box::new(SmallKeys),
+                Box::new(CommonKeys {
+                    tries_readings: true,
+                }),
+            ],
             pricings: Vec::new(),
             privacy_attacks: vec![
                 Box::new(ReadingInTemplate),
@@ -310,6 +326,7 @@ impl<S: Auditable> Audit<S> {
             confirm: None,
             element_rates: None,
             predict: None,
+            screen: None,
             merge: None,
             pictures: HashMap::new(),
             max_impostors: 1000,

@@ -1,7 +1,10 @@
 use bkg_core::{ExposeSecret, Subject, Template};
 use rayon::prelude::*;
 
+use super::impostors::Screened;
+use super::inference::MAX_PAIRED_SUBJECTS;
 use super::run::Run;
+use super::spot_check::worth_checking;
 use super::target::{Target, by_any, count};
 use super::tuning::Fitted;
 use crate::attack::KeySample;
@@ -32,8 +35,10 @@ pub(super) struct SubjectOutcome<'a, R> {
     pub(super) element_trials: Option<Trials>,
     /// Strangers' readings one at a time, with no further check: an attacker skips a shape gate.
     pub(super) single_impostors: Count,
+    /// More impostors passed the screen than were tried.
+    pub(super) has_sampled_near_ones: bool,
     pub(super) counts: TrialCounts,
-    /// The trials behind the error rates, if they were predicted.
+    /// Some of the trials behind the error rates, if they were predicted.
     pub(super) predicted: Vec<(&'a R, Prediction)>,
     /// One per adversary, and then one per pricing.
     pub(super) scores: Vec<Score>,
@@ -72,23 +77,39 @@ impl<'a, S: Auditable> Run<'a, S> {
         let attacks = attacks.collect::<Result<Vec<_>, _>>()?;
         let pricers = self.audit.pricings.iter().map(|p| p.prepare(&population));
         let pricers = pricers.collect::<Result<Vec<_>, _>>()?;
+        let screened = self.screened(&population);
         self.stage.advance(1)?;
 
-        let (mut indices, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for index in (fold..self.subjects.len()).step_by(self.folds) {
-            let seed = self.enrolment_seed(index);
-            match Target::enrol(self, fitted, &self.subjects[index], seed) {
-                Ok(target) => {
-                    indices.push(index);
-                    targets.push(target);
+        let face = |&index: &usize| {
+            let outcome = match Target::enrol(
+                self,
+                fitted,
+                &self.subjects[index],
+                self.enrolment_seed(index),
+            ) {
+                Ok(target) => Ok((
+                    self.face(index, &target, screened.as_ref(), &attacks, &pricers)?,
+                    target,
+                )),
+                Err(cause) => Err((index, cause.to_string())),
+            };
+            self.stage.advance(1).map(|()| outcome)
+        };
+        let (mut subjects, mut targets, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        let indices: Vec<_> = (fold..self.subjects.len()).step_by(self.folds).collect();
+        // A template may take megabytes, so only those that the privacy attacks face are kept.
+        for some in indices.chunks(MAX_PAIRED_SUBJECTS) {
+            for outcome in in_order(some.par_iter().map(face))? {
+                match outcome {
+                    Ok((subject, target)) => {
+                        subjects.push(subject);
+                        targets.push(target);
+                    }
+                    Err(failure) => failures.push(failure),
                 }
-                Err(cause) => failures.push((index, cause.to_string())),
             }
+            targets.truncate(MAX_PAIRED_SUBJECTS);
         }
-        self.stage.advance(failures.len())?;
-        let faced = indices.par_iter().zip(&targets);
-        let subjects =
-            in_order(faced.map(|(&index, target)| self.face(index, target, &attacks, &pricers)))?;
         let (pairings, keys) = self.infer(&population, &targets, seed)?;
         Ok(FoldOutcome {
             fitted,
@@ -108,18 +129,21 @@ impl<'a, S: Auditable> Run<'a, S> {
         &self,
         index: usize,
         target: &Target<'_, S>,
+        screened: Option<&Screened<'_, S>>,
         attacks: &[Attack<'_, S>],
         pricers: &[Pricer<'_, S>],
     ) -> Result<SubjectOutcome<'a, S::Reading>, AuditError> {
         let (template, forgeries) = (&target.enrolled.template, &target.subject.forgeries[..]);
         let mut referee = target.referee(self)?;
         let subject = &self.subjects[index];
+        let mut impostors = self.impostors(index, target, screened)?;
+        referee.far = std::mem::take(&mut impostors.far);
         let attempts: [Vec<&'a [S::Reading]>; 3] = [
             split(subject, self.enrolment_size)
                 .1
                 .chunks(self.protocol.probes)
                 .collect(),
-            self.impostors(index).collect(),
+            impostors.tried.clone(),
             subject.forgeries.chunks(self.protocol.probes).collect(),
         ];
         let readings: [Vec<_>; 3] = attempts
@@ -129,23 +153,30 @@ impl<'a, S: Auditable> Run<'a, S> {
             .iter()
             .map(|kind| referee.try_each(kind.iter().copied()));
         let singles = singles.collect::<Result<Vec<_>, _>>()?;
+        let set_aside = Prediction {
+            accepted: false,
+            closeness: f64::NEG_INFINITY,
+        };
         let predicted = readings
             .iter()
             .flatten()
             .copied()
-            .zip(referee.predicted.clone())
-            .collect();
+            .zip(referee.predicted.clone());
+        let predicted =
+            worth_checking(predicted.chain(impostors.far_example.map(|far| (far, set_aside))));
         let [genuine, random, skilled] =
             [0, 1, 2].map(|kind| referee.judge(&attempts[kind], &singles[kind]));
-        let trials = Trials {
-            genuine: genuine?,
-            random: random?,
-            skilled: skilled?,
-        };
         let by_elements: Option<Vec<_>> = readings
             .iter()
             .map(|kind| referee.match_elements(kind))
             .collect();
+        let (random, single_impostors) =
+            impostors.over_all(random?, count(&by_elements.as_ref().unwrap_or(&singles)[1]));
+        let trials = Trials {
+            genuine: genuine?,
+            random,
+            skilled: skilled?,
+        };
         let element_trials = by_elements.as_ref().map(|singles| {
             let [genuine, random, skilled] =
                 [0, 1, 2].map(|kind| count(&by_any(&attempts[kind], &singles[kind])));
@@ -189,7 +220,6 @@ impl<'a, S: Auditable> Run<'a, S> {
                 .collect()
         };
         let key_length = 8.0 * target.enrolled.key.expose_secret().len() as f64;
-        self.stage.advance(1)?;
         Ok(SubjectOutcome {
             tried_elements: [tried(&readings[0]), tried(&readings[1])],
             key_space_bits: self
@@ -200,10 +230,13 @@ impl<'a, S: Auditable> Run<'a, S> {
             index,
             trials,
             element_trials,
-            single_impostors: count(&by_elements.unwrap_or(singles)[1]),
+            single_impostors,
+            has_sampled_near_ones: impostors.weight > 1.0,
             counts: TrialCounts {
                 executed: referee.executed,
-                predicted: referee.predicted.len() as u64,
+                predicted: (referee.predicted.len() + referee.far.len()) as u64
+                    + single_impostors.1
+                    - readings[1].len() as u64,
             },
             predicted,
             scores,
@@ -218,18 +251,5 @@ impl<'a, S: Auditable> Run<'a, S> {
             honest_work: referee.honest_work,
             template_bytes: template.to_bytes()?.len(),
         })
-    }
-
-    /// The other subjects' attempts, or a seeded sample of them.
-    fn impostors(&self, index: usize) -> impl Iterator<Item = &'a [S::Reading]> {
-        let start = self.attempts.partition_point(|&(owner, _)| owner < index);
-        let own = self.attempts[start..].partition_point(|&(owner, _)| owner == index);
-        let others = self.attempts.len() - own;
-        let rng = &mut self.seed.child("impostors", index).rng();
-        let chosen = rand::seq::index::sample(rng, others, others.min(self.audit.max_impostors));
-        let skip_own = move |place| if place < start { place } else { place + own };
-        chosen
-            .into_iter()
-            .map(move |place| self.attempts[skip_own(place)].1)
     }
 }

@@ -23,7 +23,6 @@ impl<S: Auditable> Run<'_, S> {
         targets: &[Target<'_, S>],
         seed: Seed,
     ) -> Result<(Vec<Pairings>, Vec<KeySample>), AuditError> {
-        let targets = &targets[..targets.len().min(MAX_PAIRED_SUBJECTS)];
         let records = targets
             .iter()
             .map(|target| Record::of(&target.enrolled.template));

@@ -3,6 +3,7 @@
 mod audit;
 mod fold;
 mod guess;
+mod impostors;
 mod inference;
 mod key_trials;
 mod prices;
@@ -15,4 +16,5 @@ mod tuning;
 
 pub use self::audit::Audit;
 pub use self::guess::{GuessReport, TargetCost};
+pub(crate) use self::impostors::Screen;
 pub use self::key_trials::{KeyTrial, KeyTrials, TrialKind};

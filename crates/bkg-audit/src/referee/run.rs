@@ -15,6 +15,8 @@ pub(super) struct Run<'a, S: Auditable> {
     pub(super) too_short: Vec<(String, String)>,
     /// Every genuine attempt with its owner's index, in order of owner.
     pub(super) attempts: Vec<(usize, &'a [S::Reading])>,
+    /// The readings in them.
+    pub(super) probe_count: usize,
     pub(super) enrolment_size: usize,
     pub(super) folds: usize,
     pub(super) seed: Seed,

@@ -1,5 +1,7 @@
 //! The fold protocol: fit on the others, enrol, probe, attack, and score.
 
+use std::sync::OnceLock;
+
 use bkg_core::{EnrollError, Subject};
 use bkg_corpus::Seed;
 use rayon::prelude::*;
@@ -71,6 +73,7 @@ impl<S: Auditable> Audit<S> {
             protocol,
             subjects: &subjects,
             too_short: too_short.into_iter().map(excuse).collect(),
+            probe_count: attempts.clone().map(|(_, attempt)| attempt.len()).sum(),
             attempts: attempts.collect(),
             enrolment_size,
             folds,
@@ -95,23 +98,27 @@ impl<S: Auditable> Audit<S> {
             )));
         }
         run.stage.advance(0)?;
-        let fits = in_order((0..folds).into_par_iter().map(|fold| {
+        // Each fold is fitted and then faced, so that progress keeps an even pace.
+        let fits: Vec<_> = (0..folds).map(|_| OnceLock::new()).collect();
+        let by_fold = in_order(fits.par_iter().enumerate().map(|(fold, slot)| {
             let seed = run.seed.child("fold", fold).child("tuning", 0);
             let fitted = run.fit(&run.training(fold), &targets, seed)?;
-            run.stage.advance(1).map(|()| fitted)
+            if fitted.len() != runs {
+                return Err(AuditError::Settings(
+                    "fitting must give one scheme for each target".into(),
+                ));
+            }
+            run.stage.advance(1)?;
+            let outcomes = slot
+                .get_or_init(|| fitted)
+                .iter()
+                .map(|fitted| run.fold(fold, fitted));
+            outcomes.collect::<Result<Vec<_>, _>>()
         }))?;
-        if fits.iter().any(|fitted| fitted.len() != runs) {
-            return Err(AuditError::Settings(
-                "fitting must give one scheme for each target".into(),
-            ));
-        }
+        let mut by_fold: Vec<_> = by_fold.into_iter().map(Vec::into_iter).collect();
         let mut reports = Vec::new();
         for number in 0..runs {
-            let outcomes = in_order(
-                (0..folds)
-                    .into_par_iter()
-                    .map(|fold| run.fold(fold, &fits[fold][number])),
-            )?;
+            let outcomes: Vec<_> = by_fold.iter_mut().filter_map(Iterator::next).collect();
             let checks = run.spot_check(&outcomes, runs)?;
             reports.push(run.summarise(&outcomes, checks, self.near_misses.get(number))?);
         }

@@ -72,7 +72,10 @@ impl<S: Auditable> Run<'_, S> {
                 .other_rates
                 .insert(name.into(), ErrorRates::over_subjects(&trials, self.seed)?);
         }
-        report.notes.extend(self.notes(&report));
+        report.notes.extend(self.notes(
+            &report,
+            subjects.iter().filter(|s| s.has_sampled_near_ones).count(),
+        ));
         Ok(report)
     }
 
@@ -172,7 +175,7 @@ impl<S: Auditable> Run<'_, S> {
     }
 
     /// What a reader must know to weigh the figures.
-    fn notes(&self, report: &SchemeReport) -> Vec<String> {
+    fn notes(&self, report: &SchemeReport, crowded: usize) -> Vec<String> {
         let (subjects, impostors) = (self.subjects.len(), self.audit.max_impostors);
         let training = subjects - subjects / self.folds;
         let readings: usize = self.subjects.iter().map(|s| s.genuine.len()).sum();
@@ -187,7 +190,10 @@ impl<S: Auditable> Run<'_, S> {
             (readings * training.min(MAX_SAMPLED_SUBJECTS) / subjects > MAX_SAMPLED_READINGS).then(|| {
                 format!("Attacks run a seeded sample of {MAX_SAMPLED_READINGS} readings under each template.")
             }),
-            (self.attempts.len() - self.attempts.len() / subjects > impostors).then(|| {
+            (crowded > 0).then(|| {
+                format!("Over {impostors} impostors come near each of {crowded} templates, so how many of those get in is estimated from a seeded sample of {impostors}.")
+            }),
+            (!self.is_screened() && self.attempts.len() - self.attempts.len() / subjects > impostors).then(|| {
                 format!("Each template meets a seeded sample of {impostors} random impostors.")
             }),
             (subjects.div_ceil(self.folds) > MAX_PAIRED_SUBJECTS).then(|| {

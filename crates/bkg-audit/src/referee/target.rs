@@ -1,9 +1,12 @@
 //! One enrolled subject, and the trials and guesses at their key.
 
+use std::collections::HashSet;
+
 use bkg_core::ExposeSecret;
 use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Subject};
 
 use super::audit::{Confirm, Elements, ElementsOfEach, Merge};
+use super::impostors::address;
 use super::prices::{
     count_up_to, depth_first, price_lockers, price_within, replayed, replayed_within,
 };
@@ -73,6 +76,7 @@ impl<'a, S: Auditable> Target<'a, S> {
                 .transpose()?,
             executed: 0,
             predicted: Vec::new(),
+            far: HashSet::new(),
         })
     }
 }
@@ -90,6 +94,8 @@ pub(super) struct Referee<'t, 'a, S: Auditable> {
     pub(super) honest_work: Option<f64>,
     pub(super) executed: u64,
     pub(super) predicted: Vec<Prediction>,
+    /// The addresses of readings that a screen has set aside.
+    pub(super) far: HashSet<usize>,
 }
 
 impl<S: Auditable> Referee<'_, '_, S> {
@@ -212,9 +218,16 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 // An attacker skips any further check, such as a shape gate.
                 let outcomes = match self.match_elements(&readings) {
                     Some(outcomes) => outcomes,
-                    None => self.try_each(readings)?,
+                    None => {
+                        let near: Vec<_> = readings
+                            .iter()
+                            .copied()
+                            .filter(|&reading| !self.far.contains(&address(reading)))
+                            .collect();
+                        self.try_each(near)?
+                    }
                 };
-                replayed(count(&outcomes), work)
+                replayed((count(&outcomes).0, readings.len() as u64), work)
             }
             Guesses::MadeReadings(readings) => self.try_in_order(readings)?,
             Guesses::Keys {

@@ -34,6 +34,11 @@ fn families_are_worth_what_their_impostors_show() {
     let (margin, report) = margin(People::Families(100, 0.03), 1);
     assert!((4.0..=12.0).contains(&margin), "{margin}");
     assert_eq!(report.strength.median_basis, Some(Basis::Measured));
+    let rates = [
+        report.near_misses.as_ref().unwrap().seen_far().unwrap(),
+        report.rates.far_random.unwrap().value,
+    ];
+    assert_eq!(report.worst_far_random, Some(rates[0].max(rates[1])));
     // A near copy gets in on any grid, so it need search hardly more than one of the 256.
     assert!(report.near_misses.unwrap().shortcut_bits > 4.0);
     assert!(report.attacks["best-first"].median_bits.unwrap() > 50.0);

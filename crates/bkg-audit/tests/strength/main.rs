@@ -3,5 +3,6 @@
 
 mod bits;
 mod features;
+mod large;
 mod populations;
 mod rules;

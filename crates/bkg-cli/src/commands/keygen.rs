@@ -28,6 +28,10 @@ pub(crate) struct Keygen {
     #[arg(long)]
     refresh: bool,
 
+    /// Search on at most so many threads [default: one for each core]
+    #[arg(long, value_name = "N", conflicts_with = "refresh")]
+    threads: Option<std::num::NonZeroUsize>,
+
     #[command(flatten)]
     new_password: NewPassword,
 
@@ -59,7 +63,17 @@ impl Keygen {
         if self.refresh || self.new_password.is_wanted() {
             return self.replace(&bytes, &samples);
         }
-        let opened = self.explained(bkg::key_gen(&bytes, &samples, &self.secret.secret(false)?))?;
+        let (cores, secret) = (
+            std::thread::available_parallelism().map_or(1, usize::from),
+            self.secret.secret(false)?,
+        );
+        let opened = self.explained(bkg::key_gen_on(
+            self.threads.map_or(cores, usize::from),
+            &bytes,
+            &samples,
+            &secret,
+            |_| false,
+        ))?;
         if opened.budget_used > DRIFTING {
             tell(format_args!(
                 "That took {:.0}% of the search budget. If it often does, pass --refresh, or enrol again with --key-file.",

@@ -59,3 +59,29 @@ fn guess_matches_columns_by_name() {
         &["fraction.csv", "line 2"],
     );
 }
+
+/// Its 20 million numbers take 160 MB.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_table_that_does_not_fit_in_memory_is_refused() {
+    let sandbox = Sandbox::new();
+    let header: String = (0..1000).map(|column| format!(",f{column}")).collect();
+    let rows: String = (0..20_000)
+        .map(|row| format!("s{}{}\n", row % 50, ",3,4".repeat(500)))
+        .collect();
+    sandbox.write("big.csv", format!("subject{header}\n{rows}"));
+    let output = std::process::Command::new("sh")
+        .args([
+            "-c",
+            r#"ulimit -v 180000; exec "$0" audit "$1""#,
+            env!("CARGO_BIN_EXE_bkg"),
+        ])
+        .arg(sandbox.path("big.csv"))
+        .output()
+        .unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(2) && message.contains("not enough memory"),
+        "{message}"
+    );
+}

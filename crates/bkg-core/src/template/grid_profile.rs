@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::seal::FIRST_MAX_BUDGET;
 use super::{LockProfile, LockTemplate, MAX_BUDGET, Provenance, require};
-use crate::{FeatureVector, TemplateError};
+use crate::{FeatureVector, Shared, TemplateError};
 
 /// The template of the grid lock.
 pub type GridTemplate = LockTemplate<GridProfile>;
@@ -13,7 +13,7 @@ pub type GridTemplate = LockTemplate<GridProfile>;
 /// The grid lock's checked [parameters](GridParameters).
 #[derive(Clone, Debug, PartialEq)]
 pub struct GridProfile {
-    parameters: GridParameters,
+    parameters: Shared<GridParameters>,
 }
 
 /// The grid lock's parameters. Lengths are in cell widths.
@@ -157,7 +157,9 @@ impl GridProfile {
             "max_strangeness",
             "the strangeness limit is positive",
         )?;
-        Ok(Self { parameters })
+        Ok(Self {
+            parameters: parameters.into(),
+        })
     }
 
     /// The parameters.

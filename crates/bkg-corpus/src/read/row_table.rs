@@ -79,9 +79,12 @@ fn features(
             )
         }));
         features = FeatureColumns::new(&table, kept.iter().map(|&index| columns[index]).collect())?;
+        let example =
+            FeatureVector::new(features.set(), [0]).map_err(|cause| table.header_error(cause))?;
         for (_, reading) in &mut samples {
             let values = kept.iter().map(|&index| reading.values()[index]);
-            *reading = FeatureVector::new(features.set(), values)
+            *reading = example
+                .sibling(values)
                 .map_err(|cause| table.header_error(cause))?;
         }
     }

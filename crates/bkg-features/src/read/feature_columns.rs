@@ -8,7 +8,8 @@ use super::{ReadError, Row, Table};
 /// changes nothing. The names make the tag of the feature set.
 pub struct FeatureColumns {
     columns: Vec<usize>,
-    set: String,
+    /// Lends its tag to each reading.
+    example: FeatureVector,
 }
 
 impl FeatureColumns {
@@ -39,13 +40,14 @@ impl FeatureColumns {
         let name = |&column: &usize| table.headers()[column].to_lowercase();
         columns.sort_by(|a, b| natural(&name(a), &name(b)));
         let names: Vec<String> = columns.iter().map(name).collect();
-        let set = Self::tag(&names);
-        Ok(Self { columns, set })
+        let example = FeatureVector::new(Self::tag(&names), [0])
+            .map_err(|cause| table.header_error(cause))?;
+        Ok(Self { columns, example })
     }
 
     /// The tag of the feature set.
     pub fn set(&self) -> &str {
-        &self.set
+        self.example.set()
     }
 
     /// The columns, in order.
@@ -60,7 +62,8 @@ impl FeatureColumns {
     /// If a cell is not a finite number.
     pub fn reading(&self, row: &Row<'_>) -> Result<FeatureVector, ReadError> {
         let values = self.columns.iter().map(|&column| row.number(column));
-        FeatureVector::new(&self.set, values.collect::<Result<Vec<_>, _>>()?)
+        self.example
+            .sibling(values.collect::<Result<Vec<_>, _>>()?)
             .map_err(|cause| row.error(self.columns[0], cause))
     }
 }

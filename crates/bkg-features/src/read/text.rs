@@ -12,6 +12,8 @@ use super::ReadError;
 pub const MAX_TABLE_BYTES: u64 = 1 << 30;
 /// The size of the largest sample file: 64 MiB.
 pub const MAX_SAMPLE_BYTES: u64 = 64 << 20;
+/// About the bytes that a corpus spends on a row beside its values, for its labels and its place in lists.
+pub(super) const ROW_OVERHEAD: usize = 768;
 
 pub(super) const NOT_UNICODE: &str =
     "the text is not valid UTF-8 or UTF-16; save the file as UTF-8";

@@ -1,6 +1,9 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
 use super::{ChowLiuModel, GaussianModel, GuessOrder, IndependentModel, Rank};
 use crate::error::{Result, require_length};
 use crate::table::KeyTable;
@@ -81,10 +84,13 @@ fn choose(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrd
         return Ok(Box::new(IndependentModel::fit(table)?));
     }
 
+    let narrowed = narrowed(table)?;
     let (mut independent, mut tree, mut gaussian) = (0.0, 0.0, 0.0);
     for fold in 0..FOLDS {
         let side = |held: bool| {
-            table
+            narrowed
+                .as_ref()
+                .unwrap_or(table)
                 .rows()
                 .zip(&folds)
                 .filter_map(move |(row, &own)| ((own == fold) == held).then_some(row))
@@ -101,7 +107,10 @@ fn choose(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrd
             Ok(_) => unlinked,
             Err(_) => f64::INFINITY,
         };
-        gaussian += GaussianModel::fit_subjects(&training, trained)
+        gaussian += narrowed
+            .is_none()
+            .then(|| GaussianModel::fit_subjects(&training, trained).ok())
+            .flatten()
             .map_or(f64::INFINITY, |model| score(&|row| model.surprise(row)));
     }
 
@@ -116,4 +125,24 @@ fn choose(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrd
         return Ok(Box::new(model));
     }
     Ok(Box::new(IndependentModel::fit(table)?))
+}
+
+/// A tree is quadratic in the columns, so past the Gaussian's limit the models are compared on a random few
+/// hundred of them. Dependence that runs through much of a key shows there too.
+fn narrowed(table: &KeyTable) -> Result<Option<KeyTable>> {
+    const COLUMNS: usize = 512;
+    if table.column_count() <= GaussianModel::MAX_ELEMENTS {
+        return Ok(None);
+    }
+    let chosen = rand::seq::index::sample(
+        &mut ChaCha8Rng::seed_from_u64(0),
+        table.column_count(),
+        COLUMNS,
+    );
+    KeyTable::from_rows(
+        table
+            .rows()
+            .map(|row| chosen.iter().map(|column| row[column]).collect::<Vec<_>>()),
+    )
+    .map(Some)
 }

@@ -1,5 +1,7 @@
 //! The rank of a key with independent elements, by convolving histograms of their costs.
 
+use std::f64::consts::{LN_2, TAU};
+
 use super::marginal::Marginal;
 use super::{Rank, tie_tolerance};
 use crate::log_space::log_sum;
@@ -12,9 +14,15 @@ const MAX_BINS: usize = 16384;
 const MAX_STEPS: usize = 1 << 31;
 /// A share of this many bits' worth of keys still fits in an `f64`.
 const MAX_UNTILTED_BITS: f64 = 900.0;
+/// Past so many elements and bits, the bins would be coarse, and the sum of the costs is close to normal.
+const LONG_KEY: usize = 256;
 
 /// `costs[i]` is the cost of the key's element `i`, measured from that element's least.
 pub(super) fn rank(marginals: &[Marginal], costs: &[f64]) -> Rank {
+    let long = (costs.len() > LONG_KEY).then(|| by_saddlepoint(marginals, costs));
+    if let Some(rank) = long.filter(|rank| rank.bits > LONG_KEY as f64) {
+        return rank;
+    }
     let total: f64 = costs.iter().sum();
     let budget = total + tie_tolerance(total);
     let mut bins = (BINS_PER_ELEMENT * costs.len()).clamp(MIN_BINS, MAX_BINS);
@@ -78,6 +86,33 @@ pub(super) fn rank(marginals: &[Marginal], costs: &[f64]) -> Rank {
     )
 }
 
+/// Under the [`tilt`] t the total is taken as normal, with deviation σ about the key's own. With K the log
+/// of the tilted mass, and z = t σ ln 2, the keys ahead number `2^(K + t·own) · e^(z²/2) · Φ(−z)`.
+fn by_saddlepoint(marginals: &[Marginal], costs: &[f64]) -> Rank {
+    // The tilt leaves no weight on values far dearer than any of the key's.
+    let dearest = 40.0 + 8.0 * costs.iter().copied().fold(0.0, f64::max);
+    let width = dearest / 2048.0;
+    let histograms: Vec<_> = marginals
+        .iter()
+        .map(|marginal| Histogram::new(marginal, width, dearest))
+        .collect();
+    let own: usize = costs
+        .iter()
+        .map(|cost| (cost / width).round() as usize)
+        .sum();
+    let tilt = least_tilt(&histograms, own);
+    let sum = |of: &dyn Fn(&Histogram) -> f64| histograms.iter().map(of).sum::<f64>();
+    let most = sum(&|histogram| histogram.log_mass(tilt)) + tilt * own as f64;
+    let z = tilt
+        * LN_2
+        * sum(&|histogram| histogram.moment(tilt, 2) - histogram.moment(tilt, 1).powi(2))
+            .max(0.0)
+            .sqrt();
+    // Mills's ratio, to within a third of a bit.
+    let shortfall = (2.0 + z * TAU.sqrt()).log2();
+    Rank::ordered(most - 2.0 * shortfall, most - shortfall, most)
+}
+
 /// One element's values of cost within the budget, by nearest bin.
 struct Histogram {
     /// Occupied bins, each with the log of its count.
@@ -137,10 +172,10 @@ impl Histogram {
         log_sum(self.tilted(tilt).map(|entry| entry.1))
     }
 
-    fn mean_bin(&self, tilt: f64) -> f64 {
+    fn moment(&self, tilt: f64, power: i32) -> f64 {
         let mass = self.log_mass(tilt);
         self.tilted(tilt)
-            .map(|(bin, weight)| bin as f64 * (weight - mass).exp2())
+            .map(|(bin, weight)| (bin as f64).powi(power) * (weight - mass).exp2())
             .sum()
     }
 }
@@ -156,12 +191,16 @@ fn tilt(histograms: &[Histogram], own: usize) -> f64 {
     {
         return 0.0;
     }
+    least_tilt(histograms, own)
+}
+
+fn least_tilt(histograms: &[Histogram], own: usize) -> f64 {
     let (mut low, mut high) = (-24.0_f64, 8.0_f64);
     for _ in 0..14 {
         let middle = (low + high) / 2.0;
         let mean: f64 = histograms
             .iter()
-            .map(|histogram| histogram.mean_bin(middle.exp2()))
+            .map(|histogram| histogram.moment(middle.exp2(), 1))
             .sum();
         *(if mean > own as f64 {
             &mut low

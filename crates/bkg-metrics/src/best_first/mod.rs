@@ -55,8 +55,8 @@ pub trait GuessOrder: Send + Sync {
 
 /// A number of guesses as its base-2 logarithm, so the first guess is 0 bits.
 ///
-/// The bounds take in every order of tied keys. They are certain for an [`IndependentModel`]; a
-/// Monte-Carlo estimate widens them by three standard errors.
+/// The bounds take in every order of tied keys. They are certain for an [`IndependentModel`], up to 256 elements or 256 bits;
+/// a Monte-Carlo estimate widens them by three standard errors.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Rank {
     /// The estimate.

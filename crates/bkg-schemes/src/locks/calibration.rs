@@ -2,11 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, MAX_BUDGET, Provenance, Subject};
+use bkg_core::{
+    Basis, CheckedStrength, EnrollError, FitError, LockProfile, MAX_BUDGET, Provenance, Refusal,
+    Subject,
+};
 use bkg_metrics::{NearMisses, median};
 
 use super::Lock;
-use super::trainee::Trainee;
+use super::trainee::{Trainee, enough};
 
 /// About 2^25.7 guesses, which take about a second on one core.
 pub(super) const DEFAULT_BUDGET: u32 = 56_000_000;
@@ -201,9 +204,12 @@ impl Findings {
             (-self.near_misses.far_bits).exp2(),
             self.strength(budget).median_bits,
         );
+        let trainees = enough(trainees);
         let refusals: Vec<_> = trainees
             .iter()
             .filter_map(|t| lock.assess(&t.enrolment).err())
+            // With many features a profile magnifies its own trainees' noise. The held-out FRR speaks for that.
+            .filter(|cause| !matches!(cause, EnrollError::Refused(Refusal::Inconsistent { .. })))
             .collect();
         let refused = (refusals.len() as f64 / trainees.len() as f64).max(self.too_typical);
         let reasons = [

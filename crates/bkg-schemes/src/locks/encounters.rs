@@ -1,14 +1,17 @@
 //! Sets every subject against every other, under parameters that were fitted on neither.
 
+use std::collections::HashMap;
 use std::f64::consts::{LN_2, SQRT_2, TAU};
 
 use bkg_core::FitError;
 use bkg_metrics::{Impostors, NearMisses};
+use rayon::prelude::*;
 
-use super::trainee::Trainee;
+use super::nearest::{Pair, Wanted, keep_least};
+use super::trainee::{Trainee, enough};
 
-/// Pairs are quadratic, so only so many subjects meet, and with about so many probes in all.
-const MAX_SUBJECTS: usize = 1000;
+/// Subjects bring up to ten probes each, for about so many trials, but always one. Past that many, every
+/// trial is still made, and only the nearest and a sample are kept.
 const ENOUGH_TRIALS: usize = 200_000;
 const MAX_PROBES: usize = 10;
 
@@ -42,19 +45,17 @@ impl PairFolds {
 
     /// `fit` gives a fold's view from its training subjects, and `see` puts a held-out subject's
     /// enrolment and probes through it.
-    pub(super) fn hold_out<R, View, Owner, Probe>(
+    pub(super) fn hold_out<R: Sync, View: Send, Owner: Send, Probe: Send>(
         self,
         trainees: &[Trainee<'_, R>],
-        fit: impl Fn(&[&Trainee<'_, R>]) -> Result<View, FitError>,
-        see: impl Fn(&View, &[R], &[&R]) -> Result<(Owner, Vec<Probe>), FitError>,
+        fit: impl Fn(&[&Trainee<'_, R>]) -> Result<View, FitError> + Sync,
+        see: impl Fn(&View, &[R], &[&R]) -> Result<(Owner, Vec<Probe>), FitError> + Sync,
     ) -> Result<Vec<Fold<View, Owner, Probe>>, FitError> {
-        let meeting = trainees.len().min(MAX_SUBJECTS);
-        let probes = (ENOUGH_TRIALS / meeting.pow(2)).clamp(1, MAX_PROBES);
+        let probes = (ENOUGH_TRIALS / trainees.len() / trainees.len()).clamp(1, MAX_PROBES);
         let fold = |fold: usize| {
-            let (mut held_out, training): (Vec<_>, Vec<_>) =
+            let (held_out, training): (Vec<_>, Vec<_>) =
                 (0..trainees.len()).partition(|&subject| self.holds_out(fold, subject));
-            held_out.retain(|&subject| subject < meeting);
-            let view = fit(&training.iter().map(|&s| &trainees[s]).collect::<Vec<_>>())?;
+            let view = fit(&enough(training.iter().map(|&s| &trainees[s])))?;
             let seen = held_out.iter().map(|&subject| {
                 let Trainee {
                     enrolment,
@@ -77,7 +78,8 @@ impl PairFolds {
                 number: fold,
             })
         };
-        (0..self.count()).map(fold).collect()
+        let folds: Vec<_> = (0..self.count()).into_par_iter().map(fold).collect();
+        folds.into_iter().collect()
     }
 }
 
@@ -103,42 +105,128 @@ pub(super) struct Encounter<'a, View, Owner, Probe> {
 }
 
 pub(super) struct Encounters<'a, View, Owner, Probe> {
+    /// All of them, or else the nearest.
     pub(super) nearest_first: Vec<Encounter<'a, View, Owner, Probe>>,
+    /// In that case a random sample of all, also from the nearest.
+    sample: Vec<Encounter<'a, View, Owner, Probe>>,
+    trials: usize,
     pub(super) pairs: usize,
 }
 
-impl<'a, View, Owner, Probe> Encounters<'a, View, Owner, Probe> {
-    pub(super) fn new(
-        folds: &'a [Fold<View, Owner, Probe>],
-        distance: impl Fn(&View, &Owner, &Probe) -> f64,
-    ) -> Self {
-        let (mut nearest_first, mut ordered_pairs) = (Vec::new(), 0);
-        for Fold {
-            view,
+/// One fold's owners and probes, numbered.
+struct Meeting<'a, View, Owner, Probe> {
+    fold: &'a Fold<View, Owner, Probe>,
+    owners: Vec<&'a Owner>,
+    /// Each with its subject.
+    probes: Vec<(usize, &'a Probe)>,
+}
+
+impl<'a, View, Owner, Probe> Meeting<'a, View, Owner, Probe> {
+    fn of(fold: &'a Fold<View, Owner, Probe>) -> Self {
+        let own = |s: &'a HeldOut<Owner, Probe>| s.probes.iter().map(|probe| (s.subject, probe));
+        Self {
+            fold,
+            owners: fold.held_out.iter().map(|s| &s.owner).collect(),
+            probes: fold.held_out.iter().flat_map(own).collect(),
+        }
+    }
+
+    fn meet(&self, owner: usize, probe: usize) -> bool {
+        let Fold {
             held_out,
             design,
             number,
-        } in folds
-        {
-            for HeldOut { subject, owner, .. } in held_out {
-                for impostor in held_out
-                    .iter()
-                    .filter(|other| design.meet_in(*number, *subject, other.subject))
-                {
-                    ordered_pairs += 1;
-                    nearest_first.extend(impostor.probes.iter().map(|probe| Encounter {
-                        view,
-                        owner,
-                        probe,
-                        distance: distance(view, owner, probe),
-                    }));
+            ..
+        } = self.fold;
+        design.meet_in(*number, held_out[owner].subject, self.probes[probe].0)
+    }
+}
+
+impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe> {
+    /// `screen` finds what is wanted among one fold's owners and probes, by a figure that rises with `distance`.
+    pub(super) fn new(
+        folds: &'a [Fold<View, Owner, Probe>],
+        distance: impl Fn(&View, &Owner, &Probe) -> f64,
+        screen: impl Fn(&Wanted<'_>, &View, &[&Owner], &[&Probe]) -> Vec<Pair>,
+    ) -> Self {
+        let meetings: Vec<_> = folds.iter().map(Meeting::of).collect();
+        let sorted = |places: &mut dyn Iterator<Item = (usize, usize, usize)>| {
+            let encounter = |(fold, owner, probe): (usize, usize, usize)| {
+                let Meeting {
+                    fold,
+                    owners,
+                    probes,
+                } = &meetings[fold];
+                let (view, owner, probe) = (&fold.view, owners[owner], probes[probe].1);
+                Encounter {
+                    view,
+                    owner,
+                    probe,
+                    distance: distance(view, owner, probe),
                 }
-            }
+            };
+            let mut encounters: Vec<_> = places.map(encounter).collect();
+            encounters.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+            encounters
+        };
+        let (mut nearest, mut within) = (Vec::new(), f64::INFINITY);
+        for (number, meeting) in meetings.iter().enumerate() {
+            let meet = &|owner, probe| meeting.meet(owner, probe);
+            let probes: Vec<_> = meeting.probes.iter().map(|probe| probe.1).collect();
+            let found = screen(
+                &Wanted {
+                    count: ENOUGH_TRIALS,
+                    within,
+                    meet,
+                },
+                &meeting.fold.view,
+                &meeting.owners,
+                &probes,
+            );
+            nearest.extend(
+                found
+                    .into_iter()
+                    .map(|(figure, owner, probe)| (figure, (number, owner, probe))),
+            );
+            let next = keep_least(&mut nearest, ENOUGH_TRIALS, |a, b| {
+                a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
+            });
+            within = next.map_or(within, |next| next.0);
         }
-        nearest_first.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        nearest.sort_unstable_by_key(|&(_, place)| place);
+
+        // Each subject's probes meet every other subject once.
+        let held_out = folds.iter().flat_map(|fold| &fold.held_out);
+        let probes: HashMap<usize, usize> = held_out.map(|s| (s.subject, s.probes.len())).collect();
+        let others = probes.len().saturating_sub(1);
+        let trials = others * probes.values().sum::<usize>();
+        let mut stream = blake3::Hasher::new().finalize_xof();
+        let draws = std::iter::repeat_with(|| {
+            let mut words = [[0; 4]; 3];
+            stream.fill(words.as_flattened_mut());
+            let [fold, owner, probe] = words.map(|word| u32::from_le_bytes(word) as usize);
+            let (fold, meeting) = (fold % folds.len(), &meetings[fold % folds.len()]);
+            let (owner, probe) = (owner % meeting.owners.len(), probe % meeting.probes.len());
+            meeting.meet(owner, probe).then_some((fold, owner, probe))
+        });
         Self {
-            nearest_first,
-            pairs: ordered_pairs / 2,
+            sample: sorted(&mut draws.flatten().take(if trials > ENOUGH_TRIALS {
+                ENOUGH_TRIALS
+            } else {
+                0
+            })),
+            nearest_first: sorted(&mut nearest.into_iter().map(|(_, place)| place)),
+            pairs: others * probes.len() / 2,
+            trials,
+        }
+    }
+
+    /// All the encounters, or a fair sample of them, from the nearest.
+    pub(super) fn typical(&self) -> &[Encounter<'a, View, Owner, Probe>] {
+        if self.sample.is_empty() {
+            &self.nearest_first
+        } else {
+            &self.sample
         }
     }
 
@@ -153,21 +241,34 @@ impl<'a, View, Owner, Probe> Encounters<'a, View, Owner, Probe> {
         // Working out a chance is slow, so it stops after a whole run that is too far to matter.
         const RUN: usize = 1024;
         const NEGLIGIBLE: f64 = 0.001;
+        let last = self.nearest_first.last().map_or(0.0, |e| e.distance);
+        let farther = &self.sample[self.sample.partition_point(|e| e.distance <= last)..];
+        let unlisted = self.trials - self.nearest_first.len();
+        let sampled = farther
+            .chunks(RUN)
+            .map(|run| (run, unlisted as f64 / farther.len() as f64));
         let mut accepted = 0.0;
-        for run in self.nearest_first.chunks(RUN) {
-            let added: f64 = run
+        for (run, weight) in self
+            .nearest_first
+            .chunks(RUN)
+            .map(|run| (run, 1.0))
+            .chain(sampled)
+        {
+            let chances = run
                 .iter()
                 .enumerate()
-                .map(|(n, encounter)| chance(n, encounter))
-                .sum();
+                .map(|(n, encounter)| chance(n, encounter));
+            let added = weight * chances.sum::<f64>();
             accepted += added;
-            if added <= NEGLIGIBLE * accepted {
+            if added == 0.0 || (self.sample.is_empty() && added <= NEGLIGIBLE * accepted) {
                 break;
             }
         }
-        let distances: Vec<f64> = self.nearest_first.iter().map(|e| e.distance).collect();
+        let [distances, farther] = [&self.nearest_first, farther]
+            .map(|all| all.iter().map(|e| e.distance).collect::<Vec<_>>());
         let impostors = Impostors {
             distances: &distances,
+            farther: (&farther, unlisted),
             pairs: self.pairs,
             accepted,
             rarity,

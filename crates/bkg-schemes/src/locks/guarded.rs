@@ -1,12 +1,10 @@
-use std::mem::discriminant;
-
 use bkg_core::{
-    Basis, Cause, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError,
-    LockProfile, LockTemplate, Locker, ReadingError, Scheme, Seal, SecretKind,
+    Basis, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError, LockProfile,
+    LockTemplate, Locker, ReadingError, Scheme, Seal,
 };
 
-use super::keyed_hash::{KeyedHash, Verifier, Witness, binding};
-use super::tester::Tester;
+use super::keyed_hash::binding;
+use super::opening::{keyed_hash, search};
 use super::{Estimate, Mechanism, Secret};
 
 /// The bytes in a lock's key.
@@ -141,7 +139,7 @@ impl<L: Lock> Guarded<L> {
         if profile.memo_len() == 0 {
             return Err(RefreshError::FirstFormat);
         }
-        let found = search::<L>(secret, readings, template, &is_cancelled)?;
+        let found = search::<L>(secret, readings, template, 1, &is_cancelled)?;
         let memo = found
             .hash
             .xor_memo(&found.witness, template.memo(), profile.memo_len());
@@ -233,7 +231,22 @@ impl<L: Lock> Guarded<L> {
         template: &LockTemplate<L::Profile>,
         is_cancelled: impl Fn(f64) -> bool,
     ) -> Result<Opened, KeyGenError> {
-        let found = search::<L>(secret, readings, template, &is_cancelled)?;
+        Self::open_on(1, secret, readings, template, is_cancelled)
+    }
+
+    /// The same, with the search shared among up to so many `threads`. The outcome does not depend on them.
+    ///
+    /// # Errors
+    ///
+    /// As [`open`](Self::open).
+    pub fn open_on(
+        threads: usize,
+        secret: &Secret,
+        readings: &[L::Reading],
+        template: &LockTemplate<L::Profile>,
+        is_cancelled: impl Fn(f64) -> bool,
+    ) -> Result<Opened, KeyGenError> {
+        let found = search::<L>(secret, readings, template, threads, &is_cancelled)?;
         Ok(Opened {
             key: found.key(template.seal()),
             budget_used: found.budget_used,
@@ -243,79 +256,6 @@ impl<L: Lock> Guarded<L> {
     pub(super) fn secret(&self) -> &Secret {
         &self.secret
     }
-}
-
-/// What a match recovers.
-pub(super) struct Found<'a, Reading> {
-    pub(super) hash: KeyedHash,
-    pub(super) witness: Witness,
-    /// The one reading that matched, or all if their mean did.
-    matched: &'a [Reading],
-    budget_used: f64,
-}
-
-impl<Reading> Found<'_, Reading> {
-    fn key(&self, seal: &Seal) -> Key {
-        Key::new(self.hash.xor_pad(&self.witness, &seal.wrapped).as_slice())
-    }
-}
-
-pub(super) fn search<'a, L: Lock>(
-    secret: &Secret,
-    readings: &'a [L::Reading],
-    template: &LockTemplate<L::Profile>,
-    is_cancelled: &dyn Fn(f64) -> bool,
-) -> Result<Found<'a, L::Reading>, KeyGenError> {
-    let (profile, seal) = (template.profile(), template.seal());
-    let mean = L::merge(profile, &readings.iter().collect::<Vec<_>>())?;
-    // The caller says which kind of secret there is: a template never switches it off.
-    if discriminant(&seal.secret) != discriminant(&secret.kind()) {
-        return Err(KeyGenError::Mismatch);
-    }
-    let hash = keyed_hash(secret, profile, seal.secret, &seal.salt).map_err(KeyGenError::Other)?;
-    let verifier = Verifier {
-        hash: &hash,
-        binding: binding(&seal.wrapped, template.blocks()),
-        expected: seal.verifier,
-    };
-    let singles = readings
-        .iter()
-        .map(|reading| (reading, std::slice::from_ref(reading)));
-    let probes = (readings.len() > 1)
-        .then_some((&mean, readings))
-        .into_iter()
-        .chain(singles);
-    let (count, budget) = (probes.clone().count() as f64, f64::from(profile.budget()));
-    for ((probe, matched), earlier) in probes.zip(0u32..) {
-        let share = |tried: u64| (tried as f64 / budget).min(1.0);
-        let is_cancelled = |tried| is_cancelled((f64::from(earlier) + share(tried)) / count);
-        let mut tester = Tester::new(&verifier, template.lockers(), &is_cancelled);
-        if let Some(end) = L::search(template, probe, &mut tester)?.break_value() {
-            let budget_used = share(tester.tried);
-            drop(tester);
-            return Ok(Found {
-                witness: end?,
-                hash,
-                matched,
-                budget_used,
-            });
-        }
-    }
-    Err(KeyGenError::Mismatch)
-}
-
-fn keyed_hash<P: LockProfile>(
-    secret: &Secret,
-    profile: &P,
-    kind: SecretKind,
-    salt: &[u8; 32],
-) -> Result<KeyedHash, Cause> {
-    let context = LockTemplate::context(profile, kind, salt)?;
-    Ok(KeyedHash::derive(
-        P::LOCK,
-        secret.stretch(kind, salt)?.expose_secret(),
-        &context,
-    ))
 }
 
 impl<L: Lock> Scheme for Guarded<L> {

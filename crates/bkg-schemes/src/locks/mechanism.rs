@@ -11,8 +11,8 @@ use super::tester::{Tester, Verdict};
     reason = "it can be named in bounds, but not implemented elsewhere"
 )]
 pub trait Mechanism: Sized {
-    type Reading;
-    type Profile: LockProfile;
+    type Reading: Sync;
+    type Profile: LockProfile + Sync;
     /// What enrolment makes of a person's readings.
     type Enrolled;
 

@@ -19,6 +19,9 @@ mod grid;
 mod guarded;
 mod keyed_hash;
 mod mechanism;
+#[cfg(feature = "calibrate")]
+mod nearest;
+mod opening;
 mod sample;
 mod secret;
 mod tester;
@@ -32,7 +35,8 @@ pub use self::secret::{Secret, SecretError, bits_added_to_password};
 #[cfg(feature = "calibrate")]
 pub use self::{
     calibration::Calibrate,
-    grid::GridSettings,
+    grid::{GridSettings, Sieve},
+    nearest::nearest_pairs,
     sample::{BitModel, SampleSettings, SubsetGuessing},
     trainee::MIN_SUBJECTS,
 };

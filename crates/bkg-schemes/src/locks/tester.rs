@@ -5,6 +5,7 @@
 //! ```
 
 use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bkg_core::{CryptoRng, KeyGenError, Locker, MAX_BUDGET};
 use zeroize::Zeroizing;
@@ -45,6 +46,8 @@ pub struct Tester<'a> {
     lockers: &'a [Locker],
     /// Hears how many guesses have been tried.
     is_cancelled: &'a dyn Fn(u64) -> bool,
+    /// How many parts of the search any thread has claimed, and how many this one has come to.
+    parts: (&'a AtomicUsize, usize),
     blocks: Zeroizing<[Block; BATCH]>,
     digests: Zeroizing<[Digest; BATCH]>,
     len: usize,
@@ -57,16 +60,24 @@ impl<'a> Tester<'a> {
         verifier: &'a Verifier<'a>,
         lockers: &'a [Locker],
         is_cancelled: &'a dyn Fn(u64) -> bool,
+        claimed: &'a AtomicUsize,
     ) -> Self {
         Self {
             verifier,
             lockers,
             is_cancelled,
+            parts: (claimed, 0),
             blocks: Zeroizing::new([[0; 64]; BATCH]),
             digests: Zeroizing::new([[0; 32]; BATCH]),
             len: 0,
             tried: 0,
         }
+    }
+
+    /// Every thread goes through the parts of a search in one order, and does those that it comes to first.
+    pub(super) fn claims_next_part(&mut self) -> bool {
+        self.parts.1 += 1;
+        self.parts.0.fetch_max(self.parts.1, Ordering::Relaxed) < self.parts.1
     }
 
     #[inline(always)]

@@ -7,9 +7,12 @@ pub const MIN_SUBJECTS: usize = 10;
 
 /// Fitting looks at no more of one subject's probes or forgeries than this, evenly spaced.
 const MAX_SAMPLES: usize = 40;
+/// One fit looks at no more subjects than this, or about so many readings.
+const MAX_FITTED: (usize, usize) = (1000, 20_000);
 
 /// A subject's readings, by their role. Copies of a reading count once: a probe that was also
 /// enrolled would show no noise, and narrow the lock until it seemed very strong.
+#[derive(Clone)]
 pub(super) struct Trainee<'a, R> {
     pub(super) enrolment: Vec<R>,
     /// At least one.
@@ -66,6 +69,26 @@ impl<'a, R: Clone> Trainee<'a, R> {
             forgeries: spaced(&subject.forgeries.iter().collect::<Vec<_>>(), is_copy),
         })
     }
+}
+
+/// Those of `all` on whom a fit is made: all of them, or as many as are enough, evenly spaced.
+pub(super) fn enough<'t, 'a, R>(
+    all: impl IntoIterator<Item = &'t Trainee<'a, R>>,
+) -> Vec<&'t Trainee<'a, R>> {
+    let all: Vec<_> = all.into_iter().collect();
+    let readings = all
+        .iter()
+        .map(|t| t.enrolment.len() + t.probes.len() + t.forgeries.len());
+    let affordable = MAX_FITTED.1 * all.len() / readings.sum::<usize>().max(1);
+    let count = affordable.clamp(MIN_SUBJECTS, MAX_FITTED.0).min(all.len());
+    (0..count)
+        .map(|index| all[index * all.len() / count])
+        .collect()
+}
+
+/// The same, as a population of its own.
+pub(super) fn fitted_on<'a, R: Clone>(all: &[Trainee<'a, R>]) -> Vec<Trainee<'a, R>> {
+    enough(all).into_iter().cloned().collect()
 }
 
 fn spaced<'a, R>(all: &[&'a R], is_copy: IsCopy<R>) -> Vec<&'a R> {

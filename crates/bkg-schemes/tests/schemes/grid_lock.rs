@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
 use bkg_core::*;
 use bkg_features::{FeatureSet, InkPoint, PenSample, Point};
-use bkg_schemes::analysis::Grids;
+use bkg_schemes::analysis::{Grids, Sieve};
 use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Secret};
 
 use crate::made_up::{embedding, embeddings, numbers, signature, writer};
@@ -204,6 +204,64 @@ fn two_probes_open_when_either_does_or_their_mean() {
     }
     assert!(saved >= 3, "{saved}");
     assert!(opens(&[embedding(2, 0), embedding(1, 5)]));
+}
+
+/// The readings drift from the owner's to far past the edge of the search.
+#[test]
+fn the_sieve_loses_no_reading_that_opens_and_sets_most_others_aside() {
+    let (lock, own) = (guarded(&LOCK), embeddings(1, 4).genuine);
+    let towards = |(other, step): (u32, u32)| {
+        let (own, other, share) = (embedding(1, 5), embedding(other, 0), f64::from(step) / 40.0);
+        let values = own.values().iter().zip(other.values());
+        own.sibling(values.map(|(own, other)| own + share * (other - own)))
+            .unwrap()
+    };
+    let probes: Vec<_> = (2..40)
+        .flat_map(|other| (0..60).map(move |step| (other, step)))
+        .map(towards)
+        .collect();
+    let sieve = Sieve::new(LOCK.profile(), &probes.iter().collect::<Vec<_>>());
+    for salt in 0..4 {
+        let enrolled = lock.enroll(&own, &mut seeded_rng(salt)).unwrap();
+        let (cells, grids) = (
+            lock.enrolled_elements(&own, &enrolled).unwrap(),
+            Grids::of(&enrolled.template),
+        );
+        let near = sieve.near(&grids, &cells);
+        let opens = |&number: &usize| grids.cost_needed(&probes[number], &cells).unwrap() <= 1.0;
+        let accepted: Vec<_> = (0..probes.len()).filter(opens).collect();
+        assert!(accepted.iter().all(|number| near.contains(number)));
+        let counts = [accepted.len(), near.len()];
+        assert!(
+            counts[0] > 100 && 2 * counts[1] < 3 * counts[0] && counts[1] < probes.len() / 2,
+            "{counts:?}"
+        );
+    }
+}
+
+#[test]
+fn threads_change_no_outcome() {
+    let enrolled = guarded(&LOCK)
+        .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+        .unwrap();
+    let open = |threads, step| {
+        let secret = Secret::device_key(&[7; 32]);
+        Guarded::<GridLock>::open_on(
+            threads,
+            &secret,
+            &[drifted(step)],
+            &enrolled.template,
+            |_| false,
+        )
+    };
+    let keys = |threads| -> Vec<_> {
+        (0..80)
+            .map(|step| open(threads, step).ok().map(|opened| opened.key))
+            .collect()
+    };
+    let alone = keys(1);
+    assert!(alone.contains(&Some(enrolled.key.clone())) && alone.contains(&None));
+    assert_eq!(keys(3), alone);
 }
 
 #[test]

@@ -134,6 +134,11 @@ fn the_search_of_errors_is_predicted_and_opens_more_with_a_larger_budget() {
                     .unwrap(),
                 opens
             );
+            let (secret, shared) = (Secret::device_key(&[7; 32]), probes.chunks(1));
+            let shared = shared.map(|probe| {
+                Guarded::<SampleLock>::open_on(2, &secret, probe, &template, |_| false).is_ok()
+            });
+            assert_eq!(shared.collect::<Vec<_>>(), opens);
             let chance = |probe| {
                 1.0 - (-Subsets::expected_openings(template.profile().parameters(), &eye, probe))
                     .exp()

@@ -22,11 +22,16 @@ impl<S: Auditable> PrivacyAttack<S> for ByteSimilarity {
 }
 
 fn agreeing_bits(a: &[u8], b: &[u8]) -> f64 {
-    let agreeing = a
-        .iter()
-        .zip(b)
-        .map(|(a, b)| u64::from((a ^ b).count_zeros()));
-    agreeing.sum::<u64>() as f64 / (8 * a.len().max(b.len()).max(1)) as f64
+    let agreeing = |(a, b): (&[u8], &[u8])| {
+        let bytes = a.iter().zip(b).map(|(a, b)| (a ^ b).count_zeros() as u8);
+        u64::from(bytes.fold(0u16, |sum, own| sum.wrapping_add(own.into())))
+    };
+    // Narrow sums take more bytes at once, and these cannot wrap.
+    a.chunks(4096)
+        .zip(b.chunks(4096))
+        .map(agreeing)
+        .sum::<u64>() as f64
+        / (8 * a.len().max(b.len()).max(1)) as f64
 }
 
 fn shared_runs(a: &[u8], b: &[u8]) -> f64 {

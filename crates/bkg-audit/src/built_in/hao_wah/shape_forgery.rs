@@ -1,4 +1,5 @@
 use bkg_core::Shape;
+use bkg_features::PenSample;
 use bkg_schemes::published::HaoWah;
 
 use super::{Known, guess_segments};
@@ -45,7 +46,7 @@ impl Adversary<HaoWah> for ShapeForgery {
             .zip(&members)
             .map(|(shapes, member)| (&shapes[..], member.enrolment))
             .collect();
-        let tracing = match Tracing::learn(&writers, |sample| {
+        let measure = |sample: &PenSample| {
             Some(
                 known
                     .scheme()
@@ -55,7 +56,9 @@ impl Adversary<HaoWah> for ShapeForgery {
                     .values()
                     .to_vec(),
             )
-        }) {
+        };
+        let features = |writer: usize| writers[writer].1.iter().filter_map(measure).collect();
+        let tracing = match Tracing::learn(&writers, features, measure) {
             Ok(tracing) => tracing,
             Err(reason) => return Ok(inapplicable(reason)),
         };

@@ -2,7 +2,7 @@
 
 use bkg_core::{FeatureVector, KeyElements, Subject};
 use bkg_features::{Channels, FeatureSet};
-use bkg_schemes::analysis::Grids;
+use bkg_schemes::analysis::{Grids, Sieve};
 use bkg_schemes::{GridLock, GridSettings, Guarded};
 
 use super::cell_search::{BestFirst, ForgerySearch, Origin};
@@ -10,6 +10,7 @@ use super::{Setup, explain};
 use crate::attack::Skilled;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::tracing::{Pictures, Tracer};
+use crate::referee::Screen;
 use crate::{AuditError, Enrolled, Prediction, Predictor, Profile, Protocol, SchemeReport};
 
 pub(in crate::built_in) const GRID_LOCK: BuiltIn = BuiltIn {
@@ -39,7 +40,10 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let Setup {
         audit, unchecked, ..
     } = Setup::new(settings, lock, &subjects, size, job)?;
-    let mut audit = audit.scoring_elements().predicting(by_cost);
+    let mut audit = audit
+        .scoring_elements()
+        .predicting(by_cost)
+        .screening(sieved);
     if unchecked.is_none() {
         let origin = given.map_or(Origin::FittedOnPopulation, |_| Origin::Elsewhere);
         audit = audit
@@ -66,6 +70,14 @@ pub(in crate::built_in) fn enrolment_size<R>(
 ) -> usize {
     let usual = protocol.enrolment_size(subjects, None);
     protocol.enroll.unwrap_or(usual.max(GridLock::MIN_READINGS))
+}
+
+fn sieved<'a>(lock: &'a Locked, readings: &[&FeatureVector]) -> Screen<'a, Locked> {
+    let sieve = Sieve::new(lock.lock().profile(), readings);
+    Box::new(move |enrolment, enrolled| {
+        let cells = lock.enrolled_elements(enrolment, enrolled)?;
+        Ok(sieve.near(&Grids::of(&enrolled.template), &cells))
+    })
 }
 
 /// A probe opens the lock exactly when its search gets as far as the cheapest enrolled cell.

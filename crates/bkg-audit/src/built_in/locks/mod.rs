@@ -11,7 +11,7 @@ use rayon::prelude::*;
 pub(super) use self::grid::{GRID_LOCK, enrolment_size as grid_enrolment_size};
 pub(super) use self::sample::SAMPLE_LOCK;
 use crate::built_in::scheme::Job;
-use crate::protocol::in_order;
+use crate::protocol::{Stage, in_order};
 use crate::{
     Adversary, Attack, Audit, AuditError, Auditable, Guesses, Numeric, PasswordGain, Population,
     SchemeReport,
@@ -59,6 +59,7 @@ impl<L: AuditableLock> Setup<L> {
         } else {
             job.target_frrs
         };
+        Stage::new(&format!("{name}: near misses"), 1, job.progress).advance(0)?;
         let (audit, locks, check) = match given {
             Some(lock) => {
                 let check = settings.check(&lock, &everyone);

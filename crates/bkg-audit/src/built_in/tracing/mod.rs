@@ -21,9 +21,10 @@ pub(super) struct Tracing<M> {
 }
 
 impl<M: Fn(&PenSample) -> Option<Vec<f64>>> Tracing<M> {
-    /// Learns from each writer's shapes and real samples.
+    /// Learns from each writer's shapes and real samples. `features` gives those of the writer with this number.
     pub(super) fn learn(
         writers: &[(&[Shape], &[PenSample])],
+        features: impl Fn(usize) -> Vec<Vec<f64>>,
         measure: M,
     ) -> Result<Self, &'static str> {
         let samples: Vec<_> = writers.iter().flat_map(|&(_, samples)| samples).collect();
@@ -35,9 +36,9 @@ impl<M: Fn(&PenSample) -> Option<Vec<f64>>> Tracing<M> {
             residuals: Vec::new(),
         };
         let mut pairs: Vec<(Vec<f64>, Vec<f64>)> = Vec::new();
-        for (shapes, samples) in writers {
+        for (writer, (shapes, _)) in writers.iter().enumerate() {
             let forged = tracing.performed(shapes);
-            let real = samples.iter().filter_map(&tracing.measure);
+            let real = features(writer).into_iter();
             pairs.extend(
                 real.filter(|real| real.len() == forged.len())
                     .map(|real| (forged.clone(), real)),

@@ -94,15 +94,17 @@ impl<S: Auditable<Reading = FeatureVector>> Forger<S> for Tracer {
                 .mirror()
                 .map_or_else(|| set.bare_reading(&sample), |_| set.reading(&sample))
                 .ok()?;
-            Some(
-                [
-                    reading.values(),
-                    reading.mirror().map_or(&[], FeatureVector::values),
-                ]
-                .concat(),
-            )
+            Some(both_views(&reading))
         };
-        let tracing = Tracing::learn(&writers, measure)?;
+        let features = |writer: usize| {
+            pictured[writer]
+                .0
+                .enrolment
+                .iter()
+                .map(both_views)
+                .collect()
+        };
+        let tracing = Tracing::learn(&writers, features, measure)?;
         let forge = move |picture: &Shape| {
             let values = tracing.forge(std::slice::from_ref(picture))?;
             let views = values.chunks(example.values().len());
@@ -118,4 +120,12 @@ impl<S: Auditable<Reading = FeatureVector>> Forger<S> for Tracer {
             forge: Box::new(move |clues| clues.picture.and_then(&forge).into_iter().collect()),
         })
     }
+}
+
+fn both_views(reading: &FeatureVector) -> Vec<f64> {
+    [
+        reading.values(),
+        reading.mirror().map_or(&[], FeatureVector::values),
+    ]
+    .concat()
 }

@@ -15,8 +15,9 @@ use zip::ZipArchive;
 use super::error::quoted_name;
 use super::layout::same_name;
 use super::role::is_genuine;
-use super::text::{Limit, extension};
+use super::text::{Limit, ROW_OVERHEAD, extension};
 use super::{BitSpelling, FeatureColumns, Layout, ReadError, Readings, Role};
+use crate::has_room;
 
 const MAX_ROWS: usize = 1_000_000;
 
@@ -169,14 +170,14 @@ impl Arrays {
                     .map(|number| format!("f{number}"))
                     .collect::<Vec<_>>(),
             );
-            // Each reading has its own copy of the tag. Asking once for all of them turns an abort into an error.
-            let room = Vec::<u8>::new().try_reserve_exact(rows * (8 * width + tag.len() + 256));
-            room.map_err(|_| self.error("there is not enough memory for the readings"))?;
+            let example = FeatureVector::new(tag, [0]).map_err(|cause| self.error(cause))?;
+            if !has_room(rows * (8 * width + ROW_OVERHEAD)) {
+                return Err(self.error("there is not enough memory for the readings"));
+            }
             let reading = |row: usize| {
-                let values = (row * width..)
-                    .take(width)
-                    .filter_map(|index| array.number(index));
-                FeatureVector::new(&tag, values).map_err(|cause| in_row(row, &cause))
+                let values = (row * width..(row + 1) * width)
+                    .map(|index| array.number(index).unwrap_or(f64::NAN));
+                example.sibling(values).map_err(|cause| in_row(row, &cause))
             };
             return (0..rows)
                 .map(reading)

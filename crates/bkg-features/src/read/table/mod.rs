@@ -16,8 +16,9 @@ use super::error::quoted_name;
 use super::layout::same_name;
 use super::number::{Notation, flag};
 use super::records::{MAX_ROW_BYTES, Record, Records};
-use super::text::{Limit, NOT_UNICODE, Text, decoded};
+use super::text::{Limit, NOT_UNICODE, ROW_OVERHEAD, Text, decoded};
 use super::{Layout, ReadError, Role};
+use crate::has_room;
 
 /// The most columns that a table may have: 4,096 features and 16 labels.
 pub const MAX_COLUMNS: usize = 4096 + 16;
@@ -52,7 +53,11 @@ pub struct Table {
     /// The first rows, from which a column's kind is told.
     preview: Vec<Record>,
     layout: Layout,
+    rows: usize,
 }
+
+/// After each such share of a table, there must be room for four more, and for all rows' labels again.
+const CHECKED_BYTES: usize = 16 << 20;
 
 impl Layout {
     /// Like [`Table::open`]. A name in `required_any` that is a [`Role`]'s stands for its other
@@ -194,6 +199,7 @@ impl Table {
             header_line: line,
             positions,
             preview,
+            rows: 0,
             layout,
         };
         let stated = table.layout.stated_headers().iter().map(|(_, name)| name);
@@ -299,6 +305,15 @@ impl Table {
     /// If the row does not have the header's columns, is not valid text or is over a limit.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, ReadError> {
         let expected = self.positions.last().map_or(0, |last| last + 1);
+        self.rows += 1;
+        let is_due = self
+            .rows
+            .is_multiple_of(CHECKED_BYTES / (8 * expected + ROW_OVERHEAD));
+        if is_due && !has_room(4 * CHECKED_BYTES + self.rows * ROW_OVERHEAD / 4) {
+            return Err(self
+                .records
+                .error("there is not enough memory for the table"));
+        }
         while self.records.advance()? {
             let record = &self.records.current;
             // Under a header, `#1` may be a subject's name.

@@ -2,7 +2,7 @@
 
 use bkg_core::GridParameters;
 
-use super::cells::{Neighbourhood, normal_cost};
+use super::cells::{Neighbourhood, NormalCosts};
 use super::geometry::Grids;
 
 /// The estimate is the median over trial salts: enough to lay this many grids, and at least three.
@@ -16,23 +16,24 @@ pub fn locker_counts(all: usize) -> impl Iterator<Item = usize> {
 
 /// log2 of the cells that an attacker tries before one of `enrolled`'s, if people are normal and
 /// independent along the directions. It searches its easiest 1, 4, 16, … grids in turn, and the
-/// cheapest of those choices counts.
-pub(super) fn attacker_bits(parameters: &GridParameters, enrolled: &[f64]) -> f64 {
+/// cheapest of those choices counts. Counting stops somewhere past `enough` bits.
+pub(super) fn attacker_bits(parameters: &GridParameters, enrolled: &[f64], enough: f64) -> f64 {
     let spreads: Vec<f64> = parameters
         .directions
         .iter()
         .map(|d| d.spread.into())
         .collect();
+    let tables: Vec<_> = spreads.iter().copied().map(NormalCosts::new).collect();
     let grids = parameters.search.map_or(1, |search| search.grids.into());
     let rank = |salt: usize| {
         let laid = Grids::trial(parameters, salt);
         let (shifts, cells): (Vec<_>, _) = (laid.shifts().collect(), laid.cells(enrolled));
-        let population = |grid: usize| shifts[grid].iter().copied().zip(spreads.iter().copied());
+        let population = |grid: usize| shifts[grid].iter().copied().zip(&tables);
         let cell = |grid: usize| &cells[grid * spreads.len()..][..spreads.len()];
         let cost = |grid: usize| -> usize {
             population(grid)
                 .zip(cell(grid))
-                .map(|(axis, &own)| normal_cost(axis, own))
+                .map(|((mean, costs), &own)| costs.of(mean, own))
                 .sum()
         };
         let easiest = laid.easiest_first(&vec![0.0; spreads.len()], &spreads);
@@ -42,7 +43,8 @@ pub(super) fn attacker_bits(parameters: &GridParameters, enrolled: &[f64]) -> f6
             .collect();
         luckiest.dedup_by_key(|&mut (grid, _)| grid);
         let ranks = luckiest.into_iter().map(|(grid, count)| {
-            count as f64 * Neighbourhood::normal(population(grid)).rank(cell(grid))
+            count as f64
+                * Neighbourhood::normal(population(grid)).rank(cell(grid), libm::exp2(enough))
         });
         ranks.fold(f64::INFINITY, f64::min)
     };

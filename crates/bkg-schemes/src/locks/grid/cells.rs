@@ -28,11 +28,9 @@ impl Neighbourhood {
         Self::new(centre.map(|at| axis(at, reach, |cell| cell_cost(costs, at, cell))))
     }
 
-    /// The cells under independent normal distributions, each given by its mean and deviation.
-    pub(super) fn normal(distributions: impl Iterator<Item = (f64, f64)>) -> Self {
-        Self::new(
-            distributions.map(|normal| axis(normal.0, 16, |cell| Some(normal_cost(normal, cell)))),
-        )
+    /// The cells under independent normal distributions, each given by its mean.
+    pub(super) fn normal<'a>(axes: impl Iterator<Item = (f64, &'a NormalCosts)>) -> Self {
+        Self::new(axes.map(|(mean, costs)| axis(mean, 16, |cell| Some(costs.of(mean, cell)))))
     }
 
     /// The cost of `cell`, if it is among them.
@@ -51,10 +49,17 @@ impl Neighbourhood {
         )
     }
 
-    /// How many cells cost no more than `cell`. It is infinite if `cell` is not among them.
-    pub(super) fn rank(&self, cell: &[i64]) -> f64 {
-        self.cost(cell)
-            .map_or(f64::INFINITY, |cost| self.counts(cost)[cost])
+    /// How many cells cost no more than `cell`, or else some count over `enough`. It is infinite if `cell` is
+    /// not among them.
+    pub(super) fn rank(&self, cell: &[i64], enough: f64) -> f64 {
+        let Some(cost) = self.cost(cell) else {
+            return f64::INFINITY;
+        };
+        let sooner = self.least + (cost - self.least) / 3;
+        match self.counts(sooner)[sooner] {
+            count if count > enough => count,
+            _ => self.counts(cost)[cost],
+        }
     }
 
     /// For each cost up to `most`, which is at least the cheapest cell's, how many cells cost no more.
@@ -63,13 +68,8 @@ impl Neighbourhood {
         let most = most - self.least;
         let (mut counts, mut next) = (vec![1.0; most + 1], vec![0.0; most + 1]);
         for axis in self.axes.iter() {
-            next.fill(0.0);
-            for &(_, cost) in axis.iter().take_while(|&&(_, cost)| cost <= most) {
-                next[cost..]
-                    .iter_mut()
-                    .zip(&counts)
-                    .for_each(|(sum, count)| *sum += count);
-            }
+            let costs = axis.iter().map(|&(_, cost)| cost);
+            convolve(&counts, costs.take_while(|&cost| cost <= most), &mut next);
             std::mem::swap(&mut counts, &mut next);
         }
         [vec![0.0; self.least], counts].concat()
@@ -92,6 +92,53 @@ impl Neighbourhood {
     }
 }
 
+/// How many cells of the grid with these `shifts` cost at most `most` from `centre`. This is one of the
+/// [`counts`](Neighbourhood::counts) of the neighbourhood [by that table](Neighbourhood::by_table), without making it.
+pub(super) fn count_within(centre: &[f64], shifts: &[f64], table: &[u8], most: usize) -> f64 {
+    // A table ends within four cells.
+    let costs = |(z, shift): (&f64, &f64)| -> [usize; 9] {
+        let (at, own) = (z + shift, floor(z + shift));
+        let absent = |step: usize| if step == 4 { 0 } else { most + 1 };
+        std::array::from_fn(|step| {
+            cell_cost(table, at, own.wrapping_add(step as i64 - 4)).unwrap_or(absent(step))
+        })
+    };
+    let axes: Vec<[usize; 9]> = centre.iter().zip(shifts).map(costs).collect();
+    let least = |costs: &[usize; 9]| costs.iter().copied().fold(usize::MAX, usize::min);
+    let Some(room) = most.checked_sub(axes.iter().map(least).sum()) else {
+        return 0.0;
+    };
+    let (mut counts, mut next) = (vec![1.0; room + 1], vec![0.0; room + 1]);
+    for costs in &axes {
+        let cheapest = least(costs);
+        let affordable = costs
+            .iter()
+            .filter(|&&cost| cost <= most)
+            .map(|cost| cost - cheapest);
+        convolve(&counts, affordable.filter(|&cost| cost <= room), &mut next);
+        std::mem::swap(&mut counts, &mut next);
+    }
+    counts[room]
+}
+
+/// The `counts` of cells up to each cost, with one more direction whose cells have these `costs`.
+fn convolve(counts: &[f64], costs: impl Iterator<Item = usize>, next: &mut [f64]) {
+    next.fill(0.0);
+    for cost in costs {
+        next[cost..]
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(sum, count)| *sum += count);
+    }
+}
+
+/// `libm::floor(at) as i64`, several times as fast.
+#[inline]
+pub(super) fn floor(at: f64) -> i64 {
+    let towards_zero = at as i64;
+    towards_zero.saturating_sub(i64::from(towards_zero as f64 > at))
+}
+
 /// The cost of `cell` along one direction, for a search around `at`. Past the table's end it has none.
 #[inline]
 pub(super) fn cell_cost(costs: &[impl Cost], at: f64, cell: i64) -> Option<usize> {
@@ -99,10 +146,28 @@ pub(super) fn cell_cost(costs: &[impl Cost], at: f64, cell: i64) -> Option<usize
     costs.get(step as usize).map(|&cost| cost.into())
 }
 
-/// The attacker's cost of `cell` along one direction, under a normal distribution.
-pub(super) fn normal_cost((mean, deviation): (f64, f64), cell: i64) -> usize {
-    let tail = |distance: f64| libm::erfc(distance / deviation / std::f64::consts::SQRT_2) / 2.0;
-    (ATTACKER_STEPS_PER_NAT * nats(distance(mean, cell), tail).min(MAX_NATS)) as usize
+/// The attacker's costs along one direction, under a normal distribution. They are smooth in the distance,
+/// so they are worked out at a few, and joined by lines.
+pub(super) struct NormalCosts(Vec<f64>);
+
+impl NormalCosts {
+    const PER_CELL: f64 = 16.0;
+    const MAX_LEN: u32 = 1024;
+
+    pub(super) fn new(deviation: f64) -> Self {
+        let tail =
+            |distance: f64| libm::erfc(distance / deviation / std::f64::consts::SQRT_2) / 2.0;
+        let all = (0..Self::MAX_LEN).map(|step| nats(f64::from(step) / Self::PER_CELL, tail));
+        Self(all.take_while(|&nats| nats < MAX_NATS).collect())
+    }
+
+    pub(super) fn of(&self, mean: f64, cell: i64) -> usize {
+        let place = distance(mean, cell) * Self::PER_CELL;
+        let at = |step: usize| self.0.get(step).copied().unwrap_or(MAX_NATS);
+        let before = place as u32 as usize;
+        let rise = (at(before.saturating_add(1)) - at(before)) * (place - before as f64);
+        (ATTACKER_STEPS_PER_NAT * (at(before) + rise)) as usize
+    }
 }
 
 /// −ln of the chance of a cell whose centre is `distance` away, for noise with this upper `tail`.
@@ -119,10 +184,33 @@ fn distance(at: f64, cell: i64) -> f64 {
 /// The cells within `reach` of `at` that have a cost, from the cheapest. Its own always counts, even
 /// so far out that floats cannot tell cells apart.
 fn axis(at: f64, reach: i64, cost: impl Fn(i64) -> Option<usize>) -> Vec<(i64, usize)> {
-    let own = libm::floor(at) as i64;
+    let own = floor(at);
     let mut cells = Vec::with_capacity(2 * reach as usize + 1);
     let near = (-reach..=reach).map(|step| own.wrapping_add(step));
     cells.extend(near.filter_map(|cell| Some((cell, cost(cell).or((cell == own).then_some(0))?))));
     cells.sort_unstable_by_key(|&(cell, cost)| (cost, cell));
     cells
+}
+
+#[cfg(test)]
+mod tests {
+    /// Stored keys depend on this.
+    #[test]
+    fn floor_is_libms() {
+        let edges = [
+            0.0,
+            1e-300,
+            0.5,
+            1.0,
+            3.0 - 1e-15,
+            2f64.powi(52) - 0.5,
+            2f64.powi(63),
+            1e300,
+            f64::INFINITY,
+            f64::NAN,
+        ];
+        for at in edges.into_iter().flat_map(|at| [at, -at]) {
+            assert_eq!(super::floor(at), libm::floor(at) as i64, "{at}");
+        }
+    }
 }

@@ -6,14 +6,15 @@ use bkg_core::{
 };
 use bkg_metrics::mean;
 use nalgebra::DVector;
+use rayon::prelude::*;
 
 use super::GridSettings;
 use super::cells::nats;
 use super::geometry::Grids;
 use super::held_out::{HeldOut, hold_out, noise, spreads};
-use super::projection::Projection;
+use super::projection::{Projection, check_room};
 use crate::locks::calibration::{OwnerTrials, careful_frr, check_search};
-use crate::locks::trainee::Trainee;
+use crate::locks::trainee::{Trainee, fitted_on};
 
 /// The numbers of directions to choose from.
 const DIRECTIONS: [usize; 6] = [16, 24, 32, 40, 48, 56];
@@ -82,6 +83,8 @@ impl<'a> Material<'a> {
         trainees: &[Trainee<'_, FeatureVector>],
     ) -> Result<Self, FitError> {
         check_search(trainees, settings.probes, settings.max_budget)?;
+        let trainees = &fitted_on(trainees);
+        check_room(trainees)?;
         let example = trainees[0].probes[0];
         let most = example.values().len();
         let mut choices = DIRECTIONS.map(|directions| directions.min(most)).to_vec();
@@ -116,7 +119,7 @@ impl<'a> Material<'a> {
     /// budget. Of those it keeps the one from which impostors stay furthest.
     pub(super) fn fitted(&self, target_frr: f64) -> Result<Fitted<'_>, FitError> {
         RejectRate::new(target_frr)?;
-        let judged = self.choices.iter().map(|&directions| {
+        let judged = self.choices.par_iter().map(|&directions| {
             let design = self.narrowest(directions, target_frr);
             (
                 design.owners.frr <= target_frr,
@@ -124,7 +127,10 @@ impl<'a> Material<'a> {
                 design,
             )
         });
-        let best = judged.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        let judged: Vec<_> = judged.collect();
+        let best = judged
+            .into_iter()
+            .max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         let (
             ..,
             Design {

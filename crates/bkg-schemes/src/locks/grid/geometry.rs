@@ -3,8 +3,8 @@
 use bkg_core::{FeatureVector, GridParameters, GridTemplate, ReadingError};
 use zeroize::Zeroizing;
 
-use super::cells::{Cost, Neighbourhood, cell_cost};
-use super::position::{Position, position, typical_position, views};
+use super::cells::{Cost, Neighbourhood, cell_cost, count_within, floor};
+use super::position::{Position, View, position, typical_position, views};
 
 /// A template's grids. They are public: anyone who holds the template can lay them.
 #[derive(Clone, Debug)]
@@ -46,36 +46,61 @@ impl<'a> Grids<'a> {
 
     /// The cell of `position` in each grid, one after another.
     pub fn cells(&self, position: &[f64]) -> Zeroizing<Vec<i64>> {
-        let shifted = self.shifts.iter().zip(position.iter().cycle());
-        Zeroizing::new(
-            shifted
-                .map(|(shift, z)| libm::floor(z + shift) as i64)
-                .collect(),
-        )
+        self.first_cells(position, self.shifts().len())
+    }
+
+    pub(super) fn first_cells(&self, position: &[f64], grids: usize) -> Zeroizing<Vec<i64>> {
+        let mut cells = Zeroizing::new(Vec::with_capacity(grids * position.len()));
+        for shifts in self.shifts().take(grids) {
+            cells.extend(
+                shifts
+                    .iter()
+                    .zip(position)
+                    .map(|(shift, z)| floor(z + shift)),
+            );
+        }
+        cells
     }
 
     /// The least cost, from any view of `reading`, of one of these enrolled [`cells`](Self::cells), over
-    /// the highest cost that its search tries. Key generation succeeds exactly when this is at most 1.
+    /// the highest cost that its search may try. Key generation succeeds exactly when this is at most 1.
     /// It takes no hashing.
     ///
     /// # Errors
     ///
     /// If the reading is not of the profile's kind and length.
     pub fn cost_needed(&self, reading: &FeatureVector, cells: &[i64]) -> Result<f64, ReadingError> {
-        let costs = views(self.parameters, reading)?
-            .into_iter()
-            .filter_map(|view| {
-                let centre = self.centre(&position(self.parameters, view.values));
-                Some(view.handicap + self.least_cost(&centre, cells, self.stop_cost() + 1)?)
-            });
+        let place = |view: &View<'_>| {
+            (
+                view.handicap,
+                self.centre(&position(self.parameters, view.values)),
+            )
+        };
+        let centres: Vec<_> = views(self.parameters, reading)?.iter().map(place).collect();
+        let costs = centres.iter().filter_map(|(handicap, centre)| {
+            Some(handicap + self.least_cost(centre, cells, self.stop_cost() + 1)?)
+        });
         let Some(cost) = costs.min() else {
             return Ok(f64::INFINITY);
         };
-        // Counting is slow, and can only end a search sooner.
-        let costs_tried = match cost <= self.stop_cost() {
-            true => self.reach(reading)?.counts.len(),
-            false => self.stop_cost() + 1,
+        // The budget can only end a search sooner. Counting up to this cost is quicker than finding where.
+        let count = |(handicap, centre): &(usize, Position)| {
+            let within = |shifts| {
+                Some(count_within(
+                    centre,
+                    shifts,
+                    &self.parameters.costs,
+                    cost.checked_sub(*handicap)?,
+                ))
+            };
+            self.shifts().filter_map(within).sum::<f64>()
         };
+        let fits = || centres.iter().map(count).sum::<f64>() <= self.parameters.budget.into();
+        let costs_tried =
+            match cost > self.stop_cost() || (self.parameters.search.is_some() && fits()) {
+                true => self.stop_cost() + 1,
+                false => self.reach(reading)?.counts.len(),
+            };
         Ok((cost + 1) as f64 / costs_tried as f64)
     }
 
@@ -91,15 +116,20 @@ impl<'a> Grids<'a> {
     /// The grids' numbers, from the one in which a position is easiest to guess, if it is normal about
     /// `centre` with these `deviations`. That is where `centre` lies nearest the middle of a cell.
     pub fn easiest_first(&self, centre: &[f64], deviations: &[f64]) -> Vec<usize> {
-        use std::f64::consts::{PI, TAU};
+        use std::f64::consts::PI;
         // The first term of the Fourier series of how far the position's weight gathers in one cell.
         let weights: Vec<f64> = deviations
             .iter()
             .map(|d| libm::exp(-2.0 * (PI * d).powi(2)))
             .collect();
+        // cos 2πx, to within 0.02.
+        let wave = |x: f64| {
+            let near = 0.5 - (x - floor(x) as f64 - 0.5).abs();
+            1.0 - near * near * (24.0 - 32.0 * near)
+        };
         let spread = |shifts: &[f64]| -> f64 {
             let axes = shifts.iter().zip(centre).zip(&weights);
-            axes.map(|((shift, z), weight)| weight * libm::cos(TAU * (z + shift)))
+            axes.map(|((shift, z), weight)| weight * wave(z + shift))
                 .sum()
         };
         let mut grids: Vec<(f64, usize)> = self.shifts().map(spread).zip(0..).collect();

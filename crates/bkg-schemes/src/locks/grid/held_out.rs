@@ -3,6 +3,7 @@
 use bkg_core::{FeatureVector, FitError};
 use bkg_metrics::mean;
 use nalgebra::DVector;
+use rayon::prelude::*;
 
 use super::position::{merged, strangeness};
 use super::projection::Projection;
@@ -27,8 +28,8 @@ pub(super) fn hold_out(
     trainees: &[Trainee<'_, FeatureVector>],
     directions: usize,
 ) -> Result<Vec<HeldOut>, FitError> {
-    let mut held_out = Vec::new();
-    for fold in 0..INNER_FOLDS {
+    let of_fold = |fold: usize| -> Result<Vec<HeldOut>, FitError> {
+        let mut held_out = Vec::new();
         let others = (0..trainees.len()).filter(|index| index % INNER_FOLDS != fold);
         let projection = Projection::fit(
             &others.map(|i| &trainees[i]).collect::<Vec<_>>(),
@@ -47,8 +48,11 @@ pub(super) fn hold_out(
                 strangeness: strangeness(&projection.standards, enrolled.values()),
             });
         }
-    }
-    Ok(held_out)
+        Ok(held_out)
+    };
+    let folds: Vec<_> = (0..INNER_FOLDS).into_par_iter().map(of_fold).collect();
+    let folds = folds.into_iter().collect::<Result<Vec<_>, _>>()?;
+    Ok(folds.into_iter().flatten().collect())
 }
 
 /// The RMS distance along one direction from a probe to its own enrolment.

@@ -24,7 +24,7 @@ const MAX_REACH: f64 = 4.0;
 /// that difference to be normal, and independent between directions.
 ///
 /// An impostor need not search every grid, so the check is made on 1, 4, 16, … of them too.
-pub(super) fn near_misses<View>(
+pub(super) fn near_misses<View: Sync>(
     parameters: &GridParameters,
     folds: &[GridFold<View>],
     trainees: &[Trainee<'_, FeatureVector>],
@@ -36,14 +36,21 @@ pub(super) fn near_misses<View>(
         .collect();
     let miss = |owner: &[f64], probe: &[f64], axis: usize| pulls[axis] * probe[axis] - owner[axis];
     let axes = || 0..pulls.len();
-    let encounters = Encounters::new(folds, |_, owner, probe| {
+    let distance = |_: &View, owner: &Vec<f64>, probe: &Vec<f64>| {
         axes()
             .map(|axis| miss(owner, probe, axis).powi(2))
             .sum::<f64>()
             .sqrt()
+    };
+    let encounters = Encounters::new(folds, distance, |wanted, _, owners, probes| {
+        let centre = |probe: &&Vec<f64>| axes().map(|axis| pulls[axis] * probe[axis]).collect();
+        wanted.in_space(
+            owners,
+            &probes.iter().map(centre).collect::<Vec<Vec<f64>>>(),
+        )
     });
-    let all = &encounters.nearest_first;
-    let variance = |axis| mean(all.iter().map(|e| miss(e.owner, e.probe, axis).powi(2)));
+    let (all, typical) = (&encounters.nearest_first, encounters.typical());
+    let variance = |axis| mean(typical.iter().map(|e| miss(e.owner, e.probe, axis).powi(2)));
     let variances: Vec<f64> = axes().map(variance).collect();
 
     let laid: Vec<_> = (0..SALTS)
@@ -55,7 +62,7 @@ pub(super) fn near_misses<View>(
         let opens_from = |number: usize, e: &Encounter<'_, View, Vec<f64>, Vec<f64>>| {
             let (laid, owner, distance) = (&laid[number % SALTS], e.owner.clone(), e.distance);
             let (cells, misses): (_, Vec<f64>) = (
-                laid.cells(&owner),
+                laid.first_cells(&owner, grids),
                 axes().map(|axis| miss(e.owner, e.probe, axis)).collect(),
             );
             move |moved: f64| {
@@ -65,7 +72,7 @@ pub(super) fn near_misses<View>(
                     .zip(&misses)
                     .map(|(z, miss)| z + share * miss)
                     .collect();
-                laid.reaches(&centre, &cells[..grids * centre.len()])
+                laid.reaches(&centre, &cells)
             }
         };
         let threshold = |(number, encounter)| {

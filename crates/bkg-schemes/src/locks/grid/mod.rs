@@ -1,3 +1,5 @@
+#[cfg(feature = "calibrate")]
+mod algebra;
 mod attacker;
 mod cells;
 #[cfg(feature = "calibrate")]
@@ -13,6 +15,8 @@ mod projection;
 mod search;
 #[cfg(feature = "calibrate")]
 mod settings;
+#[cfg(feature = "calibrate")]
+mod sieve;
 #[cfg(feature = "calibrate")]
 mod upright;
 
@@ -30,7 +34,7 @@ pub use self::geometry::Grids;
 use self::position::{Position, merged, position, squared_distance, strangeness, views};
 use self::search::Frame;
 #[cfg(feature = "calibrate")]
-pub use self::settings::GridSettings;
+pub use self::{settings::GridSettings, sieve::Sieve};
 use super::keyed_hash::{KeyedHash, Witness};
 use super::mechanism::followed;
 use super::tester::{Tester, Verdict, fresh_witness, locker};
@@ -111,8 +115,13 @@ impl GridLock {
     /// Refuses a position that an attacker would find within the owner's own budget.
     fn estimate(&self, enrolled: &[f64], is_usual: bool) -> Result<Estimate, EnrollError> {
         let (parameters, handwriting) = (self.profile.parameters(), self.is_for_handwriting());
-        let bits = attacker_bits(parameters, enrolled);
-        if bits < libm::log2(self.profile.budget().into()) {
+        let floor = libm::log2(self.profile.budget().into());
+        let most = parameters
+            .provenance
+            .checked
+            .map_or(floor, |checked| floor.max(checked.median_bits.into()));
+        let bits = attacker_bits(parameters, enrolled, most);
+        if bits < floor {
             return Err(EnrollError::Refused(Refusal::Typical { handwriting }));
         }
         Ok(Estimate::new(

@@ -44,13 +44,20 @@ pub(super) fn views<'a>(
 
 pub(super) fn position(parameters: &GridParameters, values: &[f64]) -> Position {
     let squashed = squashed(&parameters.standards, values);
-    let coordinates = parameters.directions.iter().map(|direction| {
-        let terms = direction.weights.iter().zip(squashed.iter());
-        terms.fold(f64::from(direction.offset), |sum, (&weight, u)| {
-            sum + f64::from(weight) * u
-        })
-    });
-    Zeroizing::new(coordinates.collect())
+    let mut position = Zeroizing::new(Vec::with_capacity(parameters.directions.len()));
+    // Each sum keeps its order. Four advance together, since each addition waits for the one before.
+    for some in parameters.directions.chunks(4) {
+        let four: [_; 4] = std::array::from_fn(|lane| &some[lane % some.len()]);
+        let mut sums = four.map(|direction| f64::from(direction.offset));
+        let weights = four.map(|direction| &direction.weights[..squashed.len()]);
+        for (feature, u) in squashed.iter().enumerate() {
+            for lane in 0..4 {
+                sums[lane] += f64::from(weights[lane][feature]) * u;
+            }
+        }
+        position.extend_from_slice(&sums[..some.len()]);
+    }
+    position
 }
 
 /// The position of the more typical view of `reading`.
@@ -148,7 +155,7 @@ pub(super) fn strangeness(standards: &Standards, values: &[f64]) -> f64 {
 }
 
 /// Finite, even where the difference overflows.
-fn z_score(value: f64, (mean, inverse_deviation): (f64, f64)) -> f64 {
+pub(super) fn z_score(value: f64, (mean, inverse_deviation): (f64, f64)) -> f64 {
     ((value - mean).clamp(f64::MIN, f64::MAX) * inverse_deviation).clamp(-1e100, 1e100)
 }
 

@@ -1,9 +1,11 @@
 //! Finds the directions in which people differ most, for the noise within one person.
 
 use bkg_core::{FeatureVector, FitError};
+use bkg_features::has_room;
 use nalgebra::{DMatrix, DVector};
 
-use super::position;
+use super::algebra::{Span, add_outer_products, leading_eigenvectors, whitening};
+use super::position::z_score;
 use crate::locks::trainee::Trainee;
 
 /// The share of the within-subject scatter that is replaced by its diagonal.
@@ -17,7 +19,6 @@ const TURN_WEIGHT: f64 = 0.6;
 const NOISE_WEIGHT: f64 = 1.0;
 /// No feature is taken to be steadier than this, in population deviations.
 const LEAST_NOISE: f64 = 0.01;
-const POWER_ITERATIONS: usize = 8;
 
 pub(super) struct Projection {
     pub(super) standards: Vec<(f64, f64)>,
@@ -38,51 +39,48 @@ impl Projection {
                 .flat_map(|t| t.genuine())
                 .collect::<Vec<_>>(),
         );
-        let (mut means, mut noise, mut forged) = (Vec::new(), Vec::new(), Vec::new());
-        let mut turns = Vec::new();
+        let (len, count) = (
+            standards.len(),
+            trainees.iter().flat_map(|t| t.genuine()).count(),
+        );
+        let (mut means, mut forged, mut turns) = (Vec::new(), Vec::new(), Vec::new());
+        let mut noise = Vec::with_capacity(count * len);
         for trainee in trainees {
             let own: Vec<_> = trainee
                 .genuine()
                 .map(|reading| squashed(reading, &standards))
                 .collect();
             let mean = own.iter().sum::<DVector<f64>>() / own.len() as f64;
-            noise.extend(own.iter().map(|reading| reading - &mean));
-            let turned = trainee.genuine().map(FeatureVector::turned).zip(&own);
-            turns.extend(
-                turned.filter_map(|(turned, own)| Some(squashed(turned?, &standards) - own)),
-            );
-            forged.extend(
-                trainee
-                    .forgeries
-                    .iter()
-                    .map(|forgery| squashed(forgery, &standards) - &mean),
-            );
-            means.push(mean);
+            for (reading, own) in trainee.genuine().zip(&own) {
+                noise.extend_from_slice((own - &mean).as_slice());
+                if let Some(turned) = reading.turned() {
+                    turns.extend_from_slice((squashed(turned, &standards) - own).as_slice());
+                }
+            }
+            for forgery in &trainee.forgeries {
+                forged.extend_from_slice((squashed(forgery, &standards) - &mean).as_slice());
+            }
+            means.extend_from_slice(mean.as_slice());
         }
-        let centre = means.iter().sum::<DVector<f64>>() / means.len() as f64;
-        means.iter_mut().for_each(|mean| *mean -= &centre);
-        let squares = noise
-            .iter()
-            .map(|row| row.component_mul(row))
-            .sum::<DVector<f64>>();
-        let unit = squares.map(|sum| (sum / noise.len() as f64).sqrt().max(LEAST_NOISE));
+        let [noise, turns, forged, mut means] =
+            [noise, turns, forged, means].map(|all| DMatrix::from_vec(len, all.len() / len, all));
+        let centre = means.column_mean();
+        means.column_iter_mut().for_each(|mut mean| mean -= &centre);
+        let mut squares = DVector::zeros(len);
+        noise
+            .column_iter()
+            .for_each(|own| squares += own.component_mul(&own));
+        let unit = squares.map(|sum: f64| (sum / count as f64).sqrt().max(LEAST_NOISE));
 
-        let identity = DMatrix::identity(unit.len(), unit.len());
-        let noise = scatter(&noise, &unit);
-        let within = &noise * (1.0 - SHRINKAGE)
-            + &identity * SHRINKAGE
-            + scatter(&turns, &unit) * TURN_WEIGHT;
-        let between = scatter(&means, &unit)
-            + scatter(&forged, &unit) * FORGERY_WEIGHT
-            + noise * NOISE_WEIGHT;
-        let whitening = within
-            .cholesky()
-            .and_then(|factor| factor.l().solve_lower_triangular(&identity));
-        let whitening = whitening
+        let mut parts = [noise, turns, means, forged].map(|columns| evened(columns, &unit));
+        let span = Span::shorten(&mut parts, 2 * directions);
+        let weights = discriminants(parts, directions)
             .ok_or_else(|| FitError::Refused("the features are too large to fit".into()))?;
-        let leading =
-            leading_eigenvectors(&(&whitening * between * whitening.transpose()), directions);
-        let mut weights = leading.transpose() * whitening;
+        let mut weights = span.map(|span| span.lengthen(&weights)).unwrap_or(weights);
+        // A direction's sign would otherwise be left to rounding, and so differ between machines.
+        for mut row in weights.row_iter_mut() {
+            row *= row.sum().signum();
+        }
         for (mut column, unit) in weights.column_iter_mut().zip(&unit) {
             column /= *unit;
         }
@@ -125,35 +123,68 @@ pub(super) fn standards(readings: &[&FeatureVector]) -> Vec<(f64, f64)> {
     (0..readings[0].values().len()).map(standard).collect()
 }
 
+/// A position's bounded z-scores, but for rounding: no key depends on these, so `tanh` may be the quicker
+/// `1 − 2 / (e^2x + 1)`.
 fn squashed(reading: &FeatureVector, standards: &[(f64, f64)]) -> DVector<f64> {
-    DVector::from_column_slice(&position::squashed(standards, reading.values()))
+    let scores = reading
+        .values()
+        .iter()
+        .zip(standards)
+        .map(|(&value, &standard)| z_score(value, standard));
+    DVector::from_iterator(
+        standards.len(),
+        scores.map(|z| 3.0 - 6.0 / ((z * (2.0 / 3.0)).exp() + 1.0)),
+    )
 }
 
-/// The mean outer product of `vectors` over `unit`, each rescaled to their RMS length, so that a
-/// few wild samples do not decide it.
-fn scatter(vectors: &[DVector<f64>], unit: &DVector<f64>) -> DMatrix<f64> {
-    let mut columns = DMatrix::from_fn(unit.len(), vectors.len(), |row, column| {
-        vectors[column][row] / unit[row]
-    });
-    let scale = columns.norm_squared() / (vectors.len().max(1) as f64).powi(2);
+/// Refuses a fit that would run out of memory, with one projection on each thread.
+pub(super) fn check_room(trainees: &[Trainee<'_, FeatureVector>]) -> Result<(), FitError> {
+    let len = trainees[0].probes[0].values().len();
+    let vectors: usize = trainees
+        .iter()
+        .map(|t| t.genuine().count() + t.forgeries.len())
+        .sum();
+    let bytes =
+        8 * len * (vectors + 4 * len.min(2 * vectors)) * rayon::current_num_threads().min(32)
+            + (64 << 20);
+    let fault = format!(
+        "there is not enough memory to fit {len} features, which takes about {} MiB more; fewer threads (RAYON_NUM_THREADS) take less",
+        bytes >> 20
+    );
+    has_room(bytes)
+        .then_some(())
+        .ok_or_else(|| FitError::Other(fault.into()))
+}
+
+/// The `columns` over `unit`, each rescaled to their RMS length, so that a few wild samples do not decide a
+/// fit. They are also scaled so that their outer products sum to a mean.
+fn evened(mut columns: DMatrix<f64>, unit: &DVector<f64>) -> DMatrix<f64> {
+    columns
+        .column_iter_mut()
+        .for_each(|mut column| column.component_div_assign(unit));
+    let length = columns.norm() / columns.ncols() as f64;
     for mut column in columns.column_iter_mut() {
         column.try_normalize_mut(0.0);
+        column *= length;
     }
-    &columns * columns.transpose() * scale
+    columns
 }
 
-/// Subspace iteration on twice as many vectors as are wanted. With few features that is the whole
-/// space, and exact; with hundreds it is many times faster than a full decomposition.
-fn leading_eigenvectors(matrix: &DMatrix<f64>, count: usize) -> DMatrix<f64> {
-    let (len, width) = (matrix.nrows(), matrix.nrows().min(2 * count));
-    let mut basis = DMatrix::from_fn(len, width, |row, column| {
-        ((1 + row * width + column).pow(2) as f64).sin()
-    });
-    for _ in 0..POWER_ITERATIONS {
-        basis = (matrix * basis).qr().q();
-    }
-    let eigen = (basis.transpose() * matrix * &basis).symmetric_eigen();
-    let mut order: Vec<usize> = (0..width).collect();
-    order.sort_by(|&a, &b| eigen.eigenvalues[b].total_cmp(&eigen.eigenvalues[a]));
-    basis * eigen.eigenvectors.select_columns(&order[..count])
+/// A row for each direction, along which the scatter between people is greatest for that within one.
+fn discriminants(
+    [noise, turns, means, forged]: [DMatrix<f64>; 4],
+    directions: usize,
+) -> Option<DMatrix<f64>> {
+    let len = noise.nrows();
+    let mut between = DMatrix::zeros(len, len);
+    add_outer_products(&mut between, &noise, NOISE_WEIGHT);
+    let mut within = &between * ((1.0 - SHRINKAGE) / NOISE_WEIGHT);
+    within.set_diagonal(&within.diagonal().add_scalar(SHRINKAGE));
+    add_outer_products(&mut within, &turns, TURN_WEIGHT);
+    add_outer_products(&mut between, &means, 1.0);
+    add_outer_products(&mut between, &forged, FORGERY_WEIGHT);
+    let whitening = whitening(within)?;
+    let transposed = whitening.transpose();
+    let whitened = |basis: &DMatrix<f64>| &whitening * (&between * (&transposed * basis));
+    Some(leading_eigenvectors(whitened, len, directions).transpose() * &whitening)
 }

@@ -83,6 +83,9 @@ pub(super) fn search(
             .iter()
             .filter(|(_, near)| near.least.max(done) < bands)
         {
+            if !tester.claims_next_part() {
+                continue;
+            }
             let costs = done.saturating_sub(near.least)..=bands - 1 - near.least;
             Walk::new(near, frame(*grid), *costs.end())
                 .pass(costs, &mut |guess| tester.push(guess))?;
@@ -232,7 +235,7 @@ mod tests {
             prop_assert_eq!(walked, listed);
 
             let (cell, cost) = &all[span % all.len()];
-            prop_assert_eq!(near.rank(cell), all.iter().filter(|other| other.1 <= *cost).count() as f64);
+            prop_assert_eq!(near.rank(cell, f64::INFINITY), all.iter().filter(|other| other.1 <= *cost).count() as f64);
         }
     }
 }

@@ -4,6 +4,7 @@ use bkg_core::{FeatureVector, FitError, GridProfile, Subject};
 use bkg_features::FeatureSet;
 use bkg_metrics::{NearMisses, mean};
 use nalgebra::DVector;
+use rayon::prelude::*;
 
 use super::GridLock;
 use super::attacker::{attacker_bits, locker_counts};
@@ -16,7 +17,7 @@ use super::projection::Projection;
 use super::upright::upright;
 use crate::locks::calibration::{Calibrate, DEFAULT_BUDGET, Findings, approved, go_on};
 use crate::locks::encounters::PairFolds;
-use crate::locks::trainee::Trainee;
+use crate::locks::trainee::{Trainee, enough};
 
 /// Fits a [`GridLock`]'s profile to a population.
 ///
@@ -145,6 +146,27 @@ impl Calibrate for GridSettings {
 }
 
 impl GridSettings {
+    /// The first step of fitting: up to `count` directions, strongest first, each as a weight for every
+    /// feature's bounded z-score.
+    ///
+    /// # Errors
+    ///
+    /// As [`fit_unchecked`](Calibrate::fit_unchecked).
+    pub fn directions(
+        &self,
+        population: &[&Subject<FeatureVector>],
+        count: usize,
+    ) -> Result<Vec<Vec<f64>>, FitError> {
+        self.with_trainees(population, |trainees| {
+            let count = count.clamp(1, trainees[0].probes[0].values().len());
+            let weights = Projection::fit(&enough(trainees), count)?.weights;
+            Ok(weights
+                .row_iter()
+                .map(|row| row.iter().copied().collect())
+                .collect())
+        })
+    }
+
     fn trainees<'a>(
         &self,
         population: &[&'a Subject<FeatureVector>],
@@ -206,7 +228,8 @@ fn check_fitted(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<NearMiss
 
 fn findings(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<Findings, FitError> {
     let parameters = &fitted.parameters;
-    let model_bits = |s: &HeldOut| attacker_bits(parameters, &fitted.in_cells(&s.enrolled));
+    let model_bits =
+        |s: &HeldOut| attacker_bits(parameters, &fitted.in_cells(&s.enrolled), f64::INFINITY);
     let counts = usual_counts(parameters);
     // Whether each forgery gets in, and the cells that it takes on the cheapest number of grids.
     let forgers = |(number, subject): (usize, &HeldOut)| -> (Vec<bool>, Vec<f64>) {
@@ -232,7 +255,7 @@ fn findings(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<Findings, Fi
     forged.retain(|ranks| !ranks.is_empty());
     let accepts = accepts.concat().into_iter().map(f64::from);
     let far_skilled = (!forged.is_empty()).then(|| mean(accepts));
-    let model_bits: Vec<f64> = fitted.held_out.iter().map(model_bits).collect();
+    let model_bits: Vec<f64> = fitted.held_out.par_iter().map(model_bits).collect();
     let budget_bits = f64::from(parameters.budget).log2();
     let is_handwriting = FeatureSet::of_tag(&parameters.set).is_some();
     Ok(Findings {

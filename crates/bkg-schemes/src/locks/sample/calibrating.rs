@@ -11,7 +11,7 @@ use super::patterns::entropy_rate;
 use super::{BitModel, SampleLock, SampleSettings, SubsetGuessing, Subsets};
 use crate::locks::calibration::{Calibrate, Findings, approved, go_on};
 use crate::locks::encounters::PairFolds;
-use crate::locks::trainee::Trainee;
+use crate::locks::trainee::{Trainee, fitted_on};
 
 /// Distances depend little on the fit, but an attacker who learns from too few subjects is weak.
 const MEETING_FOLDS: PairFolds = PairFolds::SEVEN;
@@ -31,7 +31,7 @@ impl Calibrate for SampleSettings {
         let trainees = self.trainees(population)?;
         approved(target_frr, |target_frr| {
             go_on(progress(0))?;
-            let fitted = Fitted::new(self, &trainees, target_frr)?;
+            let fitted = Fitted::new(self, &fitted_on(&trainees), target_frr)?;
             go_on(progress(30))?;
             let folds = |design| self.folds(design, &fitted.profile, &trainees);
             let meeting = folds(MEETING_FOLDS)?;
@@ -66,7 +66,7 @@ impl Calibrate for SampleSettings {
     ) -> Result<SampleLock, FitError> {
         let trainees = self.trainees(population)?;
         Ok(SampleLock::new(
-            Fitted::new(self, &trainees, target_frr)?.profile,
+            Fitted::new(self, &fitted_on(&trainees), target_frr)?.profile,
         ))
     }
 
@@ -76,7 +76,7 @@ impl Calibrate for SampleSettings {
         target_frr: f64,
     ) -> Result<(SampleLock, NearMisses), FitError> {
         let trainees = self.trainees(population)?;
-        let profile = Fitted::new(self, &trainees, target_frr)?.profile;
+        let profile = Fitted::new(self, &fitted_on(&trainees), target_frr)?.profile;
         let near_misses = near_misses(&self.folds(MEETING_FOLDS, &profile, &trainees)?)?;
         Ok((SampleLock::new(profile), near_misses))
     }

@@ -2,6 +2,7 @@
 
 use bkg_core::{BitString, FitError, LockProfile, Rings, SampleParameters, SampleProfile};
 use bkg_metrics::{NearMisses, mean};
+use nalgebra::DMatrix;
 
 use super::plan::{MAX_FLIPS, Plan, Turns, choose};
 use super::subsets::agreement;
@@ -79,14 +80,22 @@ impl<Model> View<Model> {
 /// binomial, with the mean m and the variance m (1 − m) / N that unturned pairs show.
 ///
 /// An impostor may try only the first 1, 4, 16, … lockers, and no errors, so the check is made on those too.
-pub(super) fn near_misses<Model>(folds: &[BitFold<Model>]) -> Result<NearMisses, FitError> {
-    let encounters = Encounters::new(folds, |view, owner, turns| {
+pub(super) fn near_misses<Model: Sync>(folds: &[BitFold<Model>]) -> Result<NearMisses, FitError> {
+    let distance = |view: &View<Model>, owner: &BitString, turns: &Vec<BitString>| {
         turns
             .iter()
             .map(|probe| view.distance(owner, probe))
             .fold(1.0, f64::min)
+    };
+    let encounters = Encounters::new(folds, distance, |wanted, view, owners, probes| {
+        wanted.in_tiles(owners.len(), probes.len(), |some, others| {
+            let (owners, probes) = (&owners[some], &probes[others]);
+            DMatrix::from_fn(probes.len(), owners.len(), |probe, owner| {
+                distance(view, owners[owner], probes[probe])
+            })
+        })
     });
-    let all = &encounters.nearest_first;
+    let all = encounters.typical();
     let (view, rotations) = (all[0].view, all[0].probe.len() as f64);
     let unturned: Vec<f64> = all
         .iter()
@@ -117,7 +126,7 @@ pub(super) fn near_misses<Model>(folds: &[BitFold<Model>]) -> Result<NearMisses,
     let mut gains = Vec::new();
     for Encounter {
         view, owner, probe, ..
-    } in all.iter().take(MASKING_SAMPLE)
+    } in encounters.nearest_first.iter().take(MASKING_SAMPLE)
     {
         let openings = |probe| Subsets::expected_openings(view.profile.parameters(), owner, probe);
         gains.push((openings(&probe[0]) / openings(&unmasked(&probe[0])?)).ln());

@@ -63,6 +63,9 @@ pub(super) fn open(
         &turns.0.iter().cloned().chain(doubts).collect::<Vec<_>>(),
     );
     subsets.for_each_batch(BATCH, |first, picks| {
+        if !tester.claims_next_part() {
+            return ControlFlow::Continue(());
+        }
         let count = pads.start_batch(first, picks);
         (0..rotations).try_for_each(|turn| {
             tester.try_pads(first, &pads.of(turn, tester.verifier.hash)[..count])
@@ -75,6 +78,9 @@ pub(super) fn open(
             continue;
         }
         subsets.for_each_batch(BATCH, |first, picks| {
+            if !tester.claims_next_part() {
+                return ControlFlow::Continue(());
+            }
             let count = pads.start_batch(first, picks);
             for turn in 0..rotations {
                 let values = Zeroizing::new(pads.subsets_of(turn));

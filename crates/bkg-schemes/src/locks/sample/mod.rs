@@ -31,9 +31,9 @@ pub use self::guessing::SubsetGuessing;
 #[cfg(feature = "calibrate")]
 pub use self::settings::SampleSettings;
 pub use self::subsets::Subsets;
-use super::guarded::search;
 use super::keyed_hash::{KeyedHash, Witness};
 use super::mechanism::followed;
+use super::opening::search;
 use super::tester::{Tester, Verdict, fresh_witness};
 use super::{Estimate, Guarded, Mechanism};
 use crate::consensus::{Ties, consensus, vote};
@@ -254,6 +254,7 @@ impl Guarded<SampleLock> {
             self.secret(),
             std::slice::from_ref(&enrolled),
             template,
+            1,
             &|_| false,
         )?;
         Ok(filled(&enrolled, &found.hash, &found.witness))

@@ -20,6 +20,59 @@ pub struct Subsets<'a> {
 type Lanes = [u64; 8];
 const LANES: usize = 512;
 
+/// Up to so many trials, each a turned probe and its plan.
+struct LaneSet<'a> {
+    trials: &'a [(BitString, Plan)],
+    /// For each bit of each group. A doubtful bit is never counted as wrong, so this finds too many.
+    not_wrong: Vec<Vec<Lanes>>,
+    /// The most errors that any of them mends.
+    flips: usize,
+    /// Those that have opened no locker yet.
+    waiting: Lanes,
+}
+
+impl<'a> LaneSet<'a> {
+    fn new(
+        parameters: &SampleParameters,
+        enrolled: &BitString,
+        trials: &'a [(BitString, Plan)],
+    ) -> Self {
+        let (mut by_bit, mut waiting) = (
+            vec![Lanes::default(); 8 * enrolled.bytes().len()],
+            Lanes::default(),
+        );
+        for (lane, (turned, _)) in trials.iter().enumerate() {
+            waiting[lane / 64] |= 1 << (lane % 64);
+            let valid = turned.mask().filter(|_| parameters.search.is_some());
+            for (index, (lanes, (own, other))) in by_bit
+                .chunks_mut(8)
+                .zip(enrolled.bytes().iter().zip(turned.bytes()))
+                .enumerate()
+            {
+                let right = !((own ^ other) & valid.map_or(u8::MAX, |valid| valid[index]));
+                for (lanes, shift) in lanes.iter_mut().zip((0..8).rev()) {
+                    lanes[lane / 64] |= u64::from(right >> shift & 1) << (lane % 64);
+                }
+            }
+        }
+        let of_group = |group: &Vec<u16>| {
+            group
+                .iter()
+                .map(|&bit| by_bit.get(usize::from(bit)).copied().unwrap_or_default())
+                .collect()
+        };
+        Self {
+            not_wrong: parameters.groups.iter().map(of_group).collect(),
+            flips: trials
+                .iter()
+                .map(|(_, plan)| plan.extent()[1])
+                .fold(0, usize::max),
+            trials,
+            waiting,
+        }
+    }
+}
+
 impl<'a> Subsets<'a> {
     /// The subsets of `template`.
     pub fn of(template: &'a SampleTemplate) -> Self {
@@ -44,40 +97,33 @@ impl<'a> Subsets<'a> {
             let plan = Plan::new(parameters, &turns, 1.0);
             trials.extend(turns.0.into_iter().map(|turned| (turned, plan)));
         }
-        let mut opens = Vec::new();
-        for trials in trials.chunks(LANES) {
-            // A doubtful bit is never counted as wrong here, so this finds too many.
-            let not_wrong = |&bit: &u16| {
-                let (mut lanes, bit) = (Lanes::default(), usize::from(bit));
-                for (lane, (turned, _)) in trials.iter().enumerate() {
-                    let is_doubtful = parameters.search.is_some() && !turned.is_valid(bit);
-                    lanes[lane / 64] |=
-                        u64::from(is_doubtful || turned.bit(bit) == enrolled.bit(bit))
-                            << (lane % 64);
-                }
-                lanes
-            };
-            let not_wrong: Vec<Vec<Lanes>> = parameters
-                .groups
-                .iter()
-                .map(|group| group.iter().map(not_wrong).collect())
-                .collect();
-            let flips = trials
-                .iter()
-                .map(|(_, plan)| plan.extent()[1])
-                .fold(0, usize::max);
-            let mut waiting = Lanes::default();
-            (0..trials.len()).for_each(|lane| waiting[lane / 64] |= 1 << (lane % 64));
-            let _ = self.for_each_batch(BATCH, |first, picks| {
+        // One pass over the lockers serves every set of lanes, since making their picks is the slow part.
+        let mut sets: Vec<_> = trials
+            .chunks(LANES)
+            .map(|trials| LaneSet::new(parameters, enrolled, trials))
+            .collect();
+        let _ = self.for_each_batch(64 * BATCH, |first, picks| {
+            for LaneSet {
+                trials,
+                not_wrong,
+                flips,
+                waiting,
+            } in &mut sets
+            {
                 let mut opens = |locker: usize, lane: usize| {
                     let picks = &picks[locker * not_wrong.len()..];
                     self.tries(&trials[lane], first + locker, picks, enrolled)
                 };
-                open_lanes(&not_wrong, picks, flips, &mut waiting, &mut opens);
-                ControlFlow::<()>::Continue(())
-            });
-            opens.extend((0..trials.len()).map(|lane| waiting[lane / 64] >> (lane % 64) & 1 == 0));
-        }
+                open_lanes(not_wrong, picks, *flips, waiting, &mut opens);
+            }
+            match sets.iter().all(|set| set.waiting == Lanes::default()) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            }
+        });
+        let is_open =
+            |trial: usize| sets[trial / LANES].waiting[trial % LANES / 64] >> (trial % 64) & 1 == 0;
+        let opens: Vec<bool> = (0..trials.len()).map(is_open).collect();
         let rotations = 1 + 2 * usize::from(parameters.max_rotation);
         Ok(opens
             .chunks(rotations)

@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Times whole commands, beside each other and beside the first release.
+
+It prints a Markdown table. A missed target is marked, and is no error.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from compare import ROOT, hardware
+
+FIRST_RELEASE = "d6aec95"
+Row = tuple[str, "Run", str, str, bool]
+
+
+@dataclass(frozen=True)
+class Run:
+    seconds: float
+    mebibytes: float
+    output: Any
+
+
+def main() -> None:
+    print(f"{hardware()}\n")
+    print("| Work | Time | Peak memory | Beside | Target | Met |")
+    print("|---|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        bkg = built(ROOT)
+        for rows in (quick(bkg), beside_first_release(bkg), large(bkg)):
+            for work, own, beside, target, is_met in rows:
+                cells = [work, f"{own.seconds:.1f} s", f"{own.mebibytes:.0f} MiB"]
+                cells += [beside, target, "yes" if is_met else "**no**"]
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def quick(bkg: Path) -> Iterator[Row]:
+    own = run(bkg, "audit --json")
+    yield "`bkg audit`, with no corpus", own, "", "about 15 s", own.seconds < 16.5
+
+    write_key_table("keys.csv")
+    own = run(bkg, "audit --keys keys.csv --json")
+    work = "Key table of 40 simulated subjects and 4,096 elements"
+    yield work, own, "", "seconds", own.seconds < 10
+
+    narrow, wide = (run(bkg, f"calibrate {people(100, n)} -o {n}") for n in (512, 2048))
+    work = "`calibrate`, 100 simulated subjects of 2,048 features"
+    yield ratio(work, wide, narrow, "at 512 features", 8)
+
+
+def beside_first_release(bkg: Path) -> Iterator[Row]:
+    if "BKG_DATA" not in os.environ:
+        return
+    Path("data").symlink_to(Path(ROOT, os.environ["BKG_DATA"]))
+    source = ROOT / "target" / FIRST_RELEASE
+    if not source.exists():
+        source.mkdir()
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x"], cwd=source, input=archive, check=True)
+    first = built(source)
+    pens = "--scheme biometric-hash --scheme hao-wah --scheme grid-lock"
+    for work, line, most in [
+        ("SVC2004, three schemes", f"svc2004-task2 {pens}", 2),
+        (
+            "Sample lock, simulated irises",
+            "iris-simulated/hard.tsv --scheme sample-lock",
+            1,
+        ),
+    ]:
+        own, old = (
+            run(program, f"audit data/{line} --json") for program in (bkg, first)
+        )
+        if trials(own) != trials(old):
+            sys.exit(
+                f"{work}: owners' trials are {trials(own)}, and were {trials(old)}"
+            )
+        yield ratio(work, own, old, "in the first release", most)
+
+
+def large(bkg: Path) -> Iterator[Row]:
+    small, middle, whole = (
+        run(bkg, f"audit {people(count, 512)} --scheme grid-lock --json")
+        for count in (200, 2000, 10_000)
+    )
+    work = "Grid lock, 2,000 simulated subjects of 512 features"
+    yield ratio(work, middle, small, "at 200 subjects", 12)
+    made = whole.output["schemes"][0]["rates"]["far_random_interval"]["trials"]
+    is_met = whole.seconds < 330 and whole.mebibytes < 4096
+    yield (
+        "The same, 10,000 subjects",
+        whole,
+        f"{made:,} impostors' trials",
+        "about 300 s, 4 GiB",
+        is_met,
+    )
+
+
+def ratio(work: str, own: Run, other: Run, where: str, most: float) -> Row:
+    times = own.seconds / other.seconds
+    beside = f"{times:.2f}× its {other.seconds:.1f} s {where}"
+    return work, own, beside, f"{most}×", times <= most
+
+
+def trials(audit: Run) -> list[int]:
+    return [s["rates"]["frr_interval"]["trials"] for s in audit.output["schemes"]]
+
+
+def people(count: int, features: int) -> str:
+    """Ten noisy samples each of people who differ in 24 hidden ways."""
+    rng, name = np.random.default_rng(1), f"{count}-{features}"
+    means = rng.normal(size=(count, 24)) @ rng.normal(size=(24, features)) / 24**0.5
+    readings = np.repeat(means.astype(np.float32), 10, axis=0)
+    readings += 1.3 * rng.standard_normal(readings.shape, dtype=np.float32)
+    np.save(f"{name}.npy", readings)
+    np.save(f"{name}-labels.npy", np.arange(len(readings)) // 10)
+    return f"{name}.npy --labels {name}-labels.npy"
+
+
+def write_key_table(path: str) -> None:
+    rng = np.random.default_rng(2)
+    means = rng.normal(size=(40, 4096))
+    with open(path, "w") as file:
+        print(
+            "template,subject,kind", *(f"k{n}" for n in range(4096)), sep=",", file=file
+        )
+        for owner in range(40):
+            others = [(other, "random") for other in range(40) if other != owner]
+            for subject, kind in [
+                (owner, "enroll"),
+                *[(owner, "genuine")] * 5,
+                *others,
+            ]:
+                key = np.round(1.5 * means[subject] + rng.normal(size=4096) / 1e4)
+                print(
+                    owner,
+                    subject,
+                    kind,
+                    ",".join(map(str, key.astype(int).tolist())),
+                    sep=",",
+                    file=file,
+                )
+
+
+def built(source: Path) -> Path:
+    build = ["cargo", "build", "--quiet", "--locked", "--release", "-p", "bkg-cli"]
+    subprocess.run([*build, "--target-dir", "target"], cwd=source, check=True)
+    return source / "target/release/bkg"
+
+
+def run(program: Path, line: str) -> Run:
+    """GNU time gives the peak memory: a child of this process would inherit ours."""
+    command = ["/usr/bin/time", "-f", "%M", str(program), *line.split()]
+    start = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    seconds = time.perf_counter() - start
+    if done.returncode != 0:
+        sys.exit(f"bkg {line}: {done.stderr}")
+    output = json.loads(done.stdout) if "--json" in line else None
+    return Run(seconds, int(done.stderr.split()[-1]) / 1024, output)
+
+
+if __name__ == "__main__":
+    main()
