@@ -17,6 +17,9 @@ use bkg_corpus::Seed;
 
 /// Per template, the owner's and the strangers' readings whose key elements are kept.
 const NEARNESS_TRIALS: usize = 20;
+/// A whole search takes about a second, so past so many subjects it is cut short, and the cost is estimated.
+pub(super) const FULLY_SEARCHED: usize = 250;
+pub(super) const SHORT_SEARCH_BITS: u8 = 12;
 
 pub(super) struct FoldOutcome<'a, S: Auditable> {
     pub(super) fitted: &'a Fitted<S>,
@@ -135,6 +138,9 @@ impl<'a, S: Auditable> Run<'a, S> {
     ) -> Result<SubjectOutcome<'a, S::Reading>, AuditError> {
         let (template, forgeries) = (&target.enrolled.template, &target.subject.forgeries[..]);
         let mut referee = target.referee(self)?;
+        if index >= FULLY_SEARCHED {
+            referee.counting_limit = referee.counting_limit.min(1 << SHORT_SEARCH_BITS);
+        }
         let subject = &self.subjects[index];
         let mut impostors = self.impostors(index, target, screened)?;
         referee.far = std::mem::take(&mut impostors.far);

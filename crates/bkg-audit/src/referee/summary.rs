@@ -3,7 +3,7 @@
 use bkg_metrics::{KeyTable, NearMisses};
 use indexmap::IndexMap;
 
-use super::fold::{FoldOutcome, SubjectOutcome};
+use super::fold::{FULLY_SEARCHED, FoldOutcome, SHORT_SEARCH_BITS, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
 use super::prices::blind_bits;
 use super::run::Run;
@@ -189,6 +189,9 @@ impl<S: Auditable> Run<'_, S> {
             }),
             (readings * training.min(MAX_SAMPLED_SUBJECTS) / subjects > MAX_SAMPLED_READINGS).then(|| {
                 format!("Attacks run a seeded sample of {MAX_SAMPLED_READINGS} readings under each template.")
+            }),
+            (subjects > FULLY_SEARCHED && self.protocol.search_bits > SHORT_SEARCH_BITS).then(|| {
+                format!("After the first {FULLY_SEARCHED} subjects, searches under a model run for 2^{SHORT_SEARCH_BITS} guesses, and dearer costs are estimated.")
             }),
             (crowded > 0).then(|| {
                 format!("Over {impostors} impostors come near each of {crowded} templates, so how many of those get in is estimated from a seeded sample of {impostors}.")

@@ -67,6 +67,7 @@ impl<'a, S: Auditable> Target<'a, S> {
                 .as_ref()
                 .map(|of| of(scheme, template).max(1.0)),
             search_limit: run.protocol.search_limit(),
+            counting_limit: run.protocol.search_limit(),
             merge: run.audit.merge,
             confirm: run.audit.confirm.as_ref(),
             elements_of: run.audit.element_rates.map(|(_, of)| of),
@@ -85,6 +86,8 @@ impl<'a, S: Auditable> Target<'a, S> {
 pub(super) struct Referee<'t, 'a, S: Auditable> {
     target: &'t Target<'a, S>,
     search_limit: u64,
+    /// The same for orders whose place for the key can be estimated instead.
+    pub(super) counting_limit: u64,
     merge: Option<Merge<S>>,
     confirm: Option<&'t Confirm<S>>,
     elements_of: Option<Elements<S>>,
@@ -245,7 +248,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
             Guesses::Integers => count_up_to(key, self.search_limit),
             Guesses::Elements(order) => {
                 let (elements, template) = (self.elements()?, &self.target.enrolled.template);
-                let found = price_within(&*order, elements, slack, self.search_limit)?;
+                let found = price_within(&*order, elements, slack, self.counting_limit)?;
                 if found.basis == Basis::Executed
                     && self
                         .confirm
@@ -257,7 +260,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 Score::Found(found)
             }
             Guesses::InLockers(searches) => {
-                price_lockers(&searches, self.elements()?, self.search_limit)?
+                price_lockers(&searches, self.elements()?, self.counting_limit)?
             }
             Guesses::DepthFirst(order) => depth_first(&order, self.elements()?, slack)?,
             Guesses::Estimate(bits) => Score::found(bits, Basis::Extrapolated).revealing(),

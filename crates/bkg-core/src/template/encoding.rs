@@ -26,12 +26,24 @@ pub(super) fn encode<T: Serialize>(
     version: u16,
     value: &T,
 ) -> Result<Vec<u8>, TemplateError> {
+    encode_before(scheme, version, value, &[])
+}
+
+/// The same with `tail` after the value. Copying megabytes is far quicker than serialising them.
+pub(super) fn encode_before<T: Serialize>(
+    scheme: &str,
+    version: u16,
+    value: &T,
+    tail: &[u8],
+) -> Result<Vec<u8>, TemplateError> {
     let name_len = u8::try_from(scheme.len())
         .map_err(|_| invalid("the scheme's name", "it is over 255 bytes"))?;
     let version = version.to_le_bytes();
     let header = [&MAGIC[..], &version, &[name_len], scheme.as_bytes()].concat();
     let mut bytes =
         postcard::to_extend(value, header).map_err(|cause| invalid("the template", cause))?;
+    bytes.reserve_exact(tail.len() + 32);
+    bytes.extend_from_slice(tail);
     bytes.extend(checksum(&bytes));
     if bytes.len() > MAX_TEMPLATE_BYTES {
         return Err(TemplateError::TooLarge);

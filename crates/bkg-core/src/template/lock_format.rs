@@ -14,7 +14,7 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{Envelope, MAGIC, encode};
+use super::encoding::{Envelope, MAGIC, encode_before};
 use super::seal::{Format, Frozen};
 use super::wire::{Body, Wire, invalid, wire};
 use super::{
@@ -115,7 +115,7 @@ macro_rules! stored_profile {
             const VERSION: u16 = $version;
 
             fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-                encode_with(Self::SCHEME, self, ())
+                encode_with(Self::SCHEME, self, (), &[])
             }
 
             fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
@@ -140,18 +140,15 @@ impl<P: LockProfile> Template for LockTemplate<P> {
             wrapped,
             verifier,
         } = self.seal();
-        let (secret, lockers) = (secret.into(), self.blocks().into());
-        encode_with(
-            P::LOCK,
-            self.profile(),
-            SealWire {
-                secret,
-                salt,
-                wrapped,
-                verifier,
-                lockers,
-            },
-        )
+        // The fields of `SealWire`. A list is its length and then its items.
+        let seal = (
+            SecretWire::from(secret),
+            salt,
+            wrapped,
+            verifier,
+            self.blocks().len(),
+        );
+        encode_with(P::LOCK, self.profile(), seal, self.blocks().as_flattened())
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
@@ -217,18 +214,21 @@ fn encode_with<P: LockProfile>(
     scheme: &str,
     profile: &P,
     rest: impl Serialize,
+    tail: &[u8],
 ) -> Result<Vec<u8>, TemplateError> {
     let provenance = profile.provenance();
     match profile.to_wire() {
-        Format::First(wire) => encode(
+        Format::First(wire) => encode_before(
             scheme,
             1,
             &(wire, origin(provenance), unchecked(provenance), rest),
+            tail,
         ),
-        Format::Second(wire) => encode(
+        Format::Second(wire) => encode_before(
             scheme,
             2,
             &(wire, origin(provenance), checked(provenance), rest),
+            tail,
         ),
     }
 }

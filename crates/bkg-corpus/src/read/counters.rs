@@ -13,9 +13,23 @@ const LEAST_COUNT: usize = 10;
 /// one subject's rows apart.
 pub(super) fn counters(samples: &[(Label, FeatureVector)]) -> Vec<usize> {
     let len = samples.first().map_or(0, |(_, first)| first.values().len());
-    let whole: Vec<_> = (0..len)
-        .filter_map(|feature| Some((feature, by_subject(samples, feature)?)))
-        .collect();
+    let is_whole = |&feature: &usize| {
+        samples
+            .iter()
+            .all(|(_, reading)| reading.values()[feature].fract() == 0.0)
+    };
+    let whole: Vec<usize> = (0..len).filter(is_whole).collect();
+    let mut rows: HashMap<&str, Vec<&[f64]>> = HashMap::new();
+    for (label, reading) in samples {
+        rows.entry(&label.subject)
+            .or_default()
+            .push(reading.values());
+    }
+    let by_subject = |feature: usize| -> Vec<Vec<i64>> {
+        rows.values()
+            .map(|own| own.iter().map(|row| row[feature] as i64).collect())
+            .collect()
+    };
     let among_fractions = whole.len() < len;
     let counts = |own: &[Vec<i64>]| {
         let is_run = |values: &[i64]| {
@@ -45,8 +59,11 @@ pub(super) fn counters(samples: &[(Label, FeatureVector)]) -> Vec<usize> {
             && (among_fractions || is_run(&Vec::from_iter(starts)));
         counts_rows || only_rises || names_subjects
     };
-    let found = whole.iter().filter(|(_, own)| counts(own));
-    let found: Vec<usize> = found.map(|&(feature, _)| feature).collect();
+    let found = whole
+        .iter()
+        .copied()
+        .filter(|&feature| counts(&by_subject(feature)));
+    let found: Vec<usize> = found.collect();
     let mut first = HashMap::new();
     let others_vary = samples.iter().any(|(label, reading)| {
         let first: &FeatureVector = first.entry(&label.subject).or_insert(reading);
@@ -55,14 +72,4 @@ pub(super) fn counters(samples: &[(Label, FeatureVector)]) -> Vec<usize> {
         })
     });
     if others_vary { found } else { Vec::new() }
-}
-
-/// Each subject's values of a feature, if all are whole numbers.
-fn by_subject(samples: &[(Label, FeatureVector)], feature: usize) -> Option<Vec<Vec<i64>>> {
-    let mut own: HashMap<&str, Vec<i64>> = HashMap::new();
-    for (label, reading) in samples {
-        let value = Some(reading.values()[feature]).filter(|value| value.fract() == 0.0)?;
-        own.entry(&label.subject).or_default().push(value as i64);
-    }
-    Some(own.into_values().collect())
 }
