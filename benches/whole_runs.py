@@ -47,10 +47,10 @@ def quick(bkg: Path) -> Iterator[Row]:
     own = run(bkg, "audit --json")
     yield "`bkg audit`, with no corpus", own, "", "about 15 s", own.seconds < 16.5
 
-    write_key_table("keys.csv")
-    own = run(bkg, "audit --keys keys.csv --json")
-    work = "Key table of 40 simulated subjects and 4,096 elements"
-    yield work, own, "", "seconds", own.seconds < 10
+    for kind, causes in [("independent", 4096), ("dependent", 6)]:
+        own = run(bkg, f"audit --keys {key_table(causes)} --json")
+        work = f"Key table of 40 simulated subjects and 4,096 {kind} elements"
+        yield work, own, "", "seconds", own.seconds < 10
 
     narrow, wide = (run(bkg, f"calibrate {people(100, n)} -o {n}") for n in (512, 2048))
     work = "`calibrate`, 100 simulated subjects of 2,048 features"
@@ -125,9 +125,10 @@ def people(count: int, features: int) -> str:
     return f"{name}.npy --labels {name}-labels.npy"
 
 
-def write_key_table(path: str) -> None:
-    rng = np.random.default_rng(2)
-    means = rng.normal(size=(40, 4096))
+def key_table(causes: int) -> str:
+    rng, path = np.random.default_rng(2), f"{causes}.csv"
+    means = rng.normal(size=(40, causes)) @ rng.normal(size=(causes, 4096))
+    means /= causes**0.5
     with open(path, "w") as file:
         print(
             "template,subject,kind", *(f"k{n}" for n in range(4096)), sep=",", file=file
@@ -148,6 +149,7 @@ def write_key_table(path: str) -> None:
                     sep=",",
                     file=file,
                 )
+    return path
 
 
 def built(source: Path) -> Path:

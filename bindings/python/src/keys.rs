@@ -198,7 +198,10 @@ pub(crate) fn key_gen<'py>(
 ) -> PyResult<Bound<'py, PyBytes>> {
     let (samples, secret) = (own(&samples), secret.0.clone());
     let opened = watched(py, None, move |watch| {
-        bkg::key_gen_on(threads, &template, &samples, &secret, |_| watch.is_cancelled()).map_err(of_key)
+        bkg::key_gen_on(threads, &template, &samples, &secret, |_| {
+            watch.is_cancelled()
+        })
+        .map_err(of_key)
     })?;
     Ok(PyBytes::new(py, opened.key.expose_secret()))
 }

@@ -19,7 +19,7 @@ pub(crate) fn with_bar<T>(job: impl FnOnce(Progress<'_>) -> T) -> T {
     let bar = ProgressBar::new(1).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(500));
     let result = job(&|step: Step<'_>| {
-        if bar.message() != step.stage {
+        if bar.message() != step.stage || (step.done as u64) < bar.position() / 2 {
             bar.reset();
             bar.set_message(step.stage.to_owned());
         }
@@ -31,7 +31,7 @@ pub(crate) fn with_bar<T>(job: impl FnOnce(Progress<'_>) -> T) -> T {
     result
 }
 
-/// By the whole stage's pace, since each fold starts with a fit in which nothing is counted. The first tenth
+/// By the whole stage's pace, since a fit is counted only when it ends. The first tenth
 /// is too little to go by.
 fn time_left(elapsed: Duration, done: f64) -> Option<Duration> {
     (0.1..1.0)

@@ -148,8 +148,14 @@ fn gaussian_rank_is_the_volume_of_its_ellipsoid() {
 /// With equal biased bits, the keys ahead are those with fewer ones: a sum of binomial coefficients.
 #[test]
 fn biased_bits_rank_as_binomial_sums() {
-    for (size, ones, error) in [(69, 5, 1e-3), (3000, 20, 1e-3), (3000, 400, 0.5)] {
-        let model = IndependentModel::from_weights(vec![vec![(0, 1.02), (1, 1.0)]; size]).unwrap();
+    for (size, ones, weight, error) in [
+        (69, 5, 1.02, 1e-3),
+        (3000, 2, 1.001, 1e-3),
+        (3000, 400, 1.02, 1e-3),
+        (3000, 400, 4.0, 0.5),
+    ] {
+        let model =
+            IndependentModel::from_weights(vec![vec![(0, weight), (1, 1.0)]; size]).unwrap();
         let (mut bits, mut ahead) = (0.0, 0.0);
         for k in 0..ones {
             let ratio = (size - k) as f64 / (k + 1) as f64;

@@ -10,7 +10,7 @@ use crate::{AuditError, Auditable, Population};
 /// Guesses whole keys, commonest first. It needs no model of a key's parts, so hashing a key does
 /// not stop it.
 pub(crate) struct CommonKeys {
-    /// Unset for a scheme so slow that its trials are predicted. That is one which checks its readings.
+    /// Unset for a lock, which takes a whole search to turn a stranger away.
     pub(crate) tries_readings: bool,
 }
 

@@ -64,7 +64,7 @@ pub fn scheme_names() -> impl Iterator<Item = &'static str> {
 
 impl AuditOptions {
     /// Audits on the built-in simulated corpora that suit the schemes. To be quick, the locks get
-    /// budgets of 2^22 and the sample lock templates of 1.5 MB, unless told otherwise.
+    /// budgets of 2^21 and the sample lock templates of 400 kB, unless told otherwise.
     ///
     /// # Errors
     ///

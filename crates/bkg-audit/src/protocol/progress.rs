@@ -1,7 +1,12 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use bkg_features::has_room;
+
 use crate::AuditError;
+
+/// About the most that one thread allocates between two steps. Without so much to spare, work stops.
+const HEADROOM: usize = 256 << 20;
 
 /// Hears how far a long job is, from any thread, and cancels it by returning `Break`.
 pub type Progress<'a> = &'a (dyn Fn(Step<'_>) -> ControlFlow<()> + Sync);
@@ -41,6 +46,7 @@ impl<'a> Stage<'a> {
     }
 
     pub(crate) fn advance(&self, units: usize) -> Result<(), AuditError> {
+        require_room(HEADROOM)?;
         let step = Step {
             stage: self.name,
             done: self.done.fetch_add(units, Ordering::Relaxed) + units,
@@ -51,4 +57,16 @@ impl<'a> Stage<'a> {
             ControlFlow::Break(()) => Err(AuditError::Cancelled),
         }
     }
+}
+
+pub(crate) fn require_room(bytes: usize) -> Result<(), AuditError> {
+    let fault = || {
+        format!(
+            "there is not enough memory, as the work needs about {} MiB more; fewer threads (RAYON_NUM_THREADS) take less",
+            bytes >> 20
+        )
+    };
+    has_room(bytes)
+        .then_some(())
+        .ok_or_else(|| AuditError::Other(fault().into()))
 }

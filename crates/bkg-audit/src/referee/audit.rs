@@ -198,9 +198,7 @@ impl<S: Auditable> Audit<S> {
         + 'static,
     ) -> Self {
         self.predict = Some(Box::new(predict));
-        self.adversary(CommonKeys {
-            tries_readings: false,
-        })
+        self
     }
 
     /// Lets every impostor meet every template. `screen` gets a fold's scheme and many readings.

@@ -7,6 +7,7 @@ use bkg_corpus::Seed;
 use rayon::prelude::*;
 
 use super::Audit;
+use super::audit::Fitting;
 use super::run::Run;
 use crate::protocol::{Stage, in_order, split};
 use crate::{AuditError, Auditable, Progress, Protocol, SchemeReport};
@@ -68,6 +69,11 @@ impl<S: Auditable> Audit<S> {
                 .map(move |attempt| (owner, attempt))
         });
         let folds = protocol.folds.min(subjects.len());
+        // Fitting a lock takes about as long as facing half of those whom it is fitted on.
+        let fit_units = match self.fitting {
+            Fitting::ToRate(..) => subjects.len().min(1000) / 2,
+            Fitting::Tuned(..) => 1,
+        };
         let run = Run {
             audit: self,
             protocol,
@@ -80,7 +86,7 @@ impl<S: Auditable> Audit<S> {
             seed: Seed::new(protocol.seed),
             stage: Stage::new(
                 &self.name,
-                folds + runs * (subjects.len() + folds),
+                folds * fit_units + runs * (subjects.len() + folds),
                 progress,
             ),
         };
@@ -108,7 +114,7 @@ impl<S: Auditable> Audit<S> {
                     "fitting must give one scheme for each target".into(),
                 ));
             }
-            run.stage.advance(1)?;
+            run.stage.advance(fit_units)?;
             let outcomes = slot
                 .get_or_init(|| fitted)
                 .iter()

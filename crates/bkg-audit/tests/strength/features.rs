@@ -117,7 +117,9 @@ fn an_estimate_from_forty_is_at_most_six_bits_above_the_rate_among_a_thousand() 
     {
         let all = people.simulate(1000, seed);
         let all: Vec<_> = all.iter().collect();
-        let (lock, estimate) = settings().fit_and_check(&all[..40], 0.1).unwrap();
+        let (lock, estimate) = settings()
+            .fit_and_check(&all[..40], 0.1, &|_| std::ops::ControlFlow::Continue(()))
+            .unwrap();
         let seen = settings().check(&lock, &all[40..]).unwrap();
         let truth = (seen.trials as f64 / seen.accepted).log2();
         println!(

@@ -79,7 +79,7 @@ pub(crate) struct Audit {
     #[arg(long, value_name = "N", default_value_t = 1, help_heading = "Protocol")]
     probes: usize,
 
-    /// The most guesses in one search of a lock [default: 56000000, or 4194304 with no corpus]
+    /// The most guesses in one search of a lock [default: 56000000, or 2097152 with no corpus]
     #[arg(
         long,
         value_name = "N",
@@ -97,7 +97,7 @@ pub(crate) struct Audit {
     #[arg(long, value_name = "BITS", help_heading = "Protocol")]
     search: Option<u8>,
 
-    /// The sample lock's largest template [default: 6000000, or 1500000 with no corpus]
+    /// The sample lock's largest template [default: 6000000, or 400000 with no corpus]
     #[arg(long, value_name = "BYTES", help_heading = "Protocol")]
     template_size: Option<usize>,
 

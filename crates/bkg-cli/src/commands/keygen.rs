@@ -29,7 +29,7 @@ pub(crate) struct Keygen {
     refresh: bool,
 
     /// Search on at most so many threads [default: one for each core]
-    #[arg(long, value_name = "N", conflicts_with = "refresh")]
+    #[arg(long, value_name = "N", conflicts_with_all = ["refresh", "new_password", "new_password_file"])]
     threads: Option<std::num::NonZeroUsize>,
 
     #[command(flatten)]

@@ -19,7 +19,9 @@ const LONG_KEY: usize = 256;
 
 /// `costs[i]` is the cost of the key's element `i`, measured from that element's least.
 pub(super) fn rank(marginals: &[Marginal], costs: &[f64]) -> Rank {
-    let long = (costs.len() > LONG_KEY).then(|| by_saddlepoint(marginals, costs));
+    let long = (costs.len() > LONG_KEY)
+        .then(|| by_saddlepoint(marginals, costs))
+        .flatten();
     if let Some(rank) = long.filter(|rank| rank.bits > LONG_KEY as f64) {
         return rank;
     }
@@ -88,7 +90,8 @@ pub(super) fn rank(marginals: &[Marginal], costs: &[f64]) -> Rank {
 
 /// Under the [`tilt`] t the total is taken as normal, with deviation σ about the key's own. With K the log
 /// of the tilted mass, and z = t σ ln 2, the keys ahead number `2^(K + t·own) · e^(z²/2) · Φ(−z)`.
-fn by_saddlepoint(marginals: &[Marginal], costs: &[f64]) -> Rank {
+/// `None` if the tilt is so steep that rounding to bins matters, as for a likely key of nearly fair bits.
+fn by_saddlepoint(marginals: &[Marginal], costs: &[f64]) -> Option<Rank> {
     // The tilt leaves no weight on values far dearer than any of the key's.
     let dearest = 40.0 + 8.0 * costs.iter().copied().fold(0.0, f64::max);
     let width = dearest / 2048.0;
@@ -110,7 +113,7 @@ fn by_saddlepoint(marginals: &[Marginal], costs: &[f64]) -> Rank {
             .sqrt();
     // Mills's ratio, to within a third of a bit.
     let shortfall = (2.0 + z * TAU.sqrt()).log2();
-    Rank::ordered(most - 2.0 * shortfall, most - shortfall, most)
+    (tilt < 0.1).then(|| Rank::ordered(most - 2.0 * shortfall, most - shortfall, most))
 }
 
 /// One element's values of cost within the budget, by nearest bin.

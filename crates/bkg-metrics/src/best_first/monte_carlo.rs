@@ -15,6 +15,8 @@ const PILOT_HITS: usize = 8;
 /// Batches are drawn until the relative standard error meets the target.
 const BATCH: usize = 512;
 const MAX_DRAWS: usize = 8192;
+/// A key of thousands of elements would always take the most, and its rank needs no tenths of a bit.
+const MAX_ELEMENTS_DRAWN: usize = 1 << 21;
 const TARGET_ERROR: f64 = 0.1;
 /// Past this relative error only a few draws carry the estimate, and a longer enumeration is tried.
 const DOUBTFUL_ERROR: f64 = 0.4;
@@ -51,7 +53,7 @@ pub(super) fn rank<S: Sampler, I: Iterator<Item = f64>>(
 
     let (mut better, mut tied, mut draws) = (Vec::new(), Vec::new(), 0);
     let mut error = 1.0;
-    while draws < MAX_DRAWS && error > TARGET_ERROR {
+    while draws < MAX_DRAWS && draws * length < MAX_ELEMENTS_DRAWN && error > TARGET_ERROR {
         for Draw { cost, surprise } in (0..BATCH).map(|_| sampler.draw(&mut rng)) {
             if cost < own - tolerance {
                 better.push(surprise);

@@ -2,10 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use bkg_core::{
-    Basis, CheckedStrength, EnrollError, FitError, LockProfile, MAX_BUDGET, Provenance, Refusal,
-    Subject,
-};
+use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, MAX_BUDGET, Provenance, Subject};
 use bkg_metrics::{NearMisses, median};
 
 use super::Lock;
@@ -18,6 +15,9 @@ const MAX_RANDOM_FAR: f64 = 0.01;
 const MAX_REFUSED: f64 = 0.25;
 /// A refusal names the first of these that passes.
 const USUAL_TARGETS: [f64; 8] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5];
+
+/// Hears, from any thread, roughly what percentage of some work is done, and stops it by breaking.
+pub(super) type Percent<'a> = &'a (dyn Fn(usize) -> ControlFlow<()> + Sync);
 
 type Population<'a, C> = [&'a Subject<<<C as Calibrate>::Lock as super::Mechanism>::Reading>];
 
@@ -56,7 +56,7 @@ pub trait Calibrate {
         &self,
         population: &Population<'_, Self>,
         target_frr: f64,
-        progress: &dyn Fn(usize) -> ControlFlow<()>,
+        progress: Percent<'_>,
     ) -> Result<Self::Lock, FitError>;
 
     /// The lock that comes closest to `target_frr`, however weak. This is for audits.
@@ -87,7 +87,7 @@ pub trait Calibrate {
     }
 
     /// That lock, and how near its population comes to opening each other's templates. Each
-    /// pair is judged by a fit on other subjects. This is the check that `calibrate` makes.
+    /// pair is judged by a fit on other subjects. This is the check that `calibrate` makes, and `progress` is as there.
     ///
     /// # Errors
     ///
@@ -96,6 +96,7 @@ pub trait Calibrate {
         &self,
         population: &Population<'_, Self>,
         target_frr: f64,
+        progress: Percent<'_>,
     ) -> Result<(Self::Lock, NearMisses), FitError>;
 
     /// The same check, of a `lock` that was fitted on other people than `population`.
@@ -208,8 +209,6 @@ impl Findings {
         let refusals: Vec<_> = trainees
             .iter()
             .filter_map(|t| lock.assess(&t.enrolment).err())
-            // With many features a profile magnifies its own trainees' noise. The held-out FRR speaks for that.
-            .filter(|cause| !matches!(cause, EnrollError::Refused(Refusal::Inconsistent { .. })))
             .collect();
         let refused = (refusals.len() as f64 / trainees.len() as f64).max(self.too_typical);
         let reasons = [

@@ -29,7 +29,7 @@ impl PairFolds {
     /// 31 folds, each fitted on 81% of the subjects.
     pub(super) const THIRTY_ONE: Self = Self(&[0, 1, 3, 8, 12, 18]);
 
-    fn count(self) -> usize {
+    pub(super) fn count(self) -> usize {
         self.0.len() * (self.0.len() - 1) + 1
     }
 

@@ -4,12 +4,16 @@ mod cell_search;
 mod grid;
 mod sample;
 
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use bkg_core::{FitError, FitToRate, LockProfile, PasswordCost, RejectRate, Scheme, Subject};
 use bkg_schemes::{Calibrate, Guarded, Lock, Secret, bits_added_to_password};
 use rayon::prelude::*;
 
 pub(super) use self::grid::{GRID_LOCK, enrolment_size as grid_enrolment_size};
 pub(super) use self::sample::SAMPLE_LOCK;
+use crate::attack::CommonKeys;
 use crate::built_in::scheme::Job;
 use crate::protocol::{Stage, in_order};
 use crate::{
@@ -59,7 +63,9 @@ impl<L: AuditableLock> Setup<L> {
         } else {
             job.target_frrs
         };
-        Stage::new(&format!("{name}: near misses"), 1, job.progress).advance(0)?;
+        let stage_name = format!("{name}: near misses");
+        let stage = Stage::new(&stage_name, 100 * targets.len(), job.progress);
+        stage.advance(0)?;
         let (audit, locks, check) = match given {
             Some(lock) => {
                 let check = settings.check(&lock, &everyone);
@@ -76,8 +82,21 @@ impl<L: AuditableLock> Setup<L> {
                 )
             }
             None => {
-                let fit =
-                    |&target: &f64| settings.fit_and_check(&everyone, target).map_err(unsuited);
+                let fit = |&target: &f64| {
+                    let done = AtomicUsize::new(0);
+                    let hear = |percent: usize| match stage
+                        .advance(percent.saturating_sub(done.fetch_max(percent, Ordering::Relaxed)))
+                    {
+                        Ok(()) => ControlFlow::Continue(()),
+                        Err(_) => ControlFlow::Break(()),
+                    };
+                    match settings.fit_and_check(&everyone, target, &hear) {
+                        Err(FitError::Cancelled) => {
+                            Err(stage.advance(0).err().unwrap_or(AuditError::Cancelled))
+                        }
+                        outcome => outcome.map_err(unsuited),
+                    }
+                };
                 let (locks, checks) = in_order(targets.par_iter().map(fit))?.into_iter().unzip();
                 (
                     Audit::fitted_to_rate(name, KnownSecret(settings)),
@@ -88,6 +107,9 @@ impl<L: AuditableLock> Setup<L> {
         };
         let audit = audit
             .enrolling(enrolment_size)
+            .adversary(CommonKeys {
+                tries_readings: false,
+            })
             .merging(Guarded::merged)
             .honest_work(|_, template| template.profile().budget().into());
         let (audit, unchecked) = match check {

@@ -6,6 +6,7 @@ use bkg_schemes::{Guarded, SampleLock, SampleSettings};
 
 use super::{Setup, explain, with_known_secret};
 use crate::built_in::scheme::{BuiltIn, Job};
+use crate::protocol::require_room;
 use crate::{
     AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer, Privacy,
     PrivacyAttack, Profile, RefereePricing, Samples, SchemeReport,
@@ -43,6 +44,9 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         _ => None,
     };
     let size = settings.enrolment_samples;
+    // A fold holds about so many templates at once.
+    let folds_at_once = rayon::current_num_threads().min(job.protocol.folds);
+    require_room(90 * folds_at_once * settings.max_template_bytes.min(8 << 20))?;
     let Setup {
         audit,
         locks,

@@ -99,6 +99,7 @@ impl KeyTrials {
             }
         };
         let stage = Stage::new(&self.name, slacks.len() * self.owners.len(), progress);
+        stage.advance(0)?;
         let reports = slacks
             .iter()
             .map(|slacks| self.judge(slacks, protocol, &stage));

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::GridSettings;
 use super::cells::nats;
 use super::geometry::Grids;
-use super::held_out::{HeldOut, hold_out, noise, spreads};
+use super::held_out::{HeldOut, Tick, hold_out, noise, spreads};
 use super::projection::{Projection, check_room};
 use crate::locks::calibration::{OwnerTrials, careful_frr, check_search};
 use crate::locks::trainee::{Trainee, fitted_on};
@@ -25,6 +25,9 @@ const BISECTIONS: usize = 8;
 const NOISE_SCALE: f64 = 0.45;
 /// The share of a probe's noise variance that pulling it towards the mean can undo.
 const PULL: f64 = 0.7;
+/// With far more features than subjects, those who were fitted on lie so far out that the pull would lock them
+/// out. It may move them by this many noise deviations, as an RMS over the directions. Real corpora need 0.4.
+const MAX_DRAG: f64 = 0.5;
 /// The owner's costs are −ln(probability) in these steps.
 const STEPS_PER_NAT: f64 = 8.0;
 /// The stored cost table ends at this distance, in cells. Fitting prices impostors much further out.
@@ -54,6 +57,8 @@ pub(super) struct Fitted<'a> {
 pub(super) struct Material<'a> {
     settings: &'a GridSettings,
     projection: Projection,
+    /// The mean square of the trainees' own positions, along each direction.
+    own_squares: DVector<f64>,
     held_out: Vec<HeldOut>,
     blank: GridParameters,
     /// The numbers of directions to choose from.
@@ -81,6 +86,7 @@ impl<'a> Material<'a> {
     pub(super) fn new(
         settings: &'a GridSettings,
         trainees: &[Trainee<'_, FeatureVector>],
+        tick: Tick<'_>,
     ) -> Result<Self, FitError> {
         check_search(trainees, settings.probes, settings.max_budget)?;
         let trainees = &fitted_on(trainees);
@@ -91,7 +97,7 @@ impl<'a> Material<'a> {
         choices.dedup();
         let most = choices[choices.len() - 1];
         let projection = Projection::fit(&trainees.iter().collect::<Vec<_>>(), most)?;
-        let held_out = hold_out(trainees, most)?;
+        let held_out = hold_out(trainees, most, tick)?;
         let strangest = held_out.iter().map(|s| s.strangeness).fold(0.0, f64::max);
         let blank = GridParameters {
             set: example.set().into(),
@@ -106,8 +112,12 @@ impl<'a> Material<'a> {
             },
             ..GridParameters::default()
         };
+        let own = trainees
+            .iter()
+            .map(|t| projection.apply_to_mean(&t.enrolment).map(|z| z * z));
         Ok(Self {
             settings,
+            own_squares: own.sum::<DVector<f64>>() / trainees.len() as f64,
             projection,
             held_out,
             blank,
@@ -176,12 +186,14 @@ impl<'a> Material<'a> {
         let stored = far_costs
             .iter()
             .take((REACH * GridProfile::COST_STEPS as f64) as usize + 1);
-        let axes = spreads.iter().enumerate();
+        let axes = spreads.iter().zip(self.pulls(&spreads, noise)).enumerate();
         // Luck at a cell's edge matters less with fewer directions, and every grid costs the owner work.
         let grids = (1u16 << (directions / 3).min(8)).min(GridProfile::MAX_GRIDS);
         let mut parameters = GridParameters {
             directions: axes
-                .map(|(number, &spread)| direction(&self.projection, number, spread, noise, scale))
+                .map(|(number, (&spread, pull))| {
+                    direction(&self.projection, number, spread, pull, scale)
+                })
                 .collect(),
             costs: stored.map_while(|&cost| u8::try_from(cost).ok()).collect(),
             search: Some(GridSearch {
@@ -220,6 +232,25 @@ impl<'a> Material<'a> {
             },
             far_costs,
         }
+    }
+
+    /// `pull = 1 − PULL · noise² / (noise² + spread²)`: a probe far from the mean is partly there by chance.
+    fn pulls(&self, spreads: &[f64], noise: f64) -> Vec<f64> {
+        let shares = || {
+            spreads
+                .iter()
+                .map(|spread| PULL / (1.0 + (spread / noise).powi(2)))
+        };
+        let drag = mean(
+            shares()
+                .zip(&self.own_squares)
+                .map(|(share, square)| share * share * square),
+        )
+        .sqrt()
+            / noise;
+        shares()
+            .map(|share| 1.0 - share * (MAX_DRAG / drag).min(1.0))
+            .collect()
     }
 
     /// The number of held-out owners' attempts, and their costs on trial salts, or `below` if no less.
@@ -335,19 +366,18 @@ pub(super) fn usual_counts(parameters: &GridParameters) -> Vec<f64> {
     counts
 }
 
-/// `pull = 1 − PULL · noise² / (noise² + spread²)`: a probe far from the mean is partly there by chance.
 fn direction(
     projection: &Projection,
     number: usize,
     spread: f64,
-    noise: f64,
+    pull: f64,
     scale: f64,
 ) -> Direction {
     let weights = projection.weights.row(number);
     Direction {
         weights: weights.iter().map(|w| (w * scale) as f32).collect(),
         offset: (projection.offsets[number] * scale) as f32,
-        pull: (1.0 - PULL / (1.0 + (spread / noise).powi(2))) as f32,
+        pull: pull as f32,
         spread: (spread * scale) as f32,
         trial_shifts: [0; 32],
     }

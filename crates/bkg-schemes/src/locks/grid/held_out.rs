@@ -9,7 +9,10 @@ use super::position::{merged, strangeness};
 use super::projection::Projection;
 use crate::locks::trainee::Trainee;
 
-const INNER_FOLDS: usize = 10;
+/// Is called before each projection, and may stop the work.
+pub(super) type Tick<'a> = &'a (dyn Fn() -> Result<(), FitError> + Sync);
+
+pub(super) const INNER_FOLDS: usize = 10;
 /// Readings that never vary still get cells of some width: noise is at least this share of the
 /// widest spread.
 const LEAST_NOISE: f64 = 1.0 / 20.0;
@@ -27,8 +30,10 @@ pub(super) struct HeldOut {
 pub(super) fn hold_out(
     trainees: &[Trainee<'_, FeatureVector>],
     directions: usize,
+    tick: Tick<'_>,
 ) -> Result<Vec<HeldOut>, FitError> {
     let of_fold = |fold: usize| -> Result<Vec<HeldOut>, FitError> {
+        tick()?;
         let mut held_out = Vec::new();
         let others = (0..trainees.len()).filter(|index| index % INNER_FOLDS != fold);
         let projection = Projection::fit(

@@ -1,4 +1,5 @@
-use std::ops::ControlFlow;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bkg_core::{FeatureVector, FitError, GridProfile, Subject};
 use bkg_features::FeatureSet;
@@ -10,12 +11,12 @@ use super::GridLock;
 use super::attacker::{attacker_bits, locker_counts};
 use super::fitting::{Fitted, Material, usual_counts};
 use super::geometry::Grids;
-use super::held_out::HeldOut;
+use super::held_out::{HeldOut, INNER_FOLDS, Tick};
 use super::impostors::near_misses;
 use super::position::{merged, typical_position};
 use super::projection::Projection;
 use super::upright::upright;
-use crate::locks::calibration::{Calibrate, DEFAULT_BUDGET, Findings, approved, go_on};
+use crate::locks::calibration::{Calibrate, DEFAULT_BUDGET, Findings, Percent, approved, go_on};
 use crate::locks::encounters::PairFolds;
 use crate::locks::trainee::{Trainee, enough};
 
@@ -62,16 +63,19 @@ impl Calibrate for GridSettings {
         &self,
         population: &[&Subject<FeatureVector>],
         target_frr: f64,
-        progress: &dyn Fn(usize) -> ControlFlow<()>,
+        progress: Percent<'_>,
     ) -> Result<GridLock, FitError> {
         self.with_trainees(population, |trainees| {
             go_on(progress(0))?;
-            let material = Material::new(self, trainees)?;
+            let material = Material::new(self, trainees, &ticks(progress, 0..20, INNER_FOLDS))?;
             approved(target_frr, |target_frr| {
                 go_on(progress(20))?;
                 let mut fitted = material.fitted(target_frr)?;
-                go_on(progress(50))?;
-                let (findings, budget) = (findings(&fitted, trainees)?, fitted.parameters.budget);
+                let tick = ticks(progress, 30..90, PairFolds::THIRTY_ONE.count());
+                let (findings, budget) = (
+                    findings(&fitted, trainees, &tick)?,
+                    fitted.parameters.budget,
+                );
                 fitted.parameters.provenance.checked = Some(findings.strength(budget));
                 go_on(progress(90))?;
                 let floor = (f64::from(budget).log2(), "the owner's own budget");
@@ -86,7 +90,7 @@ impl Calibrate for GridSettings {
         target_frr: f64,
     ) -> Result<GridLock, FitError> {
         self.with_trainees(population, |trainees| {
-            lock(Material::new(self, trainees)?.fitted(target_frr)?)
+            lock(Material::new(self, trainees, &|| Ok(()))?.fitted(target_frr)?)
         })
     }
 
@@ -96,7 +100,7 @@ impl Calibrate for GridSettings {
         target_frrs: &[f64],
     ) -> Result<Vec<GridLock>, FitError> {
         self.with_trainees(population, |trainees| {
-            let material = Material::new(self, trainees)?;
+            let material = Material::new(self, trainees, &|| Ok(()))?;
             target_frrs
                 .iter()
                 .map(|&target| lock(material.fitted(target)?))
@@ -108,11 +112,16 @@ impl Calibrate for GridSettings {
         &self,
         population: &[&Subject<FeatureVector>],
         target_frr: f64,
+        progress: Percent<'_>,
     ) -> Result<(GridLock, NearMisses), FitError> {
         self.with_trainees(population, |trainees| {
-            let material = Material::new(self, trainees)?;
+            let material = Material::new(self, trainees, &ticks(progress, 0..20, INNER_FOLDS))?;
             let fitted = material.fitted(target_frr)?;
-            let near_misses = check_fitted(&fitted, trainees)?;
+            let near_misses = check_fitted(
+                &fitted,
+                trainees,
+                &ticks(progress, 25..85, PairFolds::THIRTY_ONE.count()),
+            )?;
             Ok((lock(fitted)?, near_misses))
         })
     }
@@ -206,15 +215,35 @@ impl GridSettings {
     }
 }
 
+/// Moves `progress` through `percents` in so many even `steps`.
+fn ticks(
+    progress: Percent<'_>,
+    percents: Range<usize>,
+    steps: usize,
+) -> impl Fn() -> Result<(), FitError> + Sync {
+    let done = AtomicUsize::new(0);
+    move || {
+        go_on(progress(
+            percents.start + percents.len() * done.fetch_add(1, Ordering::Relaxed) / steps,
+        ))
+    }
+}
+
 fn lock(fitted: Fitted<'_>) -> Result<GridLock, FitError> {
     Ok(GridLock::new(GridProfile::new(fitted.parameters)?))
 }
 
-fn check_fitted(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<NearMisses, FitError> {
+fn check_fitted(
+    fitted: &Fitted<'_>,
+    trainees: &Trainees<'_>,
+    tick: Tick<'_>,
+) -> Result<NearMisses, FitError> {
     let in_cells = |position: DVector<f64>| fitted.in_cells(&position);
     let folds = PairFolds::THIRTY_ONE.hold_out(
         trainees,
-        |training| Projection::fit(training, fitted.parameters.directions.len()),
+        |training| {
+            tick().and_then(|()| Projection::fit(training, fitted.parameters.directions.len()))
+        },
         |projection, enrolment, probes| {
             let probes = probes.iter().map(|probe| in_cells(projection.apply(probe)));
             Ok((
@@ -226,7 +255,11 @@ fn check_fitted(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<NearMiss
     near_misses(&fitted.parameters, &folds, trainees)
 }
 
-fn findings(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<Findings, FitError> {
+fn findings(
+    fitted: &Fitted<'_>,
+    trainees: &Trainees<'_>,
+    tick: Tick<'_>,
+) -> Result<Findings, FitError> {
     let parameters = &fitted.parameters;
     let model_bits =
         |s: &HeldOut| attacker_bits(parameters, &fitted.in_cells(&s.enrolled), f64::INFINITY);
@@ -259,7 +292,7 @@ fn findings(fitted: &Fitted<'_>, trainees: &Trainees<'_>) -> Result<Findings, Fi
     let budget_bits = f64::from(parameters.budget).log2();
     let is_handwriting = FeatureSet::of_tag(&parameters.set).is_some();
     Ok(Findings {
-        near_misses: check_fitted(fitted, trainees)?,
+        near_misses: check_fitted(fitted, trainees, tick)?,
         too_typical: mean(model_bits.iter().map(|&bits| f64::from(bits < budget_bits))),
         model_bits,
         owners: fitted.owners,

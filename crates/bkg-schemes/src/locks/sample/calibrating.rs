@@ -1,7 +1,5 @@
 //! Checks and approves a sample lock's profile.
 
-use std::ops::ControlFlow;
-
 use bkg_core::{BitString, FitError, LockProfile, SampleProfile, Subject};
 use bkg_metrics::{NearMisses, median};
 
@@ -9,7 +7,7 @@ use super::fitting::{Fitted, statistics};
 use super::impostors::{BitFold, View, near_misses};
 use super::patterns::entropy_rate;
 use super::{BitModel, SampleLock, SampleSettings, SubsetGuessing, Subsets};
-use crate::locks::calibration::{Calibrate, Findings, approved, go_on};
+use crate::locks::calibration::{Calibrate, Findings, Percent, approved, go_on};
 use crate::locks::encounters::PairFolds;
 use crate::locks::trainee::{Trainee, fitted_on};
 
@@ -26,7 +24,7 @@ impl Calibrate for SampleSettings {
         &self,
         population: &[&Subject<BitString>],
         target_frr: f64,
-        progress: &dyn Fn(usize) -> ControlFlow<()>,
+        progress: Percent<'_>,
     ) -> Result<SampleLock, FitError> {
         let trainees = self.trainees(population)?;
         approved(target_frr, |target_frr| {
@@ -74,9 +72,11 @@ impl Calibrate for SampleSettings {
         &self,
         population: &[&Subject<BitString>],
         target_frr: f64,
+        progress: Percent<'_>,
     ) -> Result<(SampleLock, NearMisses), FitError> {
         let trainees = self.trainees(population)?;
         let profile = Fitted::new(self, &fitted_on(&trainees), target_frr)?.profile;
+        go_on(progress(50))?;
         let near_misses = near_misses(&self.folds(MEETING_FOLDS, &profile, &trainees)?)?;
         Ok((SampleLock::new(profile), near_misses))
     }
