@@ -162,7 +162,8 @@ fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
     let report = audit
         .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
         .unwrap();
-    assert!(report.failed_to_enroll < 4 && report.privacy.len() == 7);
+    assert!(report.enrolled >= 18, "{:?}", report.enrolment_failures);
+    assert_eq!(report.privacy.len(), 7);
     assert!(
         report
             .privacy

@@ -246,7 +246,7 @@ fn held_out_likelihood_finds_the_model_that_made_the_data() {
     let wide: Vec<Vec<i64>> = (0..100).map(&mut doubled).collect();
     let model = best_model(&KeyTable::from_rows(wide).unwrap(), None).unwrap();
     let bits = model.estimate_rank(&doubled(0)).unwrap().bits;
-    assert!((bits / 1000.0 - 3f64.log2()).abs() < 0.2, "{bits}");
+    assert!((bits / 1000.0 - 3f64.log2()).abs() < 0.15, "{bits}");
 
     // Repeated rows look like dependence, until each subject's rows are held out together.
     let groups: Vec<_> = (0..300).map(|row| row / 15 * 4).collect();

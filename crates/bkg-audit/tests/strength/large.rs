@@ -74,13 +74,16 @@ fn the_check_of_a_thousand_people_takes_every_pair_and_agrees_with_that_of_fewer
     assert!((0.9..1.1).contains(&ratio), "{ratio}");
 }
 
+/// Calibration is refused if the subjects cannot enrol under the profile that was fitted on them.
 #[test]
 fn far_more_features_than_samples_can_be_calibrated() {
-    let people = People::Normal(1500, 0.1).simulate(12, 5);
     let settings = GridSettings {
         max_budget: 1 << 14,
         ..settings()
     };
-    let outcome = settings.calibrate(&people.iter().collect::<Vec<_>>(), 0.2);
-    assert!(outcome.is_ok(), "{outcome:?}");
+    for (subjects, features) in [(12, 1500), (20, 512)] {
+        let people = People::Normal(features, 0.1).simulate(subjects, 5);
+        let outcome = settings.calibrate(&people.iter().collect::<Vec<_>>(), 0.2);
+        assert!(outcome.is_ok(), "{outcome:?}");
+    }
 }

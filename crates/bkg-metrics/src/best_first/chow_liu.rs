@@ -14,6 +14,8 @@ use crate::tally::Tally;
 
 /// A column with more values than this has too few rows for each, and stays independent.
 const MAX_LINKED_LEVELS: usize = 64;
+/// Among this many, every column has a partner that beats Akaike's penalty by chance.
+const MANY_COLUMNS: usize = 256;
 
 /// Lets each key element depend on one other. Ranks are Monte-Carlo estimates.
 ///
@@ -21,7 +23,8 @@ const MAX_LINKED_LEVELS: usize = 64;
 ///
 /// `P(key) = Π P(key_i | key_parent(i))`, over the spanning forest of greatest total
 /// `I(a; b) - (k_a - 1)(k_b - 1) / (n·ln 2)`, for `n` rows and columns of `k` values. The second term is
-/// Akaike's penalty, which leaves out links that chance would explain.
+/// Akaike's penalty, which leaves out links that chance would explain. Among `m ≥ 256` columns it grows by
+/// `ln m / (n·ln 2)`, about what chance gives a column's best partner.
 ///
 /// `P(x | v) = (count(x, v) + α·P_i(x)) / (count(v) + α)`, where `α = k / 2` and `P_i` is the distribution
 /// of [`IndependentModel`](super::IndependentModel). Columns of over 64 values are not linked.
@@ -152,6 +155,10 @@ fn forest(columns: &[Column], subjects: usize) -> Result<Vec<(usize, Option<usiz
     )?;
     let members: Vec<_> = linkable.iter().map(|&index| &columns[index]).collect();
     let information = Tally::new(&members).pairwise_information();
+    let for_choice = match members.len() {
+        ..MANY_COLUMNS => 0.0,
+        many => (many as f64).ln(),
+    };
 
     let mut links: Vec<_> = alone.into_iter().map(|index| (index, None)).collect();
     // Each member outside the forest, with the gain and parent of its best link into it.
@@ -164,7 +171,8 @@ fn forest(columns: &[Column], subjects: usize) -> Result<Vec<(usize, Option<usiz
         let (added, _, parent) = outside.remove(best);
         for (member, best_gain, best_parent) in &mut outside {
             let freedom = (members[added].levels() - 1) * (members[*member].levels() - 1);
-            let gain = information[added][*member] - freedom as f64 / (subjects as f64 * LN_2);
+            let penalty = (freedom as f64 + for_choice) / (subjects as f64 * LN_2);
+            let gain = information[added][*member] - penalty;
             if gain > *best_gain {
                 (*best_gain, *best_parent) = (gain, Some(links.len()));
             }

@@ -11,10 +11,10 @@ use rayon::prelude::*;
 use super::GridSettings;
 use super::cells::nats;
 use super::geometry::Grids;
-use super::held_out::{HeldOut, Tick, hold_out, noise, spreads};
+use super::held_out::{Projected, Tick, hold_out, noise, spreads};
 use super::projection::{Projection, check_room};
 use crate::locks::calibration::{OwnerTrials, careful_frr, check_search};
-use crate::locks::trainee::{Trainee, fitted_on};
+use crate::locks::trainee::{Trainee, enough, fitted_on};
 
 /// The numbers of directions to choose from.
 const DIRECTIONS: [usize; 6] = [16, 24, 32, 40, 48, 56];
@@ -28,6 +28,8 @@ const PULL: f64 = 0.7;
 /// With far more features than subjects, those who were fitted on lie so far out that the pull would lock them
 /// out. It may move them by this many noise deviations, as an RMS over the directions. Real corpora need 0.4.
 const MAX_DRAG: f64 = 0.5;
+/// Their noise is magnified too, along the later directions. Fewer are taken if more of their own probes than this fail.
+const MAX_SEEN_FRR: f64 = 0.25;
 /// The owner's costs are −ln(probability) in these steps.
 const STEPS_PER_NAT: f64 = 8.0;
 /// The stored cost table ends at this distance, in cells. Fitting prices impostors much further out.
@@ -47,7 +49,7 @@ const LEAST_MAX_STRANGENESS: f64 = 2.5;
 /// A profile, and the held-out subjects that chose it.
 pub(super) struct Fitted<'a> {
     pub(super) parameters: GridParameters,
-    pub(super) held_out: &'a [HeldOut],
+    pub(super) held_out: &'a [Projected],
     /// Turns a projection's unit into cell widths.
     pub(super) scale: f64,
     pub(super) owners: OwnerTrials,
@@ -57,9 +59,9 @@ pub(super) struct Fitted<'a> {
 pub(super) struct Material<'a> {
     settings: &'a GridSettings,
     projection: Projection,
-    /// The mean square of the trainees' own positions, along each direction.
-    own_squares: DVector<f64>,
-    held_out: Vec<HeldOut>,
+    /// Some of the trainees, under the projection that was fitted on them.
+    seen: Vec<Projected>,
+    held_out: Vec<Projected>,
     blank: GridParameters,
     /// The numbers of directions to choose from.
     choices: Vec<usize>,
@@ -112,12 +114,12 @@ impl<'a> Material<'a> {
             },
             ..GridParameters::default()
         };
-        let own = trainees
-            .iter()
-            .map(|t| projection.apply_to_mean(&t.enrolment).map(|z| z * z));
+        let seen = enough(trainees)
+            .into_iter()
+            .map(|t| Projected::new(t, &projection, 0));
         Ok(Self {
             settings,
-            own_squares: own.sum::<DVector<f64>>() / trainees.len() as f64,
+            seen: seen.collect::<Result<_, _>>()?,
             projection,
             held_out,
             blank,
@@ -132,7 +134,10 @@ impl<'a> Material<'a> {
         let judged = self.choices.par_iter().map(|&directions| {
             let design = self.narrowest(directions, target_frr);
             (
-                design.owners.frr <= target_frr,
+                (
+                    design.owners.frr <= target_frr,
+                    self.seen_frr(&design) <= target_frr.max(MAX_SEEN_FRR),
+                ),
                 self.separation(&design),
                 design,
             )
@@ -208,7 +213,8 @@ impl<'a> Material<'a> {
             .rfind(|&cost| cells(cost) <= self.settings.max_budget.into())
             .unwrap_or(0);
 
-        let (count, mut costs) = self.owners_costs(&parameters, scale, affordable + 1);
+        let (count, mut costs) =
+            self.owners_costs(&self.held_out, &parameters, scale, affordable + 1);
         costs.sort_unstable();
         let misses = (careful_frr(target_frr, count) * costs.len() as f64) as usize;
         let stop = costs[costs.len() - 1 - misses].min(affordable);
@@ -241,31 +247,36 @@ impl<'a> Material<'a> {
                 .iter()
                 .map(|spread| PULL / (1.0 + (spread / noise).powi(2)))
         };
-        let drag = mean(
-            shares()
-                .zip(&self.own_squares)
-                .map(|(share, square)| share * share * square),
-        )
-        .sqrt()
-            / noise;
+        let drags = self.seen.iter().flat_map(|s| shares().zip(&s.enrolled));
+        let drag = mean(drags.map(|(share, z)| (share * z).powi(2))).sqrt() / noise;
         shares()
             .map(|share| 1.0 - share * (MAX_DRAG / drag).min(1.0))
             .collect()
     }
 
-    /// The number of held-out owners' attempts, and their costs on trial salts, or `below` if no less.
+    fn seen_frr(
+        &self,
+        Design {
+            parameters, scale, ..
+        }: &Design,
+    ) -> f64 {
+        let stop = parameters
+            .search
+            .map_or(0, |search| search.stop_cost.into());
+        let (_, costs) = self.owners_costs(&self.seen, parameters, *scale, stop + 1);
+        mean(costs.iter().map(|&cost| f64::from(cost > stop)))
+    }
+
+    /// The number of the `owners`' attempts, and their costs on trial salts, or `below` if no less.
     fn owners_costs(
         &self,
+        owners: &[Projected],
         parameters: &GridParameters,
         scale: f64,
         below: usize,
     ) -> (usize, Vec<usize>) {
         let probes = self.settings.probes;
-        let count: usize = self
-            .held_out
-            .iter()
-            .map(|s| s.probes.chunks(probes).len())
-            .sum();
+        let count: usize = owners.iter().map(|s| s.probes.chunks(probes).len()).sum();
         let laid: Vec<_> = (0..MAX_SALTS)
             .map(|salt| Grids::trial(parameters, salt))
             .collect();
@@ -275,12 +286,7 @@ impl<'a> Material<'a> {
             (TRIALS / count).clamp(1, MAX_SALTS)
         };
         let mut costs = Vec::new();
-        for (number, subject) in self
-            .held_out
-            .iter()
-            .enumerate()
-            .step_by(count.div_ceil(TRIALS))
-        {
+        for (number, subject) in owners.iter().enumerate().step_by(count.div_ceil(TRIALS)) {
             for grids in laid.iter().cycle().skip(number % MAX_SALTS).take(salts) {
                 let cells = grids.cells(&in_cells(parameters, scale, &subject.enrolled));
                 let lower = |below: usize, probe: &DVector<f64>| {

@@ -18,7 +18,7 @@ pub(super) const INNER_FOLDS: usize = 10;
 const LEAST_NOISE: f64 = 1.0 / 20.0;
 
 /// One subject's positions, in the projection's own unit.
-pub(super) struct HeldOut {
+pub(super) struct Projected {
     pub(super) fold: usize,
     pub(super) enrolled: DVector<f64>,
     pub(super) probes: Vec<DVector<f64>>,
@@ -26,34 +26,43 @@ pub(super) struct HeldOut {
     pub(super) strangeness: f64,
 }
 
+impl Projected {
+    pub(super) fn new(
+        trainee: &Trainee<'_, FeatureVector>,
+        projection: &Projection,
+        fold: usize,
+    ) -> Result<Self, FitError> {
+        let project =
+            |readings: &[&FeatureVector]| readings.iter().map(|r| projection.apply(r)).collect();
+        let enrolment: Vec<_> = trainee.enrolment.iter().collect();
+        let enrolled = merged(enrolment[0].set(), &projection.standards, &enrolment)?;
+        Ok(Self {
+            fold,
+            enrolled: projection.apply_to_mean(&trainee.enrolment),
+            probes: project(&trainee.probes),
+            forgeries: project(&trainee.forgeries),
+            strangeness: strangeness(&projection.standards, enrolled.values()),
+        })
+    }
+}
+
 /// Every trainee, each under the projection of the other inner folds.
 pub(super) fn hold_out(
     trainees: &[Trainee<'_, FeatureVector>],
     directions: usize,
     tick: Tick<'_>,
-) -> Result<Vec<HeldOut>, FitError> {
-    let of_fold = |fold: usize| -> Result<Vec<HeldOut>, FitError> {
+) -> Result<Vec<Projected>, FitError> {
+    let of_fold = |fold: usize| -> Result<Vec<Projected>, FitError> {
         tick()?;
-        let mut held_out = Vec::new();
         let others = (0..trainees.len()).filter(|index| index % INNER_FOLDS != fold);
         let projection = Projection::fit(
             &others.map(|i| &trainees[i]).collect::<Vec<_>>(),
             directions,
         )?;
-        let project =
-            |readings: &[&FeatureVector]| readings.iter().map(|r| projection.apply(r)).collect();
-        for trainee in trainees.iter().skip(fold).step_by(INNER_FOLDS) {
-            let enrolment: Vec<_> = trainee.enrolment.iter().collect();
-            let enrolled = merged(enrolment[0].set(), &projection.standards, &enrolment)?;
-            held_out.push(HeldOut {
-                fold,
-                enrolled: projection.apply_to_mean(&trainee.enrolment),
-                probes: project(&trainee.probes),
-                forgeries: project(&trainee.forgeries),
-                strangeness: strangeness(&projection.standards, enrolled.values()),
-            });
-        }
-        Ok(held_out)
+        let held_out = trainees.iter().skip(fold).step_by(INNER_FOLDS);
+        held_out
+            .map(|trainee| Projected::new(trainee, &projection, fold))
+            .collect()
     };
     let folds: Vec<_> = (0..INNER_FOLDS).into_par_iter().map(of_fold).collect();
     let folds = folds.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -61,7 +70,7 @@ pub(super) fn hold_out(
 }
 
 /// The RMS distance along one direction from a probe to its own enrolment.
-pub(super) fn noise(held_out: &[HeldOut], spreads: &[f64]) -> f64 {
+pub(super) fn noise(held_out: &[Projected], spreads: &[f64]) -> f64 {
     let misses = held_out
         .iter()
         .flat_map(|s| s.probes.iter().map(|probe| probe - &s.enrolled));
@@ -74,7 +83,7 @@ pub(super) fn noise(held_out: &[HeldOut], spreads: &[f64]) -> f64 {
 /// and would flatter every strength.
 ///
 /// It is smoothed by a least-squares line: `ln spread = intercept + slope · ln(1 + direction)`.
-pub(super) fn spreads(held_out: &[HeldOut], directions: usize) -> Vec<f64> {
+pub(super) fn spreads(held_out: &[Projected], directions: usize) -> Vec<f64> {
     let directions = || 0..directions;
     let x = |direction: usize| (direction as f64).ln_1p();
     let y = |direction: usize| {

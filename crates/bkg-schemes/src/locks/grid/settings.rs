@@ -11,7 +11,7 @@ use super::GridLock;
 use super::attacker::{attacker_bits, locker_counts};
 use super::fitting::{Fitted, Material, usual_counts};
 use super::geometry::Grids;
-use super::held_out::{HeldOut, INNER_FOLDS, Tick};
+use super::held_out::{INNER_FOLDS, Projected, Tick};
 use super::impostors::near_misses;
 use super::position::{merged, typical_position};
 use super::projection::Projection;
@@ -262,10 +262,10 @@ fn findings(
 ) -> Result<Findings, FitError> {
     let parameters = &fitted.parameters;
     let model_bits =
-        |s: &HeldOut| attacker_bits(parameters, &fitted.in_cells(&s.enrolled), f64::INFINITY);
+        |s: &Projected| attacker_bits(parameters, &fitted.in_cells(&s.enrolled), f64::INFINITY);
     let counts = usual_counts(parameters);
     // Whether each forgery gets in, and the cells that it takes on the cheapest number of grids.
-    let forgers = |(number, subject): (usize, &HeldOut)| -> (Vec<bool>, Vec<f64>) {
+    let forgers = |(number, subject): (usize, &Projected)| -> (Vec<bool>, Vec<f64>) {
         let grids = Grids::trial(parameters, number);
         let cells = grids.cells(&fitted.in_cells(&subject.enrolled));
         let outcome = |forgery| {
