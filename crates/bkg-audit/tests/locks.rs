@@ -154,22 +154,23 @@ fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
         Refreshed(lock.with_secret(Secret::device_key(&[0; 32]))),
     )
     .sampling_impostors(2);
-    let protocol = Protocol {
-        folds: 2,
-        search_bits: 4,
-        ..Protocol::default()
-    };
-    let report = audit
-        .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
-        .unwrap();
-    assert!(report.enrolled >= 18, "{:?}", report.enrolment_failures);
-    assert_eq!(report.privacy.len(), 7);
-    assert!(
-        report
-            .privacy
-            .values()
-            .all(|attack| attack.p_value.is_some() && !attack.succeeded)
-    );
+    // One audit in a hundred raises a false alarm. A leak shows under every seed.
+    let alarms = [1, 2].map(|seed| {
+        let protocol = Protocol {
+            folds: 2,
+            search_bits: 4,
+            seed,
+            ..Protocol::default()
+        };
+        let report = audit
+            .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
+            .unwrap();
+        assert!(report.enrolled >= 18, "{:?}", report.enrolment_failures);
+        let attacks = || report.privacy.values();
+        assert_eq!(attacks().filter_map(|attack| attack.p_value).count(), 7);
+        attacks().any(|attack| attack.succeeded)
+    });
+    assert_ne!(alarms, [true; 2]);
 }
 
 #[test]
