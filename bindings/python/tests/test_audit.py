@@ -243,6 +243,8 @@ def test_ctrl_c_stops_the_work_while_other_threads_run(corpus):
         def key_gen(self, reading, template):
             calls.append(time.sleep(0.01))
 
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     eyes = bkg.Corpus.simulate("iris", subjects=30, samples=6)
     for work in (lambda: bkg.calibrate(eyes), lambda: bkg.audit(corpus, Slow())):
         # The timer fires only if the interpreter is released.
