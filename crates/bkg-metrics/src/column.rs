@@ -10,11 +10,7 @@ pub(crate) struct Column {
 
 impl Column {
     pub(crate) fn new(labels: &[i64]) -> Self {
-        let (low, high) = labels
-            .iter()
-            .fold((i64::MAX, i64::MIN), |(low, high), &label| {
-                (low.min(label), high.max(label))
-            });
+        let (low, high) = extremes(labels);
         let span = high.abs_diff(low);
         if span >= labels.len() as u64 {
             return Self::by_sorting(labels);
@@ -107,4 +103,13 @@ impl Column {
             .iter()
             .filter_map(move |&count| sorted.split_off(..count))
     }
+}
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+fn extremes(labels: &[i64]) -> (i64, i64) {
+    let (mut low, mut high) = (i64::MAX, i64::MIN);
+    for &label in labels {
+        (low, high) = (low.min(label), high.max(label));
+    }
+    (low, high)
 }

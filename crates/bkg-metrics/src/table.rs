@@ -1,3 +1,5 @@
+use std::sync::OnceLock;
+
 use crate::column::Column;
 use crate::error::{MetricsError, Result, require_at_most, require_some};
 use crate::tally::Tally;
@@ -5,10 +7,17 @@ use crate::tally::Tally;
 /// Keys of one length: a row per key and a column per key element.
 ///
 /// Elements are labels, and -1 is a label like any other. A table has at least one row and one column.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct KeyTable {
-    elements: Vec<i64>,
     columns: Vec<Column>,
+    /// The same, row by row. Most measures never ask for it.
+    elements: OnceLock<Vec<i64>>,
+}
+
+impl PartialEq for KeyTable {
+    fn eq(&self, other: &Self) -> bool {
+        self.columns == other.columns
+    }
 }
 
 impl KeyTable {
@@ -21,39 +30,28 @@ impl KeyTable {
     ///
     /// If there are no rows, or the rows are empty or differ in length.
     pub fn from_rows(rows: impl IntoIterator<Item = impl AsRef<[i64]>>) -> Result<Self> {
-        let (mut elements, mut width) = (Vec::new(), None);
         let rows: Vec<_> = rows.into_iter().collect();
-        elements.reserve_exact(rows.iter().map(|key| key.as_ref().len()).sum());
-        for (row, key) in rows.iter().enumerate() {
-            let key = key.as_ref();
-            let expected = *width.get_or_insert(key.len());
-            if key.len() != expected {
-                return Err(MetricsError::RaggedRow {
-                    row,
-                    expected,
-                    found: key.len(),
-                });
-            }
-            require_some("key elements", key)?;
-            elements.extend_from_slice(key);
+        let rows: Vec<_> = rows.iter().map(AsRef::as_ref).collect();
+        let first = rows.first().ok_or(MetricsError::Empty { what: "rows" })?;
+        require_some("key elements", first)?;
+        let expected = first.len();
+        if let Some(row) = rows.iter().position(|key| key.len() != expected) {
+            return Err(MetricsError::RaggedRow {
+                row,
+                expected,
+                found: rows[row].len(),
+            });
         }
-        let width = width.ok_or(MetricsError::Empty { what: "rows" })?;
-        let columns = (0..width)
-            .map(|index| {
-                Column::new(
-                    &elements
-                        .chunks_exact(width)
-                        .map(|row| row[index])
-                        .collect::<Vec<_>>(),
-                )
-            })
-            .collect();
-        Ok(Self { elements, columns })
+        let column = |index: usize| Column::new(&Vec::from_iter(rows.iter().map(|key| key[index])));
+        Ok(Self {
+            columns: (0..expected).map(column).collect(),
+            elements: OnceLock::new(),
+        })
     }
 
     /// The number of keys.
     pub fn row_count(&self) -> usize {
-        self.elements.len() / self.columns.len()
+        self.columns[0].codes.len()
     }
 
     /// The number of elements in a key.
@@ -63,7 +61,10 @@ impl KeyTable {
 
     /// The keys, in the order given.
     pub fn rows(&self) -> std::slice::ChunksExact<'_, i64> {
-        self.elements.chunks_exact(self.columns.len())
+        let key = |row: usize| self.columns.iter().map(move |c| c.values[c.codes[row]]);
+        self.elements
+            .get_or_init(|| (0..self.row_count()).flat_map(key).collect())
+            .chunks_exact(self.columns.len())
     }
 
     /// The plug-in [`entropy`](crate::entropy) of each column. A constant column gives exactly 0.
