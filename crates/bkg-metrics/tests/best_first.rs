@@ -367,3 +367,11 @@ fn cube(low: i64, high: i64, length: usize) -> Vec<Vec<i64>> {
             .collect()
     })
 }
+
+#[test]
+fn an_exhaustive_search_covers_each_columns_range() {
+    let table = KeyTable::from_rows([[1, 5], [2, 5], [-1, 5]]).unwrap();
+    let model = best_model(&table, None).unwrap();
+    let bits = [-2, -1, 0, 2, 3].map(|first| model.exhaustive_bits(&[first, 5]));
+    assert_eq!(bits, [None, Some(2.0), Some(2.0), Some(2.0), None]);
+}

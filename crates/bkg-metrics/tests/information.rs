@@ -38,6 +38,15 @@ fn exclusive_or_is_known_only_from_both_inputs() {
 }
 
 #[test]
+fn a_table_is_the_keys_that_it_was_given() {
+    let keys = [[7, i64::MAX, -1], [5, i64::MIN, -1], [7, 0, -2]];
+    let [read, unread] = [(); 2].map(|()| KeyTable::from_rows(keys).unwrap());
+    assert_eq!(Vec::from_iter(read.rows()), keys);
+    assert_eq!(read, unread);
+    assert_ne!(read, KeyTable::from_rows(keys.iter().rev()).unwrap());
+}
+
+#[test]
 fn matrix_matches_each_pair_and_stays_in_bounds() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let levels = [1, 2, 16, 16, 17, 3, 16, 500, 1, 15, 2, 9];
@@ -133,6 +142,7 @@ fn bad_input_is_refused() {
     assert!(guessing_distance(&[1.0], 1, 0.0).is_err());
     assert!(success_rate_bits(&[1.0], 0).is_err() && work_factor_bits(&[1.0], 0.0).is_err());
     assert!(KeyTable::from_rows([[0; 1]; 0]).is_err() && KeyTable::from_rows([[0; 0]]).is_err());
+    assert!(KeyTable::from_rows([vec![1], vec![1, 2]]).is_err());
     let ragged = KeyTable::from_rows([vec![1, 2], vec![1]]);
     assert_eq!(
         ragged,
