@@ -5,6 +5,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::{ChowLiuModel, GaussianModel, GuessOrder, IndependentModel, Rank};
+use crate::column::Column;
 use crate::error::{Result, require_length};
 use crate::table::KeyTable;
 
@@ -27,13 +28,10 @@ const MIN_SUBJECTS: usize = 4;
 ///
 /// If `groups` does not have one entry per row.
 pub fn best_model(table: &KeyTable, groups: Option<&[usize]>) -> Result<Box<dyn GuessOrder>> {
-    let range = |column: usize| {
-        let values = || table.rows().map(|row| row[column]);
-        values().fold(i64::MAX, i64::min)..=values().fold(i64::MIN, i64::max)
-    };
+    let range = |column: &Column| column.values[0]..=column.values[column.levels() - 1];
     Ok(Box::new(WithRanges {
         model: choose(table, groups)?,
-        ranges: (0..table.column_count()).map(range).collect(),
+        ranges: table.columns().iter().map(range).collect(),
     }))
 }
 
