@@ -1,5 +1,6 @@
 //! A false accept rate that is too small to see, from how near impostors come.
 
+use std::collections::HashSet;
 use std::f64::consts::LN_2;
 
 use serde::Serialize;
@@ -27,6 +28,17 @@ pub struct Impostors<'a> {
     pub thresholds: &'a [(f64, f64)],
 }
 
+/// A part of the owner's search, which an impostor may make in place of the whole.
+#[derive(Clone, Debug)]
+pub struct Shortcut {
+    /// log2 of the owner's guesses over this search's.
+    pub cheaper_bits: f64,
+    /// How many of the trials it lets in.
+    pub accepted: f64,
+    /// As for [`Impostors`].
+    pub thresholds: Vec<(f64, f64)>,
+}
+
 /// A false accept rate, checked against near misses. A rate in bits is −log2 of the rate.
 ///
 /// # Formula
@@ -47,7 +59,7 @@ pub struct NearMisses {
     /// The false accept rate, in bits.
     pub far_bits: f64,
     /// The bits that an impostor saves by making only part of the owner's search, net of the fewer that
-    /// then get in. It is 0 until the caller, who knows the search, sets it.
+    /// then get in.
     pub shortcut_bits: f64,
     /// The same rate if the model were right.
     pub model_far_bits: f64,
@@ -69,6 +81,10 @@ pub struct NearMisses {
     pub observed: Vec<(f64, f64)>,
     /// The same along the extension, from the nearest pair to the median threshold.
     pub extended: Vec<(f64, f64)>,
+    /// The names in each of the nearest pairs, from the nearest. It is empty until the caller, who
+    /// knows them, sets it.
+    #[serde(skip)]
+    pub nearest_pairs: Vec<[String; 2]>,
 }
 
 /// More pairs than this would say less about the very nearest.
@@ -83,6 +99,9 @@ impl NearMisses {
     /// The fewest pairs that leave a tail to fit: those of seven subjects.
     pub const MIN_PAIRS: usize = 21;
 
+    /// How many [nearest pairs](Self::nearest_pairs) are named.
+    pub const NAMED_PAIRS: usize = 8;
+
     /// What impostors pay for each key that they find, in bits over the owner's work.
     pub fn cost_bits(&self) -> f64 {
         self.far_bits - self.shortcut_bits
@@ -95,6 +114,22 @@ impl NearMisses {
     /// If there are under [`MIN_PAIRS`](Self::MIN_PAIRS) pairs or fewer trials than pairs, no
     /// threshold, or a number that is not finite.
     pub fn measure(impostors: &Impostors<'_>) -> Result<Self> {
+        Self::with_shortcuts(impostors, &[], &[])
+    }
+
+    /// The same for impostors who take whichever of `shortcuts` finds a key most cheaply.
+    ///
+    /// A short search reaches only distances that even owners seldom come within, since every reading
+    /// is noisy. So past the nearest pair, F also falls as the share of the `genuine` distances does.
+    ///
+    /// # Errors
+    ///
+    /// As [`measure`](Self::measure).
+    pub fn with_shortcuts(
+        impostors: &Impostors<'_>,
+        shortcuts: &[Shortcut],
+        genuine: &[f64],
+    ) -> Result<Self> {
         let &Impostors {
             pairs,
             accepted,
@@ -148,11 +183,15 @@ impl NearMisses {
             let by_dimension = caution * dimension * (smallness(distance) - smallness(nearest));
             (pairs as f64).log2() + by_model - doubt * (by_model - by_dimension).max(0.0)
         };
-        let share_bits = |distance: f64| match distance < nearest {
-            true => extension(distance).min(tail.observed_bits(distance)),
+        let owner_bits = |distance: f64| {
+            let within = genuine.iter().filter(|&&own| own <= distance).count();
+            ((genuine.len() + 1) as f64 / (within + 1) as f64).log2()
+        };
+        let share_bits = |distance: f64, noise_bits: f64| match distance < nearest {
+            true => (extension(distance) + noise_bits).min(tail.observed_bits(distance)),
             false => tail.observed_bits(distance),
         };
-        let far_bits = |bits: &dyn Fn(f64) -> f64| {
+        let rate_bits = |thresholds: &[(f64, f64)], bits: &dyn Fn(f64) -> f64| {
             let terms = thresholds
                 .iter()
                 .map(|&(distance, chance)| chance - bits(distance));
@@ -162,13 +201,25 @@ impl NearMisses {
         let end = median_threshold(thresholds);
         let along = |step: usize| nearest + (end - nearest) * step as f64 / EXTENDED_POINTS as f64;
         let extended = (0..=EXTENDED_POINTS).map(along).filter(|_| end < nearest);
-        let by_people = far_bits(&share_bits).min((trials as f64 / accepted).log2());
+        let seen_bits = |accepted: f64| (trials as f64 / accepted).log2();
+        let by_people = rate_bits(thresholds, &|d| share_bits(d, 0.0)).min(seen_bits(accepted));
         let made_up_bits = impostors.made_up_bits.filter(|&bits| bits < by_people);
+        let (far_bits, usual_noise) = (made_up_bits.unwrap_or(by_people), owner_bits(nearest));
+        let saved = |shortcut: &Shortcut| {
+            let rate = |bits: &dyn Fn(f64) -> f64| rate_bits(&shortcut.thresholds, bits);
+            let people = rate(&|d| share_bits(d, owner_bits(d) - usual_noise));
+            // A made-up reading that matches is as near as the owner's own.
+            let made_up = impostors
+                .made_up_bits
+                .map_or(f64::INFINITY, |bits| bits + rate(&owner_bits));
+            let rarer = people.min(seen_bits(shortcut.accepted)).min(made_up) - far_bits;
+            shortcut.cheaper_bits - rarer.max(0.0)
+        };
         Ok(Self {
-            far_bits: made_up_bits.unwrap_or(by_people),
-            shortcut_bits: 0.0,
+            far_bits,
+            shortcut_bits: shortcuts.iter().map(saved).fold(0.0, f64::max),
             made_up_bits,
-            model_far_bits: far_bits(&rarity),
+            model_far_bits: rate_bits(thresholds, &rarity),
             pairs,
             trials,
             accepted,
@@ -180,7 +231,27 @@ impl NearMisses {
                 .map(|d| (rarity(d), tail.observed_bits(d)))
                 .collect(),
             extended: extended.map(|d| (rarity(d), extension(d))).collect(),
+            nearest_pairs: Vec::new(),
         })
+    }
+
+    /// The first [`NAMED_PAIRS`](Self::NAMED_PAIRS) of `pairs` that differ, whichever way round.
+    pub fn named<'a>(pairs: impl IntoIterator<Item = [&'a String; 2]>) -> Vec<[String; 2]> {
+        let mut met = HashSet::new();
+        let ordered = pairs.into_iter().map(|[a, b]| [a.min(b), a.max(b)]);
+        let distinct = ordered.filter(|&pair| met.insert(pair));
+        let named = distinct.map(|pair| pair.map(String::clone));
+        named.take(Self::NAMED_PAIRS).collect()
+    }
+
+    /// Whether the nearest few pairs decide the rate: they are all who got in, or the model fails.
+    pub fn rests_on_few_pairs(&self) -> bool {
+        let pairs_let_in = self.accepted * self.pairs as f64 / self.trials as f64;
+        match self.seen_far() {
+            _ if self.made_up_bits.is_some() => false,
+            Some(_) => pairs_let_in <= Self::NAMED_PAIRS as f64,
+            None => self.doubt > 0.0,
+        }
     }
 
     /// The share of trials that got in, if at least one did.
@@ -188,7 +259,7 @@ impl NearMisses {
         (self.accepted >= 1.0).then(|| self.accepted / self.trials as f64)
     }
 
-    /// Whether the rate is, to within a bit, one at which impostors were seen to get in.
+    /// Whether the rate is, to within a bit, one at which the trials get in.
     pub fn is_measured(&self) -> bool {
         self.seen_far()
             .is_some_and(|far| -far.log2() <= self.far_bits + 1.0)

@@ -1,7 +1,7 @@
 //! Distances are exact quantiles of F(d) = d^k, so a threshold of 2^-10 lets in 2^(-10 k).
 #![cfg(test)]
 
-use bkg_metrics::{Impostors, MetricsError, NearMisses};
+use bkg_metrics::{Impostors, MetricsError, NearMisses, Shortcut};
 
 const PAIRS: usize = 2000;
 
@@ -66,6 +66,38 @@ fn a_sample_stands_for_the_trials_that_are_not_listed() {
             near.observed
                 .iter()
                 .all(|(model, seen)| (model - seen).abs() < 0.15)
+        );
+    }
+}
+
+/// In three ways, half the reach lets in an eighth, so a search that is 2^10 times cheaper saves 7 bits. If
+/// only one owner in four comes that near, it saves 5.
+#[test]
+fn a_shortcut_saves_its_work_less_the_impostors_that_it_loses() {
+    let quantile = |rank: usize| (rank as f64 / PAIRS as f64).cbrt();
+    let impostors = Impostors {
+        distances: &(1..=PAIRS).map(quantile).collect::<Vec<_>>(),
+        farther: (&[], 0),
+        pairs: PAIRS,
+        accepted: 0.0,
+        made_up_bits: None,
+        rarity: &|distance| -3.0 * distance.log2(),
+        thresholds: &[(0.02, 0.0)],
+    };
+    let shortcuts = [Shortcut {
+        cheaper_bits: 10.0,
+        accepted: 0.0,
+        thresholds: vec![(0.01, 0.0)],
+    }];
+    for (genuine, saved) in [
+        (vec![0.005; 400], 7.0),
+        ([0.005, 0.015, 0.015, 0.015].repeat(100), 5.0),
+    ] {
+        let near = NearMisses::with_shortcuts(&impostors, &shortcuts, &genuine).unwrap();
+        assert!(
+            (near.shortcut_bits - saved).abs() < 0.25,
+            "{}",
+            near.shortcut_bits
         );
     }
 }

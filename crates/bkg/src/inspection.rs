@@ -211,7 +211,7 @@ fn percent(share: f64) -> String {
     let decimals = (-1.0 - share.log10().floor()).clamp(1.0, 6.0) as usize;
     match share > 0.0 {
         true => format!("{:.decimals$}%", 100.0 * share),
-        false => "none seen".into(),
+        false => "none predicted".into(),
     }
 }
 

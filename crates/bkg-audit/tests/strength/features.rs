@@ -55,6 +55,21 @@ fn few_causes_are_counted() {
     );
 }
 
+/// Leaving out grids, of at most 256, could save no more than 8 bits.
+#[test]
+fn impostors_who_search_less_deep_pay_less() {
+    let settings = GridSettings {
+        max_budget: GridSettings::default().max_budget,
+        ..settings()
+    };
+    let people = People::FewCauses(3).simulate(40, 0);
+    let go_on = |_| std::ops::ControlFlow::Continue(());
+    let (_, near) = settings
+        .fit_and_check(&Vec::from_iter(&people), 0.1, &go_on)
+        .unwrap();
+    assert!(near.shortcut_bits > 8.0, "{}", near.shortcut_bits);
+}
+
 #[test]
 fn a_right_model_keeps_most_of_its_figure() {
     for seed in 0..3 {
@@ -66,14 +81,14 @@ fn a_right_model_keeps_most_of_its_figure() {
 
 #[test]
 fn audit_calibration_and_enrolment_give_one_figure() {
-    let people = People::FewCauses(4).simulate(60, 2);
+    let people = People::FewCauses(7).simulate(60, 2);
     let (known, newcomers) = people.split_at(40);
     let lock = settings()
         .calibrate(&known.iter().collect::<Vec<_>>(), 0.1)
         .unwrap();
     let median = f64::from(lock.profile().provenance().checked.unwrap().median_bits);
     let calibrated = median - f64::from(lock.profile().budget()).log2();
-    let audited = margin(People::FewCauses(4), 2)
+    let audited = margin(People::FewCauses(7), 2)
         .1
         .near_misses
         .unwrap()
@@ -102,7 +117,7 @@ fn audit_calibration_and_enrolment_give_one_figure() {
 /// Prints the table in docs/strength.md. The estimate is from 40 people, and the truth is the rate
 /// at which 960 others open each other's templates under the same profile.
 #[test]
-fn an_estimate_from_forty_is_at_most_six_bits_above_the_rate_among_a_thousand() {
+fn an_estimate_from_forty_is_at_most_two_bits_above_the_rate_among_a_thousand() {
     let kinds = [
         People::Families(100, 0.15),
         People::FewCauses(3),
@@ -131,6 +146,15 @@ fn an_estimate_from_forty_is_at_most_six_bits_above_the_rate_among_a_thousand() 
         );
         // So few may get in that the truth is known only roughly, so the bound takes three more.
         let least_truth = (seen.trials as f64 / (seen.accepted + 3.0)).log2();
-        assert!((least_truth - 9.0..=least_truth + 6.0).contains(&estimate.far_bits));
+        let allowed = least_truth - 9.0..=least_truth + 2.0;
+        assert!(allowed.contains(&estimate.far_bits));
+        println!(
+            "  cheapest search: {:.1}, and among the others {:.1}",
+            estimate.cost_bits(),
+            seen.cost_bits()
+        );
+        assert!(estimate.cost_bits() <= seen.cost_bits() + 2.0);
+        // Without the check, only the population that fits the model would pass.
+        assert!(matches!(people, People::Normal(..)) || estimate.model_far_bits > *allowed.end());
     }
 }

@@ -75,7 +75,7 @@ pub struct CheckedStrength {
     pub probes: u32,
     /// The pairs of subjects who were compared. A rate under one in this many is extrapolated.
     pub pairs: u32,
-    /// The share of other subjects' probes that were seen to open a template.
+    /// The share of other subjects' probes that would open a template.
     pub far_random: f32,
     /// The same for skilled forgeries, if the population had any.
     pub far_skilled: Option<f32>,
@@ -87,7 +87,7 @@ pub struct CheckedStrength {
 pub enum Basis {
     /// A search reached the key.
     Executed,
-    /// Impostors were seen to get in at the rate that gives this cost.
+    /// Impostors' trials, run or exactly predicted, get in at the rate that gives this cost.
     Measured,
     /// It lies past what any search or trial reached, and comes from a model.
     Extrapolated,

@@ -229,7 +229,22 @@ impl Findings {
         ];
         match reasons.into_iter().flatten().collect::<Vec<_>>() {
             none if none.is_empty() => Ok(lock),
-            reasons => Err(reasons),
+            mut reasons => {
+                let near = &self.near_misses;
+                let ceiling = f64::from(budget).log2() + near.cost_bits();
+                if (far > MAX_RANDOM_FAR || ceiling < floor.0) && near.rests_on_few_pairs() {
+                    let pairs: Vec<_> = near
+                        .nearest_pairs
+                        .iter()
+                        .map(|pair| pair.join(" and "))
+                        .collect();
+                    reasons.push(format!(
+                        "that rests on a few pairs, which may each be one person under two names ({})",
+                        pairs.join(", ")
+                    ));
+                }
+                Err(reasons)
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::f64::consts::{LN_2, SQRT_2, TAU};
 
 use bkg_core::FitError;
-use bkg_metrics::{Impostors, NearMisses};
+use bkg_metrics::{Impostors, NearMisses, Shortcut};
 use rayon::prelude::*;
 
 use super::nearest::{Pair, Wanted, keep_least};
@@ -14,6 +14,7 @@ use super::trainee::{Trainee, enough};
 /// trial is still made, and only the nearest and a sample are kept.
 const ENOUGH_TRIALS: usize = 200_000;
 const MAX_PROBES: usize = 10;
+const GENUINE_TRIALS: usize = 2000;
 
 /// Folds in which every pair of subjects is held out together. Fold f holds out subject s when
 /// s − f, modulo the number of folds, is one of the offsets; and every remainder but 0 is the
@@ -58,6 +59,7 @@ impl PairFolds {
             let view = fit(&enough(training.iter().map(|&s| &trainees[s])))?;
             let seen = held_out.iter().map(|&subject| {
                 let Trainee {
+                    id,
                     enrolment,
                     probes: all,
                     ..
@@ -66,6 +68,7 @@ impl PairFolds {
                 let (owner, probes) = see(&view, enrolment, &spaced.collect::<Vec<_>>())?;
                 Ok(HeldOut {
                     subject,
+                    id: (*id).into(),
                     owner,
                     probes,
                 })
@@ -92,6 +95,7 @@ pub(super) struct Fold<View, Owner, Probe> {
 
 pub(super) struct HeldOut<Owner, Probe> {
     pub(super) subject: usize,
+    id: String,
     pub(super) owner: Owner,
     pub(super) probes: Vec<Probe>,
 }
@@ -102,6 +106,8 @@ pub(super) struct Encounter<'a, View, Owner, Probe> {
     pub(super) owner: &'a Owner,
     pub(super) probe: &'a Probe,
     pub(super) distance: f64,
+    /// Of the owner and the impostor.
+    ids: [&'a String; 2],
 }
 
 pub(super) struct Encounters<'a, View, Owner, Probe> {
@@ -109,6 +115,8 @@ pub(super) struct Encounters<'a, View, Owner, Probe> {
     pub(super) nearest_first: Vec<Encounter<'a, View, Owner, Probe>>,
     /// In that case a random sample of all, also from the nearest.
     sample: Vec<Encounter<'a, View, Owner, Probe>>,
+    /// The distances of some owners' own probes.
+    genuine: Vec<f64>,
     trials: usize,
     pub(super) pairs: usize,
 }
@@ -118,12 +126,12 @@ struct Meeting<'a, View, Owner, Probe> {
     fold: &'a Fold<View, Owner, Probe>,
     owners: Vec<&'a Owner>,
     /// Each with its subject.
-    probes: Vec<(usize, &'a Probe)>,
+    probes: Vec<(&'a HeldOut<Owner, Probe>, &'a Probe)>,
 }
 
 impl<'a, View, Owner, Probe> Meeting<'a, View, Owner, Probe> {
     fn of(fold: &'a Fold<View, Owner, Probe>) -> Self {
-        let own = |s: &'a HeldOut<Owner, Probe>| s.probes.iter().map(|probe| (s.subject, probe));
+        let own = |s: &'a HeldOut<Owner, Probe>| s.probes.iter().map(move |probe| (s, probe));
         Self {
             fold,
             owners: fold.held_out.iter().map(|s| &s.owner).collect(),
@@ -138,7 +146,11 @@ impl<'a, View, Owner, Probe> Meeting<'a, View, Owner, Probe> {
             number,
             ..
         } = self.fold;
-        design.meet_in(*number, held_out[owner].subject, self.probes[probe].0)
+        design.meet_in(
+            *number,
+            held_out[owner].subject,
+            self.probes[probe].0.subject,
+        )
     }
 }
 
@@ -157,12 +169,14 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
                     owners,
                     probes,
                 } = &meetings[fold];
+                let ids = [&fold.held_out[owner].id, &probes[probe].0.id];
                 let (view, owner, probe) = (&fold.view, owners[owner], probes[probe].1);
                 Encounter {
                     view,
                     owner,
                     probe,
                     distance: distance(view, owner, probe),
+                    ids,
                 }
             };
             let mut encounters: Vec<_> = places.map(encounter).collect();
@@ -209,7 +223,15 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
             let (owner, probe) = (owner % meeting.owners.len(), probe % meeting.probes.len());
             meeting.meet(owner, probe).then_some((fold, owner, probe))
         });
+        let own = folds.iter().flat_map(|fold| {
+            let trials = fold
+                .held_out
+                .iter()
+                .flat_map(|s| s.probes.iter().map(move |probe| (&s.owner, probe)));
+            trials.map(|(owner, probe)| distance(&fold.view, owner, probe))
+        });
         Self {
+            genuine: own.take(GENUINE_TRIALS).collect(),
             sample: sorted(&mut draws.flatten().take(if trials > ENOUGH_TRIALS {
                 ENOUGH_TRIALS
             } else {
@@ -230,20 +252,15 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
         }
     }
 
-    /// `chance` is that of an encounter getting in, given its number. [`Impostors`] defines the rest.
-    pub(super) fn measure(
+    /// How many of the trials get in. `chance` is that of one encounter, given its number.
+    pub(super) fn accepted(
         &self,
         chance: impl Fn(usize, &Encounter<'a, View, Owner, Probe>) -> f64,
-        rarity: &dyn Fn(f64) -> f64,
-        thresholds: &[(f64, f64)],
-        made_up_bits: Option<f64>,
-    ) -> Result<NearMisses, FitError> {
+    ) -> f64 {
         // Working out a chance is slow, so it stops after a whole run that is too far to matter.
         const RUN: usize = 1024;
         const NEGLIGIBLE: f64 = 0.001;
-        let last = self.nearest_first.last().map_or(0.0, |e| e.distance);
-        let farther = &self.sample[self.sample.partition_point(|e| e.distance <= last)..];
-        let unlisted = self.trials - self.nearest_first.len();
+        let (farther, unlisted) = self.farther();
         let sampled = farther
             .chunks(RUN)
             .map(|run| (run, unlisted as f64 / farther.len() as f64));
@@ -264,6 +281,19 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
                 break;
             }
         }
+        accepted
+    }
+
+    /// [`Impostors`] defines the arguments.
+    pub(super) fn measure(
+        &self,
+        accepted: f64,
+        rarity: &dyn Fn(f64) -> f64,
+        thresholds: &[(f64, f64)],
+        made_up_bits: Option<f64>,
+        shortcuts: &[Shortcut],
+    ) -> Result<NearMisses, FitError> {
+        let (farther, unlisted) = self.farther();
         let [distances, farther] = [&self.nearest_first, farther]
             .map(|all| all.iter().map(|e| e.distance).collect::<Vec<_>>());
         let impostors = Impostors {
@@ -275,7 +305,19 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
             thresholds,
             made_up_bits,
         };
-        NearMisses::measure(&impostors).map_err(|cause| FitError::Other(cause.into()))
+        let mut near_misses = NearMisses::with_shortcuts(&impostors, shortcuts, &self.genuine)
+            .map_err(|cause| FitError::Other(cause.into()))?;
+        near_misses.nearest_pairs = NearMisses::named(self.nearest_first.iter().map(|e| e.ids));
+        Ok(near_misses)
+    }
+
+    /// The sampled encounters past the nearest, and how many trials they stand for.
+    fn farther(&self) -> (&[Encounter<'a, View, Owner, Probe>], usize) {
+        let last = self.nearest_first.last().map_or(0.0, |e| e.distance);
+        (
+            &self.sample[self.sample.partition_point(|e| e.distance <= last)..],
+            self.trials - self.nearest_first.len(),
+        )
     }
 }
 

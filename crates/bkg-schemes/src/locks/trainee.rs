@@ -14,6 +14,7 @@ const MAX_FITTED: (usize, usize) = (1000, 20_000);
 /// enrolled would show no noise, and narrow the lock until it seemed very strong.
 #[derive(Clone)]
 pub(super) struct Trainee<'a, R> {
+    pub(super) id: &'a str,
     pub(super) enrolment: Vec<R>,
     /// At least one.
     pub(super) probes: Vec<&'a R>,
@@ -64,6 +65,7 @@ impl<'a, R: Clone> Trainee<'a, R> {
             is_copy,
         );
         (!probes.is_empty()).then(|| Self {
+            id: &subject.id,
             enrolment,
             probes,
             forgeries: spaced(&subject.forgeries.iter().collect::<Vec<_>>(), is_copy),

@@ -46,12 +46,8 @@ impl<'a> Grids<'a> {
 
     /// The cell of `position` in each grid, one after another.
     pub fn cells(&self, position: &[f64]) -> Zeroizing<Vec<i64>> {
-        self.first_cells(position, self.shifts().len())
-    }
-
-    pub(super) fn first_cells(&self, position: &[f64], grids: usize) -> Zeroizing<Vec<i64>> {
-        let mut cells = Zeroizing::new(Vec::with_capacity(grids * position.len()));
-        for shifts in self.shifts().take(grids) {
+        let mut cells = Zeroizing::new(Vec::with_capacity(self.shifts.len()));
+        for shifts in self.shifts() {
             cells.extend(
                 shifts
                     .iter()
@@ -195,7 +191,7 @@ impl<'a> Grids<'a> {
         (least < below).then_some(least)
     }
 
-    /// Whether a search around `centre` gets to one of the first grids' `cells`. In format 2 this takes
+    /// Whether a search around `centre` gets to one of the `cells`. In format 2 this takes
     /// the budget to be enough for the stop cost, as it nearly always is.
     pub(super) fn reaches(&self, centre: &[f64], cells: &[i64]) -> bool {
         let cost = self.least_cost(centre, cells, self.stop_cost() + 1);

@@ -1,9 +1,11 @@
 //! How near people come to opening each other's grid locks.
 
-use bkg_core::{FeatureVector, FitError, GridParameters};
-use bkg_metrics::{NearMisses, mean};
+use bkg_core::{FeatureVector, FitError, GridParameters, GridSearch};
+use bkg_metrics::{NearMisses, Shortcut, mean};
+use rayon::prelude::*;
 
 use super::attacker::locker_counts;
+use super::fitting::usual_counts;
 use super::geometry::Grids;
 use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
 use crate::locks::trainee::Trainee;
@@ -23,7 +25,7 @@ const MAX_REACH: f64 = 4.0;
 /// The distance is from the centre of the probe's search to the enrolled position. The model takes
 /// that difference to be normal, and independent between directions.
 ///
-/// An impostor need not search every grid, so the check is made on 1, 4, 16, … of them too.
+/// An impostor need not make the owner's whole search, so the check is made on [smaller ones](smaller_searches) too.
 pub(super) fn near_misses<View: Sync>(
     parameters: &GridParameters,
     folds: &[GridFold<View>],
@@ -53,16 +55,14 @@ pub(super) fn near_misses<View: Sync>(
     let variance = |axis| mean(typical.iter().map(|e| miss(e.owner, e.probe, axis).powi(2)));
     let variances: Vec<f64> = axes().map(variance).collect();
 
-    let laid: Vec<_> = (0..SALTS)
-        .map(|salt| Grids::trial(parameters, salt))
-        .collect();
-    let (patchwork_bits, nearest) = (patchwork_bits(trainees), &all[..all.len().min(THRESHOLDS)]);
-    let on_first = |grids: usize| {
+    let nearest = &all[..all.len().min(THRESHOLDS)];
+    let under = |search: &GridParameters, guesses: f64| {
+        let laid: Vec<_> = (0..SALTS).map(|salt| Grids::trial(search, salt)).collect();
         // Whether the impostor would get in, were it moved along its line of approach to a distance.
         let opens_from = |number: usize, e: &Encounter<'_, View, Vec<f64>, Vec<f64>>| {
             let (laid, owner, distance) = (&laid[number % SALTS], e.owner.clone(), e.distance);
             let (cells, misses): (_, Vec<f64>) = (
-                laid.first_cells(&owner, grids),
+                laid.cells(&owner),
                 axes().map(|axis| miss(e.owner, e.probe, axis)).collect(),
             );
             move |moved: f64| {
@@ -87,25 +87,57 @@ pub(super) fn near_misses<View: Sync>(
             }
             (inside, -(nearest.len() as f64).log2())
         };
-        encounters.measure(
-            |number, encounter| opens_from(number, encounter)(encounter.distance).into(),
-            &|distance| rarity(&variances, distance.powi(2)),
-            &nearest
-                .iter()
-                .enumerate()
-                .map(threshold)
-                .collect::<Vec<_>>(),
-            Some(patchwork_bits),
-        )
+        Shortcut {
+            cheaper_bits: (f64::from(parameters.budget) / guesses).log2(),
+            accepted: encounters.accepted(|number, e| opens_from(number, e)(e.distance).into()),
+            thresholds: nearest.iter().enumerate().map(threshold).collect(),
+        }
     };
-    let grids = laid[0].shifts().len();
-    let mut near_misses = on_first(grids)?;
-    for fewer in locker_counts(grids).filter(|&count| count < grids) {
-        let saved = (grids as f64 / fewer as f64).log2()
-            - (on_first(fewer)?.far_bits - near_misses.far_bits);
-        near_misses.shortcut_bits = near_misses.shortcut_bits.max(saved);
+    let whole = under(parameters, parameters.budget.into());
+    let shortcuts: Vec<_> = smaller_searches(parameters)
+        .par_iter()
+        .map(|(search, guesses)| under(search, *guesses))
+        .collect();
+    encounters.measure(
+        whole.accepted,
+        &|distance| rarity(&variances, distance.powi(2)),
+        &whole.thresholds,
+        Some(patchwork_bits(trainees)),
+        &shortcuts,
+    )
+}
+
+/// Searches of the first 1, 4, 16, … grids, each as deep as about 1, 4, 16, … guesses in all take it,
+/// with the guesses that they make. Looking at a grid counts as a guess, even if none of its cells is tried.
+fn smaller_searches(parameters: &GridParameters) -> Vec<(GridParameters, f64)> {
+    let depths = || locker_counts(parameters.budget as usize);
+    let Some(whole) = parameters.search else {
+        let within = |budget: usize| GridParameters {
+            budget: budget as u32,
+            ..parameters.clone()
+        };
+        return depths()
+            .map(|budget| (within(budget), budget as f64))
+            .collect();
+    };
+    let counts = &usual_counts(parameters)[..=whole.stop_cost.into()];
+    let mut searches = Vec::new();
+    for grids in locker_counts(whole.grids.into()) {
+        let guesses = |cost: usize| grids as f64 * counts[cost].max(1.0);
+        let mut stops: Vec<usize> = depths()
+            .filter_map(|most| (0..counts.len()).rfind(|&cost| guesses(cost) <= most as f64))
+            .collect();
+        stops.dedup();
+        searches.extend(stops.into_iter().map(|stop| {
+            let mut smaller = parameters.clone();
+            smaller.search = Some(GridSearch {
+                grids: grids as u16,
+                stop_cost: stop as u16,
+            });
+            (smaller, guesses(stop))
+        }));
     }
-    Ok(near_misses)
+    searches
 }
 
 /// The false accept rate, in bits, of a reading that takes each feature from another person. Where

@@ -1,7 +1,7 @@
 //! How near people come to opening each other's sample locks.
 
 use bkg_core::{BitString, FitError, LockProfile, Rings, SampleParameters, SampleProfile};
-use bkg_metrics::{NearMisses, mean};
+use bkg_metrics::{NearMisses, Shortcut, mean};
 use nalgebra::DMatrix;
 
 use super::plan::{MAX_FLIPS, Plan, Turns, choose};
@@ -79,7 +79,8 @@ impl<Model> View<Model> {
 /// The distance is the least over the rotations. The model is Daugman's: at each rotation it is
 /// binomial, with the mean m and the variance m (1 − m) / N that unturned pairs show.
 ///
-/// An impostor may try only the first 1, 4, 16, … lockers, and no errors, so the check is made on those too.
+/// An impostor may try only the first 1, 4, 16, … lockers as they were read, or all of them with only the
+/// likeliest errors, so the check is made on those searches too.
 pub(super) fn near_misses<Model: Sync>(folds: &[BitFold<Model>]) -> Result<NearMisses, FitError> {
     let distance = |view: &View<Model>, owner: &BitString, turns: &Vec<BitString>| {
         turns
@@ -135,27 +136,37 @@ pub(super) fn near_misses<Model: Sync>(folds: &[BitFold<Model>]) -> Result<NearM
         .exp()
         .max(1.0);
     let parameters = view.profile.parameters();
-    let plan = Plan::new(
-        parameters,
-        &Turns::new(parameters, &unmasked(&all[0].probe[0])?),
-        1.0,
-    );
-    let whole = thresholds(parameters, &plan, gain, pool);
-    let mut near_misses = encounters.measure(chance, &rarity, &whole, None)?;
-    for lockers in locker_counts(parameters.lockers as usize) {
+    let turns = Turns::new(parameters, &unmasked(&all[0].probe[0])?);
+    let budget = f64::from(view.profile.budget());
+    let within = |lockers: usize, guesses: f64| {
         let fewer = SampleParameters {
             lockers: lockers as u32,
             ..parameters.clone()
         };
-        let as_read = thresholds(&fewer, &Plan::default(), 1.0, pool);
-        let rarer = encounters
-            .measure(|_, _| 0.0, &rarity, &as_read, None)?
-            .far_bits
-            - near_misses.far_bits;
-        let cheaper = (f64::from(view.profile.budget()) / (lockers as f64 * rotations)).log2();
-        near_misses.shortcut_bits = near_misses.shortcut_bits.max(cheaper - rarer.max(0.0));
-    }
-    Ok(near_misses)
+        let plan = Plan::new(&fewer, &turns, guesses / budget);
+        // What masks gain is known only for the whole search.
+        let gain = if guesses < budget { 1.0 } else { gain };
+        Shortcut {
+            cheaper_bits: (budget / guesses).log2(),
+            accepted: 0.0,
+            thresholds: thresholds(&fewer, &plan, gain, pool),
+        }
+    };
+    let lockers = parameters.lockers as usize;
+    let as_read = |lockers: usize| lockers as f64 * rotations;
+    let deeper = locker_counts((budget / as_read(lockers)) as usize).skip(1);
+    let shortcuts: Vec<_> = locker_counts(lockers)
+        .map(|fewer| within(fewer, as_read(fewer)))
+        .chain(deeper.map(|times| within(lockers, times as f64 * as_read(lockers))))
+        .collect();
+    let whole = within(lockers, budget).thresholds;
+    encounters.measure(
+        encounters.accepted(chance),
+        &rarity,
+        &whole,
+        None,
+        &shortcuts,
+    )
 }
 
 /// How many independent bits the groups behave like: k · e (1 − e) / Var(a group's error rate).
