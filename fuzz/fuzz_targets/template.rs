@@ -4,7 +4,7 @@
 use bkg_core::*;
 use bkg_features::{PenSample, Point};
 use bkg_schemes::published::{
-    Directions, FuzzyCommitment, FuzzyVault, HaoWah, HashVector, public_key_pem,
+    Directions, FuzzyCommitment, FuzzyVault, HaoWah, HashVector, IronMask, public_key_pem,
 };
 use bkg_schemes::{GridLock, Guarded, Lock, SampleLock, Secret};
 
@@ -46,6 +46,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let _ = scheme.key_gen(&features(quartiles.set(), quartiles.universe() / 3), &vault);
     } else if let Some(hash) = decoded::<BioHash>(&bytes) {
         let _ = Directions::of(hash.projector()).preimage(hash.signs());
+    } else if let Some(rotation) = decoded::<Rotation>(&bytes) {
+        let reading = features(rotation.set(), rotation.columns().len());
+        let _ = IronMask::new(1).key_gen(&reading, &rotation);
     } else if let Some(template) = decoded::<GridTemplate>(&bytes) {
         let parameters = template.profile().parameters();
         let reading = |value| {

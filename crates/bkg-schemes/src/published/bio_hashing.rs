@@ -6,6 +6,7 @@ use bkg_metrics::mean;
 use zeroize::Zeroizing;
 
 use super::columns::Columns;
+use super::kac_walk::{Turn, turns};
 
 /// BioHashing (Teoh, Ngo and Goh), with its token stolen.
 ///
@@ -112,35 +113,17 @@ fn key_of(template: &BioHash) -> Key {
 
 /// The orthonormal directions that a token gives.
 ///
-/// They are a product of random rotations in the planes of two features (Kac's walk), which takes
-/// n log n steps to apply, where orthogonalising a random matrix takes n³.
+/// They are a product of random rotations in the planes of two features (Kac's walk).
 #[derive(Clone, Debug)]
 pub struct Directions<'a> {
     projector: &'a Projector,
-    /// Two features, and the cosine and sine of the turn.
-    turns: Vec<([usize; 2], f64, f64)>,
+    turns: Vec<Turn>,
 }
 
 impl<'a> Directions<'a> {
-    /// Each feature is turned this many times for each bit of the number of features.
-    const ROUNDS_PER_BIT: usize = 2;
-
     /// Draws the directions from the projector's token.
     pub fn of(projector: &'a Projector) -> Self {
-        let len = projector.standards().len();
-        let count = Self::ROUNDS_PER_BIT * len * len.ilog2() as usize;
-        let mut bytes = vec![0; 6 * count];
-        blake3::Hasher::new_keyed(projector.token())
-            .finalize_xof()
-            .fill(&mut bytes);
-        let turn = |(number, &[a, b, c, d, e, f]): (usize, &[u8; 6])| {
-            let first = number % len;
-            let second = (first + 1 + usize::from(u16::from_le_bytes([a, b])) % (len - 1)) % len;
-            let [x, y] = [[c, d], [e, f]].map(|pair| f64::from(i16::from_le_bytes(pair)) + 0.5);
-            let length = libm::sqrt(x * x + y * y);
-            ([first, second], x / length, y / length)
-        };
-        let turns = bytes.as_chunks().0.iter().enumerate().map(turn).collect();
+        let turns = turns(projector.token(), projector.standards().len());
         Self { projector, turns }
     }
 

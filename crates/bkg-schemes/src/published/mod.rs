@@ -8,6 +8,8 @@ mod columns;
 mod fuzzy_commitment;
 mod fuzzy_vault;
 mod hao_wah;
+mod iron_mask;
+mod kac_walk;
 
 pub use bio_hashing::{BioHashing, Directions};
 pub use biometric_hash::{
@@ -18,3 +20,4 @@ pub use fuzzy_vault::FuzzyVault;
 pub use hao_wah::{
     HaoWah, HaoWahKey, HaoWahSettings, Outline, public_key_pem, shape_of, timed_shape_of,
 };
+pub use iron_mask::IronMask;

@@ -8,6 +8,7 @@ mod fuzzy_vault;
 mod grid_lock;
 mod hao_wah;
 mod inside_own_types;
+mod iron_mask;
 mod made_up;
 mod real_signatures;
 mod refresh;

@@ -5,6 +5,7 @@ mod fuzzy_commitment;
 mod fuzzy_vault;
 mod hao_wah;
 mod interval_matrix;
+mod iron_mask;
 
 use alloc::string::String;
 
@@ -13,6 +14,7 @@ pub use self::fuzzy_commitment::{Commitment, Decoding};
 pub use self::fuzzy_vault::{Quartiles, Vault};
 pub use self::hao_wah::{HaoWahTemplate, Partition, Shape};
 pub use self::interval_matrix::{Interval, IntervalMatrix};
+pub use self::iron_mask::Rotation;
 use crate::{Template, TemplateError};
 
 const PUBLISHED: &[Entry] = &[
@@ -21,6 +23,7 @@ const PUBLISHED: &[Entry] = &[
     entry::<Commitment>(),
     entry::<Vault>(),
     entry::<BioHash>(),
+    entry::<Rotation>(),
 ];
 
 /// A published scheme's template in words.
