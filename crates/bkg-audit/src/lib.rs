@@ -57,6 +57,6 @@ pub use protocol::{
 };
 pub use referee::{Audit, GuessReport, KeyTrial, KeyTrials, TargetCost, TrialKind};
 pub use report::{
-    AuditReport, Cost, ErrorRates, Failures, Finding, LinkReport, PasswordGain, PrivacyResult,
-    RatesReport, Requirements, SchemeReport, TrialCounts, Verdict, describe_corpus,
+    Attacked, AuditReport, Cost, ErrorRates, Failures, Finding, LinkReport, PasswordGain,
+    PrivacyResult, RatesReport, Requirements, SchemeReport, TrialCounts, Verdict, describe_corpus,
 };

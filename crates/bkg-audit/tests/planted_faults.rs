@@ -141,7 +141,13 @@ fn the_sound_control_has_no_attack_found() {
         [frr.count, frr.trials, far.count, far.trials],
         [0, 80, 0, 40 * 39 * 2]
     );
-    assert_eq!(report.strength.min_bits, None);
+    // Only the ceiling prices it. An impostor gets in once in 2^128.
+    assert_eq!(
+        report.strength.min_bits,
+        report.attacks["impostors"].min_bits
+    );
+    assert!(report.strength.min_bits > Some(90.0));
+    assert_eq!(report.attacks["oracle-search"].min_bits, None);
     assert!(report.privacy["learned-linking"].p_value.is_some());
     assert!(report.key_randomness.unwrap().looks_random);
 }

@@ -1,12 +1,26 @@
 use bkg_core::{BitString, FeatureVector, Subject};
 use bkg_features::PenSample;
-use num_traits::ToPrimitive;
+use num_traits::{NumCast, ToPrimitive};
 
 /// A reading that can be written out as numbers, so that it can be told from others, or looked for
 /// in a template.
 pub trait Numeric {
     /// The reading's values in their natural order. Give bits as bytes, eight to each.
     fn numbers(&self) -> Vec<f64>;
+
+    /// The reading as a point: its [`numbers`](Self::numbers), but with a 0 or a 1 for each bit.
+    fn coordinates(&self) -> Vec<f64> {
+        self.numbers()
+    }
+
+    /// A reading of the same kind at other [`coordinates`](Self::coordinates). Without this, an audit
+    /// can make up no readings, so it runs no oracle attack and extrapolates no false accept rate.
+    fn moved_to(&self, _coordinates: &[f64]) -> Option<Self>
+    where
+        Self: Sized,
+    {
+        None
+    }
 
     /// Whether equal readings of one of these subjects may be chance, and not copies.
     fn can_repeat(_subjects: &[Subject<Self>]) -> bool
@@ -21,11 +35,24 @@ impl Numeric for FeatureVector {
     fn numbers(&self) -> Vec<f64> {
         self.values().to_vec()
     }
+
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        self.sibling(coordinates.iter().copied()).ok()
+    }
 }
 
 impl Numeric for BitString {
     fn numbers(&self) -> Vec<f64> {
         numbers(self.bytes())
+    }
+
+    fn coordinates(&self) -> Vec<f64> {
+        self.bits().map(<f64 as From<bool>>::from).collect()
+    }
+
+    /// It has no mask.
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        Self::from_bits(&coordinates.iter().map(|&at| at > 0.5).collect::<Vec<_>>()).ok()
     }
 
     fn can_repeat(subjects: &[Subject<Self>]) -> bool {
@@ -40,15 +67,23 @@ impl Numeric for PenSample {
     }
 }
 
-impl<T: ToPrimitive> Numeric for Vec<T> {
+impl<T: NumCast> Numeric for Vec<T> {
     fn numbers(&self) -> Vec<f64> {
         numbers(self)
     }
+
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        coordinates.iter().copied().map(T::from).collect()
+    }
 }
 
-impl<T: ToPrimitive, const N: usize> Numeric for [T; N] {
+impl<T: NumCast, const N: usize> Numeric for [T; N] {
     fn numbers(&self) -> Vec<f64> {
         numbers(self)
+    }
+
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        Vec::new().moved_to(coordinates)?.try_into().ok()
     }
 }
 

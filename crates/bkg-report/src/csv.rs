@@ -26,6 +26,16 @@ impl<W: Write> CsvWriter<W> {
         labels: &[&str],
         figures: impl IntoIterator<Item = Option<f64>>,
     ) -> io::Result<()> {
+        self.row_with(labels, figures, None)
+    }
+
+    /// The same, with a `remark` of our own after the figures.
+    pub(crate) fn row_with(
+        &mut self,
+        labels: &[&str],
+        figures: impl IntoIterator<Item = Option<f64>>,
+        remark: Option<&'static str>,
+    ) -> io::Result<()> {
         let labels = labels.iter().map(|label| {
             match label
                 .trim_start_matches(' ')
@@ -40,7 +50,7 @@ impl<W: Write> CsvWriter<W> {
             .map(|f| f.map(|f| f.to_string()).unwrap_or_default());
         // The csv crate's own conversion would hide a closed pipe's error kind.
         self.0
-            .write_record(labels.chain(figures))
+            .write_record(labels.chain(figures).chain(remark.map(String::from)))
             .map_err(|error| match error.into_kind() {
                 csv::ErrorKind::Io(error) => error,
                 _ => io::Error::other("a row is not as long as the header"),

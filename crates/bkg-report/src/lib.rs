@@ -23,4 +23,4 @@ mod text;
 pub use self::csv::CsvWriter;
 pub use document::Document;
 pub use format::Format;
-pub use plot::{Axis, Plot, Style};
+pub use plot::{Axis, Certainty, Plot, Style};

@@ -4,8 +4,8 @@ use bkg_core::{FeatureVector, Interval, IntervalMatrix};
 use bkg_features::{Channels, FeatureSet};
 use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
 
-use crate::attack::ForgerySearch;
 use crate::attack::Standardiser;
+use crate::attack::{BestFirst, ForgerySearch};
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::tracing::{Pictures, Tracer};
 use crate::{
@@ -21,7 +21,10 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let (set, subjects) = job.bare_readings(FeatureSet::Vielhauer69)?;
-    let mut audit = Audit::fitted(SCHEME.name, BiometricHashSettings).guessing_elements();
+    // Guessing from strangers' keys under the template is Ballard et al.'s attack on this very scheme.
+    let mut audit = Audit::fitted(SCHEME.name, BiometricHashSettings)
+        .guessing_elements()
+        .adversary(BestFirst);
     if let Some(pictures) = Pictures::of(job, job.protocol.enrolment_size(&subjects, None)) {
         let features = (set, Channels::ALL);
         audit = audit

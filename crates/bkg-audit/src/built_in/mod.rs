@@ -7,6 +7,7 @@ mod calibration;
 mod fuzzy_commitment;
 mod fuzzy_vault;
 mod hao_wah;
+mod iron_mask;
 mod locks;
 mod options;
 mod scheme;

@@ -4,7 +4,9 @@ use bkg_corpus::Auditor;
 use bkg_features::FeatureSet;
 
 use super::scheme::{BuiltIn, Job};
-use super::{bio_hashing, biometric_hash, fuzzy_commitment, fuzzy_vault, hao_wah, locks};
+use super::{
+    bio_hashing, biometric_hash, fuzzy_commitment, fuzzy_vault, hao_wah, iron_mask, locks,
+};
 use crate::{
     AuditError, AuditReport, Corpus, Profile, Progress, Protocol, Samples, SchemeReport,
     Simulation, Step, quiet, simulate_iris, simulate_pen,
@@ -19,6 +21,7 @@ const BUILT_IN: &[BuiltIn] = &[
     locks::SAMPLE_LOCK,
     fuzzy_vault::SCHEME,
     bio_hashing::SCHEME,
+    iron_mask::SCHEME,
 ];
 
 fn named(name: &str) -> Result<&'static BuiltIn, AuditError> {
@@ -98,6 +101,15 @@ impl AuditOptions {
             max_template_bytes: self.max_template_bytes.or(Some(400_000)),
             ..for_pens.clone()
         };
+        let suits_neither = |scheme: &&&BuiltIn| {
+            let mut corpora = [&pens, &eyes]
+                .into_iter()
+                .flat_map(|corpus| corpus.samples(None));
+            !corpora.any(scheme.takes.1)
+        };
+        if let Some(scheme) = named.iter().find(suits_neither) {
+            return Err(scheme.unsuited());
+        }
         let audit = |corpus: Corpus, mut options: Self, progress: Progress<'_>| {
             let samples = corpus.samples(None)?;
             let suited = named.iter().filter(|scheme| (scheme.takes.1)(samples));

@@ -11,6 +11,7 @@ const END_LEN: usize = 4096;
 const MAX_WALKED_BYTES: usize = 256 << 10;
 /// A list of at least so many zeros and ones is a bit string.
 const MIN_BITS: usize = 16;
+const MAX_NUMBERS_PER_VALUE: usize = 4;
 
 /// What a template or key holds, in order.
 #[derive(Default)]
@@ -48,6 +49,13 @@ impl Contents {
             },
             false => Self::of_bytes(encoded),
         }
+    }
+
+    /// Whether a regression on fixed places could read it: all of it is kept, and it has not so many
+    /// more numbers than a reading of `reading_len` that they must be a matrix, to be applied and not read.
+    pub(crate) fn is_legible(&self, reading_len: usize) -> bool {
+        let real = self.numbers.len().saturating_sub(self.bytes.len());
+        self.len == self.numbers.len() && real <= MAX_NUMBERS_PER_VALUE * reading_len
     }
 
     pub(crate) fn of_bytes(all: &[u8]) -> Self {

@@ -45,8 +45,22 @@ impl<'a> Stage<'a> {
         }
     }
 
+    /// Another stage, which the same callback hears.
+    pub(crate) fn part<'p>(&'p self, name: &'p str, total: usize) -> Stage<'p> {
+        Stage::new(name, total, self.progress)
+    }
+
     pub(crate) fn advance(&self, units: usize) -> Result<(), AuditError> {
         require_room(HEADROOM)?;
+        self.report(units)
+    }
+
+    /// Hears a cancellation, for work that is too fine to count.
+    pub(crate) fn check(&self) -> Result<(), AuditError> {
+        self.report(0)
+    }
+
+    fn report(&self, units: usize) -> Result<(), AuditError> {
         let step = Step {
             stage: self.name,
             done: self.done.fetch_add(units, Ordering::Relaxed) + units,

@@ -20,8 +20,8 @@ use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing, Within};
 
 /// A scheme, and the attacks that it is to face. The built-in schemes are set up this way too.
 ///
-/// Every audit starts with error rates, `replay`, `impostors`, `small-keys`, `common-keys`, the test
-/// that keys look random, and the generic privacy attacks.
+/// Every audit starts with error rates, `replay`, `impostors`, `small-keys`, `common-keys`,
+/// `oracle-search`, the test that keys look random, and the generic privacy attacks.
 #[must_use = "nothing happens until `run` is called"]
 pub struct Audit<S: Auditable> {
     pub(super) name: String,
@@ -30,12 +30,17 @@ pub struct Audit<S: Auditable> {
     pub(super) adversaries: Vec<Box<dyn Adversary<S>>>,
     pub(super) pricings: Vec<Box<dyn RefereePricing<S>>>,
     pub(super) privacy_attacks: Vec<Box<dyn PrivacyAttack<S>>>,
+    /// The names of the attacks that were written for this scheme.
+    pub(super) specific: Vec<&'static str>,
+    /// Turning a stranger away takes a whole search, and whoever gets in learns where the reading lies.
+    pub(super) is_lock: bool,
     pub(super) enrolled_elements: Option<EnrolledElements<S>>,
+    pub(super) elements_of_each: Option<ElementsOfEach<S>>,
     /// Set if the key is made of the elements, so that their entropy is what the scheme claims.
     pub(super) key_elements: Option<Elements<S>>,
     pub(super) is_unhashed: bool,
     /// Set if keys match within a tolerance.
-    pub(super) within: Option<(Within, ElementsOfEach<S>)>,
+    pub(super) within: Option<Within>,
     pub(super) confirm: Option<Confirm<S>>,
     /// The name of the rates by key elements alone, and how a reading gives its elements.
     pub(super) element_rates: Option<(&'static str, Elements<S>)>,
@@ -129,10 +134,10 @@ impl<S: Auditable> Audit<S> {
     {
         self.key_elements = Some(S::elements);
         self.scoring_elements()
-            .adversary(GdPopulation)
-            .adversary(GdTemplate)
-            .adversary(BestFirst)
-            .adversary(ForgerySearch(Skilled))
+            .generic(GdPopulation)
+            .generic(GdTemplate)
+            .generic(BestFirst)
+            .generic(ForgerySearch(Skilled))
     }
 
     /// Declares that the key elements are not hashed. Otherwise they are priced only if the trials
@@ -148,16 +153,17 @@ impl<S: Auditable> Audit<S> {
     where
         S: KeyElements,
     {
-        self.within = (within != Within::Elements(0)).then_some((within, S::elements_of_each));
+        self.within = (within != Within::Elements(0)).then_some(within);
         self.scoring_elements()
     }
 
-    /// Lets the referee score guesses at key elements, and adds no adversary.
+    /// Lets the referee score guesses at key elements, and `oracle-search` ask for them. It adds no adversary.
     pub fn scoring_elements(mut self) -> Self
     where
         S: KeyElements,
     {
         self.enrolled_elements = Some(S::enrolled_elements);
+        self.elements_of_each = Some(S::elements_of_each);
         self
     }
 
@@ -228,8 +234,22 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Adds an attack on the key, in place of any with the same name.
+    /// Spares a lock the attacks that run it on many strangers.
+    pub(crate) fn of_a_lock(mut self) -> Self {
+        self.is_lock = true;
+        self.generic(CommonKeys {
+            tries_readings: false,
+        })
+    }
+
+    /// Adds an attack on the key, in place of any with the same name. The scheme then counts as
+    /// [attacked](crate::Attacked) by one that was written for it.
     pub fn adversary(mut self, adversary: impl Adversary<S> + 'static) -> Self {
+        self.specific.push(adversary.name());
+        self.generic(adversary)
+    }
+
+    pub(crate) fn generic(mut self, adversary: impl Adversary<S> + 'static) -> Self {
         let name = adversary.name();
         match self.adversaries.iter_mut().find(|old| old.name() == name) {
             Some(old) => *old = Box::new(adversary),
@@ -240,12 +260,14 @@ impl<S: Auditable> Audit<S> {
 
     /// Adds an attack on the key whose cost the referee works out from the target's readings.
     pub fn priced_by_referee(mut self, pricing: impl RefereePricing<S> + 'static) -> Self {
+        self.specific.push(pricing.name());
         self.pricings.push(Box::new(pricing));
         self
     }
 
     /// Adds an attack on privacy, in place of any with the same name.
     pub fn privacy_attack(mut self, attack: impl PrivacyAttack<S> + 'static) -> Self {
+        self.specific.push(attack.name());
         self.privacy_attacks
             .retain(|old| old.name() != attack.name());
         self.privacy_attacks.push(Box::new(attack));
@@ -258,7 +280,7 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Sets the strength in bits that the scheme claims for a template; the report has the mean.
+    /// Sets the strength in bits that the scheme claims for a template. The report has the mean, and no cost above it.
     /// Without this, a scheme that faces the guessing attacks claims their standard entropy.
     pub fn claiming(
         mut self,
@@ -288,7 +310,7 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Gives `impostors` a false accept rate to use when the trials are too few to show one. There is
+    /// Gives `impostors` a false accept rate in place of the one that the audit would extrapolate. There is
     /// one for each target false reject rate, in their order.
     pub fn near_misses(mut self, near_misses: Vec<NearMisses>) -> Self {
         self.near_misses = near_misses;
@@ -317,7 +339,10 @@ impl<S: Auditable> Audit<S> {
                 Box::new(LearnedLinking),
                 Box::new(RecordMultiplicity),
             ],
+            specific: Vec::new(),
+            is_lock: false,
             enrolled_elements: None,
+            elements_of_each: None,
             key_elements: None,
             is_unhashed: false,
             within: None,

@@ -11,7 +11,7 @@ use crate::attack::KeySample;
 use crate::attack::privacy::Pairings;
 use crate::protocol::in_order;
 use crate::protocol::split;
-use crate::report::{Count, Score, TrialCounts, Trials};
+use crate::report::{Count, Score, TrialCounts, Trials, most_often};
 use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction, Pricer};
 use bkg_corpus::Seed;
 
@@ -29,6 +29,8 @@ pub(super) struct FoldOutcome<'a, S: Auditable> {
     /// One per privacy attack.
     pub(super) pairings: Vec<Pairings>,
     pub(super) keys: Vec<KeySample>,
+    /// Whether the attacks that learn could make sense of the templates.
+    pub(super) is_legible: bool,
 }
 
 pub(super) struct SubjectOutcome<'a, R> {
@@ -38,6 +40,8 @@ pub(super) struct SubjectOutcome<'a, R> {
     pub(super) element_trials: Option<Trials>,
     /// Strangers' readings one at a time, with no further check: an attacker skips a shape gate.
     pub(super) single_impostors: Count,
+    /// The subjects whose attempts got in so, from the most often.
+    pub(super) let_in: Vec<(usize, usize)>,
     /// More impostors passed the screen than were tried.
     pub(super) has_sampled_near_ones: bool,
     pub(super) counts: TrialCounts,
@@ -113,18 +117,49 @@ impl<'a, S: Auditable> Run<'a, S> {
             }
             targets.truncate(MAX_PAIRED_SUBJECTS);
         }
-        let (pairings, keys) = self.infer(&population, &targets, seed)?;
+        let (pairings, keys, is_legible) = self.infer(&population, &targets, seed)?;
         Ok(FoldOutcome {
             fitted,
             subjects,
             failures,
             pairings,
             keys,
+            is_legible,
         })
     }
 
     pub(super) fn enrolment_seed(&self, subject: usize) -> Seed {
         self.seed.child("enrol", subject)
+    }
+
+    /// The first `count` enrolled subjects, fold by fold, with their indices. Their seeds give the same templates again.
+    pub(super) fn first_enrolled<'f>(
+        &'f self,
+        folds: &[FoldOutcome<'f, S>],
+        count: usize,
+    ) -> Result<Vec<(usize, Target<'f, S>)>, AuditError> {
+        let enrolled = folds
+            .iter()
+            .flat_map(|fold| fold.subjects.iter().map(|own| (fold.fitted, own.index)));
+        let again = |&(fitted, index): &(_, usize)| {
+            self.stage.check()?;
+            Ok((
+                index,
+                Target::enrol(
+                    self,
+                    fitted,
+                    &self.subjects[index],
+                    self.enrolment_seed(index),
+                )?,
+            ))
+        };
+        in_order(
+            enrolled
+                .take(count)
+                .collect::<Vec<_>>()
+                .par_iter()
+                .map(again),
+        )
     }
 
     /// Puts subject `index` through every trial and every attack on the key.
@@ -149,7 +184,7 @@ impl<'a, S: Auditable> Run<'a, S> {
                 .1
                 .chunks(self.protocol.probes)
                 .collect(),
-            impostors.tried.clone(),
+            impostors.tried.iter().map(|attempt| attempt.1).collect(),
             subject.forgeries.chunks(self.protocol.probes).collect(),
         ];
         let readings: [Vec<_>; 3] = attempts
@@ -176,8 +211,10 @@ impl<'a, S: Auditable> Run<'a, S> {
             .iter()
             .map(|kind| referee.match_elements(kind))
             .collect();
-        let (random, single_impostors) =
-            impostors.over_all(random?, count(&by_elements.as_ref().unwrap_or(&singles)[1]));
+        let admitted = &by_elements.as_ref().unwrap_or(&singles)[1];
+        let (random, single_impostors) = impostors.over_all(random?, count(admitted));
+        let outcomes = impostors.tried.iter().zip(by_any(&attempts[1], admitted));
+        let let_in = most_often(outcomes.filter(|own| own.1).map(|(attempt, _)| attempt.0));
         let trials = Trials {
             genuine: genuine?,
             random,
@@ -237,6 +274,7 @@ impl<'a, S: Auditable> Run<'a, S> {
             trials,
             element_trials,
             single_impostors,
+            let_in,
             has_sampled_near_ones: impostors.weight > 1.0,
             counts: TrialCounts {
                 executed: referee.executed,

@@ -16,6 +16,7 @@ use crate::attack::{Nearness, commonest_first};
 use crate::protocol::in_order;
 use crate::report::{Score, few_subjects_note};
 use crate::{AuditError, Document, Protocol};
+use bkg_report::Certainty;
 use bkg_report::phrases::{NO_FIGURE, bits, some_of};
 
 /// The guessing cost of each target key.
@@ -175,7 +176,10 @@ impl GuessReport {
             vec![
                 format!("{number}"),
                 bits(cost.guessing_distance),
-                bits(cost.best_first),
+                match cost.best_first {
+                    Some(bits) if !cost.executed => format!("at most {bits:.1}"),
+                    figure => bits(figure),
+                },
                 match (cost.best_first, cost.executed) {
                     (None, _) => NO_FIGURE.into(),
                     (_, true) => Basis::Executed.to_string(),
@@ -193,17 +197,27 @@ impl GuessReport {
             1,
             rows,
         );
-        let costs = |of: fn(&TargetCost) -> Option<f64>| self.targets.iter().map(of).collect();
+        let costs =
+            |of: fn(&TargetCost) -> Option<(f64, Certainty)>| self.targets.iter().map(of).collect();
         let curves = [
             (
                 Looks::usual("gd-population"),
                 "Guessing Distance",
-                costs(|cost| cost.guessing_distance),
+                costs(|cost| Some((cost.guessing_distance?, Certainty::Extrapolated))),
             ),
             (
                 Looks::usual("best-first"),
                 "best-first",
-                costs(|cost| cost.best_first),
+                costs(|cost| {
+                    Some((
+                        cost.best_first?,
+                        if cost.executed {
+                            Certainty::Found
+                        } else {
+                            Certainty::AtMost
+                        },
+                    ))
+                }),
             ),
         ];
         page.plot(plots::guessing("targets", Some(self.entropy_bits), curves));

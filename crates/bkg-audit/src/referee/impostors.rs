@@ -26,7 +26,8 @@ pub(super) struct Screened<'a, S: Auditable> {
 
 /// The attempts to try on one template, and those that they stand for.
 pub(super) struct Impostors<'a, R> {
-    pub(super) tried: Vec<&'a [R]>,
+    /// Each with its subject's index.
+    pub(super) tried: Vec<(usize, &'a [R])>,
     /// How many attempts each tried one stands for.
     pub(super) weight: f64,
     /// If they were screened, how many attempts and readings other people have in all.
@@ -118,7 +119,7 @@ impl<'a, S: Auditable> Run<'a, S> {
         }) = screened
         else {
             let tried = sample(others)
-                .map(|place| self.attempts[other(place)].1)
+                .map(|place| self.attempts[other(place)])
                 .collect();
             return Ok(Impostors {
                 tried,
@@ -137,7 +138,7 @@ impl<'a, S: Auditable> Run<'a, S> {
         near.sort_unstable();
         near.dedup();
         let tried: Vec<_> = sample(near.len())
-            .map(|place| self.attempts[near[place]].1)
+            .map(|place| self.attempts[near[place]])
             .collect();
         let mut far_attempts = (start..start + others).map(|place| other(place % others));
         let far = known

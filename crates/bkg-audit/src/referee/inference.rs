@@ -10,19 +10,20 @@ use super::target::Target;
 use crate::attack::privacy::{LossKind, POOLED_TEMPLATES, Pairings, Truth, shares_found};
 use crate::attack::{KeyExaminer, KeySample};
 use crate::protocol::{Contents, in_order, window};
-use crate::{AuditError, Auditable, Exposed, Inference, Population, Privacy};
+use crate::{AuditError, Auditable, Exposed, Inference, Numeric, Population, Privacy};
 
 /// Pairings are quadratic, so a larger fold is represented by its first subjects.
 pub(super) const MAX_PAIRED_SUBJECTS: usize = 32;
 
 impl<S: Auditable> Run<'_, S> {
-    /// The pairings of each privacy attack, and the keys for the test that they look random.
+    /// The pairings of each privacy attack, the keys for the test that they look random, and whether
+    /// the templates are [legible](Contents::is_legible).
     pub(super) fn infer(
         &self,
         population: &Population<'_, S>,
         targets: &[Target<'_, S>],
         seed: Seed,
-    ) -> Result<(Vec<Pairings>, Vec<KeySample>), AuditError> {
+    ) -> Result<(Vec<Pairings>, Vec<KeySample>, bool), AuditError> {
         let records = targets
             .iter()
             .map(|target| Record::of(&target.enrolled.template));
@@ -141,7 +142,12 @@ impl<S: Auditable> Run<'_, S> {
                 &record.contents,
             )
         });
-        Ok((all, keys.collect()))
+        let is_legible = targets.iter().zip(&records).all(|(target, record)| {
+            record
+                .contents
+                .is_legible(target.enrolment[0].coordinates().len())
+        });
+        Ok((all, keys.collect(), is_legible))
     }
 }
 
@@ -194,7 +200,7 @@ impl<S: Auditable> Again<S> {
 }
 
 /// Every estimate is fixed before the attack's own `truth` sees a reading.
-fn errors<S: Auditable>(
+pub(super) fn errors<S: Auditable>(
     estimates: Vec<Vec<f64>>,
     truth: &Truth<'_, S>,
     enrolments: &[&[S::Reading]],

@@ -128,6 +128,7 @@ impl<S: Auditable> Audit<S> {
             let checks = run.spot_check(&outcomes, runs)?;
             reports.push(run.summarise(&outcomes, checks, self.near_misses.get(number))?);
         }
+        run.stage.advance(0)?;
         Ok(SchemeReport::at_each(reports, &targets, self.is_tunable()))
     }
 }

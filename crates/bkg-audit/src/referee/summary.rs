@@ -5,15 +5,16 @@ use indexmap::IndexMap;
 
 use super::fold::{FULLY_SEARCHED, FoldOutcome, SHORT_SEARCH_BITS, SubjectOutcome};
 use super::inference::MAX_PAIRED_SUBJECTS;
+use super::oracle::OracleOutcome;
 use super::prices::blind_bits;
 use super::run::Run;
 use crate::attack::privacy::{Pairings, holm, shuffle_test};
 use crate::attack::{KeyRandomness, Nearness};
 use crate::protocol::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS};
 use crate::report::{
-    AttackScores, ErrorRates, Evidence, PrivacyResult, TrialCounts, few_subjects_note,
+    AttackScores, ErrorRates, Evidence, LetIn, PrivacyResult, Score, TrialCounts, few_subjects_note,
 };
-use crate::{AuditError, Auditable, SchemeReport};
+use crate::{Attacked, AuditError, Auditable, SchemeReport};
 use bkg_metrics::{mean, median};
 
 impl<S: Auditable> Run<'_, S> {
@@ -66,6 +67,7 @@ impl<S: Auditable> Run<'_, S> {
             executed: spot_checks + subjects.iter().map(|s| s.counts.executed).sum::<u64>(),
             predicted: subjects.iter().map(|s| s.counts.predicted).sum::<u64>() - spot_checks,
         };
+        report.rates_predicted = self.audit.predict.is_some() && !self.protocol.exhaustive;
         if let Some((name, _)) = self.audit.element_rates {
             let trials: Vec<_> = subjects.iter().filter_map(|s| s.element_trials).collect();
             report
@@ -101,6 +103,27 @@ impl<S: Auditable> Run<'_, S> {
             uses_forgeries,
             scores: subjects.iter().map(|s| s.scores[number].clone()).collect(),
         });
+        let mut attacks: Vec<_> = attacks.collect();
+        let is_specific = |name| self.audit.specific.contains(&name);
+        let attacked = match attacks
+            .iter()
+            .any(|a| is_specific(a.name) && !a.uses_forgeries && a.ran())
+        {
+            true => Attacked::Specific,
+            false => Attacked::Generic,
+        };
+        let oracle = self.oracle(folds)?;
+        attacks.extend(
+            oracle
+                .as_ref()
+                .map(|oracle| oracle_search(oracle, subjects)),
+        );
+        let id = |index: usize| &self.subjects[index].id;
+        let let_in = LetIn::of(subjects.iter().flat_map(|s| {
+            s.let_in
+                .iter()
+                .map(|&(impostor, times)| ([id(s.index), id(impostor)], times))
+        }));
         let (mut nearness, mut impostors) = (Nearness::default(), (0, 0));
         for subject in subjects {
             let (enrolled, [own, others]) = (
@@ -126,13 +149,32 @@ impl<S: Auditable> Run<'_, S> {
         let blind: Vec<f64> = folds.iter().map(blind).collect();
         let key_space_bits =
             |s: &&SubjectOutcome<'_, S::Reading>| s.key_space_bits.min(blind[s.index % self.folds]);
-        Ok(Evidence {
+        let mut evidence = Evidence {
             ids: subjects
                 .iter()
                 .map(|s| self.subjects[s.index].id.clone())
                 .collect(),
-            attacks: attacks.collect(),
-            privacy: self.privacy(folds)?,
+            attacks,
+            privacy: self.privacy(folds, oracle.as_ref())?,
+            is_template_read: attacked == Attacked::Specific
+                || self
+                    .audit
+                    .privacy_attacks
+                    .iter()
+                    .any(|a| is_specific(a.name()))
+                || matches!(
+                    oracle,
+                    Some(OracleOutcome::Ran {
+                        has_learned: true,
+                        ..
+                    })
+                )
+                || folds.iter().all(|fold| fold.is_legible),
+            is_checking: matches!(oracle, Some(OracleOutcome::Checked)),
+            is_lock: self.audit.is_lock,
+            attacked,
+            let_in,
+            claimed_bits: subjects.iter().map(|s| s.claimed_bits).collect(),
             work_bits: subjects
                 .iter()
                 .map(|s| s.honest_work.map_or(0.0, f64::log2))
@@ -146,16 +188,35 @@ impl<S: Auditable> Run<'_, S> {
             ),
             is_hashed: !self.audit.is_unhashed && nearness.looks_hashed(),
             floor_bits: self.protocol.floor_bits,
-        })
+        };
+        if near_misses.is_none() && !self.audit.is_lock && evidence.let_in.are_few() {
+            evidence.near_misses = self.ceiling(folds, impostors, evidence.bits_over_work())?;
+        }
+        Ok(evidence)
     }
 
     fn privacy(
         &self,
         folds: &[FoldOutcome<'_, S>],
+        oracle: Option<&OracleOutcome>,
     ) -> Result<IndexMap<String, PrivacyResult>, AuditError> {
-        let attacks = &self.audit.privacy_attacks;
-        let of_attack = |number: usize| folds.iter().map(|f| f.pairings[number].clone()).collect();
-        let losses: Vec<Vec<Pairings>> = (0..attacks.len()).map(of_attack).collect();
+        let attacks = self
+            .audit
+            .privacy_attacks
+            .iter()
+            .enumerate()
+            .map(|(number, attack)| {
+                let losses = folds.iter().map(|fold| fold.pairings[number].clone());
+                (
+                    attack.name(),
+                    attack.requirement(),
+                    losses.collect::<Vec<Pairings>>(),
+                )
+            });
+        let mut attacks: Vec<_> = attacks.collect();
+        if let Some(OracleOutcome::Ran { inversions, .. }) = oracle {
+            attacks.extend(inversions.iter().cloned());
+        }
         let seed = self.seed.child("shuffles", 0);
         let test = |folds: &Vec<Pairings>| {
             shuffle_test(
@@ -163,13 +224,12 @@ impl<S: Auditable> Run<'_, S> {
                 seed,
             )
         };
-        let p_values: Vec<_> = losses.iter().map(test).collect();
-        let results = attacks.iter().zip(&losses).zip(holm(&p_values));
+        let p_values: Vec<_> = attacks.iter().map(|attack| test(&attack.2)).collect();
+        let results = attacks.iter().zip(holm(&p_values));
         results
-            .map(|((attack, losses), p_value)| {
-                let result =
-                    PrivacyResult::new(attack.requirement(), losses, p_value, seed.number())?;
-                Ok((attack.name().into(), result))
+            .map(|(&(name, requirement, ref losses), p_value)| {
+                let result = PrivacyResult::new(requirement, losses, p_value, seed.number())?;
+                Ok((name.into(), result))
             })
             .collect()
     }
@@ -208,5 +268,23 @@ impl<S: Auditable> Run<'_, S> {
             few_subjects_note(training, columns),
         ];
         notes.into_iter().flatten().collect()
+    }
+}
+
+fn oracle_search<R>(oracle: &OracleOutcome, subjects: &[&SubjectOutcome<'_, R>]) -> AttackScores {
+    let score = |subject: &&SubjectOutcome<'_, R>| match oracle {
+        OracleOutcome::Checked => Score::Inapplicable("strangers get no key elements".into()),
+        OracleOutcome::Unmade => {
+            Score::Inapplicable("readings of this kind cannot be made up".into())
+        }
+        OracleOutcome::Ran { scores, .. } => scores
+            .get(&subject.index)
+            .cloned()
+            .unwrap_or(Score::Untried),
+    };
+    AttackScores {
+        name: "oracle-search",
+        uses_forgeries: false,
+        scores: subjects.iter().map(score).collect(),
     }
 }

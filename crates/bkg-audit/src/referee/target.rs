@@ -71,7 +71,7 @@ impl<'a, S: Auditable> Target<'a, S> {
             merge: run.audit.merge,
             confirm: run.audit.confirm.as_ref(),
             elements_of: run.audit.element_rates.map(|(_, of)| of),
-            near_elements: run.audit.within.map(|(_, of)| of),
+            near_elements: run.audit.within.and(run.audit.elements_of_each),
             predictor: predict
                 .map(|of| of(scheme, self.enrolment, &self.enrolled))
                 .transpose()?,
@@ -208,6 +208,20 @@ impl<S: Auditable> Referee<'_, '_, S> {
         Some(readings.iter().map(matches).collect())
     }
 
+    /// Whether each of `readings` gets an attacker in, who skips any further check, such as a shape gate.
+    pub(super) fn admits(&mut self, readings: &[&S::Reading]) -> Result<Vec<bool>, AuditError> {
+        match self.match_elements(readings) {
+            Some(outcomes) => Ok(outcomes),
+            None => self.try_each(readings.iter().copied()),
+        }
+    }
+
+    /// The score of a search that gave the key at this call of key generation.
+    pub(super) fn reached_in(&self, calls: u64) -> Score {
+        let guesses = calls as f64 * self.honest_work.unwrap_or(1.0);
+        Score::found(guesses.log2(), Basis::Executed)
+    }
+
     pub(super) fn score(&mut self, guesses: Guesses<'_, S>) -> Result<Score, AuditError> {
         let (key, slack) = (self.target.enrolled.key.expose_secret(), self.target.slack);
         let work = self.honest_work.unwrap_or(1.0);
@@ -218,18 +232,11 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 replayed_within(&distances, self.elements()?.len(), slack, work)
             }
             Guesses::Readings(readings) => {
-                // An attacker skips any further check, such as a shape gate.
-                let outcomes = match self.match_elements(&readings) {
-                    Some(outcomes) => outcomes,
-                    None => {
-                        let near: Vec<_> = readings
-                            .iter()
-                            .copied()
-                            .filter(|&reading| !self.far.contains(&address(reading)))
-                            .collect();
-                        self.try_each(near)?
-                    }
-                };
+                let near = readings.iter().copied();
+                let near: Vec<_> = near
+                    .filter(|&reading| !self.far.contains(&address(reading)))
+                    .collect();
+                let outcomes = self.admits(&near)?;
                 replayed((count(&outcomes).0, readings.len() as u64), work)
             }
             Guesses::MadeReadings(readings) => self.try_in_order(readings)?,
@@ -274,8 +281,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
     ) -> Result<Score, AuditError> {
         for (index, reading) in readings.take(self.search_limit as usize).enumerate() {
             if self.try_each([&reading])?[0] {
-                let guesses = (index + 1) as f64 * self.honest_work.unwrap_or(1.0);
-                return Ok(Score::found(guesses.log2(), Basis::Executed));
+                return Ok(self.reached_in(index as u64 + 1));
             }
         }
         Ok(Score::Miss)

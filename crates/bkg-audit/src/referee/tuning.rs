@@ -43,7 +43,7 @@ impl<S: Auditable> Audit<S> {
     }
 
     fn tunes_slack(&self) -> bool {
-        matches!(self.within, Some((Within::Tuned, _)))
+        matches!(self.within, Some(Within::Tuned))
     }
 }
 
@@ -60,7 +60,7 @@ impl<S: Auditable> Run<'_, S> {
             cause: cause.to_string(),
         };
         let slack = match self.audit.within {
-            Some((Within::Elements(slack), _)) => slack,
+            Some(Within::Elements(slack)) => slack,
             _ => 0,
         };
         let (tolerance, fit) = match &self.audit.fitting {

@@ -52,12 +52,11 @@ impl AuditReport {
                     scheme.name.clone()
                 } + &of(report);
                 page.heading(&name);
-                let finding = [
-                    Some(scheme.headline()),
-                    scheme.password_gain(),
-                    scheme.warning.clone(),
-                ];
-                page.paragraph(finding.into_iter().flatten().collect::<Vec<_>>().join(" "));
+                let finding = [scheme.headline()]
+                    .into_iter()
+                    .chain(scheme.password_gain())
+                    .chain(scheme.caveats());
+                page.paragraph(finding.collect::<Vec<_>>().join(" "));
                 report.describe_setting(scheme, &mut page);
                 scheme.describe(&name, &looks, &mut page);
             }

@@ -12,6 +12,8 @@ use bkg_metrics::{mean, median};
 pub(crate) enum Score {
     Found(Found),
     Miss,
+    /// The attack faced other subjects, who stand for this one.
+    Untried,
     Inapplicable(String),
 }
 
@@ -80,7 +82,7 @@ impl Score {
     pub(crate) fn hit(&self) -> Option<Found> {
         match self {
             Self::Found(found) => Some(*found),
-            Self::Miss | Self::Inapplicable(_) => None,
+            Self::Miss | Self::Untried | Self::Inapplicable(_) => None,
         }
     }
 }
@@ -107,8 +109,41 @@ impl AttackScores {
             .any(|hit| hit.was_told)
     }
 
+    /// Over the subjects whom it faced, of all those in `ids`.
+    pub(crate) fn cost(&self, ids: &[String]) -> Cost {
+        let faced = ids
+            .iter()
+            .zip(&self.scores)
+            .filter(|own| *own.1 != Score::Untried);
+        let (ids, hits): (Vec<_>, Vec<_>) =
+            faced.map(|(id, score)| (id.clone(), score.hit())).unzip();
+        Cost::new(&ids, &hits)
+    }
+
+    pub(crate) fn has_untried(&self) -> bool {
+        self.scores.contains(&Score::Untried)
+    }
+
+    /// Each subject's hit. One whom it did not face is taken to cost its median.
     pub(crate) fn hits(&self) -> Vec<Option<Found>> {
-        self.scores.iter().map(Score::hit).collect()
+        let faced = self.scores.iter().filter(|score| **score != Score::Untried);
+        let bits = median(faced.map(|score| score.hit().map_or(f64::INFINITY, |hit| hit.bits)));
+        let stand_in = self
+            .scores
+            .iter()
+            .find_map(Score::hit)
+            .filter(|_| bits.is_finite());
+        let stand_in = stand_in.map(|hit| Found {
+            bits,
+            basis: Basis::Extrapolated,
+            ..hit
+        });
+        let hit = |score: &Score| {
+            score
+                .hit()
+                .or(stand_in.filter(|_| *score == Score::Untried))
+        };
+        self.scores.iter().map(hit).collect()
     }
 }
 
@@ -135,7 +170,7 @@ pub struct Cost {
     pub executed: f64,
     /// How many subjects each probability model was chosen for.
     pub models: BTreeMap<&'static str, usize>,
-    /// Each subject's cost.
+    /// Each subject's cost. An attack that faced only some subjects lists those alone.
     pub subjects: IndexMap<String, Option<f64>>,
     /// What each subject's cost rests on.
     pub bases: IndexMap<String, Option<Basis>>,

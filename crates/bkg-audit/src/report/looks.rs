@@ -3,7 +3,7 @@ use indexmap::IndexSet;
 use super::{AuditReport, SchemeReport};
 
 /// These have the same look in every report. Other attacks follow, in order of appearance.
-const USUAL_ATTACKS: [&str; 9] = [
+const USUAL_ATTACKS: [&str; 10] = [
     "best-first",
     "impostors",
     "replay",
@@ -13,6 +13,7 @@ const USUAL_ATTACKS: [&str; 9] = [
     "picture-forgery",
     "common-keys",
     "small-keys",
+    "oracle-search",
 ];
 
 /// Numbers a colour and marker for each attack and each scheme, for all the plots of a document.

@@ -1,9 +1,12 @@
 //! Report values. They serialise to the documented JSON, and describe themselves as documents.
 
 mod audit_document;
+mod caveats;
 mod corpus;
 mod cost;
 mod evidence;
+mod figure;
+mod let_in;
 mod link;
 mod looks;
 mod overview;
@@ -25,6 +28,8 @@ pub(crate) use self::corpus::document_on;
 pub use self::cost::Cost;
 pub(crate) use self::cost::{AttackScores, Found, Score};
 pub(crate) use self::evidence::Evidence;
+pub use self::figure::Attacked;
+pub(crate) use self::let_in::{LetIn, most_often};
 pub use self::link::LinkReport;
 pub(crate) use self::looks::Looks;
 pub use self::privacy_result::PrivacyResult;

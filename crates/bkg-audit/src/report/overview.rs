@@ -1,11 +1,12 @@
 //! The first screen of an audit: its finding in a sentence, and one table.
 
-use bkg_core::Basis;
 use bkg_metrics::{Rate, mean};
-use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent, some_of};
+use bkg_report::Certainty;
+use bkg_report::phrases::{NO_FIGURE, bits, by_reason, percent, some_of};
 use indexmap::{IndexMap, IndexSet};
 
-use super::{AuditReport, Cost, SchemeReport, Verdict};
+use super::figure::Figure;
+use super::{AuditReport, SchemeReport, Verdict};
 use crate::Document;
 
 /// With more entries, the first table has one row for each scheme.
@@ -82,9 +83,14 @@ impl<'a> Overview<'a> {
         page.paragraph(format!(
             "{}FRR is how often the owner is rejected, and FAR how often others get in. Bits are log2 of the \
              guesses that the cheapest attack on a person needs, given their template, any second secret and \
-             other people's samples; * marks an extrapolated figure. The requirements are that the key is \
+             other people's samples; * marks an extrapolated figure.{} The requirements are that the key is \
              random (KR), that the template hides the reading (WBP), and that it does so even with the key (SBP).",
-            abridged.unwrap_or_default()
+            abridged.unwrap_or_default(),
+            if self.entries.iter().any(Entry::has_bound) {
+                " \"At most\" marks one from generic attacks alone: an attack written for the scheme may be far cheaper."
+            } else {
+                ""
+            }
         ));
         page.list(self.cautions(shown));
     }
@@ -113,7 +119,9 @@ impl<'a> Overview<'a> {
                     .collect::<Option<Vec<f64>>>()
                     .map(mean)
             };
-            let share = |share: Option<f64>| share.map_or(NO_FIGURE.into(), measured);
+            let share =
+                |share: Option<f64>| share.map_or(NO_FIGURE.into(), |share| group[0].rate(share));
+            let medians: Option<Vec<_>> = group.iter().map(|scheme| scheme.median()).collect();
             vec![
                 name.clone(),
                 target,
@@ -121,8 +129,8 @@ impl<'a> Overview<'a> {
                 share(average(|s| Some(s.rates.frr?.value))),
                 share(average(|s| s.worst_far_random)),
                 bits(average(|s| s.claimed_bits)),
-                bits(average(|s| s.strength.median_bits)),
-                share(average(|s| Some(s.best_first_guess))),
+                Figure::cell(medians.and_then(|medians| Figure::mean(&medians))),
+                average(|s| Some(s.best_first_guess)).map_or(NO_FIGURE.into(), percent),
             ]
         });
         page.heading("Means over the semantics");
@@ -156,7 +164,7 @@ impl<'a> Overview<'a> {
                 .rates
                 .frr
                 .map(|frr| format!(" at an FRR of {}", percent(frr.value)));
-            let median = entry.scheme.strength.median().unwrap_or_default();
+            let median = entry.scheme.median().map(Figure::words).unwrap_or_default();
             format!("{}, {median}{}", entry.scheme.name, frr.unwrap_or_default())
         };
         let unpriced = self.leading.iter().filter(|e| !e.strength().is_finite());
@@ -175,11 +183,18 @@ impl<'a> Overview<'a> {
                 format!("{}{}", data.unwrap_or_default(), only.scheme.headline())
             }
             (_, [first, second, ..]) if self.reports.len() == 1 || self.data_varies => {
-                format!(
-                    "{lead} most under {}, and next under {}{rest}.",
-                    cost(first),
-                    cost(second)
-                )
+                match [first, second].map(|entry| entry.is_bound()) {
+                    [true, _] => format!(
+                        "No scheme can be called the strongest, since only generic attacks gave the highest figure: {}{rest}.",
+                        cost(first)
+                    ),
+                    [_, true] => format!("{lead} most under {}{rest}.", cost(first)),
+                    _ => format!(
+                        "{lead} most under {}, and next under {}{rest}.",
+                        cost(first),
+                        cost(second)
+                    ),
+                }
             }
             (_, [.., last]) => format!("{lead} least under {}{rest}.", cost(last)),
             (_, []) => "No attack put a price on the median person's key under any scheme.".into(),
@@ -188,8 +203,8 @@ impl<'a> Overview<'a> {
 
     fn table(&self, entries: &[Entry<'_>], page: &mut Document) {
         type Cell = fn(&Entry<'_>) -> String;
-        fn rate(rate: Option<Rate>) -> String {
-            rate.map_or(NO_FIGURE.into(), |rate| measured(rate.value))
+        fn rate(entry: &Entry<'_>, rate: Option<Rate>) -> String {
+            rate.map_or(NO_FIGURE.into(), |rate| entry.scheme.rate(rate.value))
         }
         let forged = entries.iter().any(|e| e.scheme.rates.far_skilled.is_some());
         let refuses = entries.iter().any(|e| e.scheme.failed_to_enroll > 0);
@@ -202,20 +217,18 @@ impl<'a> Overview<'a> {
             (refuses, "Not enrolled", |e| {
                 e.scheme.failed_to_enroll.to_string()
             }),
-            (true, "FRR", |e| rate(e.scheme.rates.frr)),
+            (true, "FRR", |e| rate(e, e.scheme.rates.frr)),
             (true, "Random FAR", |e| {
-                e.scheme.worst_far_random.map_or(NO_FIGURE.into(), measured)
+                e.scheme
+                    .worst_far_random
+                    .map_or(NO_FIGURE.into(), |far| e.scheme.rate(far))
             }),
-            (forged, "Skilled FAR", |e| rate(e.scheme.rates.far_skilled)),
+            (forged, "Skilled FAR", |e| {
+                rate(e, e.scheme.rates.far_skilled)
+            }),
             (true, "Claimed bits", |e| bits(e.scheme.claimed_bits)),
-            (true, "Weakest bits", |e| {
-                marked(&e.scheme.strength, |cost| (cost.min_bits, cost.min_basis))
-            }),
-            (true, "Median bits", |e| {
-                marked(&e.scheme.strength, |cost| {
-                    (cost.median_bits, cost.median_basis)
-                })
-            }),
+            (true, "Weakest bits", |e| Figure::cell(e.scheme.weakest())),
+            (true, "Median bits", |e| Figure::cell(e.scheme.median())),
             (true, "REQ-KR", |e| {
                 e.scheme.requirements.kr.verdict.to_string()
             }),
@@ -292,9 +305,17 @@ impl<'a> Overview<'a> {
                 some_of(refusals.iter().map(String::as_str))
             ));
         }
+        let predicted = shown.iter().filter(|e| e.scheme.rates_predicted);
+        let predicted: IndexSet<&str> = predicted.map(|e| e.scheme.name.as_str()).collect();
+        if !predicted.is_empty() {
+            cautions.push(format!(
+                "The error rates of {} are predicted, and some trials were run to check that.",
+                some_of(predicted.into_iter())
+            ));
+        }
         let warned = shown
             .iter()
-            .filter_map(|e| Some((e.scheme, e.scheme.warning.as_ref()?)));
+            .flat_map(|e| e.scheme.caveats().map(|caveat| (e.scheme, caveat)));
         let is_single = !has_several_targets(shown);
         let warned: IndexSet<(String, String)> = warned
             .map(|(scheme, warning)| {
@@ -325,6 +346,21 @@ impl<'a> Overview<'a> {
 }
 
 impl Entry<'_> {
+    /// Whether the median reads "at most".
+    fn is_bound(&self) -> bool {
+        self.scheme
+            .median()
+            .is_some_and(|median| median.certainty() == Certainty::AtMost)
+    }
+
+    fn has_bound(&self) -> bool {
+        self.is_bound()
+            || self
+                .scheme
+                .weakest()
+                .is_some_and(|least| least.certainty() == Certainty::AtMost)
+    }
+
     /// A key that no attack found is dearer than any.
     fn strength(&self) -> f64 {
         self.scheme.strength.median_bits.unwrap_or(f64::INFINITY)
@@ -343,16 +379,6 @@ fn target(scheme: &SchemeReport) -> String {
         .map(percent)
         .or(within)
         .unwrap_or(NO_FIGURE.into())
-}
-
-fn marked(cost: &Cost, figure: fn(&Cost) -> (Option<f64>, Option<Basis>)) -> String {
-    let (figure, basis) = figure(cost);
-    bits(figure)
-        + if figure.is_some() && basis == Some(Basis::Extrapolated) {
-            "*"
-        } else {
-            ""
-        }
 }
 
 /// A template that must be searched is far better than one that simply leaks.

@@ -1,14 +1,14 @@
 //! The plots that several reports share.
 
 use bkg_metrics::{DetPoint, ScoreHistogram};
-use bkg_report::{Axis, Plot, Style};
+use bkg_report::{Axis, Certainty, Plot, Style};
 
 /// The share of people whose key is found, against log2 guesses (Ballard et al., Figures 1 and
 /// 2). Each curve has its look, its name, and every person's cost, or `None` for a miss.
 pub(crate) fn guessing<'a>(
     of: &str,
     claimed_bits: Option<f64>,
-    curves: impl IntoIterator<Item = (usize, &'a str, Vec<Option<f64>>)>,
+    curves: impl IntoIterator<Item = (usize, &'a str, Vec<Option<(f64, Certainty)>>)>,
 ) -> Plot {
     let mut plot = Plot::new(
         format!("guessing-{of}"),
@@ -20,11 +20,12 @@ pub(crate) fn guessing<'a>(
         Axis::percent("People whose key is found (%)"),
     );
     for (look, name, costs) in curves {
-        let mut found: Vec<f64> = costs.iter().copied().flatten().collect();
-        found.sort_by(f64::total_cmp);
+        let mut found: Vec<_> = costs.iter().copied().flatten().collect();
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
         if !found.is_empty() {
             let shares = (1..).map(|count| f64::from(count) / costs.len() as f64);
-            plot.series_with_look(look, name, found.into_iter().zip(shares));
+            plot.series_with_look(look, name, found.iter().map(|own| own.0).zip(shares));
+            plot.qualify(found.iter().map(|own| own.1));
         }
     }
     if let Some(bits) = claimed_bits {

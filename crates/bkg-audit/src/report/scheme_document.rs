@@ -1,13 +1,13 @@
 //! One scheme's results in words.
 
 use crate::report::plots;
-use bkg_core::Basis;
 use bkg_metrics::NearMisses;
 
+use super::figure::Figure;
 use super::looks::Looks;
 use super::{Cost, Finding, SchemeReport};
 use crate::report::interval;
-use crate::{Document, Privacy};
+use crate::{Attacked, Document, Privacy};
 use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent};
 use bkg_report::{Axis, Plot, Style};
 
@@ -26,6 +26,22 @@ impl SchemeReport {
         self.failed_to_enroll as f64 / (self.failed_to_enroll + self.enrolled) as f64
     }
 
+    pub(super) fn median(&self) -> Option<Figure> {
+        self.attacked.median(&self.strength)
+    }
+
+    pub(super) fn weakest(&self) -> Option<Figure> {
+        self.attacked.weakest(&self.strength)
+    }
+
+    /// One of its error rates.
+    pub(super) fn rate(&self, share: f64) -> String {
+        match self.rates_predicted && share == 0.0 {
+            true => "none predicted".into(),
+            false => measured(share),
+        }
+    }
+
     /// The finding in a sentence.
     pub(super) fn headline(&self) -> String {
         let (name, strength) = (&self.name, &self.strength);
@@ -37,12 +53,21 @@ impl SchemeReport {
             .map_or("no figure".into(), |bits| format!("{bits:.0} bits"));
         let frr = self.rates.frr.map(|frr| {
             format!(
-                ", and rejected the owner in {} of {} attempts",
-                frr.count, frr.trials
+                ", and {} the owner in {} of {} attempts",
+                if self.rates_predicted {
+                    "is predicted to reject"
+                } else {
+                    "rejected"
+                },
+                frr.count,
+                frr.trials
             )
         });
         let claim = format!("{name} claims {claim}{}.", frr.unwrap_or_default());
-        let found = match (strength.weakest(), strength.median()) {
+        let found = match (
+            self.weakest().map(Figure::words),
+            self.median().map(Figure::words),
+        ) {
             (Some(least), Some(median)) => {
                 format!(
                     "The median person's key costs an attacker {median}, and the weakest {least}"
@@ -58,7 +83,7 @@ impl SchemeReport {
         let forged = self
             .strength_with_forgeries
             .as_ref()
-            .and_then(Cost::weakest);
+            .and_then(|cost| self.attacked.weakest(cost).map(Figure::words));
         let forged =
             forged.map(|least| format!(" With practised forgeries, the weakest costs {least}."));
         // `strength.first_guess` unites all the attacks' first guesses, which no one attacker makes.
@@ -70,9 +95,13 @@ impl SchemeReport {
             )
         });
         format!(
-            "{claim} {found}{}.{}",
+            "{claim} {found}{}.{}{}",
             first.unwrap_or_default(),
-            forged.unwrap_or_default()
+            forged.unwrap_or_default(),
+            match self.attacked {
+                Attacked::Generic => " It has faced only generic attacks.",
+                Attacked::Specific => "",
+            }
         )
     }
 
@@ -139,26 +168,36 @@ impl SchemeReport {
                     ),
                 ]
             });
+        let trials = if self.rates_predicted {
+            "Predicted trials"
+        } else {
+            "Trials"
+        };
         page.table(
-            &["Error", "Trials", "Rate", "95% interval over subjects"],
+            &["Error", trials, "Rate", "95% interval over subjects"],
             1,
             rates.filter_map(|(name, figure)| {
                 let rate = figure?;
                 let count = format!("{} of {}", rate.count, rate.trials);
-                Some(vec![name, count, measured(rate.value), interval(rate)])
+                Some(vec![name, count, self.rate(rate.value), interval(rate)])
             }),
         );
         self.describe_costs(page);
         if let Some(near_misses) = &self.near_misses {
-            describe_near_misses(name, near_misses, page);
+            describe_near_misses(name, near_misses, self.attacked, page);
+        }
+        if !self.nearest_pairs.is_empty() {
+            page.paragraph(format!(
+                "The nearest pairs of an owner and an impostor: {}.",
+                self.named_pairs()
+            ));
         }
         let curves = self.attacks.iter();
         let curves = curves.map(|(name, cost)| {
-            (
-                looks.attack(name),
-                name.as_str(),
-                cost.subjects.values().copied().collect(),
-            )
+            let figures = cost.subjects.values().zip(cost.bases.values());
+            let figures = figures.map(|(&bits, &basis)| self.attacked_by(cost).figure(bits, basis));
+            let costs = figures.map(|figure| figure.map(|own| (own.bits, own.certainty())));
+            (looks.attack(name), name.as_str(), costs.collect())
         });
         page.plot(plots::guessing(name, self.claimed_bits, curves));
         if let Some(entropies) = &self.element_entropies {
@@ -169,14 +208,23 @@ impl SchemeReport {
         page.list(failures.into_iter().chain(self.notes.iter().cloned()));
     }
 
+    /// A measure that is no attack bounds nothing.
+    fn attacked_by(&self, cost: &Cost) -> Attacked {
+        if cost.runnable {
+            self.attacked
+        } else {
+            Attacked::Specific
+        }
+    }
+
     fn describe_costs(&self, page: &mut Document) {
         let row = |name: &str, cost: &Cost| {
             [
                 name.into(),
-                format!("{} of {}", cost.within(f64::INFINITY), self.enrolled),
+                format!("{} of {}", cost.within(f64::INFINITY), cost.subjects.len()),
             ]
             .into_iter()
-            .chain(cost.cells())
+            .chain(cost.cells(self.attacked_by(cost)))
             .chain([percent(cost.first_guess), percent(cost.executed)])
             .collect()
         };
@@ -200,10 +248,20 @@ impl SchemeReport {
                 .chain(with_forgeries.map(|c| row("cheapest with forgeries", c))),
         );
         let mut text = String::from(
-            "A cost is executed if a search reached the key, measured if impostors were seen to get in at that rate, and extrapolated if it lies past both.",
+            "A cost is executed if a search reached the key, measured if impostors' trials, run or exactly predicted, get in at that rate, and extrapolated if it lies past both.",
         );
         if self.attacks.values().any(|cost| !cost.runnable) {
             text += " Guessing Distance (gd) is told the key's values, so it is no attack and no part of the cheapest.";
+        }
+        for (name, cost) in self
+            .attacks
+            .iter()
+            .filter(|own| own.1.subjects.len() < self.enrolled)
+        {
+            text += &format!(
+                " {name} faced {} templates, and its median stands for the others.",
+                cost.subjects.len()
+            );
         }
         for (name, cost) in self
             .attacks
@@ -219,13 +277,14 @@ impl SchemeReport {
                 models.collect::<Vec<_>>().join(", ")
             );
         }
-        if let (Some(work), Some(median)) = (self.honest_work_bits, self.strength.median_bits)
+        if let (Some(work), Some(median)) = (self.honest_work_bits, self.median())
             && work > 0.0
         {
             text += &format!(
                 " The owner makes up to 2^{work:.1} guesses too, so the median margin over the \
-                 owner's own work is {:.1} bits.",
-                median - work
+                 owner's own work is {}{:.1} bits.",
+                median.bound(),
+                median.bits - work
             );
         }
         if let Some(bits) = self.false_accept_security_bits {
@@ -290,38 +349,32 @@ impl SchemeReport {
 }
 
 impl Cost {
-    fn weakest(&self) -> Option<String> {
-        Some(format!("{:.1} bits ({})", self.min_bits?, self.min_basis?))
-    }
-
-    pub(super) fn median(&self) -> Option<String> {
-        Some(format!(
-            "{:.1} bits ({})",
-            self.median_bits?, self.median_basis?
-        ))
-    }
-
     /// The weakest and the median cost, each followed by its basis.
-    fn cells(&self) -> [String; 4] {
-        let basis = |basis: Option<Basis>| match basis {
-            None => NO_FIGURE.into(),
-            Some(_) if !self.runnable => "no attack".into(),
-            Some(basis) => basis.to_string(),
-        };
-        [
-            bits(self.min_bits),
-            basis(self.min_basis),
-            bits(self.median_bits),
-            basis(self.median_basis),
-        ]
+    fn cells(&self, attacked: Attacked) -> impl Iterator<Item = String> {
+        let figures = [
+            (self.min_bits, self.min_basis),
+            (self.median_bits, self.median_basis),
+        ];
+        figures.into_iter().flat_map(move |(figure, basis)| {
+            let bound = attacked.figure(figure, basis).map_or("", Figure::bound);
+            let basis = match basis {
+                None => NO_FIGURE.into(),
+                Some(_) if !self.runnable => "no attack".into(),
+                Some(basis) => basis.to_string(),
+            };
+            [format!("{bound}{}", bits(figure)), basis]
+        })
     }
 }
 
-fn describe_near_misses(scheme: &str, near: &NearMisses, page: &mut Document) {
+fn describe_near_misses(scheme: &str, near: &NearMisses, attacked: Attacked, page: &mut Document) {
     let seen = match near.seen_far().is_some() {
-        true => format!("{:.0} of {} attempts got in", near.accepted, near.trials),
+        true => format!(
+            "{:.0} of {} attempts would get in",
+            near.accepted, near.trials
+        ),
         false => format!(
-            "None of {} attempts got in, so the rate is extrapolated",
+            "Under one of {} attempts would get in, so the rate is extrapolated",
             near.trials
         ),
     };
@@ -333,12 +386,13 @@ fn describe_near_misses(scheme: &str, near: &NearMisses, page: &mut Document) {
         false => "People come no nearer than the model allows".into(),
     };
     page.paragraph(format!(
-        "The check against impostors compared {} pairs of held-out subjects, so the data reaches a \
+        "The check against impostors compared {} pairs of subjects, so the data reaches a \
          rate of 1 in 2^{:.1}. {seen}. {model} (slope {:.2}, where 1 is a right model). The checked \
-         false accept rate is 1 in 2^{:.1}; the model alone gives 1 in 2^{:.1}.",
+         false accept rate is 1 in {}2^{:.1}; the model alone gives 1 in 2^{:.1}.",
         near.pairs,
         (near.pairs as f64).log2(),
         near.slope,
+        if attacked == Attacked::Generic && !near.is_measured() { "at most " } else { "" },
         near.far_bits,
         near.model_far_bits,
     ));

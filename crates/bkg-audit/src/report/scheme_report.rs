@@ -3,8 +3,10 @@ use bkg_metrics::NearMisses;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::evidence::IMPOSTORS;
 use super::{
-    AttackScores, Cost, ErrorRates, Evidence, PrivacyResult, Requirements, Score, TrialCounts,
+    AttackScores, Attacked, Cost, ErrorRates, Evidence, PrivacyResult, Requirements, Score,
+    TrialCounts,
 };
 use crate::{AuditError, KeyRandomness};
 
@@ -32,6 +34,8 @@ pub struct SchemeReport {
     pub within: Option<f64>,
     /// How often owners are rejected, and others accepted.
     pub rates: ErrorRates,
+    /// Whether the trials behind those rates were predicted, and not run.
+    pub rates_predicted: bool,
     /// The rate to compare by: the random FAR, or a lock's rate with both people held out if that is higher.
     pub worst_far_random: Option<f64>,
     /// The error rates with a named part of the scheme left out.
@@ -42,12 +46,14 @@ pub struct SchemeReport {
     pub claimed_bits: Option<f64>,
     /// log2 of the most guesses that key generation itself makes.
     pub honest_work_bits: Option<f64>,
-    /// log2 of that work over the random false accept rate, if any impostor was seen to get in.
+    /// log2 of that work over the random false accept rate, if any impostor's trial gets in.
     pub false_accept_security_bits: Option<f64>,
     /// The size of the largest encoded template.
     pub template_bytes: Option<usize>,
     /// The entropy of each element of the enrolled keys.
     pub element_entropies: Option<Vec<f64>>,
+    /// Whether any attack on its keys was written for it.
+    pub attacked: Attacked,
     /// What keys cost each attack that applies.
     pub attacks: IndexMap<String, Cost>,
     /// Per subject, the cheapest attack that can be run and needs no forgeries.
@@ -56,8 +62,12 @@ pub struct SchemeReport {
     pub best_first_guess: f64,
     /// Per subject, the cheapest of all, where there are forgeries.
     pub strength_with_forgeries: Option<Cost>,
-    /// For a lock, the check of its model against how near impostors came.
+    /// The false accept rate from how near impostors came: for a lock, and for any scheme that few get into.
     pub near_misses: Option<NearMisses>,
+    /// The two names in each of the closest pairs of an owner and an impostor, from the closest.
+    pub nearest_pairs: Vec<[String; 2]>,
+    /// Whether a few such pairs decide the median strength.
+    pub rests_on_few_pairs: bool,
     /// For a lock, what its strength is worth beside a password.
     pub bits_added_to_password: Option<PasswordGain>,
     /// For the sample lock, an estimate of its weakest subset's min-entropy.
@@ -104,12 +114,19 @@ impl SchemeReport {
             .retain(|attack| forged || !attack.uses_forgeries);
         evidence.apply_rules();
         let (ids, attacks) = (&evidence.ids, &evidence.attacks);
-        let cost = |attack: &AttackScores| (attack.name.to_owned(), Cost::new(ids, &attack.hits()));
+        let cost = |attack: &AttackScores| (attack.name.to_owned(), attack.cost(ids));
         // A lock's random FAR is mostly of people who helped to fit it, and its check may see more get in.
-        let checked = evidence.near_misses.as_ref().and_then(NearMisses::seen_far);
+        let checked = evidence
+            .near_misses
+            .as_ref()
+            .filter(|_| evidence.is_lock)
+            .and_then(NearMisses::seen_far);
         let far = rates
             .far_random
             .map(|far| far.value.max(checked.unwrap_or(0.0)));
+        let costs: IndexMap<String, Cost> = attacks.iter().map(cost).collect();
+        let strength = evidence.cheapest(false, |_| true);
+        let impostors = costs.get(IMPOSTORS).and_then(|cost| cost.median_bits);
         let work_bits = evidence.work_bits.iter().copied().fold(0.0, f64::max);
         Ok(Self {
             name: name.into(),
@@ -133,8 +150,14 @@ impl SchemeReport {
             honest_work_bits: None,
             template_bytes: None,
             element_entropies: None,
-            attacks: attacks.iter().map(cost).collect(),
-            strength: evidence.cheapest(false, |_| true),
+            rates_predicted: false,
+            attacked: evidence.attacked,
+            nearest_pairs: evidence.nearest_pairs(),
+            rests_on_few_pairs: impostors.is_some()
+                && impostors <= strength.median_bits
+                && evidence.rests_on_few_pairs(),
+            attacks: costs,
+            strength,
             best_first_guess: evidence
                 .runnable(false)
                 .map(|a| cost(a).1.first_guess)
@@ -143,10 +166,7 @@ impl SchemeReport {
             requirements: evidence.requirements()?,
             bits_added_to_password: None,
             weakest_subset_bits: None,
-            warning: evidence
-                .is_hashed
-                .then(|| HASHED.into())
-                .or_else(|| evidence.unpriced()),
+            warning: evidence.warning(),
             notes: attacks.iter().filter_map(why_inapplicable).collect(),
             near_misses: evidence.near_misses,
             privacy: evidence.privacy,
@@ -175,15 +195,10 @@ impl SchemeReport {
     }
 }
 
-const HASHED: &str = "The key elements look hashed or random: nothing shows that an owner's miss is \
-    nearer to the key than a stranger's. Such keys can be worth far less than their length, so there \
-    is no estimate of their strength. Supply the elements from before any hash or error correction, \
-    with some attempts of the owners' that miss.";
-
 fn why_inapplicable(attack: &AttackScores) -> Option<String> {
     let mut reasons = attack.scores.iter().filter_map(|score| match score {
         Score::Inapplicable(reason) => Some(reason),
-        Score::Found(_) | Score::Miss => None,
+        Score::Found(_) | Score::Miss | Score::Untried => None,
     });
     let first = reasons.next()?;
     let (name, count, all) = (attack.name, reasons.count() + 1, attack.scores.len());

@@ -1,43 +1,49 @@
 //! The plots that set schemes side by side.
 
 use bkg_report::phrases::percent;
-use bkg_report::{Axis, Plot, Style};
+use bkg_report::{Axis, Certainty, Plot, Style};
 use indexmap::IndexMap;
 
 use super::SchemeReport;
+use super::figure::Figure;
 use super::looks::Looks;
 
-type Figure = fn(&SchemeReport) -> Option<f64>;
+/// A figure to plot and, if it is a cost, how sure it is.
+type Plotted = fn(&SchemeReport) -> Option<(f64, Option<Certainty>)>;
+
+fn cost(figure: Option<Figure>) -> Option<(f64, Option<Certainty>)> {
+    figure.map(|figure| (figure.bits, Some(figure.certainty())))
+}
 
 /// Strength and each false accept rate against the false reject rate, with a curve for each scheme.
 /// `of` is empty, or tells these plots from those of other data.
 pub(super) fn trade_offs(entries: &[SchemeReport], of: &str, looks: &Looks<'_>) -> Vec<Plot> {
-    let kinds: [(&str, &str, Axis, Figure); 3] = [
+    let kinds: [(&str, &str, Axis, Plotted); 3] = [
         (
             "Strength",
             "What the median person's key costs the cheapest attack without forgeries. Upper left is better. \
-             A lock's cost includes the work of its owner's own search. The tables say which costs are extrapolated.",
+             A lock's cost includes the work of its owner's own search.",
             Axis::linear("Median strength (bits)"),
-            |entry| entry.strength.median_bits,
+            |entry| cost(entry.median()),
         ),
         (
             "Random FAR",
-            "How often other people's samples give the key. Lower left is better. \"None\" means that no trial did, not that none can. \
+            "How often other people's samples give the key. Lower left is better. \"None\" means that no trial does, not that none can. The summary says whose trials are predicted. \
              A lock's rate is with both people held out of its fitting, where that is higher.",
             Axis::logarithmic("Others accepted (%)"),
-            |entry| entry.worst_far_random,
+            |entry| Some((entry.worst_far_random?, None)),
         ),
         (
             "Skilled FAR",
             "How often practised forgeries give the key. Lower left is better.",
             Axis::percent("Forgers accepted (%)"),
-            |entry| Some(entry.rates.far_skilled?.value),
+            |entry| Some((entry.rates.far_skilled?.value, None)),
         ),
     ];
     let refusing = entries.iter().filter(|entry| entry.failed_to_enroll > 0);
     let most_refusing = refusing.max_by(|a, b| a.refused_share().total_cmp(&b.refused_share()));
-    let plot = |(name, caption, axis, figure): (&str, &str, Axis, Figure)| {
-        let mut curves = IndexMap::<_, Vec<(f64, f64)>>::new();
+    let plot = |(name, caption, axis, figure): (&str, &str, Axis, Plotted)| {
+        let mut curves = IndexMap::<_, Vec<_>>::new();
         for entry in entries {
             if let Some(point) = entry.rates.frr.map(|frr| frr.value).zip(figure(entry)) {
                 curves
@@ -62,8 +68,13 @@ pub(super) fn trade_offs(entries: &[SchemeReport], of: &str, looks: &Looks<'_>) 
             ));
         }
         for ((look, name), points) in &mut curves {
-            points.sort_by(|a, b| a.0.total_cmp(&b.0));
-            plot.series_with_look(*look, name.as_str(), points.iter().copied());
+            points.sort_by(|a, b| f64::total_cmp(&a.0, &b.0));
+            plot.series_with_look(
+                *look,
+                name.as_str(),
+                points.iter().map(|&(frr, own)| (frr, own.0)),
+            );
+            plot.qualify(points.iter().filter_map(|(_, own)| own.1));
         }
         (!curves.is_empty()).then_some(plot)
     };
@@ -81,15 +92,16 @@ pub(super) fn claims(entries: &[&SchemeReport], of: &str) -> Plot {
         Axis::categories("Scheme", entries.iter().map(|s| s.name.clone()).collect()),
         Axis::linear("Strength (bits)"),
     );
-    let mut bars = |name, of: Figure| {
+    let mut bars = |name, of: Plotted| {
         let places = (0..).map(f64::from).zip(entries);
-        plot.series(
-            name,
-            places.filter_map(|(place, scheme)| Some((place, of(scheme)?))),
-        );
+        let bars: Vec<_> = places
+            .filter_map(|(place, scheme)| Some((place, of(scheme)?)))
+            .collect();
+        plot.series(name, bars.iter().map(|&(place, own)| (place, own.0)));
+        plot.qualify(bars.iter().filter_map(|(_, own)| own.1));
     };
-    bars("claimed", |scheme| scheme.claimed_bits);
-    bars("median person", |scheme| scheme.strength.median_bits);
-    bars("weakest person", |scheme| scheme.strength.min_bits);
+    bars("claimed", |scheme| Some((scheme.claimed_bits?, None)));
+    bars("median person", |scheme| cost(scheme.median()));
+    bars("weakest person", |scheme| cost(scheme.weakest()));
     plot
 }

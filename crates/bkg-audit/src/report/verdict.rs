@@ -4,7 +4,7 @@ use bkg_core::Basis;
 use bkg_metrics::Rate;
 use serde::Serialize;
 
-use super::{AttackScores, Evidence, Found, PrivacyResult};
+use super::{AttackScores, Evidence, Found, PrivacyResult, Score};
 use crate::{AuditError, Privacy, Protocol};
 
 /// The three requirements of Ballard, Kamara and Reiter. Each verdict assumes that the attacker
@@ -131,7 +131,13 @@ impl Evidence {
             "Attacks that need no search take at least 20 enrolled subjects, and folds that \
              allow 10,000 distinct shuffles; with 20 to 23 subjects, use 5 folds.",
         );
-        if free.verdict == Verdict::NoAttackFound {
+        if free.verdict == Verdict::NoAttackFound && !self.is_template_read {
+            free = no_win(
+                [].into_iter(),
+                "No attack could read these templates: they are too large for a regression, and running \
+                 the scheme showed nothing of them. Supply key elements, or an attack that knows their layout.",
+            );
+        } else if free.verdict == Verdict::NoAttackFound {
             free.evidence = format!(
                 "Nothing was found to leak without a search. {}",
                 free.evidence
@@ -170,9 +176,13 @@ impl Evidence {
             let cheapest_win = |is_wanted: fn(&Found) -> bool| {
                 let of_attacks = self.runnable(needs_forgeries).filter_map(|attack| {
                     let wanted: Vec<Found> = wins(attack).into_iter().filter(is_wanted).collect();
+                    let faced = attack
+                        .scores
+                        .iter()
+                        .filter(|score| **score != Score::Untried);
                     Some((
                         attack.name,
-                        wanted.len(),
+                        (wanted.len(), faced.count()),
                         wanted.into_iter().min_by(Found::cheaper)?,
                     ))
                 });
@@ -183,22 +193,26 @@ impl Evidence {
             };
 
             let (subjects, cost) = (self.ids.len(), self.cheapest(needs_forgeries, counts));
-            let executed = cheapest_win(|hit| hit.basis == Basis::Executed).map(|(name, count, least)| {
+            let executed = cheapest_win(|hit| hit.basis == Basis::Executed).map(|(name, (count, faced), least)| {
                 format!(
-                    "{name} was run, and {wins_by} for {count} of {subjects} subjects, the first in 2^{:.1} guesses. ",
+                    "{name} was run, and {wins_by} for {count} of {faced} subjects, the first in 2^{:.1} guesses. ",
                     least.bits
                 )
             });
-            let estimated = (weakest.basis != Basis::Executed).then(|| {
-                format!(
-                    "The attack {name} {wins_by} in 2^{:.1} guesses for the weakest subject ({}). ",
-                    weakest.bits, weakest.basis
-                )
-            });
+            let estimated = self
+                .attacked
+                .figure(Some(weakest.bits), Some(weakest.basis));
+            let estimated = estimated
+                .filter(|_| weakest.basis != Basis::Executed)
+                .map(|least| {
+                    format!(
+                        "The attack {name} {wins_by} in {} for the weakest subject. ",
+                        least.guesses()
+                    )
+                });
             let beaten = Rate::new(cost.within(limit) as u64, subjects as u64)?;
-            let median = cost.median_bits.zip(cost.median_basis);
-            let median =
-                median.map(|(bits, basis)| format!(" The median takes 2^{bits:.1} ({basis})."));
+            let median = self.attacked.median(&cost);
+            let median = median.map(|median| format!(" The median takes {}.", median.guesses()));
             let evidence = format!(
                 "{}{}Some attack wins within 2^{limit} guesses for {} of {subjects} subjects, {beaten}.{}{}",
                 executed.unwrap_or_default(),
@@ -273,13 +287,20 @@ mod tests {
     use indexmap::IndexMap;
 
     use super::*;
-    use crate::report::Score;
+    use crate::Attacked;
+    use crate::report::LetIn;
 
     fn evidence(attacks: Vec<AttackScores>) -> Evidence {
         Evidence {
             ids: vec!["a".into(), "b".into()],
             attacks,
+            attacked: Attacked::Specific,
             privacy: IndexMap::new(),
+            is_template_read: true,
+            is_checking: false,
+            is_lock: false,
+            claimed_bits: None,
+            let_in: LetIn::default(),
             work_bits: Vec::new(),
             key_space_bits: Vec::new(),
             impostors: (0, 0),

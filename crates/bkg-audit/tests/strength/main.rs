@@ -2,7 +2,9 @@
 #![cfg(test)]
 
 mod bits;
+mod ceiling;
 mod features;
 mod large;
+mod oracle;
 mod populations;
 mod rules;

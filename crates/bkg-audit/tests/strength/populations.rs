@@ -18,15 +18,31 @@ pub(crate) enum People {
     TwoValued(usize),
     /// Normal, but this share of people crowd near the mean.
     Crowded(f64),
+    /// So many hidden normal numbers, mixed into so many features.
+    Embeddings(usize, usize),
 }
 
 impl People {
     pub(crate) fn simulate(self, subjects: usize, seed: u64) -> Vec<Subject<FeatureVector>> {
         let rng = &mut ChaCha8Rng::seed_from_u64(seed);
         let shared: Vec<Vec<f64>> = (0..1000).map(|_| normal(32, 1.0, rng)).collect();
+        let mixing = match self {
+            Self::Embeddings(hidden, features) => {
+                (0..features).map(|_| normal(hidden, 1.0, rng)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let mixed = |values: Vec<f64>| match mixing.is_empty() {
+            true => values,
+            false => mixing
+                .iter()
+                .map(|row| row.iter().zip(&values).map(|(a, b)| a * b).sum())
+                .collect(),
+        };
         let subject = |number: usize| {
             let (own, noise) = match self {
                 Self::Normal(features, noise) => (normal(features, 1.0, rng), noise),
+                Self::Embeddings(hidden, _) => (normal(hidden, 1.0, rng), 0.3),
                 Self::Families(ancestors, deviation) => {
                     let ancestor = &shared[rng.random_range(0..ancestors)];
                     (moved(ancestor, deviation, rng), 0.15)
@@ -51,7 +67,8 @@ impl People {
                     (normal(24, deviation, rng), 0.15)
                 }
             };
-            let reading = |_| FeatureVector::new("simulated", moved(&own, noise, rng)).unwrap();
+            let reading =
+                |_| FeatureVector::new("simulated", mixed(moved(&own, noise, rng))).unwrap();
             Subject::new(
                 format!("simulated-{number}"),
                 (0..14).map(reading).collect(),
@@ -61,7 +78,7 @@ impl People {
     }
 }
 
-fn normal(len: usize, deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+pub(crate) fn normal(len: usize, deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
     moved(&vec![0.0; len], deviation, rng)
 }
 

@@ -196,6 +196,23 @@ fn writers_of_one_word_cost_more_than_enrolment_says() {
 
 #[test]
 #[ignore = "needs BKG_DATA"]
+fn shallow_impostors_lower_the_ceiling_for_one_written_word() {
+    let lock = scheme("DATA/words/biotouch.csv --semantic italic --profile built-in --search 8");
+    assert_within(&lock, "/attacks/impostors/median_bits", 20.0..=26.5);
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn ironmask_falls_on_real_embeddings() {
+    let mask = scheme("DATA/faces/lfw-arcface.npz --scheme ironmask");
+    assert_within(&mask, "/claimed_bits", 115.0..=116.0);
+    assert_within(&mask, "/attacks/sparse-codeword/median_bits", 0.0..=5.0);
+    assert_within(&mask, "/attacks/oracle-search/median_bits", 9.0..=20.0);
+    assert_eq!(verdicts(&mask), ["broken"; 3]);
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
 fn memory_blocks_that_enrol_warm_open_cold() {
     let sandbox = Sandbox::new();
     sandbox.run("calibrate DATA/puf/sram-room.csv -o warm --budget 8000000");

@@ -47,6 +47,38 @@ struct Series {
     /// Numbers its colour, dashes and marker.
     look: usize,
     points: Vec<(f64, f64)>,
+    /// One for each point, or none.
+    certainties: Vec<Certainty>,
+}
+
+/// How sure a plotted figure is, surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Certainty {
+    /// It needs no mark.
+    Found,
+    /// It comes from a model.
+    Extrapolated,
+    /// It does too, and the truth may be far lower.
+    AtMost,
+}
+
+impl Certainty {
+    fn sign(self) -> &'static str {
+        ["", "*", "≤"][self as usize]
+    }
+
+    fn words(self) -> &'static str {
+        ["", "extrapolated", "at most (extrapolated)"][self as usize]
+    }
+}
+
+impl Series {
+    fn certainty(&self, point: usize) -> Certainty {
+        self.certainties
+            .get(point)
+            .copied()
+            .unwrap_or(Certainty::Found)
+    }
 }
 
 impl Plot {
@@ -86,7 +118,15 @@ impl Plot {
             name: name.into(),
             look,
             points: points.into_iter().collect(),
+            certainties: Vec::new(),
         });
+    }
+
+    /// Says how sure each point of the latest series is. The drawing marks those, and the data gets a last column.
+    pub fn qualify(&mut self, certainties: impl IntoIterator<Item = Certainty>) {
+        if let Some(series) = self.series.last_mut() {
+            series.certainties = certainties.into_iter().collect();
+        }
     }
 
     /// Writes a line under the title, for what must stay with the plot wherever it is copied.
@@ -101,26 +141,43 @@ impl Plot {
 
     /// The plot's data in the axes' units, a row per point.
     pub(crate) fn write_csv(&self, sink: impl io::Write) -> io::Result<()> {
-        let mut csv = CsvWriter::new(sink, ["plot", "series", &self.x.label, &self.y.label])?;
+        let is_qualified = self
+            .series
+            .iter()
+            .any(|series| !series.certainties.is_empty());
+        let remark = |words| is_qualified.then_some(words);
+        let header = ["plot", "series", &self.x.label, &self.y.label];
+        let mut csv = CsvWriter::new(
+            sink,
+            header
+                .into_iter()
+                .chain(is_qualified.then_some("qualifier")),
+        )?;
         let title = match self.simulated {
             true => format!("{} (simulated data)", self.title),
             false => self.title.clone(),
         };
         for series in &self.series {
-            for &(x, y) in &series.points {
-                match self.x.category(x) {
-                    Some(category) => {
-                        csv.row(&[&title, &series.name, category], [Some(self.y.shown(y))])?
-                    }
-                    None => csv.row(
-                        &[&title, &series.name],
-                        [Some(self.x.shown(x)), Some(self.y.shown(y))],
-                    )?,
-                }
+            for (point, &(x, y)) in series.points.iter().enumerate() {
+                let category = self.x.category(x);
+                let labels: Vec<&str> = [&*title, &series.name]
+                    .into_iter()
+                    .chain(category)
+                    .collect();
+                let figures = category
+                    .is_none()
+                    .then(|| self.x.shown(x))
+                    .into_iter()
+                    .chain([self.y.shown(y)]);
+                csv.row_with(
+                    &labels,
+                    figures.map(Some),
+                    remark(series.certainty(point).words()),
+                )?;
             }
         }
         if let Some((name, x)) = &self.mark {
-            csv.row(&[&title, name], [Some(self.x.shown(*x)), None])?;
+            csv.row_with(&[&title, name], [Some(self.x.shown(*x)), None], remark(""))?;
         }
         csv.finish()
     }

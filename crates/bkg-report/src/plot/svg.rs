@@ -9,7 +9,7 @@ use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::{Plot, Series, Style};
+use super::{Certainty, Plot, Series, Style};
 use crate::phrases::printable;
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -59,11 +59,20 @@ impl Plot {
         Ok(svg)
     }
 
-    fn subtitles(&self) -> impl Iterator<Item = &str> {
-        self.simulated
-            .then_some("Simulated data")
+    fn subtitles(&self) -> impl Iterator<Item = String> {
+        let is_used = |certainty: &Certainty| {
+            self.series
+                .iter()
+                .any(|own| own.certainties.contains(certainty))
+        };
+        let signs = [Certainty::Extrapolated, Certainty::AtMost]
             .into_iter()
-            .chain(self.note.as_deref())
+            .filter(is_used);
+        let key = signs
+            .map(|own| format!("{} {}", own.sign(), own.words()))
+            .reduce(|a, b| a + ";  " + &b);
+        let simulated = self.simulated.then(|| "Simulated data".into());
+        simulated.into_iter().chain(self.note.clone()).chain(key)
     }
 
     fn has_legend(&self) -> bool {
@@ -78,7 +87,7 @@ impl Plot {
             FONT.into_font().style(FontStyle::Bold),
         ))?;
         for (line, row) in self.subtitles().zip(1..) {
-            let line = shortened(line, MAX_NOTE_CHARS);
+            let line = shortened(&line, MAX_NOTE_CHARS);
             area.draw(&Text::new(line, (12, 8 + row * ROW_HEIGHT), FONT))?;
         }
 
@@ -117,7 +126,14 @@ impl Plot {
                 Style::Lines => {
                     draw_curve(&area, series.look, joined.collect(), MARKERS_PER_CURVE)?
                 }
-                Style::Points => draw_curve(&area, series.look, joined.collect(), usize::MAX)?,
+                Style::Points => {
+                    draw_curve(&area, series.look, joined.clone().collect(), usize::MAX)?;
+                    for ((x, y), certainty) in joined.zip(&series.certainties) {
+                        if *certainty != Certainty::Found {
+                            area.draw(&Text::new(certainty.sign(), (x + 6, y - 20), FONT))?;
+                        }
+                    }
+                }
                 Style::Steps => {
                     let corners = steps(series, x.range().end).map(pixel).collect();
                     draw_curve(&area, series.look, corners, MARKERS_PER_CURVE)?;
@@ -153,23 +169,30 @@ impl Plot {
         pixel: impl Fn((f64, f64)) -> Pixel,
     ) -> Drawn {
         let width = 0.8 / self.series.len() as f64;
-        series.points.iter().try_for_each(|&(x, y)| {
-            let left = x - 0.4 + width * number as f64;
-            let (top_left, (right, bottom)) = (pixel((left, y)), pixel((left + width, 0.0)));
-            if self.x.category(x).is_some() {
-                let centred = TextStyle::from(FONT).pos(Pos::new(HPos::Center, VPos::Bottom));
-                area.draw(&Text::new(
-                    format!("{y:.0}"),
-                    (top_left.0.midpoint(right), top_left.1 - 3),
-                    centred,
-                ))?;
-            }
-            let corners = [top_left, (right.max(top_left.0 + 1), bottom)];
-            area.draw(&Rectangle::new(
-                corners,
-                BAR_COLOURS[number % BAR_COLOURS.len()].filled(),
-            ))
-        })
+        series
+            .points
+            .iter()
+            .enumerate()
+            .try_for_each(|(point, &(x, y))| {
+                let left = x - 0.4 + width * number as f64;
+                let (top_left, (right, bottom)) = (pixel((left, y)), pixel((left + width, 0.0)));
+                if self.x.category(x).is_some() {
+                    let centred = TextStyle::from(FONT).pos(Pos::new(HPos::Center, VPos::Bottom));
+                    area.draw(&Text::new(
+                        match series.certainty(point) {
+                            Certainty::AtMost => format!("{}{y:.0}", Certainty::AtMost.sign()),
+                            other => format!("{y:.0}{}", other.sign()),
+                        },
+                        (top_left.0.midpoint(right), top_left.1 - 3),
+                        centred,
+                    ))?;
+                }
+                let corners = [top_left, (right.max(top_left.0 + 1), bottom)];
+                area.draw(&Rectangle::new(
+                    corners,
+                    BAR_COLOURS[number % BAR_COLOURS.len()].filled(),
+                ))
+            })
     }
 
     fn draw_legend(&self, area: &Area<'_>, top: i32) -> Drawn {
@@ -187,6 +210,15 @@ impl Plot {
             } else {
                 draw_line(area, series.look, vec![(left, middle), (left + 44, middle)])?;
                 draw_marker(area, series.look, (left + 22, middle))?;
+            }
+            // A staircase has too many points to mark, so its sample in the legend has the least sure one's sign.
+            let least_sure = series
+                .certainties
+                .iter()
+                .max()
+                .filter(|own| **own != Certainty::Found);
+            if let Some(certainty) = least_sure.filter(|_| self.style == Style::Steps) {
+                area.draw(&Text::new(certainty.sign(), (left - 16, middle - 6), FONT))?;
             }
             area.draw(&Text::new(
                 shortened(&series.name, MAX_NAME_CHARS),

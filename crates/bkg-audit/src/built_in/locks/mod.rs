@@ -13,7 +13,6 @@ use rayon::prelude::*;
 
 pub(super) use self::grid::{GRID_LOCK, enrolment_size as grid_enrolment_size};
 pub(super) use self::sample::SAMPLE_LOCK;
-use crate::attack::CommonKeys;
 use crate::built_in::scheme::Job;
 use crate::protocol::{Stage, in_order};
 use crate::{
@@ -107,9 +106,7 @@ impl<L: AuditableLock> Setup<L> {
         };
         let audit = audit
             .enrolling(enrolment_size)
-            .adversary(CommonKeys {
-                tries_readings: false,
-            })
+            .of_a_lock()
             .merging(Guarded::merged)
             .honest_work(|_, template| template.profile().budget().into());
         let (audit, unchecked) = match check {

@@ -19,8 +19,10 @@ use self::rows::{Owner, Tried};
 use super::prices::blind_bits;
 use crate::attack::Nearness;
 use crate::protocol::{Stage, USUAL_TARGET, distance, in_order, least_tolerance};
-use crate::report::{AttackScores, Count, Evidence, Trials, few_subjects_note};
-use crate::{AuditError, AuditReport, ErrorRates, Progress, Protocol, SchemeReport, Within};
+use crate::report::{AttackScores, Count, Evidence, LetIn, Trials, few_subjects_note, most_often};
+use crate::{
+    Attacked, AuditError, AuditReport, ErrorRates, Progress, Protocol, SchemeReport, Within,
+};
 
 impl KeyTrials {
     /// Labels the table as simulated, whatever its names say.
@@ -159,10 +161,28 @@ impl KeyTrials {
             .collect();
         let sum = |of: fn(&Trials) -> u64| trials.iter().map(of).sum();
         let declared = self.key_bits.map(f64::from);
+        let let_in = self
+            .owners
+            .iter()
+            .zip(slacks)
+            .flat_map(|((id, owner), &slack)| {
+                let accepted = owner
+                    .random
+                    .iter()
+                    .filter(|row| owner.distance(&row.1).is_some_and(|d| d <= slack));
+                let impostors = most_often(accepted.map(|row| row.0)).into_iter();
+                impostors.map(move |(impostor, times)| ([id, &self.subjects[impostor]], times))
+            });
         let evidence = Evidence {
             ids: self.owners.keys().cloned().collect(),
             attacks: attacks.collect(),
+            attacked: Attacked::Generic,
             privacy: IndexMap::new(),
+            is_template_read: false,
+            is_checking: false,
+            is_lock: false,
+            let_in: LetIn::of(let_in),
+            claimed_bits: None,
             work_bits: vec![0.0; trials.len()],
             key_space_bits: self.key_space_bits(slacks),
             guesses_blindly: declared.is_some() || self.within != Within::Elements(0),

@@ -69,6 +69,8 @@ pub struct KeyTrials {
     /// At least two, in natural order.
     pub(super) owners: IndexMap<String, Owner>,
     pub(super) not_enrolled: Vec<String>,
+    /// The names behind the numbers of other people's keys.
+    pub(super) subjects: IndexSet<String>,
     pub(super) name: String,
     pub(super) within: Within,
     pub(super) key_bits: Option<u32>,
@@ -211,6 +213,7 @@ impl KeyTrials {
             summary,
             owners,
             not_enrolled,
+            subjects: sorted,
             name: "keys".into(),
             within: Within::Elements(0),
             key_bits: None,

@@ -1,0 +1,208 @@
+//! IronMask, and the search for its codeword in the space that real readings fill.
+
+use bkg_core::{FeatureVector, Rotation, Tolerance};
+use bkg_metrics::column_means;
+use bkg_schemes::published::IronMask;
+use indexmap::IndexSet;
+use nalgebra::{DMatrix, DVector};
+use statrs::function::factorial::ln_binomial;
+
+use crate::built_in::scheme::{BuiltIn, Job};
+use crate::{
+    Adversary, Attack, Audit, AuditError, Guesses, Inference, Population, Privacy, PrivacyAttack,
+    Samples, SchemeReport, inapplicable,
+};
+
+pub(super) const SCHEME: BuiltIn = BuiltIn {
+    name: "ironmask",
+    takes: ("a feature table of 32 to 1,024 columns", |samples| {
+        let lens = 2 * usize::from(IronMask::USUAL_WEIGHT)..=Rotation::MAX_LEN;
+        matches!(samples, Samples::Features(all) if lens.contains(&all[0].genuine[0].values().len()))
+    }),
+    audit,
+};
+
+type Known<'a> = &'a Population<'a, IronMask>;
+
+fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
+    let Samples::Features(subjects) = job.samples else {
+        return Err(SCHEME.unsuited());
+    };
+    let (usual, len) = (
+        f64::from(IronMask::USUAL_WEIGHT),
+        subjects[0].genuine[0].values().len(),
+    );
+    let weight = move |tolerance: f64| (usual / tolerance).round() as u16;
+    let tolerance = Tolerance::Range {
+        default: 1.0,
+        min: 2.0 * usual / len as f64,
+        max: usual,
+    };
+    let audit = Audit::fitting(SCHEME.name, tolerance, move |_, at| {
+        Ok(IronMask::new(weight(at)))
+    })
+    .scoring_elements()
+    .claiming(|_, template| codeword_bits(template))
+    .honest_work(|_, _| 1.0)
+    .adversary(SparseCodeword)
+    .privacy_attack(Recovery);
+    let mut reports = job.run(&audit, subjects)?;
+    for report in &mut reports {
+        report.notes.extend(report.tolerance.map(|at| {
+            format!(
+                "The median codeword has {} entries of ±1, which is {usual} over the tolerance. The claim is the number of codewords.",
+                weight(at)
+            )
+        }));
+    }
+    Ok(reports)
+}
+
+/// `log2(C(features, weight) · 2^weight)`
+fn codeword_bits(template: &Rotation) -> f64 {
+    let (len, weight) = (template.columns().len() as u64, template.weight() as u64);
+    ln_binomial(len, weight) / std::f64::consts::LN_2 + weight as f64
+}
+
+/// The template P takes a real reading to the codeword, so that is a sparse vector c for which Pᵀc is a
+/// likely reading. With the readings' second moment M, and F = M (M + εI)⁻¹, which keeps the directions
+/// that they fill, it looks for the c with the greatest `cᵀ P F Pᵀ c`.
+struct SparseCodeword;
+
+/// ε, as a share of the mean of M's diagonal.
+const EMPTY_SHARE: f64 = 0.05;
+const MAX_STEPS: usize = 12;
+
+/// The places of a codeword's entries that are not 0, in order, each with whether it is +1.
+type Entries = Vec<(usize, bool)>;
+
+impl Adversary<IronMask> for SparseCodeword {
+    fn name(&self) -> &'static str {
+        "sparse-codeword"
+    }
+
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, IronMask>, AuditError> {
+        let unit = |&(_, reading): &(_, &FeatureVector)| {
+            DVector::from_row_slice(reading.values()).try_normalize(0.0)
+        };
+        let readings: Vec<_> = known.readings().iter().filter_map(unit).collect();
+        let Some(len) = readings.first().map(DVector::len) else {
+            return Ok(inapplicable("no reading has a direction"));
+        };
+        let readings = DMatrix::from_columns(&readings);
+        let (moment, identity) = (
+            &readings * readings.transpose(),
+            DMatrix::identity(len, len),
+        );
+        let empty = EMPTY_SHARE * moment.diagonal().mean();
+        let Some(factor) = (moment + empty * &identity).cholesky() else {
+            return Ok(inapplicable("the readings are too large"));
+        };
+        let (filled, mean) = (
+            (identity - empty * factor.inverse()).cast::<f32>(),
+            readings.column_mean().cast::<f32>(),
+        );
+        Ok(Box::new(move |clues| {
+            let matrix =
+                DMatrix::from_iterator(len, len, clues.template.columns().flatten().copied());
+            let (fits, typical) = (&matrix * &filled * matrix.transpose(), matrix * &mean);
+            let ends: IndexSet<Entries> = (0..len)
+                .map(|start| climb(&fits, start, clues.template.weight()))
+                .collect();
+            let mut ends: Vec<_> = ends
+                .into_iter()
+                .map(|end| (along(&product(&fits, &end), &end), end))
+                .collect();
+            ends.sort_by(|a, b| b.0.total_cmp(&a.0));
+            // A codeword and its opposite fit alike, so the one that leans towards the mean reading goes first.
+            let keys = ends.into_iter().flat_map(move |(_, end)| {
+                let leans = along(&typical, &end) > 0.0;
+                [leans, !leans].map(|is_kept| {
+                    let mut key = vec![1; len];
+                    end.iter()
+                        .for_each(|&(place, sign)| key[place] = 2 * u8::from(sign == is_kept));
+                    key
+                })
+            });
+            Ok(Guesses::Keys {
+                keys: Box::new(keys),
+                reveal_reading: true,
+            })
+        }))
+    }
+}
+
+/// From one entry, takes again and again the `weight` entries that the others pull on most. Its first entry is +1.
+fn climb(fits: &DMatrix<f32>, start: usize, weight: usize) -> Entries {
+    let mut entries = vec![(start, true)];
+    for step in 0..MAX_STEPS {
+        let mut pulls = product(fits, &entries);
+        for &(place, sign) in entries.iter().filter(|_| step > 0) {
+            pulls[place] -= signed(fits[(place, place)], sign);
+        }
+        let mut places = Vec::from_iter(0..pulls.len());
+        places.select_nth_unstable_by(weight - 1, |&a, &b| {
+            pulls[b].abs().total_cmp(&pulls[a].abs())
+        });
+        places.truncate(weight);
+        places.sort_unstable();
+        let next: Entries = places
+            .iter()
+            .map(|&place| (place, (pulls[place] > 0.0) == (pulls[places[0]] > 0.0)))
+            .collect();
+        if next == entries {
+            break;
+        }
+        entries = next;
+    }
+    entries
+}
+
+fn product(fits: &DMatrix<f32>, entries: &Entries) -> DVector<f32> {
+    let mut sum = DVector::zeros(fits.nrows());
+    entries
+        .iter()
+        .for_each(|&(place, sign)| sum.axpy(signed(1.0, sign), &fits.column(place), 1.0));
+    sum
+}
+
+fn along(vector: &DVector<f32>, entries: &Entries) -> f32 {
+    entries
+        .iter()
+        .map(|&(place, sign)| signed(vector[place], sign))
+        .sum()
+}
+
+fn signed(value: f32, is_positive: bool) -> f32 {
+    if is_positive { value } else { -value }
+}
+
+/// With the key, the transposed matrix gives the reading's direction.
+struct Recovery;
+
+impl PrivacyAttack<IronMask> for Recovery {
+    fn name(&self) -> &'static str {
+        "codeword-inversion"
+    }
+
+    fn requirement(&self) -> Privacy {
+        Privacy::Strong
+    }
+
+    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, IronMask>, AuditError> {
+        Ok(Inference::Estimate {
+            estimate: Box::new(|exposed| {
+                exposed
+                    .key
+                    .map_or(Vec::new(), |key| IronMask::recover(exposed.template, key))
+            }),
+            truth: Box::new(|readings| {
+                let rows: Vec<_> = readings.iter().map(FeatureVector::values).collect();
+                DVector::from_vec(column_means(&rows))
+                    .normalize()
+                    .data
+                    .into()
+            }),
+        })
+    }
+}
