@@ -2,63 +2,108 @@
 
 use std::cell::RefCell;
 use std::convert::Infallible;
-use std::sync::Arc;
 
 use bkg_audit::{Numeric, Samples};
-use bkg_core::Subject;
+use bkg_core::{BitString, FeatureVector, Subject};
 use bkg_features::FeatureSet;
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
 use crate::errors::of_audit;
 
-/// One reading, which Python knows by its place in the matrix.
+/// One reading. Python knows a real one by its place in the matrix.
 #[derive(Clone)]
 pub(crate) struct Row {
-    pub(crate) index: usize,
-    numbers: Arc<[f64]>,
+    index: Option<usize>,
+    reading: Reading,
+}
+
+#[derive(Clone)]
+enum Reading {
+    Features(FeatureVector),
+    Bits(BitString),
 }
 
 impl Numeric for Row {
     fn numbers(&self) -> Vec<f64> {
-        self.numbers.to_vec()
+        match &self.reading {
+            Reading::Features(own) => own.numbers(),
+            Reading::Bits(own) => own.numbers(),
+        }
     }
+
+    fn coordinates(&self) -> Vec<f64> {
+        match &self.reading {
+            Reading::Features(own) => own.coordinates(),
+            Reading::Bits(own) => own.coordinates(),
+        }
+    }
+
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        let reading = match &self.reading {
+            Reading::Features(own) => Reading::Features(own.moved_to(coordinates)?),
+            Reading::Bits(own) => Reading::Bits(own.moved_to(coordinates)?),
+        };
+        Some(Self {
+            index: None,
+            reading,
+        })
+    }
+}
+
+/// `rows` as Python takes them: a list of their places, or if they were made up, a matrix.
+pub(crate) fn for_python<'py, 'a>(
+    py: Python<'py>,
+    rows: impl IntoIterator<Item = &'a Row>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let rows = Vec::from_iter(rows);
+    match rows.iter().map(|row| row.index).collect::<Option<Vec<_>>>() {
+        Some(places) => places.into_pyobject(py),
+        None => readings(py, &rows),
+    }
+}
+
+/// A matrix of floats, or of booleans for bit strings.
+fn readings<'py>(py: Python<'py>, rows: &[&Row]) -> PyResult<Bound<'py, PyAny>> {
+    let (mut numbers, mut bits) = (Vec::new(), Vec::new());
+    for row in rows {
+        match &row.reading {
+            Reading::Features(own) => numbers.extend_from_slice(own.values()),
+            Reading::Bits(own) => bits.extend(own.bits()),
+        }
+    }
+    match bits.is_empty() {
+        true => matrix(py, numbers, rows.len()),
+        false => matrix(py, bits, rows.len()),
+    }
+}
+
+fn matrix<T: numpy::Element>(
+    py: Python<'_>,
+    values: Vec<T>,
+    rows: usize,
+) -> PyResult<Bound<'_, PyAny>> {
+    let shape = [rows, values.len() / rows];
+    Ok(PyArray1::from_vec(py, values).reshape(shape)?.into_any())
 }
 
 /// Each subject's genuine readings and then their forgeries, one subject after another.
 #[pyclass(frozen)]
 pub(crate) struct Rows {
     pub(crate) subjects: Vec<Subject<Row>>,
-    /// For bit strings, every bit and whether it is valid.
-    bits: Option<[Vec<bool>; 2]>,
 }
 
 impl Rows {
     /// Pen samples are measured with `set`.
     pub(crate) fn of(samples: &Samples, set: FeatureSet) -> PyResult<Self> {
-        let Samples::Bits(subjects) = samples else {
-            let subjects = samples
-                .measured(|pen| set.bare_reading(pen))
-                .map_err(of_audit)?;
-            return Ok(Self {
-                subjects: numbered(&subjects),
-                bits: None,
-            });
+        let subjects = match samples {
+            Samples::Bits(subjects) => numbered(subjects, Reading::Bits),
+            _ => {
+                let subjects = samples.measured(|pen| set.bare_reading(pen));
+                numbered(&subjects.map_err(of_audit)?, Reading::Features)
+            }
         };
-        let codes = || {
-            subjects
-                .iter()
-                .flat_map(|subject| subject.genuine.iter().chain(&subject.forgeries))
-        };
-        let valid = codes().flat_map(|code| (0..code.bit_len()).map(|bit| code.is_valid(bit)));
-        let bits = Some([
-            codes().flat_map(|code| code.bits()).collect(),
-            valid.collect(),
-        ]);
-        Ok(Self {
-            subjects: numbered(subjects),
-            bits,
-        })
+        Ok(Self { subjects })
     }
 
     fn all(&self) -> impl Iterator<Item = &Row> {
@@ -66,37 +111,24 @@ impl Rows {
             .iter()
             .flat_map(|subject| subject.genuine.iter().chain(&subject.forgeries))
     }
-
-    fn matrix<'py, T: numpy::Element>(
-        &self,
-        py: Python<'py>,
-        values: Vec<T>,
-    ) -> PyResult<Bound<'py, PyAny>> {
-        let rows = self.all().count();
-        let shape = [rows, values.len() / rows];
-        Ok(PyArray1::from_vec(py, values).reshape(shape)?.into_any())
-    }
 }
 
 #[pymethods]
 impl Rows {
     fn readings<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        match &self.bits {
-            Some([bits, _]) => self.matrix(py, bits.clone()),
-            None => self.matrix(
-                py,
-                self.all()
-                    .flat_map(|row| row.numbers.iter().copied())
-                    .collect(),
-            ),
-        }
+        readings(py, &Vec::from_iter(self.all()))
     }
 
+    /// For bit strings, whether each bit is valid.
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        self.bits
-            .as_ref()
-            .map(|[_, valid]| self.matrix(py, valid.clone()))
-            .transpose()
+        let mut valid = Vec::new();
+        for row in self.all() {
+            let Reading::Bits(code) = &row.reading else {
+                return Ok(None);
+            };
+            valid.extend((0..code.bit_len()).map(|bit| code.is_valid(bit)));
+        }
+        matrix(py, valid, self.all().count()).map(Some)
     }
 
     /// Each subject's name, genuine readings and forgeries.
@@ -108,13 +140,12 @@ impl Rows {
     }
 }
 
-fn numbered<R: Numeric>(subjects: &[Subject<R>]) -> Vec<Subject<Row>> {
+fn numbered<R: Clone>(subjects: &[Subject<R>], kind: fn(R) -> Reading) -> Vec<Subject<Row>> {
     let indices = RefCell::new(0..);
     let row = |reading: &R| {
-        let index = indices.borrow_mut().next().unwrap_or(0);
         Ok::<_, Infallible>(Row {
-            index,
-            numbers: reading.numbers().into(),
+            index: indices.borrow_mut().next(),
+            reading: kind(reading.clone()),
         })
     };
     subjects

@@ -2,18 +2,22 @@
 
 use std::sync::{Arc, Mutex};
 
+use bkg_audit::Numeric;
 use bkg_core::subtle::Choice;
 use bkg_core::{
     ConstantTimeEq, CryptoRng, Enroll, EnrollError, Enrollment, ExposeSecret, FitError,
     KeyElements, KeyGen, KeyGenError, Scheme, Subject, Template, TemplateError,
 };
+use bkg_metrics::column_means;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 use serde::{Deserialize, Serialize};
 
-use crate::rows::Row;
+use crate::rows::{Row, for_python};
 use crate::work::{Watch, locked};
+
+const KEY_GEN: &str = "key_gen";
 
 /// Makes every call into the user's code: one at a time, and none after an exception or Ctrl-C.
 pub(crate) struct Caller {
@@ -53,6 +57,8 @@ pub(crate) struct Fitted {
     adapter: Py<PyAny>,
     caller: Arc<Caller>,
     takes_batches: bool,
+    /// It has the method `elements`, for its key from before any check.
+    offers_elements: bool,
 }
 
 impl Fitted {
@@ -62,16 +68,17 @@ impl Fitted {
         training: &[&Subject<Row>],
         tolerance: f64,
     ) -> Result<Self, FitError> {
-        let subjects: Vec<_> = training
-            .iter()
-            .map(|subject| indices(&subject.genuine))
-            .collect();
         let fitted = caller.call(|py| {
+            let subjects = training
+                .iter()
+                .map(|subject| for_python(py, &subject.genuine));
+            let subjects = subjects.collect::<PyResult<Vec<_>>>()?;
             let adapter = adapter
                 .bind(py)
                 .call_method1("fitted", (subjects, tolerance))?;
             Ok(Self {
                 takes_batches: adapter.getattr("takes_batches")?.extract()?,
+                offers_elements: adapter.getattr("offers_elements")?.extract()?,
                 adapter: adapter.unbind(),
                 caller: Arc::clone(caller),
             })
@@ -79,29 +86,25 @@ impl Fitted {
         fitted.ok_or(FitError::Cancelled)
     }
 
-    /// `None` if the audit was stopped.
-    fn keys(&self, readings: &[&Row], template: &Stored) -> Option<Vec<Option<Key>>> {
-        let rows = indices(readings.iter().copied());
+    /// What the user's `method` gives for each of `readings`, or `None` if the audit was stopped.
+    fn keys(&self, method: &str, readings: &[&Row], template: &Stored) -> Option<Vec<Option<Key>>> {
         self.caller
             .call(|py| {
                 let (adapter, template) = (self.adapter.bind(py), template.object.as_ref());
-                if self.takes_batches && rows.len() > 1 {
+                let rows = for_python(py, readings.iter().copied())?;
+                if self.takes_batches && method == KEY_GEN && readings.len() > 1 {
                     let keys = adapter.call_method1("keys", (rows, template))?;
                     return keys.try_iter()?.map(|key| Key::of(&key?)).collect();
                 }
-                let key = adapter.getattr("key")?;
+                let (key, method) = (adapter.getattr("key")?, PyString::intern(py, method));
                 let rows = rows
-                    .into_iter()
+                    .try_iter()?
                     .take_while(|_| !self.caller.watch.is_cancelled());
-                rows.map(|row| Key::of(&key.call1((row, template))?))
+                rows.map(|row| Key::of(&key.call1((row?, template, &method))?))
                     .collect()
             })
             .filter(|_| !self.caller.watch.is_cancelled())
     }
-}
-
-fn indices<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<usize> {
-    rows.into_iter().map(|row| row.index).collect()
 }
 
 /// The user's template, and what an attacker who stole it would see.
@@ -185,7 +188,7 @@ impl Enroll for Fitted {
             let enrolled = self
                 .adapter
                 .bind(py)
-                .call_method1("enroll", (indices(readings), seed))?;
+                .call_method1("enroll", (for_python(py, readings)?, seed))?;
             if enrolled.is_none() {
                 return Ok(None);
             }
@@ -220,7 +223,7 @@ impl KeyGen for Fitted {
         readings: &[&Row],
         template: &Stored,
     ) -> impl Iterator<Item = Result<Key, KeyGenError>> {
-        let outcomes: Vec<_> = match self.keys(readings, template) {
+        let outcomes: Vec<_> = match self.keys(KEY_GEN, readings, template) {
             Some(keys) => keys
                 .into_iter()
                 .map(|key| key.ok_or(KeyGenError::Mismatch))
@@ -236,20 +239,39 @@ impl KeyGen for Fitted {
 
 impl KeyElements for Fitted {
     fn elements(&self, reading: &Row, template: &Stored) -> Result<Vec<i64>, KeyGenError> {
-        Ok(self.key_gen(reading, template)?.elements)
+        let mut all = self.elements_of_each(&[reading], template);
+        all.pop().flatten().ok_or(KeyGenError::Mismatch)
     }
 
     fn elements_of_each(&self, readings: &[&Row], template: &Stored) -> Vec<Option<Vec<i64>>> {
-        self.key_gen_each(readings, template)
-            .map(|key| Some(key.ok()?.elements))
-            .collect()
+        let method = if self.offers_elements {
+            "elements"
+        } else {
+            KEY_GEN
+        };
+        match self.keys(method, readings, template) {
+            Some(keys) => keys.into_iter().map(|key| Some(key?.elements)).collect(),
+            None => vec![None; readings.len()],
+        }
     }
 
+    /// Elements from before a check are those of the first reading that passes it, from the mean on.
     fn enrolled_elements(
         &self,
-        _: &[Row],
+        readings: &[Row],
         enrolled: &Enrollment<Stored, Key>,
     ) -> Result<Vec<i64>, KeyGenError> {
-        Ok(enrolled.key.elements.clone())
+        let Some(first) = readings.first().filter(|_| self.offers_elements) else {
+            return Ok(enrolled.key.elements.clone());
+        };
+        let rows: Vec<_> = readings.iter().map(Row::coordinates).collect();
+        let mean = first.moved_to(&column_means(&rows));
+        let opens = |reading: &&Row| {
+            let key = self.key_gen(reading, &enrolled.template);
+            key.is_ok_and(|key| key.ct_eq(&enrolled.key).into())
+        };
+        let reading = mean.iter().chain(readings).find(opens).or(mean.as_ref());
+        let elements = self.elements(reading.unwrap_or(first), &enrolled.template);
+        Ok(elements.unwrap_or_else(|_| enrolled.key.elements.clone()))
     }
 }

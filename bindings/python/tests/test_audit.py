@@ -104,6 +104,79 @@ def test_the_sound_control_has_no_attack_found():
     assert report["schemes"][0]["rates"]["frr"] < 0.3
 
 
+class IronMask:
+    """A random rotation takes the reading to a codeword with 8 entries of ±1."""
+
+    def enroll(self, readings, rng):
+        mean = readings.mean(axis=0)
+        word = self.decode(rng.normal(size=len(mean)))
+        turn = np.linalg.qr(rng.normal(size=(len(mean), len(mean))))[0]
+        gap = turn @ mean / np.linalg.norm(mean) - word / 8**0.5
+        turn -= 2 * np.outer(gap, gap @ turn) / (gap @ gap)
+        return (turn, hashlib.sha256(word.tobytes()).digest()), word
+
+    def decode(self, values):
+        return (np.sign(values) * (abs(values) >= np.sort(abs(values))[-8])).astype(int)
+
+    def key_gen(self, reading, template):
+        return self.decode(template[0] @ reading)
+
+
+class CheckedIronMask(IronMask):
+    def key_gen(self, reading, template):
+        word = super().key_gen(reading, template)
+        return word if hashlib.sha256(word.tobytes()).digest() == template[1] else None
+
+
+class OpenIronMask(CheckedIronMask):
+    elements = IronMask.key_gen
+
+
+@pytest.fixture(scope="module")
+def embeddings():
+    """Simulated: they fill 48 of 128 directions, and have unit length."""
+    readings, subjects = people(features=48, noise=0.2)
+    readings = readings @ np.random.default_rng(1).normal(size=(48, 128))
+    readings /= np.linalg.norm(readings, axis=1, keepdims=True)
+    return bkg.Corpus.from_arrays(readings, subjects)
+
+
+@pytest.mark.parametrize("scheme", [IronMask(), OpenIronMask()])
+def test_ironmask_falls_to_the_oracle(embeddings, scheme):
+    found = bkg.audit(embeddings, scheme, folds=4, search=15)["schemes"][0]
+    search = found["attacks"]["oracle-search"]
+    assert found["strength"]["median_bits"] <= search["median_bits"] <= 14
+    assert search["median_basis"] == "executed" and found["attacked"] == "generic"
+    assert found["privacy"]["oracle-inversion"]["cosine"] > 0.8
+    assert found["requirements"]["sbp"]["verdict"] == "broken"
+
+
+def test_a_scheme_that_checks_gets_a_ceiling_and_is_asked_for_its_elements(embeddings):
+    report = bkg.audit(embeddings, CheckedIronMask(), **QUICK)
+    found, summary = report["schemes"][0], " ".join(str(report).split())
+    ceiling = found["attacks"]["impostors"]["median_bits"]
+    assert f"at most {ceiling:.1f} bits" in summary
+    assert "elements(reading, template)" in summary
+    assert found["requirements"]["wbp"]["verdict"] == "not-tested"
+
+
+@pytest.mark.parametrize("uses_masks", [False, True])
+def test_made_up_bits_are_of_the_same_type_as_real_ones(uses_masks):
+    kinds, distinct = set(), set()
+
+    class Noting(Signs):
+        def key_gen(self, reading, template):
+            kinds.add((type(reading), reading.dtype, reading.shape))
+            distinct.add(reading.tobytes())
+            return np.asarray(reading)
+
+    scheme = Noting()
+    scheme.uses_masks = uses_masks
+    readings, subjects = people(features=64, noise=0.01)
+    bkg.audit(bkg.Corpus.from_arrays(readings > 0, subjects), scheme, **QUICK)
+    assert len(kinds) == 1 and len(distinct) > 10 * len(readings)
+
+
 def test_error_rates_within_a_tolerance_are_numpys(corpus):
     scheme = Signs()
     scheme.within = 6

@@ -104,11 +104,12 @@ def _audit_tables(audits: list[Any]) -> dict[str, Table]:
                 "target_frr": entry["target_frr"],
                 "semantic": audit["corpus"]["semantic"],
                 "simulated": audit["corpus"]["simulated"],
+                "attacked": entry["attacked"],
             }
             tables["schemes"].append(
                 which
                 | _picked(rates, "frr far_random far_skilled")
-                | _picked(entry, "worst_far_random claimed_bits")
+                | _picked(entry, "rates_predicted worst_far_random claimed_bits")
                 | _picked(strength, "min_bits min_basis median_bits median_basis")
                 | {k: v["verdict"] for k, v in entry["requirements"].items()}
                 | _picked(entry, "enrolled failed_to_enroll tolerance warning")

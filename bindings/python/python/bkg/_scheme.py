@@ -9,7 +9,7 @@ from numbers import Integral
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._arrays import Floats, Integers, integers
@@ -26,12 +26,16 @@ class Scheme(Protocol):
     A reading is a row of floats, or of booleans for bit strings. Each fold works on a
     deep copy of your object, and no two calls run at once. `key_gen` must depend on its
     arguments and on what `fit` learned alone, and cannot change the template: the
-    attacks see only what `enroll` returns.
+    attacks see only what `enroll` returns. It is also run on made-up readings, which
+    keep within each column's range, and have no masked bits.
 
     These are optional:
 
     - `fit(subjects)` learns from a list with each training subject's readings.
     - `key_gen_batch(readings, template)` returns a key or None for each row.
+    - `elements(reading, template)` returns the key's integers from before any check or
+      hash. If `key_gen` gives strangers nothing, the attacks need this, since a real
+      attacker would skip the check.
     - `tolerance_range = (low, high)` lets the audit set `self.tolerance`, before
       `fit`, to meet the target false reject rate. A higher value must accept more.
       Two integers give whole values.
@@ -54,7 +58,7 @@ class Scheme(Protocol):
 
 
 class Adapter:
-    """The side of a scheme that Rust calls. Readings are named by their rows."""
+    """The side of a scheme that Rust calls. Real readings are named by their rows."""
 
     def __init__(self, scheme: Any, rows: _native.Rows, targets: list[float]) -> None:
         if isinstance(scheme, type):
@@ -68,6 +72,7 @@ class Adapter:
             self.readings = np.ma.array(self.readings, mask=~valid)
         self.name = str(getattr(scheme, "name", type(scheme).__name__))
         self.takes_batches = getattr(scheme, "key_gen_batch", None) is not None
+        self.offers_elements = callable(getattr(scheme, "elements", None))
         self.unhashed = bool(getattr(scheme, "unhashed", False))
         self.key_bits = getattr(scheme, "key_bits", None)
         if self.key_bits is not None and not 0 < self.key_bits < math.inf:
@@ -77,7 +82,7 @@ class Adapter:
             raise InputError(f'{self.name}.within is a number of elements, or "tune"')
         self.within = None if within == "tune" else within
         self.target_frrs = targets
-        self._key_len = 0
+        self._key_lens: dict[bool, int] = {}
         self._unused: Any = None
         self._batches = self._wrong_batches = 0
         self.real_tolerance: tuple[float, float, float] | None = None
@@ -101,6 +106,7 @@ class Adapter:
     def fitted(self, subjects: list[list[int]], tolerance: float) -> Adapter:
         fitted = copy.copy(self)
         fitted.scheme = copy.deepcopy(self.scheme)
+        fitted._key_lens = {}
         if self.whole_tolerance or self.real_tolerance:
             is_whole = self.whole_tolerance is not None
             fitted.scheme.tolerance = int(tolerance) if is_whole else tolerance
@@ -150,11 +156,15 @@ class Adapter:
         if not _equal(key, self._key(other, "key_gen")):
             raise fault
 
-    def key(self, row: int, template: object) -> Key | None:
-        key = self.scheme.key_gen(self.readings[row].copy(), template)
-        return self._key(key, "key_gen")
+    def key(
+        self, row: int | NDArray[Any], template: object, method: str = "key_gen"
+    ) -> Key | None:
+        reading = self.readings[row].copy() if isinstance(row, int) else self._made(row)
+        return self._key(getattr(self.scheme, method)(reading, template), method)
 
-    def keys(self, rows: list[int], template: object) -> list[Key | None]:
+    def keys(
+        self, rows: list[int] | NDArray[Any], template: object
+    ) -> list[Key | None]:
         keys = self._batch(rows, template)
         self._batches += 1
         self._wrong_batches += not _equal(keys[-1], self.key(rows[-1], template))
@@ -166,8 +176,17 @@ class Adapter:
             )
         return keys
 
-    def _batch(self, rows: list[int], template: object) -> list[Key | None]:
-        keys = self.scheme.key_gen_batch(self.readings[rows], template)
+    def _made(self, readings: NDArray[Any]) -> NDArray[Any]:
+        """A copy of made-up readings, of the same type as the real ones."""
+        if isinstance(self.readings, np.ma.MaskedArray):
+            return np.ma.array(readings, mask=False, copy=True)
+        return readings.copy()
+
+    def _batch(
+        self, rows: list[int] | NDArray[Any], template: object
+    ) -> list[Key | None]:
+        readings = self.readings[rows] if isinstance(rows, list) else self._made(rows)
+        keys = self.scheme.key_gen_batch(readings, template)
         if not hasattr(keys, "__len__") or len(keys) != len(rows):
             raise InputError(f"{self.name}.key_gen_batch must return one key a reading")
         if isinstance(keys, np.ndarray) and keys.ndim == 2 and keys.size:
@@ -186,11 +205,11 @@ class Adapter:
         own = bytes(key) if is_bytes else integers(np.ravel(key), what).copy()  # type: ignore[arg-type]
         if len(own) == 0:
             raise InputError(f"{what} is empty; return None where there is no key")
-        self._key_len = self._key_len or len(own)
-        if len(own) != self._key_len:
+        usual = self._key_lens.setdefault(method == "elements", len(own))
+        if len(own) != usual:
             raise InputError(
                 f"{what} has {len(own)} elements, and an earlier one had "
-                f"{self._key_len}; all must have one length, or be None"
+                f"{usual}; all must have one length, or be None"
             )
         return own
 
