@@ -61,6 +61,9 @@ pub struct NearMisses {
     /// The bits that an impostor saves by making only part of the owner's search, net of the fewer that
     /// then get in.
     pub shortcut_bits: f64,
+    /// The least [cost](Self::cost_bits) among the searches that some trial gets in by.
+    #[serde(skip)]
+    seen_cost_bits: f64,
     /// The same rate if the model were right.
     pub model_far_bits: f64,
     /// The rate of made-up readings, if it is above that of people, and so is `far_bits`.
@@ -215,7 +218,12 @@ impl NearMisses {
             let rarer = people.min(seen_bits(shortcut.accepted)).min(made_up) - far_bits;
             shortcut.cheaper_bits - rarer.max(0.0)
         };
+        let searches = shortcuts.iter().map(|own| (own.accepted, own.cheaper_bits));
+        let seen = searches.chain([(accepted, 0.0)]).filter(|own| own.0 >= 1.0);
         Ok(Self {
+            seen_cost_bits: seen
+                .map(|(accepted, cheaper)| seen_bits(accepted) - cheaper)
+                .fold(f64::INFINITY, f64::min),
             far_bits,
             shortcut_bits: shortcuts.iter().map(saved).fold(0.0, f64::max),
             made_up_bits,
@@ -259,10 +267,9 @@ impl NearMisses {
         (self.accepted >= 1.0).then(|| self.accepted / self.trials as f64)
     }
 
-    /// Whether the rate is, to within a bit, one at which the trials get in.
+    /// Whether the [cost](Self::cost_bits) is, to within a bit, one at which the trials get in.
     pub fn is_measured(&self) -> bool {
-        self.seen_far()
-            .is_some_and(|far| -far.log2() <= self.far_bits + 1.0)
+        self.seen_cost_bits <= self.cost_bits() + 1.0
     }
 }
 

@@ -1,4 +1,4 @@
-//! Biometric key generators: two locks for applications, and five [`published`] schemes to study.
+//! Biometric key generators: two locks for applications, and six [`published`] schemes to study.
 //!
 //! An application is best served by the `bkg` crate, which wraps the locks in one call each way.
 //!

@@ -106,8 +106,14 @@ impl Adversary<IronMask> for SparseCodeword {
             let matrix =
                 DMatrix::from_iterator(len, len, clues.template.columns().flatten().copied());
             let (fits, typical) = (&matrix * &filled * matrix.transpose(), matrix * &mean);
-            let ends: IndexSet<Entries> = (0..len)
-                .map(|start| climb(&fits, start, clues.template.weight()))
+            // Where readings crowd about their mean, so does the codeword. Elsewhere one right entry finds the rest.
+            let weight = clues.template.weight();
+            let starts = (0..len).map(|place| strongest(&fits.column(place).into(), weight));
+            let first = strongest(&typical, weight);
+            let starts = [first.clone()].into_iter().chain(starts);
+            let ends: IndexSet<Entries> = starts
+                .map(|start| climb(&fits, start))
+                .chain([first])
                 .collect();
             let mut ends: Vec<_> = ends
                 .into_iter()
@@ -132,30 +138,35 @@ impl Adversary<IronMask> for SparseCodeword {
     }
 }
 
-/// From one entry, takes again and again the `weight` entries that the others pull on most. Its first entry is +1.
-fn climb(fits: &DMatrix<f32>, start: usize, weight: usize) -> Entries {
-    let mut entries = vec![(start, true)];
-    for step in 0..MAX_STEPS {
+/// Takes again and again the entries that the others pull on most.
+fn climb(fits: &DMatrix<f32>, mut entries: Entries) -> Entries {
+    for _ in 0..MAX_STEPS {
         let mut pulls = product(fits, &entries);
-        for &(place, sign) in entries.iter().filter(|_| step > 0) {
+        for &(place, sign) in &entries {
             pulls[place] -= signed(fits[(place, place)], sign);
         }
-        let mut places = Vec::from_iter(0..pulls.len());
-        places.select_nth_unstable_by(weight - 1, |&a, &b| {
-            pulls[b].abs().total_cmp(&pulls[a].abs())
-        });
-        places.truncate(weight);
-        places.sort_unstable();
-        let next: Entries = places
-            .iter()
-            .map(|&place| (place, (pulls[place] > 0.0) == (pulls[places[0]] > 0.0)))
-            .collect();
+        let next = strongest(&pulls, entries.len());
         if next == entries {
             break;
         }
         entries = next;
     }
     entries
+}
+
+/// The signs of the `weight` largest of `values`, or their opposite, so that the first is +1.
+fn strongest(values: &DVector<f32>, weight: usize) -> Entries {
+    let mut places = Vec::from_iter(0..values.len());
+    places.select_nth_unstable_by(weight - 1, |&a, &b| {
+        values[b].abs().total_cmp(&values[a].abs())
+    });
+    places.truncate(weight);
+    places.sort_unstable();
+    let sign = |place: usize| values[place] > 0.0;
+    places
+        .iter()
+        .map(|&place| (place, sign(place) == sign(places[0])))
+        .collect()
 }
 
 fn product(fits: &DMatrix<f32>, entries: &Entries) -> DVector<f32> {

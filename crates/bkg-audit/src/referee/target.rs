@@ -20,7 +20,7 @@ use bkg_corpus::Seed;
 /// An enrolled subject, secrets and all.
 pub(super) struct Target<'a, S: Auditable> {
     pub(super) scheme: &'a S,
-    slack: usize,
+    pub(super) slack: usize,
     pub(super) subject: &'a Subject<S::Reading>,
     pub(super) enrolment: &'a [S::Reading],
     pub(super) probes: &'a [S::Reading],

@@ -2,7 +2,10 @@
 
 use std::fmt::Debug;
 
-use bkg_audit::{Attacked, Audit, AuditReport, Protocol, SchemeReport, quiet};
+use bkg_audit::{
+    Attacked, Audit, AuditReport, KeyTrial, KeyTrials, Numeric, Protocol, SchemeReport, TrialKind,
+    quiet,
+};
 use bkg_core::{Basis, BitString, FeatureVector, Quantiser, Subject, Tolerance};
 use bkg_metrics::{column_means, mean};
 use nalgebra::{DMatrix, DVector};
@@ -240,6 +243,99 @@ fn impostors_who_helped_to_fit_the_scheme_do_not_raise_it() {
         ceiling(&audit.run(&people, &Protocol::default(), &quiet).unwrap())
     });
     assert_near("fitted", estimates, [accepts.true_bits(); 3]);
+}
+
+/// A reading that cannot be made up, as a pen's cannot.
+#[derive(Clone)]
+struct Opaque(Vec<f64>);
+
+impl Numeric for Opaque {
+    fn numbers(&self) -> Vec<f64> {
+        self.0.clone()
+    }
+}
+
+/// Signs of four hidden causes differ in few ways, though there are 48. The truth is the rate among 2,000 others.
+#[test]
+fn a_key_table_and_readings_that_cannot_be_made_up_get_it_from_their_elements() {
+    let signs =
+        |reading: &Opaque| -> Vec<i64> { reading.0.iter().map(|&v| i64::from(v > 0.0)).collect() };
+    for people in [People::FewCauses(6), People::Normal(32, NOISE)] {
+        let all = SEEDS.map(|seed| {
+            let opaque = |s: &Subject<FeatureVector>| {
+                s.try_map(|r| Ok::<_, ()>(Opaque(r.values().into())))
+                    .unwrap()
+            };
+            people
+                .simulate(2040, seed)
+                .iter()
+                .map(opaque)
+                .collect::<Vec<_>>()
+        });
+        let truths = all.each_ref().map(|all| {
+            let keys = |sample: usize| all[40..].iter().map(move |s| signs(&s.genuine[sample]));
+            let probes: Vec<_> = keys(7).collect();
+            let matches = keys(0).enumerate().map(|(a, key)| {
+                probes
+                    .iter()
+                    .enumerate()
+                    .filter(|&(b, probe)| a != b && *probe == key)
+                    .count()
+            });
+            match people {
+                People::Normal(features, _) => features as f64,
+                _ => (2000.0 * 1999.0 / matches.sum::<usize>() as f64).log2(),
+            }
+        });
+        let in_a_table = all.each_ref().map(|all| {
+            let rows = all[..40].iter().flat_map(|owner| {
+                all[..40]
+                    .iter()
+                    .map(|other| match owner.id == other.id {
+                        true => KeyTrial::new(
+                            &owner.id,
+                            &owner.id,
+                            TrialKind::Enroll,
+                            signs(&owner.genuine[0]),
+                        ),
+                        false => KeyTrial::new(
+                            &owner.id,
+                            &other.id,
+                            TrialKind::Random,
+                            signs(&other.genuine[7]),
+                        ),
+                    })
+                    .chain(owner.genuine[7..].iter().map(|probe| {
+                        KeyTrial::new(&owner.id, &owner.id, TrialKind::Genuine, signs(probe))
+                    }))
+            });
+            let protocol = Protocol {
+                search_bits: 8,
+                ..Protocol::default()
+            };
+            ceiling(
+                &KeyTrials::new("signs", rows)
+                    .unwrap()
+                    .audit(&protocol, &quiet)
+                    .unwrap()
+                    .schemes[0],
+            )
+        });
+        assert_near((people, "in a table"), in_a_table, truths);
+        let live = all.each_ref().map(|all| {
+            let audit = Audit::new(
+                "signs",
+                Quantiser::new(|_, _| (), move |reading, ()| signs(reading)),
+            );
+            ceiling(
+                &audit
+                    .scoring_elements()
+                    .run(&all[..40], &Protocol::default(), &quiet)
+                    .unwrap(),
+            )
+        });
+        assert_near((people, "opaque"), live, truths);
+    }
 }
 
 #[test]

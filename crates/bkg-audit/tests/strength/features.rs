@@ -3,10 +3,10 @@
 use bkg_audit::SchemeReport;
 use bkg_core::{Basis, Key, LockProfile};
 use bkg_schemes::{Calibrate, GridSettings, Lock};
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::populations::{BUDGET, People, audit, feature_table};
+use crate::populations::{BUDGET, People, audit, feature_table, moved};
 
 fn settings() -> GridSettings {
     GridSettings {
@@ -55,14 +55,19 @@ fn few_causes_are_counted() {
     );
 }
 
-/// Leaving out grids, of at most 256, could save no more than 8 bits.
+/// Leaving out grids, of at most 256, could save no more than 8 bits. Noisy readings make the owner search deep.
 #[test]
 fn impostors_who_search_less_deep_pay_less() {
     let settings = GridSettings {
         max_budget: GridSettings::default().max_budget,
         ..settings()
     };
-    let people = People::FewCauses(3).simulate(40, 0);
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
+    let mut people = People::FewCauses(3).simulate(40, 0);
+    for reading in people.iter_mut().flat_map(|subject| &mut subject.genuine) {
+        let size = rng.random_range(0.0..0.5);
+        *reading = reading.sibling(moved(reading.values(), size, rng)).unwrap();
+    }
     let go_on = |_| std::ops::ControlFlow::Continue(());
     let (_, near) = settings
         .fit_and_check(&Vec::from_iter(&people), 0.1, &go_on)

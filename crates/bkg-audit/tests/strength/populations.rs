@@ -82,7 +82,7 @@ pub(crate) fn normal(len: usize, deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f6
     moved(&vec![0.0; len], deviation, rng)
 }
 
-fn moved(values: &[f64], deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+pub(crate) fn moved(values: &[f64], deviation: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
     let step = |value: &f64| value + deviation * rng.sample::<f64, _>(StandardNormal);
     values.iter().map(step).collect()
 }

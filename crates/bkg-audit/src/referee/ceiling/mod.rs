@@ -6,18 +6,20 @@
 //! [`NearMisses`] extends the nearest of those distances to 1, as it does for the locks.
 
 mod approach;
+mod elements;
 mod model;
 
 use bkg_metrics::{Impostors, NearMisses, mean};
 use rayon::prelude::*;
 
 use self::approach::{Approach, LEAST_LEVEL};
+pub(super) use self::elements::by_elements;
 use self::model::{Curve, Effort, Model};
 use super::fold::FoldOutcome;
 use super::run::Run;
 use super::target::Target;
 use crate::attack::Frame;
-use crate::protocol::{Stage, in_order, split};
+use crate::protocol::{Stage, distance, in_order, split};
 use crate::report::Count;
 use crate::{AuditError, Auditable};
 
@@ -43,14 +45,16 @@ struct Trial {
 
 impl<S: Auditable> Run<'_, S> {
     /// `accepts` are the trials of single readings, and other attacks cost no more than a rate of
-    /// `enough_bits` would. `None` if the subjects are too few, their readings cannot be made up, or
-    /// nobody comes near.
+    /// `enough_bits` would. `None` if the subjects are too few, or nobody comes near.
     pub(super) fn ceiling(
         &self,
         folds: &[FoldOutcome<'_, S>],
         accepts: Count,
         enough_bits: f64,
     ) -> Result<Option<NearMisses>, AuditError> {
+        if self.subjects.len() < LEAST_SUBJECTS {
+            return Ok(None);
+        }
         let everyone = self.subjects.iter().enumerate();
         let readings: Vec<_> = everyone
             .flat_map(|(index, s)| s.genuine.iter().map(move |r| (index, r)))
@@ -63,8 +67,8 @@ impl<S: Auditable> Run<'_, S> {
             .map(|own| own.1)
             .chain(owners.iter().flat_map(|own| own.1.enrolment));
         let frame = Frame::fit(&framed.collect::<Vec<_>>());
-        let Some(frame) = frame.filter(|_| self.subjects.len() >= LEAST_SUBJECTS) else {
-            return Ok(None);
+        let Some(frame) = frame else {
+            return self.ceiling_by_elements(&owners);
         };
         let model = Model::fit(&frame, &readings);
 
@@ -142,6 +146,50 @@ impl<S: Auditable> Run<'_, S> {
         Ok(Some(near_misses))
     }
 
+    fn ceiling_by_elements(
+        &self,
+        owners: &[(usize, Target<'_, S>)],
+    ) -> Result<Option<NearMisses>, AuditError> {
+        let (mut attempts, mut len, mut slack) = (Vec::new(), 0, 0);
+        for (owner, target) in owners {
+            self.stage.check()?;
+            let Some((key, elements)) = target
+                .referee(self)?
+                .elements
+                .zip(self.audit.elements_of_each)
+            else {
+                return Ok(None);
+            };
+            let (impostors, probes): (Vec<_>, Vec<_>) =
+                self.strangers(*owner, 1).into_iter().unzip();
+            let keys = elements(target.scheme, &probes, &target.enrolled.template);
+            attempts.extend(impostors.into_iter().zip(keys).map(|(impostor, own)| {
+                let ids = [*owner, impostor].map(|index| &self.subjects[index].id);
+                (ids, own.map(|own| distance(&own, &key)))
+            }));
+            (len, slack) = (key.len().max(len), target.slack.max(slack));
+        }
+        Ok(by_elements(&attempts, len, slack))
+    }
+
+    /// About `count` probes of other subjects than `owner`, but at least one of each who is sampled.
+    fn strangers(&self, owner: usize, count: usize) -> Vec<(usize, &S::Reading)> {
+        let others: Vec<usize> = (0..self.subjects.len())
+            .filter(|&other| other != owner)
+            .collect();
+        let others = self
+            .seed
+            .child("approach", owner)
+            .sample(&others, IMPOSTORS);
+        let each = count.div_ceil(others.len()).min(MAX_PROBES);
+        let probes = others.into_iter().flat_map(|impostor| {
+            let probes = split(&self.subjects[impostor], self.enrolment_size).1;
+            let from_own_turn = probes.iter().cycle().skip(owner % probes.len().max(1));
+            from_own_turn.take(each).map(move |probe| (impostor, probe))
+        });
+        probes.collect()
+    }
+
     fn approach<'t>(
         &'t self,
         target: &'t Target<'_, S>,
@@ -162,20 +210,8 @@ impl<S: Auditable> Run<'_, S> {
         frame: &Frame<'_, S::Reading>,
         count: usize,
     ) -> Result<Vec<Trial>, AuditError> {
-        let seed = self.seed.child("approach", owner);
-        let others: Vec<usize> = (0..self.subjects.len())
-            .filter(|&other| other != owner)
-            .collect();
-        let others = seed.sample(&others, IMPOSTORS);
-        let (rng, each) = (
-            &mut seed.child("points", 0).rng(),
-            count.div_ceil(others.len()).min(MAX_PROBES),
-        );
-        let probes = others.iter().flat_map(|&impostor| {
-            let probes = split(&self.subjects[impostor], self.enrolment_size).1;
-            let from_own_turn = probes.iter().cycle().skip(owner % probes.len().max(1));
-            from_own_turn.take(each).map(move |probe| (impostor, probe))
-        });
+        let rng = &mut self.seed.child("approach", owner).child("points", 0).rng();
+        let probes = self.strangers(owner, count).into_iter();
         let (impostors, points): (Vec<_>, Vec<_>) = probes
             .map(|(impostor, probe)| (impostor, frame.scattered_scores(probe, rng)))
             .unzip();

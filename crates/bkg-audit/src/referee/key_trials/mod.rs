@@ -16,6 +16,7 @@ use self::attacks::ATTACKS;
 pub(crate) use self::reading::{element_columns, is_element, key};
 pub use self::rows::{KeyTrial, KeyTrials, TrialKind};
 use self::rows::{Owner, Tried};
+use super::ceiling::by_elements;
 use super::prices::blind_bits;
 use crate::attack::Nearness;
 use crate::protocol::{Stage, USUAL_TARGET, distance, in_order, least_tolerance};
@@ -173,7 +174,7 @@ impl KeyTrials {
                 let impostors = most_often(accepted.map(|row| row.0)).into_iter();
                 impostors.map(move |(impostor, times)| ([id, &self.subjects[impostor]], times))
             });
-        let evidence = Evidence {
+        let mut evidence = Evidence {
             ids: self.owners.keys().cloned().collect(),
             attacks: attacks.collect(),
             attacked: Attacked::Generic,
@@ -192,6 +193,20 @@ impl KeyTrials {
             is_hashed: self.nearness().looks_hashed(),
             floor_bits: protocol.floor_bits,
         };
+        if evidence.let_in.are_few() && !evidence.is_hashed {
+            let attempts = self.owners.iter().flat_map(|(id, owner)| {
+                let attempt = move |(subject, key): &(usize, _)| {
+                    ([id, &self.subjects[*subject]], owner.distance(key))
+                };
+                owner.random.iter().map(attempt)
+            });
+            let slack = slacks.iter().copied().max().unwrap_or(0);
+            evidence.near_misses = by_elements(
+                &attempts.collect::<Vec<_>>(),
+                self.owners[0].key.len(),
+                slack,
+            );
+        }
         let mut report = SchemeReport::judge(
             &self.name,
             ErrorRates::over_subjects(&trials, seed)?,
