@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use self::approach::{Approach, LEAST_LEVEL};
 pub(super) use self::elements::by_elements;
-use self::model::{Curve, Effort, Model};
+use self::model::{Curve, Effort, MAX_BITS, Model};
 use super::fold::FoldOutcome;
 use super::run::Run;
 use super::target::Target;
@@ -100,18 +100,18 @@ impl<S: Auditable> Run<'_, S> {
         let (mut met, curves): (Vec<_>, Vec<_>) = met.into_iter().flatten().unzip();
         let usual_level = |trials: &[Trial]| mean(trials.iter().map(|t| t.level));
         met.sort_by(|a, b| usual_level(&b.1).total_cmp(&usual_level(&a.1)));
-        let deep = in_order(met.par_iter().take(DEEP_OWNERS).map(|(target, trials)| {
-            let deep = |mut approach| {
-                curve(
-                    trials[0].owner,
-                    &mut approach,
-                    trials,
-                    Effort::deep(enough_bits),
-                )
-            };
-            approach(target)?.map(deep).transpose()
-        }))?;
-        let deep: Vec<Curve> = deep.into_iter().flatten().collect();
+        let mut deep: Vec<Curve> = Vec::new();
+        for two in met[..met.len().min(DEEP_OWNERS)].chunks(2) {
+            let curves = in_order(two.par_iter().map(|(target, trials)| {
+                let effort = Effort::deep(enough_bits);
+                let deep = |mut approach| curve(trials[0].owner, &mut approach, trials, effort);
+                approach(target)?.map(deep).transpose()
+            }))?;
+            deep.extend(curves.into_iter().flatten());
+            if !deep.iter().any(Curve::is_whole) {
+                break;
+            }
+        }
         let trials: Vec<_> = met.into_iter().map(|own| own.1).collect();
         let advantage = self.held_out_advantage(&trials);
         let mut trials: Vec<Trial> = trials.into_iter().flatten().collect();
@@ -139,6 +139,13 @@ impl<S: Auditable> Run<'_, S> {
             made_up_bits: None,
             thresholds: &[(1.0, 0.0)],
         })?;
+        // People who fit a model that was not followed to its end give no reason to doubt another attack's figure.
+        if near_misses.model_far_bits > MAX_BITS
+            && near_misses.doubt == 0.0
+            && enough_bits.is_finite()
+        {
+            return Ok(None);
+        }
         // Where modelled people get in more often than real ones, an attacker would make up readings.
         near_misses.far_bits = near_misses.far_bits.min(near_misses.model_far_bits);
         let ids = |t: &Trial| [t.owner, t.impostor].map(|index| &self.subjects[index].id);

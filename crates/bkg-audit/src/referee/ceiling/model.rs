@@ -17,7 +17,8 @@ use crate::{AuditError, Numeric};
 
 /// Real impostors reach about so far.
 const CHECKED_BITS: f64 = 12.0;
-const MAX_BITS: f64 = 128.0;
+/// No curve is followed further.
+pub(super) const MAX_BITS: f64 = 128.0;
 const MAX_STEPS: usize = 400;
 const PEOPLE: usize = 32;
 /// Steps aim to cost so many bits, and moves to succeed so often, which is best against hard walls.
@@ -168,7 +169,7 @@ impl Model {
         );
         let noise = |_| alone * rng.sample::<f64, _>(StandardNormal);
         let mut draw: Vec<f64> = self.rows[0].1.iter().map(noise).collect();
-        for _ in 0..MIXED_READINGS {
+        for _ in (0..MIXED_READINGS).filter(|_| self.kept > 0.0) {
             let weight = if rng.random() { mixed } else { -mixed };
             let row = others.choose(rng).map_or(&[][..], |row| row);
             draw.iter_mut()
@@ -205,6 +206,11 @@ impl Curve {
             bits if bits < CHECKED_BITS => bits,
             _ => Self::pooled_bits(easiest, level).max(CHECKED_BITS),
         }
+    }
+
+    /// Whether it was followed to level 0.
+    pub(super) fn is_whole(&self) -> bool {
+        self.0.last().is_some_and(|end| end.0 >= 0.0)
     }
 
     fn pooled_bits(curves: &[Self], level: f64) -> f64 {
