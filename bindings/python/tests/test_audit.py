@@ -128,6 +128,18 @@ class CheckedIronMask(IronMask):
         return word if hashlib.sha256(word.tobytes()).digest() == template[1] else None
 
 
+class ListedIronMask(IronMask):
+    """Its key is the entries' places, and then their signs."""
+
+    def enroll(self, readings, rng):
+        template, _ = super().enroll(readings, rng)
+        return template, self.key_gen(readings.mean(axis=0), template)
+
+    def key_gen(self, reading, template):
+        word = super().key_gen(reading, template)
+        return np.concatenate([np.flatnonzero(word), word[word != 0]])
+
+
 class OpenIronMask(CheckedIronMask):
     elements = IronMask.key_gen
 
@@ -141,7 +153,7 @@ def embeddings():
     return bkg.Corpus.from_arrays(readings, subjects)
 
 
-@pytest.mark.parametrize("scheme", [IronMask(), OpenIronMask()])
+@pytest.mark.parametrize("scheme", [IronMask(), ListedIronMask(), OpenIronMask()])
 def test_ironmask_falls_to_the_oracle(embeddings, scheme):
     found = bkg.audit(embeddings, scheme, folds=4, search=15)["schemes"][0]
     search = found["attacks"]["oracle-search"]

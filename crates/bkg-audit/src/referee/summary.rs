@@ -142,9 +142,9 @@ impl<S: Auditable> Run<'_, S> {
                 .iter()
                 .flat_map(|s| s.elements.iter().chain(s.tried_elements.iter().flatten()))
         };
-        let blind = |fold: &FoldOutcome<'_, S>| match fold.fitted.slack {
-            slack @ 1.. if keys().next().is_some() => blind_bits(keys(), slack),
-            _ => f64::INFINITY,
+        let blind = |fold: &FoldOutcome<'_, S>| match keys().next() {
+            Some(_) => blind_bits(keys(), fold.fitted.slack),
+            None => f64::INFINITY,
         };
         let blind: Vec<f64> = folds.iter().map(blind).collect();
         let key_space_bits =

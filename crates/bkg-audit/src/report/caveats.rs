@@ -9,14 +9,14 @@ impl SchemeReport {
             format!(
                 "A few pairs of subjects decide the median strength: {}. If such a pair is one person \
                  under two names, mend the corpus and audit again.",
-                self.named_pairs()
+                self.named_pairs(self.deciding_pairs)
             )
         });
         let figures = self.strength.median_bits.zip(self.claimed_bits);
         let over_claim = figures.filter(|(median, claim)| *median > claim + 0.05).map(|_| {
             format!(
-                "The median strength is above the claim. That claim is the entropy of only {} keys, which \
-                 cannot show rare values, and the attacks model those. Trust the lower figure.",
+                "The median strength is above the claim. That claim is the entropy of only {} keys, and so \
+                 few show less variety than there is. Trust the lower figure.",
                 self.enrolled
             )
         });
@@ -27,8 +27,13 @@ impl SchemeReport {
             .chain(over_claim)
     }
 
-    pub(super) fn named_pairs(&self) -> String {
-        let pairs = self.nearest_pairs.iter().map(|pair| pair.join(" and "));
+    /// The first `count` of the nearest pairs.
+    pub(super) fn named_pairs(&self, count: usize) -> String {
+        let pairs = self
+            .nearest_pairs
+            .iter()
+            .take(count)
+            .map(|pair| pair.join(" and "));
         pairs.collect::<Vec<_>>().join("; ")
     }
 }

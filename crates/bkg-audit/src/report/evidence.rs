@@ -126,7 +126,8 @@ impl Evidence {
     /// Whether a few pairs decide what `impostors` pay.
     pub(super) fn rests_on_few_pairs(&self) -> bool {
         let is_checked = self.is_lock || self.let_in.pairs().is_empty();
-        let near = self.near_misses.as_ref().filter(|_| is_checked);
+        let near = self.near_misses.as_ref();
+        let near = near.filter(|near| is_checked || near.made_up_bits.is_some());
         self.let_in.are_few() && near.is_none_or(NearMisses::rests_on_few_pairs)
     }
 

@@ -188,6 +188,13 @@ impl<'a> Overview<'a> {
                         "No scheme can be called the strongest, since only generic attacks gave the highest figure: {}{rest}.",
                         cost(first)
                     ),
+                    _ if first.strength() - second.strength() < 0.05 => {
+                        format!(
+                            "{lead} as much under {} as under {}{rest}.",
+                            cost(first),
+                            cost(second)
+                        )
+                    }
                     [_, true] => format!("{lead} most under {}{rest}.", cost(first)),
                     _ => format!(
                         "{lead} most under {}, and next under {}{rest}.",

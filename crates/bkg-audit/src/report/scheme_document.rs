@@ -9,7 +9,7 @@ use super::{Cost, Finding, SchemeReport};
 use crate::report::interval;
 use crate::{Attacked, Document, Privacy};
 use bkg_report::phrases::{NO_FIGURE, bits, by_reason, measured, percent};
-use bkg_report::{Axis, Plot, Style};
+use bkg_report::{Axis, Certainty, Plot, Style};
 
 impl SchemeReport {
     /// The name, with the target or the tolerance.
@@ -189,7 +189,7 @@ impl SchemeReport {
         if !self.nearest_pairs.is_empty() {
             page.paragraph(format!(
                 "The nearest pairs of an owner and an impostor: {}.",
-                self.named_pairs()
+                self.named_pairs(usize::MAX)
             ));
         }
         let curves = self.attacks.iter();
@@ -388,11 +388,11 @@ fn describe_near_misses(scheme: &str, near: &NearMisses, attacked: Attacked, pag
     page.paragraph(format!(
         "The check against impostors compared {} pairs of subjects, so the data reaches a \
          rate of 1 in 2^{:.1}. {seen}. {model} (slope {:.2}, where 1 is a right model). The checked \
-         false accept rate is 1 in {}2^{:.1}; the model alone gives 1 in 2^{:.1}.",
+         false accept rate is {}1 in 2^{:.1}; the model alone gives 1 in 2^{:.1}.",
         near.pairs,
         (near.pairs as f64).log2(),
         near.slope,
-        if attacked == Attacked::Generic && !near.is_measured() { "at most " } else { "" },
+        if attacked == Attacked::Generic && !near.is_measured() { "at least " } else { "" },
         near.far_bits,
         near.model_far_bits,
     ));
@@ -400,7 +400,7 @@ fn describe_near_misses(scheme: &str, near: &NearMisses, attacked: Attacked, pag
         page.paragraph(format!("An impostor who makes only part of the owner's search saves {:.1} bits, and the `impostors` attack is priced so.", near.shortcut_bits));
     }
     if near.made_up_bits.is_some() {
-        page.paragraph("That rate is of readings pieced together from other people's features. Those take so few values that such readings get in more often than whole people do.");
+        page.paragraph("That rate is of readings pieced together from other people's features. Such readings get in more often than whole people's distances suggest, as when features take few values.");
     }
     let mut plot = Plot::new(
         format!("near-misses-{scheme}"),
@@ -420,6 +420,12 @@ fn describe_near_misses(scheme: &str, near: &NearMisses, attacked: Attacked, pag
     plot.series("if the model were right", [(0.0, 0.0), (end, end)]);
     if !near.extended.is_empty() {
         plot.series("extrapolated", near.extended.iter().copied());
+        plot.qualify(
+            near.extended
+                .iter()
+                .filter(|_| attacked == Attacked::Generic)
+                .map(|_| Certainty::AtMost),
+        );
     }
     page.plot(plot);
 }

@@ -68,6 +68,9 @@ pub struct SchemeReport {
     pub nearest_pairs: Vec<[String; 2]>,
     /// Whether a few such pairs decide the median strength.
     pub rests_on_few_pairs: bool,
+    /// How many of the nearest pairs that is: those who got in, or if none did, all that are named.
+    #[serde(skip)]
+    pub(crate) deciding_pairs: usize,
     /// For a lock, what its strength is worth beside a password.
     pub bits_added_to_password: Option<PasswordGain>,
     /// For the sample lock, an estimate of its weakest subset's min-entropy.
@@ -156,6 +159,10 @@ impl SchemeReport {
             rests_on_few_pairs: impostors.is_some()
                 && impostors <= strength.median_bits
                 && evidence.rests_on_few_pairs(),
+            deciding_pairs: match evidence.let_in.pairs().len() {
+                count @ 1.. if !evidence.is_lock => count,
+                _ => NearMisses::NAMED_PAIRS,
+            },
             attacks: costs,
             strength,
             best_first_guess: evidence

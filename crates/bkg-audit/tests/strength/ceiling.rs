@@ -245,6 +245,96 @@ fn impostors_who_helped_to_fit_the_scheme_do_not_raise_it() {
     assert_near("fitted", estimates, [accepts.true_bits(); 3]);
 }
 
+/// Each of 20 features may lie in any other step of 0.3, so half of all strangers fit each.
+#[test]
+fn so_it_is_for_a_scheme_that_accepts_many_separate_ranges() {
+    let estimates = SEEDS.map(|seed| {
+        let scheme = Quantiser::fallible(
+            |own: &[FeatureVector], _| Some(centre(own)[..20].to_vec()),
+            |probe, owner: &Vec<f64>| {
+                let mut steps = owner
+                    .iter()
+                    .zip(probe.values())
+                    .map(|(a, b)| ((a - b) / 0.3).round());
+                steps.all(|steps| steps % 2.0 == 0.0).then(|| secret(owner))
+            },
+        );
+        let people = People::Normal(64, NOISE).simulate(40, seed);
+        ceiling(
+            &Audit::new("steps", scheme)
+                .run(&people, &Protocol::default(), &quiet)
+                .unwrap(),
+        )
+    });
+    assert_near("separate ranges", estimates, [20.0; 3]);
+}
+
+/// Half of all values are 0, as after a network's rectifier. One column's true rate is counted among 2,000 others.
+#[test]
+fn so_it_is_where_many_people_share_a_value() {
+    let rectified = |seed| {
+        let positive = |r: &FeatureVector| r.sibling(r.values().iter().map(|v| v.max(0.0)));
+        let people = People::Normal(64, NOISE).simulate(2040, seed);
+        people
+            .iter()
+            .map(|s| s.try_map(positive).unwrap())
+            .collect::<Vec<_>>()
+    };
+    let all = SEEDS.map(rectified);
+    let estimates = all.each_ref().map(|all| {
+        let scheme = checking(Accepts::Cell(12, 0.2), |values| values[..12].to_vec());
+        ceiling(
+            &Audit::new("rectified", scheme)
+                .run(&all[..40], &Protocol::default(), &quiet)
+                .unwrap(),
+        )
+    });
+    let pairs = all[0][40..].iter().zip(&all[1][40..]).flat_map(|(a, b)| {
+        centre(&a.genuine[..7])
+            .into_iter()
+            .zip(b.genuine[7].values())
+    });
+    let truth = -12.0 * mean(pairs.map(|(a, b)| f64::from((a - b).abs() < 0.1))).log2();
+    assert_near("rectified", estimates, [truth; 3]);
+}
+
+/// Along random directions, nothing shows that other steps match too. But there are only 2^20 keys.
+#[test]
+fn no_strength_is_above_the_number_of_keys_that_the_elements_can_spell() {
+    let project = Accepts::Cell(20, 0.0).projection(64);
+    let place = project.clone();
+    let scheme = Quantiser::new(
+        move |own: &[FeatureVector], _| {
+            place(&centre(own))
+                .iter()
+                .map(|at| at.rem_euclid(0.3))
+                .collect()
+        },
+        move |probe, offsets: &Vec<f64>| {
+            let steps = project(probe.values())
+                .into_iter()
+                .zip(offsets)
+                .map(|(at, offset)| ((at - offset) / 0.3).round());
+            steps.map(|steps| steps.rem_euclid(2.0) as i64).collect()
+        },
+    );
+    let protocol = Protocol {
+        search_bits: 8,
+        ..Protocol::default()
+    };
+    let people = People::Normal(64, NOISE).simulate(40, 0);
+    let report = Audit::new("steps", scheme)
+        .guessing_elements()
+        .run(&people, &protocol, &quiet)
+        .unwrap();
+    assert!(
+        report
+            .strength
+            .median_bits
+            .is_some_and(|bits| bits <= 20.0 + 1e-9)
+    );
+}
+
 /// A reading that cannot be made up, as a pen's cannot.
 #[derive(Clone)]
 struct Opaque(Vec<f64>);

@@ -211,13 +211,15 @@ impl Plot {
                 draw_line(area, series.look, vec![(left, middle), (left + 44, middle)])?;
                 draw_marker(area, series.look, (left + 22, middle))?;
             }
-            // A staircase has too many points to mark, so its sample in the legend has the least sure one's sign.
+            // A whole curve has too many points to mark, so its sample in the legend has the least sure one's sign.
             let least_sure = series
                 .certainties
                 .iter()
                 .max()
                 .filter(|own| **own != Certainty::Found);
-            if let Some(certainty) = least_sure.filter(|_| self.style == Style::Steps) {
+            if let Some(certainty) =
+                least_sure.filter(|_| matches!(self.style, Style::Steps | Style::Lines))
+            {
                 area.draw(&Text::new(certainty.sign(), (left - 16, middle - 6), FONT))?;
             }
             area.draw(&Text::new(

@@ -13,15 +13,23 @@ pub(super) enum Spelling {
     Packed,
     /// They name the members of a set, so their places mean nothing.
     Members,
+    /// The first half name such members, and the second half give each one's sign.
+    SignedMembers,
 }
 
 impl Spelling {
     /// From some strangers' keys, of which there is at least one.
     pub(super) fn of(keys: &[&Vec<i64>]) -> Self {
         let values = || keys.iter().copied().flatten();
-        let is_set = |key: &&Vec<i64>| {
+        let is_set = |members: &[i64]| {
             let mut met = HashSet::new();
-            key.len() > 3 && key.iter().all(|value| met.insert(value))
+            members.len() > 3 && members.iter().all(|value| met.insert(value))
+        };
+        let is_signed_set = |key: &&Vec<i64>| {
+            let (members, signs) = key.split_at(key.len() / 2);
+            members.len() == signs.len()
+                && is_set(members)
+                && signs.iter().all(|sign| (-1..=1).contains(sign))
         };
         let commonest = |element: usize| {
             let mut values: Vec<i64> = keys
@@ -32,8 +40,10 @@ impl Spelling {
             let runs = values.chunk_by(i64::eq);
             runs.max_by_key(|run| run.len()).map_or(0, |run| run[0])
         };
-        if keys.iter().all(is_set) {
+        if keys.iter().all(|key| is_set(key)) {
             Self::Members
+        } else if keys.iter().all(is_signed_set) {
+            Self::SignedMembers
         } else if values().all(|v| (0..256).contains(v)) && values().any(|&v| v > 127) {
             Self::Packed
         } else {
@@ -57,6 +67,10 @@ impl Spelling {
                 numbered.flat_map(ones).collect()
             }
             Self::Members => key.iter().map(|&member| (member, 1)).collect(),
+            Self::SignedMembers => {
+                let (members, signs) = key.split_at(key.len() / 2);
+                members.iter().copied().zip(signs.iter().copied()).collect()
+            }
         }
     }
 }

@@ -43,6 +43,10 @@ impl<'a, R: Numeric + Clone> Approach<'a, R> {
         }))
     }
 
+    pub(super) fn anchor(&self) -> &[f64] {
+        &self.anchor
+    }
+
     /// Whether each point gives the key at its level.
     pub(super) fn opens<'p>(
         &mut self,

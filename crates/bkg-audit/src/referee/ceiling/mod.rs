@@ -8,6 +8,7 @@
 mod approach;
 mod elements;
 mod model;
+mod patchwork;
 
 use bkg_metrics::{Impostors, NearMisses, mean};
 use rayon::prelude::*;
@@ -28,6 +29,8 @@ const LEAST_SUBJECTS: usize = 10;
 const OWNERS: usize = 40;
 /// The model is followed to its end for so many of the easiest.
 const DEEP_OWNERS: usize = 4;
+/// Pieced readings are followed so far past the rate of people, so that the spread of the owners shows.
+const PIECED_MARGIN: f64 = 24.0;
 const IMPOSTORS: usize = 128;
 /// An impostor brings up to four probes, for about so many trials in all.
 const TRIALS: usize = 4000;
@@ -139,18 +142,49 @@ impl<S: Auditable> Run<'_, S> {
             made_up_bits: None,
             thresholds: &[(1.0, 0.0)],
         })?;
+        // Where modelled people get in more often than real ones, an attacker would make up readings.
+        near_misses.far_bits = near_misses.far_bits.min(near_misses.model_far_bits);
+        let most_bits = near_misses.far_bits.min(MAX_BITS);
+        if let Some(bits) = self.pieced_bits(&owners, &frame, &model, most_bits, &stage)? {
+            (near_misses.far_bits, near_misses.made_up_bits) = (bits, Some(bits));
+        }
         // People who fit a model that was not followed to its end give no reason to doubt another attack's figure.
         if near_misses.model_far_bits > MAX_BITS
+            && near_misses.made_up_bits.is_none()
             && near_misses.doubt == 0.0
             && enough_bits.is_finite()
         {
             return Ok(None);
         }
-        // Where modelled people get in more often than real ones, an attacker would make up readings.
-        near_misses.far_bits = near_misses.far_bits.min(near_misses.model_far_bits);
         let ids = |t: &Trial| [t.owner, t.impostor].map(|index| &self.subjects[index].id);
         near_misses.nearest_pairs = NearMisses::named(trials.iter().map(ids));
         Ok(Some(near_misses))
+    }
+
+    /// The rate of readings that are pieced together, if it is under `most_bits`.
+    fn pieced_bits(
+        &self,
+        owners: &[(usize, Target<'_, S>)],
+        frame: &Frame<'_, S::Reading>,
+        model: &Model,
+        most_bits: f64,
+        stage: &Stage<'_>,
+    ) -> Result<Option<f64>, AuditError> {
+        let (end, mut all) = (most_bits + PIECED_MARGIN, Vec::new());
+        let (first, rest) = owners.split_at(owners.len().min(DEEP_OWNERS));
+        for some in [first, rest] {
+            let bits = in_order(some.par_iter().map(|(owner, target)| {
+                let rng = &mut self.seed.child("pieced", *owner).rng();
+                let bits =
+                    |mut approach| patchwork::bits(&mut approach, &model.others(*owner), end, rng);
+                self.approach(target, frame, stage)?.map(bits).transpose()
+            }))?;
+            all.extend(bits.into_iter().flatten());
+            if all.iter().all(|&bits| bits >= end) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(patchwork::pooled(&all)).filter(|&bits| bits < most_bits))
     }
 
     fn ceiling_by_elements(

@@ -102,12 +102,7 @@ impl Model {
         effort: Effort,
         rng: &mut impl Rng,
     ) -> Result<Curve, AuditError> {
-        let others: Vec<&Vec<f64>> = self
-            .rows
-            .iter()
-            .filter(|row| row.0 != owner)
-            .map(|row| &row.1)
-            .collect();
+        let others = self.others(owner);
         let start = median(real.iter().copied());
         let spread = median(real.iter().map(|level| (level - start).abs())).max(1e-3);
         let mut people: Vec<_> = (0..PEOPLE).map(|_| self.draw(&others, rng)).collect();
@@ -160,6 +155,12 @@ impl Model {
             }
         }
         Ok(Curve(curve))
+    }
+
+    /// The scores of readings of other subjects than `owner`.
+    pub(super) fn others(&self, owner: usize) -> Vec<&Vec<f64>> {
+        let others = self.rows.iter().filter(|row| row.0 != owner);
+        others.map(|row| &row.1).collect()
     }
 
     fn draw(&self, others: &[&Vec<f64>], rng: &mut impl Rng) -> Vec<f64> {

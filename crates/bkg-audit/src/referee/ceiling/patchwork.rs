@@ -1,0 +1,78 @@
+//! How often a reading gets in that is pieced together from other people's features.
+//!
+//! Distances miss two things that this finds: values that many people share exactly, and a scheme that
+//! accepts many separate ranges of a feature. The owner's features are replaced a few at a time. The rate is
+//! the product of the shares that still get in.
+
+use std::f64::consts::LN_2;
+
+use bkg_metrics::mean;
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::approach::Approach;
+use crate::{AuditError, Numeric};
+
+/// Each step tries readings in batches until enough get in, or it gives up.
+const BATCH: usize = 32;
+const ENOUGH: usize = 8;
+const MAX_TRIES: usize = 4096;
+
+/// −log2 of the rate for one owner, from the scores of `others`, or else `most_bits` if it is rarer.
+pub(super) fn bits<R: Numeric + Clone>(
+    approach: &mut Approach<'_, R>,
+    others: &[&Vec<f64>],
+    most_bits: f64,
+    rng: &mut impl Rng,
+) -> Result<f64, AuditError> {
+    let len = approach.anchor().len();
+    let (mut inside, mut bits, mut done, mut width) = (vec![approach.anchor().to_vec()], 0.0, 0, 1);
+    while done < len {
+        let (part, mut left, mut tries) = (done..len.min(done + width), Vec::new(), 0);
+        while left.len() < ENOUGH && (tries == 0 || width == 1) && tries < MAX_TRIES {
+            let pieced = |_| {
+                let mut point = inside.choose(rng)?.clone();
+                point[part.clone()].copy_from_slice(&others.choose(rng)?[part.clone()]);
+                Some(point)
+            };
+            let points: Vec<_> = (0..BATCH).filter_map(pieced).collect();
+            let opens = approach.opens(points.iter().map(|point| (point, 0.0)))?;
+            left.extend(
+                points
+                    .into_iter()
+                    .zip(opens)
+                    .filter(|own| own.1)
+                    .map(|own| own.0),
+            );
+            tries += BATCH;
+        }
+        if left.len() < ENOUGH && width > 1 {
+            width /= 2;
+            continue;
+        }
+        // Stopping at a success would overstate the share, so the last one does not count.
+        let last = usize::from(tries > BATCH).min(left.len());
+        bits += ((tries - last) as f64 / (left.len() - last) as f64).log2();
+        if bits >= most_bits {
+            return Ok(most_bits);
+        }
+        width *= 1 + usize::from(4 * left.len() > 3 * tries);
+        (inside, done) = (left, part.end);
+    }
+    Ok(bits)
+}
+
+/// The mean rate over all owners, from some owners' `bits`. It is dominated by easy owners who may not be
+/// among those. So the bits are taken as normal, which gives μ − σ² ln 2 / 2, but no less than the easiest one's.
+/// As in the rest of the check, one standard error comes off: that of the formula or, if less, of a minimum.
+pub(super) fn pooled(bits: &[f64]) -> f64 {
+    let centre = mean(bits.iter().copied());
+    let variance = mean(bits.iter().map(|own| (own - centre).powi(2)));
+    let counted = -mean(bits.iter().map(|own| (-own).exp2())).log2();
+    let easiest = bits.iter().copied().fold(f64::INFINITY, f64::min);
+    let (drop, count) = (variance * LN_2 / 2.0, bits.len() as f64);
+    let error = ((variance + 2.0 * drop * drop) / count)
+        .sqrt()
+        .min(variance.sqrt() / 2.0);
+    ((centre - drop).max(easiest).min(counted) - error).max(0.0)
+}
