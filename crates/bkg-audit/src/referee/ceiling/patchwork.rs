@@ -7,8 +7,9 @@
 use std::f64::consts::LN_2;
 
 use bkg_metrics::mean;
-use rand::Rng;
 use rand::seq::IndexedRandom;
+use rand::{Rng, RngExt};
+use rand_distr::StandardNormal;
 
 use super::approach::Approach;
 use crate::{AuditError, Numeric};
@@ -17,6 +18,10 @@ use crate::{AuditError, Numeric};
 const BATCH: usize = 32;
 const ENOUGH: usize = 8;
 const MAX_TRIES: usize = 4096;
+/// A few dozen people may leave a gap where an owner's value lies. If so many tries find nothing, their
+/// scores are blurred by this deviation.
+const EXACT_TRIES: usize = 128;
+const BLUR: f64 = 0.4;
 
 /// −log2 of the rate for one owner, from the scores of `others`, or else `most_bits` if it is rarer.
 pub(super) fn bits<R: Numeric + Clone>(
@@ -29,10 +34,17 @@ pub(super) fn bits<R: Numeric + Clone>(
     let (mut inside, mut bits, mut done, mut width) = (vec![approach.anchor().to_vec()], 0.0, 0, 1);
     while done < len {
         let (part, mut left, mut tries) = (done..len.min(done + width), Vec::new(), 0);
+        let mut blur = 0.0;
         while left.len() < ENOUGH && (tries == 0 || width == 1) && tries < MAX_TRIES {
+            if tries == EXACT_TRIES && left.is_empty() && blur == 0.0 {
+                (blur, tries) = (BLUR, 0);
+            }
             let pieced = |_| {
                 let mut point = inside.choose(rng)?.clone();
-                point[part.clone()].copy_from_slice(&others.choose(rng)?[part.clone()]);
+                let other = others.choose(rng)?;
+                for index in part.clone() {
+                    point[index] = other[index] + blur * rng.sample::<f64, _>(StandardNormal);
+                }
                 Some(point)
             };
             let points: Vec<_> = (0..BATCH).filter_map(pieced).collect();
