@@ -20,7 +20,7 @@ use super::fold::FoldOutcome;
 use super::run::Run;
 use super::target::Target;
 use crate::attack::Frame;
-use crate::protocol::{Stage, distance, in_order, split};
+use crate::protocol::{Stage, in_order, split};
 use crate::report::Count;
 use crate::{AuditError, Auditable};
 
@@ -29,8 +29,6 @@ const LEAST_SUBJECTS: usize = 10;
 const OWNERS: usize = 40;
 /// The model is followed to its end for so many of the easiest.
 const DEEP_OWNERS: usize = 4;
-/// Pieced readings are followed so far past the rate of people, so that the spread of the owners shows.
-const PIECED_MARGIN: f64 = 24.0;
 const IMPOSTORS: usize = 128;
 /// An impostor brings up to four probes, for about so many trials in all.
 const TRIALS: usize = 4000;
@@ -159,58 +157,6 @@ impl<S: Auditable> Run<'_, S> {
         let ids = |t: &Trial| [t.owner, t.impostor].map(|index| &self.subjects[index].id);
         near_misses.nearest_pairs = NearMisses::named(trials.iter().map(ids));
         Ok(Some(near_misses))
-    }
-
-    /// The rate of readings that are pieced together, if it is under `most_bits`.
-    fn pieced_bits(
-        &self,
-        owners: &[(usize, Target<'_, S>)],
-        frame: &Frame<'_, S::Reading>,
-        model: &Model,
-        most_bits: f64,
-        stage: &Stage<'_>,
-    ) -> Result<Option<f64>, AuditError> {
-        let (end, mut all) = (most_bits + PIECED_MARGIN, Vec::new());
-        let (first, rest) = owners.split_at(owners.len().min(DEEP_OWNERS));
-        for some in [first, rest] {
-            let bits = in_order(some.par_iter().map(|(owner, target)| {
-                let rng = &mut self.seed.child("pieced", *owner).rng();
-                let bits =
-                    |mut approach| patchwork::bits(&mut approach, &model.others(*owner), end, rng);
-                self.approach(target, frame, stage)?.map(bits).transpose()
-            }))?;
-            all.extend(bits.into_iter().flatten());
-            if all.iter().all(|&bits| bits >= end) {
-                return Ok(None);
-            }
-        }
-        Ok(Some(patchwork::pooled(&all)).filter(|&bits| bits < most_bits))
-    }
-
-    fn ceiling_by_elements(
-        &self,
-        owners: &[(usize, Target<'_, S>)],
-    ) -> Result<Option<NearMisses>, AuditError> {
-        let (mut attempts, mut len, mut slack) = (Vec::new(), 0, 0);
-        for (owner, target) in owners {
-            self.stage.check()?;
-            let Some((key, elements)) = target
-                .referee(self)?
-                .elements
-                .zip(self.audit.elements_of_each)
-            else {
-                return Ok(None);
-            };
-            let (impostors, probes): (Vec<_>, Vec<_>) =
-                self.strangers(*owner, 1).into_iter().unzip();
-            let keys = elements(target.scheme, &probes, &target.enrolled.template);
-            attempts.extend(impostors.into_iter().zip(keys).map(|(impostor, own)| {
-                let ids = [*owner, impostor].map(|index| &self.subjects[index].id);
-                (ids, own.map(|own| distance(&own, &key)))
-            }));
-            (len, slack) = (key.len().max(len), target.slack.max(slack));
-        }
-        Ok(by_elements(&attempts, len, slack))
     }
 
     /// About `count` probes of other subjects than `owner`, but at least one of each who is sampled.

@@ -10,10 +10,19 @@ use bkg_metrics::mean;
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
+use rayon::prelude::*;
 
+use super::DEEP_OWNERS;
 use super::approach::Approach;
-use crate::{AuditError, Numeric};
+use super::model::Model;
+use crate::attack::Frame;
+use crate::protocol::{Stage, in_order};
+use crate::referee::run::Run;
+use crate::referee::target::Target;
+use crate::{AuditError, Auditable, Numeric};
 
+/// Pieced readings are followed so far past the rate of people, so that the spread of the owners shows.
+const PIECED_MARGIN: f64 = 24.0;
 /// Each step tries readings in batches until enough get in, or it gives up.
 const BATCH: usize = 32;
 const ENOUGH: usize = 8;
@@ -23,8 +32,36 @@ const MAX_TRIES: usize = 4096;
 const EXACT_TRIES: usize = 128;
 const BLUR: f64 = 0.4;
 
+impl<S: Auditable> Run<'_, S> {
+    /// The rate of readings that are pieced together, if it is under `most_bits`.
+    pub(super) fn pieced_bits(
+        &self,
+        owners: &[(usize, Target<'_, S>)],
+        frame: &Frame<'_, S::Reading>,
+        model: &Model,
+        most_bits: f64,
+        stage: &Stage<'_>,
+    ) -> Result<Option<f64>, AuditError> {
+        let (end, mut all) = (most_bits + PIECED_MARGIN, Vec::new());
+        let (first, rest) = owners.split_at(owners.len().min(DEEP_OWNERS));
+        for some in [first, rest] {
+            let bits = in_order(some.par_iter().map(|(owner, target)| {
+                let rng = &mut self.seed.child("pieced", *owner).rng();
+                let bits =
+                    |mut approach| owner_bits(&mut approach, &model.others(*owner), end, rng);
+                self.approach(target, frame, stage)?.map(bits).transpose()
+            }))?;
+            all.extend(bits.into_iter().flatten());
+            if all.iter().all(|&bits| bits >= end) {
+                return Ok(None);
+            }
+        }
+        Ok(Some(pooled(&all)).filter(|&bits| bits < most_bits))
+    }
+}
+
 /// −log2 of the rate for one owner, from the scores of `others`, or else `most_bits` if it is rarer.
-pub(super) fn bits<R: Numeric + Clone>(
+fn owner_bits<R: Numeric + Clone>(
     approach: &mut Approach<'_, R>,
     others: &[&Vec<f64>],
     most_bits: f64,
@@ -77,7 +114,7 @@ pub(super) fn bits<R: Numeric + Clone>(
 /// The mean rate over all owners, from some owners' `bits`. It is dominated by easy owners who may not be
 /// among those. So the bits are taken as normal, which gives μ − σ² ln 2 / 2, but no less than the easiest one's.
 /// As in the rest of the check, one standard error comes off: that of the formula or, if less, of a minimum.
-pub(super) fn pooled(bits: &[f64]) -> f64 {
+fn pooled(bits: &[f64]) -> f64 {
     let centre = mean(bits.iter().copied());
     let variance = mean(bits.iter().map(|own| (own - centre).powi(2)));
     let counted = -mean(bits.iter().map(|own| (-own).exp2())).log2();
