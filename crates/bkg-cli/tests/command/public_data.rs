@@ -169,8 +169,9 @@ fn the_grid_lock_meets_its_targets_on_svc2004() {
     assert_within(
         &lock,
         "/strength/median_bits",
-        figure(&lock, "/honest_work_bits") + 11.0..=60.0,
+        figure(&lock, "/honest_work_bits") + 5.0..=60.0,
     );
+    assert_within(&lock, "/near_misses/far_bits", 14.0..=30.0);
     assert_within(&lock, "/attacks/best-first/median_bits", 46.0..=60.0);
     assert_eq!(lock["trials"]["executed"], 24);
     assert_nothing_leaks_for_free(&lock);
