@@ -61,8 +61,11 @@ impl<S: Auditable> Run<'_, S> {
         &self,
         folds: &[FoldOutcome<'_, S>],
     ) -> Result<Option<OracleOutcome>, AuditError> {
+        if self.audit.is_lock {
+            return Ok(None);
+        }
         let chosen = self.first_enrolled(folds, TEMPLATES)?;
-        let Some((first, target)) = chosen.first().filter(|_| !self.audit.is_lock) else {
+        let Some((first, target)) = chosen.first() else {
             return Ok(None);
         };
         let name = format!("{}: oracle", self.audit.name);
