@@ -5,7 +5,7 @@ use std::fs;
 
 use age::x25519::Identity;
 use bech32::{Bech32, Hrp};
-use bkg::{EnrollOptions, Key, Sample, Secret};
+use bkg::{EnrollOptions, Key, Replacing, Sample, Secret};
 use bkg_audit::{Samples, Simulation, simulate_pen};
 use bkg_core::Cause;
 use zeroize::Zeroizing;
@@ -37,21 +37,23 @@ fn main() -> Result<(), Cause> {
     );
 
     let enrolled = bkg::enroll(&last_year[..10], &old)?;
-    fs::write(&template_file, &enrolled.template)?;
+    bkg::store(&template_file, &enrolled.template, Replacing::Nothing)?;
     fs::write(
         &diary_file,
         age::encrypt(&identity(&enrolled.key)?.to_public(), b"Dear diary")?,
     )?;
 
-    // A year on: get the key once more, and bind it. The old template stays whole until the rename.
-    let key = bkg::key_gen(&fs::read(&template_file)?, &last_year[10..], &old)?.key;
+    // A year on: get the key once more, and bind it.
+    let stored = fs::read(&template_file)?;
+    let key = bkg::key_gen(&stored, &last_year[10..], &old)?.key;
     let bound = EnrollOptions::default()
         .key(key)
         .enroll(&this_year[..10], &new)?;
-    let draft = template_file.with_extension("new");
-    fs::write(&draft, bound.template)?;
-    fs::File::open(&draft)?.sync_all()?;
-    fs::rename(draft, &template_file)?;
+    bkg::store(
+        &template_file,
+        &bound.template,
+        Replacing::Predecessor(&stored),
+    )?;
 
     let key = bkg::key_gen(&fs::read(&template_file)?, &this_year[10..], &new)?.key;
     let diary = age::decrypt(&identity(&key)?, &fs::read(&diary_file)?)?;
@@ -60,11 +62,11 @@ fn main() -> Result<(), Cause> {
     Ok(())
 }
 
-/// A lock's key is 32 uniform bytes, which is what an age identity is.
+/// A subkey is 32 uniform bytes, which is what an age identity is.
 fn identity(key: &Key) -> Result<Identity, Cause> {
     let text = Zeroizing::new(bech32::encode_upper::<Bech32>(
         Hrp::parse("age-secret-key-")?,
-        key.expose_secret(),
+        bkg::derive(key, "diary")?.expose_secret(),
     )?);
     Ok(text.parse::<Identity>()?)
 }

@@ -1,15 +1,15 @@
-//! Enrolment, key generation, refresh and inspection.
+//! Enrolment, key generation, refresh and inspection, and what is done with a key.
 
 use std::path::PathBuf;
 
-use bkg::{EnrollOptions, Key, RefreshOptions, SecretKind};
+use bkg::{EnrollOptions, Key, RefreshOptions, Replacing, SecretKind};
 use bkg_core::BitString;
 use bkg_features::{FeatureColumns, FeatureSet};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyString};
 use serde_json::json;
 
-use crate::errors::{TemplateError, input, of_key};
+use crate::errors::{TemplateError, at, input, of_key};
 use crate::samples::{Layout, PenSample};
 use crate::work::{released, watched};
 
@@ -114,9 +114,19 @@ pub(crate) struct Secret(bkg::Secret);
 #[pymethods]
 impl Secret {
     #[new]
-    fn new(password: Option<&str>, device_key: Option<&[u8]>, no_secret: bool) -> PyResult<Self> {
+    fn new(
+        password: Option<&Bound<'_, PyString>>,
+        device_key: Option<&[u8]>,
+        no_secret: bool,
+    ) -> PyResult<Self> {
         Ok(Self(match (password, device_key, no_secret) {
-            (Some(password), None, false) => bkg::Secret::password(password).map_err(input)?,
+            (Some(password), None, false) => {
+                // Python's own error would hold the password.
+                let text = password
+                    .to_cow()
+                    .map_err(|_| input(bkg::SecretError::NotText))?;
+                bkg::Secret::password(&text).map_err(input)?
+            }
             (None, Some(key), false) => bkg::Secret::device_key(
                 key.try_into()
                     .map_err(|_| of_key(bkg::Error::KeyLength(key.len())))?,
@@ -129,13 +139,27 @@ impl Secret {
             }
         }))
     }
+
+    fn with_cost(&self, memory_mib: u32, passes: u32) -> PyResult<Self> {
+        self.0
+            .clone()
+            .with_cost(memory_mib, passes)
+            .map(Self)
+            .map_err(input)
+    }
 }
 
 type Samples<'py> = Vec<PyRef<'py, Sample>>;
 /// The bits to rely on, those while the words stay secret, and their basis.
 type Estimate = (u32, Option<u32>, String);
-/// The key, the template, the estimate and the advice.
-type Enrolled<'py> = (Bound<'py, PyBytes>, Vec<u8>, Option<Estimate>, Vec<String>);
+/// The key, the template, the estimate, the rate of rejections and the advice.
+type Enrolled<'py> = (
+    Bound<'py, PyBytes>,
+    Vec<u8>,
+    Option<Estimate>,
+    Option<f64>,
+    Vec<String>,
+);
 /// The scheme, the kind of second secret, the provenance in JSON, what it holds and what it gives away.
 type Inspection = (
     String,
@@ -184,6 +208,7 @@ pub(crate) fn enroll<'py>(
         PyBytes::new(py, enrolled.key.expose_secret()),
         enrolled.template,
         estimate,
+        enrolled.expected_frr,
         enrolled.advice,
     ))
 }
@@ -232,6 +257,44 @@ pub(crate) fn refresh<'py>(
         PyBytes::new(py, refreshed.key.expose_secret()),
         refreshed.template,
     ))
+}
+
+#[pyfunction]
+pub(crate) fn store(
+    py: Python<'_>,
+    path: PathBuf,
+    template: &[u8],
+    old: Option<&[u8]>,
+) -> PyResult<()> {
+    let replacing = old.map_or(Replacing::Nothing, Replacing::Predecessor);
+    released(py, || {
+        bkg::store(&path, template, replacing).map_err(at(&path))
+    })
+}
+
+#[pyfunction]
+pub(crate) fn recovery_code(key: &[u8]) -> PyResult<String> {
+    Ok(bkg::recovery_code(&Key::new(key))
+        .map_err(of_key)?
+        .to_string())
+}
+
+#[pyfunction]
+pub(crate) fn key_from(code: &str) -> PyResult<Vec<u8>> {
+    Ok(bkg::key_from(code).map_err(of_key)?.expose_secret().into())
+}
+
+#[pyfunction]
+pub(crate) fn derive(key: &[u8], purpose: &str) -> PyResult<Vec<u8>> {
+    Ok(bkg::derive(&Key::new(key), purpose)
+        .map_err(of_key)?
+        .expose_secret()
+        .into())
+}
+
+#[pyfunction]
+pub(crate) fn guessing_time(bits: u32) -> String {
+    bkg::guessing_time(bits)
 }
 
 #[pyfunction]

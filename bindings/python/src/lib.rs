@@ -18,7 +18,10 @@ mod _native {
     #[pymodule_export]
     use crate::corpus::Corpus;
     #[pymodule_export]
-    use crate::keys::{Profile, Sample, Secret, doubts, enroll, inspect, key_gen, refresh};
+    use crate::keys::{
+        Profile, Sample, Secret, derive, doubts, enroll, guessing_time, inspect, key_from, key_gen,
+        recovery_code, refresh, store,
+    };
     #[pymodule_export]
     use crate::measures::{
         appendix_b, best_first_ranks, det, eer, entropy, guessing_distance, linkability,

@@ -1,13 +1,11 @@
-use std::fs;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bkg_audit::AuditReport;
 use bkg_report::{Document, Format};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::errors::{input, internal};
+use crate::errors::{at, input, internal};
 use crate::work::released;
 
 /// Any report, as JSON and as a document.
@@ -55,11 +53,13 @@ impl Report {
     fn write(&self, py: Python<'_>, path: PathBuf, latex: bool) -> PyResult<()> {
         let format = if latex { Format::Latex } else { Format::Html };
         released(py, || {
-            let write = || fs::write(&path, format.render(&self.document)?);
-            format
-                .check_replaceable(&path)
-                .and_then(|()| write())
-                .map_err(at(&path))
+            format.write(&self.document, &path).map_err(at(&path))
+        })
+    }
+
+    fn write_json(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        released(py, || {
+            bkg_core::overwrite(&path, format!("{}\n", self.json).as_bytes()).map_err(at(&path))
         })
     }
 
@@ -93,9 +93,4 @@ impl Audit {
             Report::new(&reports, AuditReport::document_of_all(&reports))
         })
     }
-}
-
-/// The same kind of `OSError`, with the path.
-fn at(path: &Path) -> impl FnOnce(io::Error) -> PyErr {
-    move |error| io::Error::new(error.kind(), format!("{}: {error}", path.display())).into()
 }

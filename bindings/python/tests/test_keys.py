@@ -1,4 +1,5 @@
 import pathlib
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -38,10 +39,15 @@ def test_a_template_of_the_first_release_opens_and_is_not_refreshed():
 
 
 @pytest.fixture(scope="module")
-def enrolled():
+def profile():
     readings, subjects = people(count=41)
     corpus = bkg.Corpus.from_arrays(readings[8:], subjects[8:])
-    profile = bkg.calibrate(corpus, budget=4096)
+    return bkg.calibrate(corpus, budget=4096)
+
+
+@pytest.fixture(scope="module")
+def enrolled(profile):
+    readings, _ = people(count=41)
     return bkg.enroll(readings[:4], device_key=DEVICE, profile=profile), readings
 
 
@@ -106,3 +112,60 @@ def test_each_fault_has_its_own_exception(enrolled):
     line = np.column_stack([np.arange(90), np.arange(90), 10 * np.arange(90)])
     with pytest.raises(bkg.Refused), pytest.warns(match="repeated copy"):
         bkg.enroll([line] * 3, password="correct horse")
+
+
+def test_a_refusal_says_which_samples_are_odd(enrolled, profile):
+    own, readings = enrolled
+    with pytest.raises(bkg.Refused, match="sample 2 is unlike") as raised:
+        bkg.enroll(readings[[0, 8, 1, 2]], device_key=DEVICE, profile=profile)
+    assert pickle.loads(pickle.dumps(raised.value)).odd == [1]
+    assert 0 < own.expected_frr < 0.5 and bkg.Estimate(38, None, "").time == "about 8 seconds"
+
+
+def test_a_change_of_secret_moves_nothing_unless_asked(enrolled, monkeypatch):
+    own, readings = enrolled
+    follows, refresh = [], bkg._native.refresh
+    monkeypatch.setattr(
+        bkg._native, "refresh", lambda *a: follows.append(a[3]) or refresh(*a)
+    )
+    new = {"new_device_key": DEVICE[::-1]}
+    for options in ({}, new, {**new, "follow": True}, {"follow": False}):
+        bkg.refresh(own.template, readings[:4], device_key=DEVICE, **options)
+    assert follows == [True, False, True, False]
+
+
+def test_a_password_has_a_cost_and_is_text():
+    golden = ROOT / "crates/bkg-cli/tests/command/golden"
+    old, probe = golden / "garbled-password.bkg", golden / "simulated-probe.csv"
+    password = "gr\ufffdn\t1234"
+    new = bkg.refresh(old, probe, password=password, password_cost=(65, 1)).template
+    new = bkg.refresh(new, probe, password=password, new_password="gr\u00fcn").template
+    assert "66560 KiB and 3 passes" in " ".join(bkg.inspect(new).holds)
+    for options, cause in (
+        ({"password": "gr\udcfcn"}, "Unicode"),
+        ({"password": "line\n"}, "control character"),
+        ({"password": "fine", "password_cost": 64}, "MiB"),
+        ({"device_key": DEVICE, "password_cost": (64, 3)}, "for a password"),
+    ):
+        with pytest.raises(bkg.InputError, match=cause):
+            bkg.enroll(probe, **options)
+    with pytest.raises(bkg.InputError, match="needs its password"):
+        bkg.key_gen(new, probe, device_key=DEVICE)
+
+
+def test_codes_and_subkeys_are_the_golden_ones():
+    code = "bkg1qqqsyqcyq5rqwzqfpg9scrgwpugpzysnzs23v9ccrydpk8qarc0ssru6au"
+    assert bkg.recovery_code(DEVICE) == code and bkg.key_from(code.upper()) == DEVICE
+    assert bkg.derive(DEVICE, "files").hex().startswith("a0b05d74e2bd3438")
+    with pytest.raises(bkg.InputError, match="mistyped"):
+        bkg.key_from(code.replace("y", "z"))
+
+
+def test_a_file_is_replaced_only_if_it_is_as_it_was_read(tmp_path):
+    path = tmp_path / "me.bkg"
+    bkg.store(path, b"first")
+    bkg.store(path, b"second", replacing=b"first")
+    for replacing in (None, b"first"):
+        with pytest.raises(FileExistsError, match="left alone"):
+            bkg.store(path, b"third", replacing=replacing)
+    assert path.read_bytes() == b"second"

@@ -1,4 +1,4 @@
-// The locked note: its encryption, its stored form and its recovery code.
+// The locked note: its encryption and its stored form.
 
 /** @typedef {import("./vendor/bkg/index.js").Bytes} Bytes */
 /** @typedef {{ template: Bytes, iv: Bytes, note: Bytes }} Vault */
@@ -22,17 +22,29 @@ export function stored() {
   return localStorage.getItem(STORAGE_KEY);
 }
 
-/** It asks before it replaces another note. @param {Vault} vault */
-export function store({ template, iv, note }) {
-  const text = JSON.stringify({ template: toHex(template), iv: toHex(iv), note: toHex(note) });
-  const question = "Replace the note that this browser has? Unless you exported it, it will be lost for good.";
-  if (stored() !== null && stored() !== text && !confirm(question))
-    throw new Error("The old note is kept, and this one was not saved.");
+/** Stores a note, unless the stored text is no longer the one that it is `replacing`. Gives the new text.
+ * @type {(vault: Vault, replacing: string | null) => string} */
+export function store(vault, replacing) {
+  if (stored() !== replacing)
+    throw new Error("Another tab has changed the saved note, so this was not saved. Copy what you want to keep.");
   try {
-    localStorage.setItem(STORAGE_KEY, text);
+    localStorage.setItem(STORAGE_KEY, textOf(vault));
   } catch {
     throw new Error("The note was not saved: this browser has no room for it.");
   }
+  // The browser may refuse, or ask first. The exported copy is what lasts either way.
+  navigator.storage?.persist?.().catch(() => {});
+  return textOf(vault);
+}
+
+/** The same in place of any other note, if the person agrees. @param {Vault} vault */
+export function storeInstead(vault) {
+  const old = stored();
+  const question =
+    "Replace the note that this browser has? Its recovery code will then open only a copy that you exported. Without one, it is lost for good.";
+  if (old !== null && old !== textOf(vault) && !confirm(question))
+    throw new Error("The old note is kept, and this one was not saved.");
+  return store(vault, old);
 }
 
 /** @type {(text: string | null) => Vault} */
@@ -47,18 +59,9 @@ export function parse(text) {
   throw new Error("This is not a note from this page, or it is damaged.");
 }
 
-/** The key in groups of four digits. @param {Bytes} key */
-export function recoveryCode(key) {
-  return toHex(key).replace(/(.{4})(?!$)/g, "$1 ");
-}
-
-/** Spaces and dashes are ignored, and letters that are easily misread count as their digits. @param {string} code */
-export function keyOf(code) {
-  const digits = code.replace(/[\s-]/g, "").replace(/o/gi, "0").replace(/[il]/gi, "1");
-  const stray = digits.match(/[^\da-f]/iu);
-  if (stray) throw new Error(`A recovery code has only 0 to 9 and a to f, and this has "${stray[0]}".`);
-  if (digits.length !== 64) throw new Error(`A recovery code has 64 characters, and this has ${digits.length}.`);
-  return fromHex(digits);
+/** @param {Vault} vault */
+function textOf({ template, iv, note }) {
+  return JSON.stringify({ template: toHex(template), iv: toHex(iv), note: toHex(note) });
 }
 
 /** @param {Bytes} key */
@@ -72,6 +75,6 @@ function toHex(bytes) {
 }
 
 /** @param {string} digits */
-function fromHex(digits) {
+export function fromHex(digits) {
   return Uint8Array.from(digits.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
 }

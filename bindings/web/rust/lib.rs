@@ -1,9 +1,7 @@
 //! The WebAssembly half of the npm package. It converts types, and `bkg` decides everything.
 //!
-//! A failure is thrown as the JSON of its kind, message and reason. Each call has a worker of its own,
+//! A failure is thrown as the JSON of its kind, message, reason and odd samples. Each call has a worker of its own,
 //! so nothing here is freed.
-
-use std::cell::Cell;
 
 use bkg::{EnrollOptions, Error, Key, Point, Profile, RefreshOptions, Refusal, SecretKind};
 use js_sys::Function;
@@ -77,6 +75,13 @@ impl Secret {
         };
         secret.map(Self).map_err(thrown)
     }
+
+    pub fn with_cost(self, memory_mib: u32, passes: u32) -> Result<Secret, String> {
+        self.0
+            .with_cost(memory_mib, passes)
+            .map(Self)
+            .map_err(|cause| thrown(cause.into()))
+    }
 }
 
 /// A key, a template if there is a new one, and the JSON of whatever else the call gives.
@@ -103,7 +108,15 @@ pub fn enroll(
         options = options.key(Key::new(bytes));
     }
     let enrolled = options.enroll(&samples, &secret.0).map_err(thrown)?;
-    let estimate = enrolled.estimate.map(|own| json!({"bits": own.bits, "secretWordsBits": own.secret_words_bits, "basis": own.basis.to_string()}));
+    let estimate = enrolled.estimate.map(|own| {
+        json!({
+            "bits": own.bits,
+            "time": bkg::guessing_time(own.bits),
+            "secretWordsBits": own.secret_words_bits,
+            "secretWordsTime": own.secret_words_bits.map(bkg::guessing_time),
+            "basis": own.basis.to_string(),
+        })
+    });
     let doubts = bkg::doubts(&samples)
         .into_iter()
         .map(|(index, doubt)| format!("Sample {} {doubt}.", index + 1));
@@ -111,7 +124,7 @@ pub fn enroll(
     Ok(outcome(
         &enrolled.key,
         Some(enrolled.template),
-        &json!({"estimate": estimate, "advice": advice}),
+        &json!({"estimate": estimate, "expectedFrr": enrolled.expected_frr, "advice": advice}),
     ))
 }
 
@@ -165,6 +178,26 @@ pub fn inspect(stored: &[u8]) -> Result<String, String> {
     Ok(json!({"scheme": found.scheme, "secret": secret, "holds": found.holds, "givesAway": found.gives_away}).to_string())
 }
 
+#[wasm_bindgen]
+pub fn recovery_code(key: Vec<u8>) -> Result<String, String> {
+    Ok(bkg::recovery_code(&Key::new(key))
+        .map_err(thrown)?
+        .to_string())
+}
+
+#[wasm_bindgen]
+pub fn key_from(code: &str) -> Result<Vec<u8>, String> {
+    Ok(bkg::key_from(code).map_err(thrown)?.expose_secret().into())
+}
+
+#[wasm_bindgen]
+pub fn derive(key: Vec<u8>, purpose: &str) -> Result<Vec<u8>, String> {
+    Ok(bkg::derive(&Key::new(key), purpose)
+        .map_err(thrown)?
+        .expose_secret()
+        .into())
+}
+
 fn own(samples: Vec<Sample>) -> Vec<bkg::Sample> {
     samples.into_iter().map(|sample| sample.0).collect()
 }
@@ -177,16 +210,9 @@ fn outcome(key: &Key, template: Option<Vec<u8>>, rest: &Value) -> Outcome {
     }
 }
 
-/// Tells `progress` of each hundredth of the search. To cancel, the caller ends the worker.
+/// To cancel, the caller ends the worker.
 fn reporting(progress: &Function) -> impl Fn(f64) -> bool {
-    let next = Cell::new(0.0);
-    move |share| {
-        if share < next.get() {
-            return false;
-        }
-        next.set(share + 0.01);
-        progress.call1(&JsValue::NULL, &share.into()).is_err()
-    }
+    |share| progress.call1(&JsValue::NULL, &share.into()).is_err()
 }
 
 fn thrown(error: Error) -> String {
@@ -197,7 +223,10 @@ fn thrown(error: Error) -> String {
         Error::Refused(Refusal::SimpleFigure) => ("refused", "simple-figure"),
         Error::Refused(Refusal::Unusual { .. }) => ("refused", "unusual"),
         Error::Refused(Refusal::Typical { .. }) => ("refused", "typical"),
-        Error::Refused(Refusal::Inconsistent { .. }) => ("refused", "inconsistent"),
+        Error::Refused(Refusal::Inconsistent { .. } | Refusal::Odd { .. }) => {
+            ("refused", "inconsistent")
+        }
+        Error::Refused(Refusal::OnePlace) => ("refused", "one-place"),
         Error::Refused(Refusal::Masked) => ("refused", "masked"),
         Error::Refused(Refusal::Patterned) => ("refused", "patterned"),
         Error::Refused(_) => ("refused", "other"),
@@ -209,5 +238,9 @@ fn thrown(error: Error) -> String {
         Error::Refused(refusal) => refusal.to_string(),
         other => other.to_string(),
     };
-    json!({"kind": kind, "message": message, "reason": reason}).to_string()
+    let odd = match error {
+        Error::Refused(Refusal::Odd { samples }) => samples,
+        _ => Vec::new(),
+    };
+    json!({"kind": kind, "message": message, "reason": reason, "odd": odd}).to_string()
 }

@@ -12,16 +12,27 @@ export class MismatchError extends BkgError {
 
 /** Why an enrolment is refused. */
 export type Refusal =
-  "too-few-samples" | "simple-figure" | "unusual" | "typical" | "inconsistent" | "masked" | "patterned" | "other";
+  | "too-few-samples"
+  | "simple-figure"
+  | "unusual"
+  | "typical"
+  | "inconsistent"
+  | "one-place"
+  | "masked"
+  | "patterned"
+  | "other";
 
 /** The samples would give a weak or an unusable key. The message tells the person what to do. */
 export class RefusedError extends BkgError {
   override name = "RefusedError";
   readonly reason: Refusal;
+  /** If most samples agree, the indices of those that do not. Ask for those again. */
+  readonly odd: number[];
 
-  constructor(message: string, reason: Refusal) {
+  constructor(message: string, reason: Refusal, odd: number[] = []) {
     super(message);
     this.reason = reason;
+    this.odd = odd;
   }
 }
 
@@ -30,13 +41,13 @@ export class TemplateError extends BkgError {
   override name = "TemplateError";
 }
 
-/** A sample or an option cannot be used. */
+/** A sample, a password, a recovery code or an option cannot be used. */
 export class InputError extends BkgError {
   override name = "InputError";
 }
 
-export function errorOf({ kind, message, reason }: Failure): BkgError {
-  if (kind === "refused") return new RefusedError(message, reason as Refusal);
+export function errorOf({ kind, message, reason, odd }: Failure): BkgError {
+  if (kind === "refused") return new RefusedError(message, reason as Refusal, odd);
   const classes = { mismatch: MismatchError, template: TemplateError, input: InputError, system: BkgError };
   return new classes[kind](message);
 }

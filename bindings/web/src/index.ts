@@ -1,12 +1,13 @@
 // Derives a key from handwriting or an embedding, and a second secret. No sample leaves the device.
 
 import { InputError } from "./errors.js";
-import type { Attempt, WireSecret } from "./messages.js";
+import type { Attempt, PasswordCost, WireSecret } from "./messages.js";
 import { type Control, run } from "./run.js";
 import { bytesOf, type Sample, wireSamples } from "./samples.js";
 
 export type { Refusal } from "./errors.js";
 export { BkgError, InputError, MismatchError, RefusedError, TemplateError } from "./errors.js";
+export type { PasswordCost } from "./messages.js";
 export { type Control, load } from "./run.js";
 export type { Bits, Embedding, PadData, PenFile, Point, Sample, Strokes } from "./samples.js";
 
@@ -19,23 +20,31 @@ export type Bytes = ReturnType<Uint8Array["slice"]>;
  */
 export type Secret = { password: string } | { deviceKey: Uint8Array } | { noSecret: true };
 
-/** log2 of the guesses that an attacker needs, if they have the template and the second secret. */
+/**
+ * log2 of the guesses that an attacker needs, if they have the template and the second secret. It is the figure of
+ * the profile's population, and under a profile of your own, that profile's claim.
+ */
 export interface Estimate {
-  /** The figure to rely on. For handwriting, the attacker also knows the words. */
+  /** The lower figure. For handwriting, the attacker also knows the words. */
   bits: number;
+  /** How long that takes one graphics card, such as "about 8 seconds". */
+  time: string;
   /** For handwriting, the figure while the words stay secret. */
   secretWordsBits: number | null;
+  secretWordsTime: string | null;
   basis: "executed" | "measured" | "extrapolated";
 }
 
 export interface Enrolled {
-  /** 32 random bytes. Do not store them beside the template. Written down, they are the recovery code. */
+  /** 32 random bytes. Do not store them beside the template. To write them down, take their `recoveryCode`. */
   key: Bytes;
-  /** Store this. Without it, or the key written down, the key is lost. */
+  /** Store this. Without it, or the recovery code, the key is lost. */
   template: Bytes;
-  /** `null` if the samples are too unusual to judge. */
+  /** `null` if the samples are unusual, or have no timing. */
   estimate: Estimate | null;
-  /** The estimate and any advice, in sentences. */
+  /** An estimate of the share of the owner's attempts that will be rejected, for this number of samples. */
+  expectedFrr: number | null;
+  /** Those figures and any advice, in sentences. */
   advice: string[];
 }
 
@@ -48,7 +57,7 @@ export interface Opened {
 export interface Refreshed {
   /** The same key as before. */
   key: Bytes;
-  /** Store this in the old one's place. Old copies still open as they did. */
+  /** Store this in the old one's place, if that has not changed since you read it. Old copies still open as they did. */
   template: Bytes;
 }
 
@@ -65,21 +74,25 @@ export interface EnrollOptions {
   profile?: Uint8Array;
   /** An existing key to bind, in place of a fresh one. */
   key?: Uint8Array;
+  passwordCost?: PasswordCost;
 }
 
 export interface RefreshOptions {
-  /** Whether the template moves towards the samples, as it does by default. */
+  /** Whether the template moves towards the samples. By default it does, unless another option here is given. */
   follow?: boolean;
   /** Puts the new template behind another second secret. */
   newSecret?: Secret;
+  /** Raises the cost of the new template's password. No refresh lowers it. */
+  passwordCost?: PasswordCost;
 }
 
 /**
- * Locks a fresh key under one person's samples. Give at least three of one private phrase, and ten if
- * you can. Weak or inconsistent ones throw a `RefusedError`.
+ * Locks a fresh key under one person's samples. Give ten of one private phrase if you can, and at
+ * least three. Weak or inconsistent ones throw a `RefusedError`, whose `odd` says which to take again.
  */
 export async function enroll(samples: readonly Sample[], options: Secret & EnrollOptions & Control): Promise<Enrolled> {
-  const attempt = attemptOf(samples, options, ["profile", "key"]);
+  const attempt = attemptOf(samples, options, ["profile", "key", "passwordCost"]);
+  attempt.secret.cost = wireCost(options.passwordCost);
   const [profile, key] = [optionalBytes(options.profile, "profile"), optionalBytes(options.key, "key")];
   return run({ call: "enroll", ...attempt, profile, key }, options);
 }
@@ -103,11 +116,12 @@ export async function refresh(
   samples: readonly Sample[],
   options: Secret & RefreshOptions & Control,
 ): Promise<Refreshed> {
-  const attempt = attemptOf(samples, options, ["follow", "newSecret"]);
-  const changes = {
-    follow: options.follow ?? true,
-    newSecret: options.newSecret === undefined ? undefined : wireSecret(options.newSecret),
-  };
+  const attempt = attemptOf(samples, options, ["follow", "newSecret", "passwordCost"]);
+  checkNames(options.newSecret, SECRETS);
+  const newSecret = options.newSecret === undefined ? undefined : wireSecret(options.newSecret);
+  const cost = wireCost(options.passwordCost);
+  (newSecret ?? attempt.secret).cost = cost;
+  const changes = { follow: options.follow ?? !(newSecret || cost), newSecret };
   return run({ call: "refresh", ...attempt, ...changes, template: bytesOf(template, "template") }, options);
 }
 
@@ -116,18 +130,51 @@ export async function inspect(stored: Uint8Array, control: Control = {}): Promis
   return run({ call: "inspect", stored: bytesOf(stored, "a template or profile") }, control);
 }
 
-/** A misspelt option is refused, since `newPassword` would silently leave the old one in place. */
+/** The key as 62 characters to write down, with a checksum. */
+export async function recoveryCode(key: Uint8Array): Promise<string> {
+  return run({ call: "recoveryCode", key: bytesOf(key, "key") }, {});
+}
+
+/** The key in a recovery code, however it is spaced and in either case. A mistyped code throws an `InputError`. */
+export async function keyFrom(code: string): Promise<Bytes> {
+  return run({ call: "keyFrom", code: textOf(code, "code") }, {});
+}
+
+/** A subkey of 32 bytes for one purpose, such as "files". */
+export async function derive(key: Uint8Array, purpose: string): Promise<Bytes> {
+  return run({ call: "derive", key: bytesOf(key, "key"), purpose: textOf(purpose, "purpose") }, {});
+}
+
+const SECRETS = ["password", "deviceKey", "noSecret"];
+
 function attemptOf(samples: readonly Sample[], options: Secret, own: string[]): Attempt {
-  const known = ["password", "deviceKey", "noSecret", ...own, "signal", "onProgress"];
+  checkNames(options, [...SECRETS, ...own, "signal", "onProgress"]);
+  return { samples: wireSamples(samples), secret: wireSecret(options) };
+}
+
+/** A misspelt option is refused, since `newPassword` would silently leave the old one in place. */
+function checkNames(options: unknown, known: string[]): void {
   const unknown = Object.keys(Object(options)).find((name) => !known.includes(name));
   if (typeof options === "object" && unknown)
     throw new InputError(`there is no option ${unknown}; there are ${known.join(", ")}`);
-  return { samples: wireSamples(samples), secret: wireSecret(options) };
+}
+
+function wireCost(cost: PasswordCost | undefined): PasswordCost | undefined {
+  if (cost === undefined) return undefined;
+  const { memoryMib, passes }: PasswordCost = Object(cost);
+  if ([memoryMib, passes].every((number) => Number.isInteger(number) && number === number >>> 0))
+    return { memoryMib, passes };
+  throw new InputError("passwordCost needs whole numbers for memoryMib and passes");
+}
+
+function textOf(value: unknown, name: string): string {
+  if (typeof value !== "string") throw new InputError(`${name} must be a string`);
+  return value;
 }
 
 function wireSecret(secret: Secret | undefined): WireSecret {
   const { password, deviceKey, noSecret }: WireSecret = secret ?? {};
-  if (password !== undefined && typeof password !== "string") throw new InputError("password must be a string");
+  if (password !== undefined) textOf(password, "password");
   if (password === undefined && deviceKey === undefined && noSecret !== true) {
     throw new InputError("give exactly one of password, deviceKey and noSecret");
   }

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { Worker } from "node:worker_threads";
 import { gzipSync } from "node:zlib";
 import * as bkg from "../dist/index.js";
 import { hex, ROOT, signatures, WEB } from "./support.js";
@@ -25,6 +26,8 @@ test("every golden lock template gives the key that the Rust tests expect", asyn
     "sample-lock.bkg": [bits(probes.noisyEye), { noSecret }, "8b87ff0112f1cd7d"],
     "sample-lock-2.bkg": [bits(probes.flippedEye), { noSecret }, "b2f7f581d6de3c06"],
     "pen.bkg": [file("simulated-probe.csv"), { password: "golden" }, "4236ed064cfbde71"],
+    "garbled-password.bkg": [file("simulated-probe.csv"), { password: "gr\ufffdn\t1234" }, "7b3025fc118327ec"],
+    "blank-password.bkg": [file("simulated-probe.csv"), { password: "\n \r\n" }, "555402e6dec562ba"],
     "pad.bkg": [JSON.parse(file("simulated-pad.json").text), { noSecret }, "a88d8a52dd7760fd"],
     "office.bkg": [file("simulated-office.inkml"), { noSecret }, "201daf3064b3d817"],
     "pressure.bkg": [[pressed.map((row) => row.split(" ").slice(0, 3).map(Number))], { noSecret }, "0d08518b5c857393"],
@@ -51,7 +54,54 @@ test("embeddings enrol under a profile, and a refresh keeps the key under a new 
   const bound = await bkg.enroll(samples, { deviceKey, profile, key: first.key });
   const { template } = await bkg.refresh(bound.template, samples, { deviceKey, newSecret: { password: "new" } });
   assert.deepEqual((await bkg.keyGen(template, [probes.embedding], { password: "new" })).key, first.key);
-  await assert.rejects(bkg.keyGen(template, samples, { deviceKey }), bkg.MismatchError);
+  await assert.rejects(bkg.keyGen(template, samples, { deviceKey }), {
+    name: "InputError",
+    message: /needs its password/,
+  });
+});
+
+test("a change of secret moves nothing unless it is asked to", async (t) => {
+  const profile = golden(`${SCHEMES}/grid-lock-profile-2.bkg`);
+  const shifted = (shift) => probes.embedding.map((value, index) => value + (index % 2 ? shift : -shift));
+  const { template } = await bkg.enroll([0, 0.01, -0.01].map(shifted), { deviceKey, profile });
+  /** What each call asks of its worker. Where a template lies is secret, and its salt is new each time. */
+  const posted = t.mock.method(Worker.prototype, "postMessage");
+  const newSecret = { deviceKey };
+  for (const options of [{}, { newSecret }, { newSecret, follow: true }, { follow: false }]) {
+    await bkg.refresh(template, [probes.embedding], { deviceKey, ...options });
+  }
+  assert.deepEqual(
+    posted.mock.calls.map((call) => call.arguments[0].job.follow),
+    [true, false, true, false],
+  );
+});
+
+test("a password has a cost, and a refusal names the odd samples", async () => {
+  const [own, password] = [signatures(1).slice(0, 3), "correct horse"];
+  const first = await bkg.enroll(own, { password, passwordCost: { memoryMib: 1, passes: 4 } });
+  assert.ok(first.expectedFrr > 0.2 && first.estimate.time === "under a second");
+  const passwordCost = { memoryMib: 2, passes: 1 };
+  const { template } = await bkg.refresh(first.template, own, {
+    password,
+    newSecret: { password: "new" },
+    passwordCost,
+  });
+  assert.match((await bkg.inspect(template)).holds.join(), /2048 KiB and 4 passes/);
+  for (const [options, message] of [
+    [{ password: "gr\udcfcn" }, /Unicode/],
+    [{ password, passwordCost: { memoryMib: -1, passes: 3 } }, /whole numbers/],
+  ]) {
+    await assert.rejects(bkg.enroll(own, options), { name: "InputError", message });
+  }
+  await assert.rejects(bkg.enroll([signatures(2)[0], ...own], { deviceKey }), { reason: "inconsistent", odd: [0] });
+});
+
+test("codes and subkeys are the golden ones", async () => {
+  const key = Uint8Array.from({ length: 32 }, (_, index) => index);
+  const code = "bkg1qqqsyqcyq5rqwzqfpg9scrgwpugpzysnzs23v9ccrydpk8qarc0ssru6au";
+  assert.deepEqual([await bkg.recoveryCode(key), await bkg.keyFrom(code.toUpperCase())], [code, key]);
+  assert.match(hex(await bkg.derive(key, "files")), /^a0b05d74e2bd3438/);
+  await assert.rejects(bkg.keyFrom(code.replace("y", "z")), { name: "InputError", message: /mistyped/ });
 });
 
 test("each fault has its own class", async () => {

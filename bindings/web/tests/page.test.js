@@ -2,147 +2,149 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { after, test } from "node:test";
 import { command, launch, ROOT, run, scratch, serveDemo, signatures, write } from "./support.js";
+import { PASSWORD, PHONE, Visitor } from "./visitor.js";
 
-const [browser, server] = await Promise.all([launch(), serveDemo()]);
-after(() => Promise.all([browser.close(), server.close()]));
+const [chromium, firefox, server] = await Promise.all([launch(), launch("firefox"), serveDemo()]);
+after(() => Promise.all([chromium, firefox, server].map((running) => running.close())));
 const [own, stranger] = [signatures(1), signatures(2)];
 const NOTE = '<img src="x" onerror="alert(1)">\n  é 中';
-const PASSWORD = "correct horse";
-const DESK = { width: 1100, height: 800 };
-const PHONE = { width: 360, height: 700 };
+const FINISH = "Export a copy, and finish";
 
-/** A page that has loaded, with every request and error since then. */
-async function visit(options = {}) {
-  const page = await (await browser.newContext({ viewport: DESK, ...options })).newPage();
-  page.setDefaultTimeout(120_000);
-  const mishaps = [];
-  await page.goto(server.url);
-  await page.locator("#tools").waitFor();
-  page.on("pageerror", (error) => mishaps.push(error));
-  page.on("request", (request) => request.url().startsWith("http") && mishaps.push(request.url()));
-  return { page, mishaps };
+for (const [name, browser] of Object.entries({ Chromium: chromium, Firefox: firefox })) {
+  test(`in ${name}, a note is locked and exported, and opens for its writer alone`, async (t) => {
+    const visitor = await Visitor.arrive(browser, server.url);
+    const { page } = visitor;
+    const code = await visitor.lock(own.slice(0, 8), NOTE);
+    assert.match(code, /^bkg1( \w{4}){14} \w\w$/);
+    assert.match(await visitor.text("#estimate"), /one try in \d.*practised.*about \d+ \w+ guesses: under a second/);
+    await visitor.press(FINISH);
+    const first = await visitor.stored();
+    assert.deepEqual(Object.keys(JSON.parse(first)), ["template", "iv", "note"]);
+    assert.deepEqual([await visitor.exported(), await page.evaluate("askedToLast")], [first, true]);
+
+    await t.test("with no request", async () => {
+      assert.equal(await visitor.open(own[8]), NOTE);
+      await visitor.press("Lock it again");
+      assert.ok(!(await page.content()).includes("onerror"));
+      assert.deepEqual(visitor.mishaps, []);
+    });
+
+    await t.test("after a reload, on a phone that is turned before the last stroke is read", async () => {
+      await page.setViewport(PHONE);
+      await visitor.load();
+      await write(page, own[9], "touch");
+      await page.setViewport({ width: PHONE.height, height: PHONE.width });
+      assert.equal(await visitor.open(), NOTE);
+      await visitor.press("Lock it again");
+    });
+
+    await t.test("and a try is kept in view, until it is forgotten or a minute has passed", async () => {
+      assert.match(await visitor.open(own[8], "wrong"), /did not open/);
+      assert.equal(await visitor.count("#tries img"), 1);
+      await visitor.press("Forget it");
+      assert.match(await visitor.open(), /Write your phrase first/);
+      assert.match(await visitor.open(own[8], "wrong"), /did not open/);
+      await page.evaluate(() => {
+        const { now } = Date;
+        Date.now = () => now() + 61_000;
+      });
+      assert.match(await visitor.open(), /Write your phrase first/);
+      assert.match(await visitor.open(own[8], "wrong"), /did not open/);
+      assert.equal(await visitor.open(), NOTE);
+    });
+
+    await t.test("and an open note takes an edit and a new password", async () => {
+      await visitor.press("Edit the note");
+      await visitor.fill({ edited: "edited" });
+      await visitor.press("Save the note");
+      assert.match(await visitor.news(), /is saved/);
+      await visitor.press("Change only the password");
+      await visitor.fill({ "next-password": "battery staple", "next-again": "battery staple" });
+      await visitor.press("Save the password");
+      assert.match(await visitor.news(), /is changed/);
+      await visitor.press("Lock it again");
+      await write(page, own[0]);
+      assert.equal(await visitor.open(undefined, "battery staple"), "edited");
+      await visitor.press("Lock it again");
+    });
+
+    await t.test("and is recovered, given new writing, and opened by that and by the same code", async () => {
+      assert.match(await visitor.recover(code.replace(/ \w/, (old) => (old === " q" ? " p" : " q"))), /mistyped/);
+      assert.equal(await visitor.recover(code.toUpperCase()), "edited");
+      await visitor.press("New handwriting and password");
+      assert.equal(await visitor.lock(stranger.slice(0, 8)), code);
+      await visitor.press(FINISH);
+      assert.match(await visitor.open(own[0]), /did not open/);
+      await visitor.press("Forget it");
+      assert.equal(await visitor.open(stranger[8]), "edited");
+      await visitor.press("Lock it again");
+      assert.equal(await visitor.recover(code), "edited");
+      assert.deepEqual(visitor.questions, []);
+    });
+
+    await t.test("and is replaced only after a yes, and by an import only once that has opened", async () => {
+      const saved = await visitor.stored();
+      await visitor.press("Lock a new note");
+      assert.match(await visitor.lock(own.slice(0, 3), "another"), /not saved/);
+      assert.match(visitor.questions.pop(), /recovery code/);
+      visitor.agrees = true;
+      await visitor.import("{}");
+      assert.match(await visitor.outcome(), /not a note/);
+      await visitor.import(first.replace(/(?<="note":")./, (digit) => (digit === "0" ? "1" : "0")));
+      assert.match(await visitor.recover(code), /typed correctly.*damaged/);
+      assert.equal(await visitor.stored(), saved);
+      await visitor.press("Cancel the import");
+      await visitor.import(first);
+      assert.equal(await visitor.recover(code), NOTE);
+      assert.match(await visitor.news(), /now saved/);
+      assert.equal(await visitor.stored(), first);
+    });
+
+    await t.test("and an edit never replaces what another tab has saved", async () => {
+      await visitor.press("Edit the note");
+      await visitor.fill({ edited: "too late" });
+      await page.evaluate(() => localStorage.setItem("bkg-note", "another tab's"));
+      await visitor.press("Save the note");
+      assert.deepEqual([await visitor.news(), await visitor.stored()], ["", "another tab's"]);
+    });
+  });
+
+  test(`in ${name}, samples are undone, marked as odd, and dropped, with each message in view`, async () => {
+    const visitor = await Visitor.arrive(browser, server.url, PHONE);
+    const kept = () => visitor.count("#samples img");
+    await visitor.keep([own[0], stranger[0], own[1], own[2], own[3]]);
+    await write(visitor.page, own[4]);
+    await visitor.press("Keep this one", 2);
+    assert.deepEqual([await kept(), await visitor.text("#problem")], [6, ""]);
+    await visitor.press("Remove sample 4", 2);
+    await visitor.press("Undo the last", 2);
+    await write(visitor.page, own[5]);
+    assert.match(await visitor.lock([], "a note"), /still writing/);
+    await visitor.press("Undo the last");
+    assert.equal(await kept(), 4);
+
+    assert.match(await visitor.lock([]), /sample 2 is unlike/);
+    assert.ok(await (await visitor.page.$("#problem")).isIntersectingViewport({ threshold: 0.99 }));
+    assert.equal(await visitor.count(".odd"), 1);
+    await visitor.press("Remove sample 2, which is odd");
+    await visitor.press("Start again");
+    assert.deepEqual([await kept(), await visitor.stored(), visitor.mishaps], [0, null, []]);
+  });
 }
 
-const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
-const stored = (page) => page.evaluate(() => ({ ...localStorage }));
-const outcome = (page) => page.locator("#note:visible, #code:visible, [role=alert]:visible").textContent();
-
-async function lock(page, samples, note) {
-  for (const strokes of samples) {
-    await write(page, strokes);
-    await press(page, "Keep this one");
-  }
-  for (const id of ["#new-password", "#again"]) await page.fill(id, PASSWORD);
-  await page.fill("#text", note);
-  await press(page, "Lock the note");
-}
-
-async function open(page, strokes, password = PASSWORD) {
-  if (strokes) await write(page, strokes, "touch");
-  await page.fill("#password", password);
-  await press(page, "Open the note");
-  return outcome(page);
-}
-
-test("a note is locked, and opens for its writer alone", async (t) => {
-  const { page, mishaps } = await visit();
-  await lock(page, own.slice(0, 8), NOTE);
-  const code = await outcome(page);
-  assert.match(await page.textContent("#estimate"), /about \d+ \w+ guesses/);
-  const saved = await stored(page);
-  assert.deepEqual(Object.keys(JSON.parse(saved["bkg-note"])), ["template", "iv", "note"]);
-
-  await t.test("with no request, and by its recovery code", async () => {
-    await press(page, "I have written it down");
-    assert.equal(await open(page, own[8]), NOTE);
-    await press(page, "Lock it again");
-    assert.ok(!(await page.content()).includes("onerror"));
-    await page.getByText("Use the recovery code instead").press("Enter");
-    for (const [typed, shown] of [
-      ["0".repeat(64), "That is not this note's recovery code."],
-      [code.toUpperCase(), NOTE],
-    ]) {
-      await page.fill("#recovery", typed);
-      await page.keyboard.press("Tab");
-      await page.keyboard.press("Enter");
-      await page.locator("main").getByText(shown).waitFor();
-    }
-    assert.deepEqual(mishaps, []);
-  });
-
-  await t.test("after a reload, on a phone that is turned before the last stroke is read", async () => {
-    await page.setViewportSize(PHONE);
-    await page.reload();
-    await write(page, own[9], "touch");
-    await page.setViewportSize({ width: PHONE.height, height: PHONE.width });
-    assert.equal(await open(page, undefined), NOTE);
-  });
-
-  await t.test("and not for another writer or a wrong password, though the try is kept", async () => {
-    await page.reload();
-    assert.match(await open(page, stranger[0]), /did not open/);
-    await page.reload();
-    assert.match(await open(page, own[8], "wrong"), /did not open/);
-    assert.equal(await open(page, stranger[0]), NOTE);
-  });
-
-  await t.test("and is replaced only after a yes", async () => {
-    const download = page.waitForEvent("download");
-    await press(page, "Export");
-    const exported = await (await download).path();
-    await press(page, "Lock a new note");
-    const declined = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
-    await lock(page, stranger.slice(0, 4), "another");
-    await declined;
-    assert.match(await outcome(page), /not saved/);
-    assert.deepEqual(await stored(page), saved);
-    page.on("dialog", (dialog) => dialog.accept());
-    await press(page, "Lock the note");
-    await press(page, "I have written it down");
-    assert.notDeepEqual(await stored(page), saved);
-    await page.setInputFiles("#file", { name: "a.json", mimeType: "text/plain", buffer: Buffer.from("{}") });
-    assert.match(await outcome(page), /not a note/);
-    await page.setInputFiles("#file", exported);
-    await page.waitForFunction((text) => localStorage["bkg-note"] === text, saved["bkg-note"]);
-  });
-
-  await t.test("and its template opens in the command and in Python, as theirs do here", async () => {
-    const python = (program) =>
-      run(process.env.BKG_PYTHON ?? `${ROOT}/target/python/bin/python`, ["-c", `import bkg; ${program}`]);
-    const pad = (strokes) => strokes.map((points) => ({ points: points.map(([x, y, time]) => ({ x, y, time })) }));
-    for (const [index, strokes] of own.entries())
-      fs.writeFileSync(`${scratch}/${index}.json`, JSON.stringify(pad(strokes)));
-    fs.writeFileSync(`${scratch}/password`, PASSWORD);
-    fs.writeFileSync(`${scratch}/web.bkg`, Buffer.from(JSON.parse(saved["bkg-note"]).template, "hex"));
-    const key = code.replaceAll(" ", "");
-    assert.equal(command("keygen web.bkg 8.json --password-file password"), key);
-    assert.equal(python(`print(bkg.key_gen("web.bkg", "8.json", password="${PASSWORD}").hex())`), key);
-
-    const files = [0, 1, 2, 3, 4, 5, 6, 7].map((index) => `${index}.json`);
-    const keys = {
-      "command.bkg": command(`enroll -o command.bkg ${files.join(" ")} --password-file password`),
-      "python.bkg": python(
-        `e = bkg.enroll(${JSON.stringify(files)}, password="${PASSWORD}"); open("python.bkg", "wb").write(e.template); print(e.key.hex())`,
-      ),
-    };
-    for (const [file, expected] of Object.entries(keys)) {
-      const keyGen = async ([template, sample, password]) => {
-        const bkg = await import("./vendor/bkg/index.js");
-        return [...(await bkg.keyGen(new Uint8Array(template), [sample], { password })).key];
-      };
-      const found = await page.evaluate(keyGen, [[...fs.readFileSync(`${scratch}/${file}`)], pad(own[8]), PASSWORD]);
-      assert.equal(Buffer.from(found).toString("hex"), expected);
-    }
-  });
-});
-
-test("a mouse, a finger and a stylus each write, a sample is undone, and lines are refused in words", async () => {
-  const { page, mishaps } = await visit({ viewport: PHONE, hasTouch: true });
-  const input = await page.context().newCDPSession(page);
-  for (const device of ["mouse", "touch", "pen", "mouse"]) {
-    const box = await page.locator("#lock-pad").boundingBox();
+test("a mouse, a finger and a stylus each write, lines are refused in words, and a draft outlives another tab", async () => {
+  const visitor = await Visitor.arrive(chromium, server.url, PHONE);
+  const input = await visitor.page.createCDPSession();
+  for (const [slope, device] of ["mouse", "touch", "pen"].entries()) {
+    const pad = await visitor.page.$("#lock-pad");
+    await pad.scrollIntoView();
+    const box = await pad.boundingBox();
     for (let step = 0; step <= 20; step++) {
-      const [x, y, phase] = [box.x + 20 + 12 * step, box.y + 30 + 4 * step, Math.sign(step) + Number(step === 20)];
+      const [x, y, phase] = [
+        box.x + 20 + 12 * step,
+        box.y + 30 + (3 + slope) * step,
+        Math.sign(step) + Number(step === 20),
+      ];
       if (device === "touch") {
         const type = ["touchStart", "touchMove", "touchEnd"][phase];
         await input.send("Input.dispatchTouchEvent", { type, touchPoints: phase < 2 ? [{ x, y }] : [] });
@@ -158,23 +160,51 @@ test("a mouse, a finger and a stylus each write, a sample is undone, and lines a
         });
       }
     }
-    await press(page, "Keep this one");
+    await visitor.press("Keep this one");
   }
-  await press(page, "Undo the last");
-  assert.equal(await page.locator("#samples img").count(), 3);
-  await write(page, own[0]);
-  await lock(page, [], "a note");
-  assert.match(await outcome(page), /still writing/);
-  await press(page, "Clear");
-  await press(page, "Lock the note");
-  assert.match(await outcome(page), /not locked: this is a simple figure/);
-  assert.deepEqual([await stored(page), mishaps], [{}, []]);
+  assert.match(await visitor.lock([], "a note"), /not locked: this is a simple figure/);
 
-  const other = await page.context().newPage();
+  const other = await visitor.page.browserContext().newPage();
   await other.goto(server.url);
   await other.evaluate(() => localStorage.setItem("bkg-note", "{}"));
-  page.once("dialog", (dialog) => dialog.dismiss());
-  await press(page, "Back to the saved note");
-  await press(page, "Remove sample 2");
-  assert.equal(await page.locator("#samples img").count(), 2);
+  await visitor.page.bringToFront();
+  await visitor.press("Back to the saved note");
+  assert.deepEqual([await visitor.count("#samples img"), visitor.questions.length], [3, 1]);
+});
+
+test("the page's template opens in the command and in Python, as theirs do here, and its key in hex is a code", async () => {
+  const visitor = await Visitor.arrive(chromium, server.url);
+  const code = (await visitor.lock(own.slice(0, 8), NOTE)).replaceAll(" ", "");
+  const python = (program) =>
+    run(process.env.BKG_PYTHON ?? `${ROOT}/target/python/bin/python`, ["-c", `import bkg; ${program}`]);
+  const pad = (strokes) => strokes.map((points) => ({ points: points.map(([x, y, time]) => ({ x, y, time })) }));
+  for (const [index, strokes] of own.entries())
+    fs.writeFileSync(`${scratch}/${index}.json`, JSON.stringify(pad(strokes)));
+  fs.writeFileSync(`${scratch}/password`, PASSWORD);
+  fs.writeFileSync(`${scratch}/web.bkg`, Buffer.from(JSON.parse(await visitor.stored()).template, "hex"));
+  assert.equal(command("keygen web.bkg 8.json --password-file password --recovery-code"), code);
+  const key = python(`print(bkg.key_gen("web.bkg", "8.json", password="${PASSWORD}").hex())`);
+  await visitor.press(FINISH);
+  assert.equal(await visitor.recover(key.toUpperCase().replace(/..../g, "$& ")), NOTE);
+
+  const files = [0, 1, 2, 3, 4, 5, 6, 7].map((index) => `${index}.json`);
+  const keys = {
+    "command.bkg": command(`enroll -o command.bkg ${files.join(" ")} --password-file password`),
+    "python.bkg": python(
+      `e = bkg.enroll(${JSON.stringify(files)}, password="${PASSWORD}"); bkg.store("python.bkg", e.template); print(e.key.hex())`,
+    ),
+  };
+  for (const [file, expected] of Object.entries(keys)) {
+    const keyGen = async (template, sample, password) => {
+      const bkg = await import("./vendor/bkg/index.js");
+      return [...(await bkg.keyGen(new Uint8Array(template), [sample], { password })).key];
+    };
+    const found = await visitor.page.evaluate(
+      keyGen,
+      [...fs.readFileSync(`${scratch}/${file}`)],
+      pad(own[8]),
+      PASSWORD,
+    );
+    assert.equal(Buffer.from(found).toString("hex"), expected);
+  }
 });

@@ -57,10 +57,11 @@ for (let writer = 1; writer <= WRITERS; writer++) {
     times[ours[1] ? "Open" : ["Reject", "Reject two samples"][probes.length - 1]].push([ours[0], theirs[0]]);
   }
 }
+const version = await browser.version();
 await Promise.all([browser.close(), server.close()]);
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-console.log(`Chromium ${browser.version()}, on ${process.env.BKG_DATA ? "SVC2004" : "simulated signatures"}\n`);
+console.log(`${version}, on ${process.env.BKG_DATA ? "SVC2004" : "simulated signatures"}\n`);
 console.log(
   "| With a password | Runs | Native, median | Browser, median | Ratio | Browser, slowest |\n|---|---|---|---|---|---|",
 );

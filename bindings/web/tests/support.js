@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
 import { preview } from "vite";
 
 export const WEB = path.dirname(import.meta.dirname);
@@ -52,9 +52,13 @@ export function signatures(writer) {
   });
 }
 
-export function launch() {
-  const executablePath = process.env.CHROMIUM ?? run("which", ["chromium"]);
-  return chromium.launch({ executablePath, args: ["--disable-quic"] });
+/** CHROMIUM and FIREFOX name the programs, if they are not on the path. */
+export function launch(name = "chromium") {
+  const isFirefox = name === "firefox";
+  const executablePath =
+    process.env[name.toUpperCase()] ?? run("sh", ["-c", `command -v ${name} || command -v ${name}-esr`]);
+  const args = isFirefox ? [] : ["--disable-quic", ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])];
+  return puppeteer.launch({ browser: isFirefox ? "firefox" : "chrome", executablePath, args });
 }
 
 export async function serveDemo() {
@@ -64,7 +68,7 @@ export async function serveDemo() {
 
 /** Replays `strokes` on the visible canvas as pointer events. The page's clock gives each point's own time. */
 export function write(page, strokes, pointerType = "pen") {
-  const replay = async (canvas, [strokes, pointerType]) => {
+  const replay = async (canvas, strokes, pointerType) => {
     await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
     const box = canvas.getBoundingClientRect();
     const [xs, ys] = [0, 1].map((axis) => strokes.flat().map((point) => point[axis]));
@@ -85,5 +89,5 @@ export function write(page, strokes, pointerType = "pen") {
       fire("pointerup", rest.at(-1) ?? first, 0);
     }
   };
-  return page.locator("canvas:visible").evaluate(replay, [strokes, pointerType]);
+  return page.$eval("section:not([hidden]) canvas", replay, strokes, pointerType);
 }

@@ -24,6 +24,9 @@ port.onmessage = async ({ data }: MessageEvent<{ module: WebAssembly.Module; job
 
 function perform(job: Job): unknown {
   if (job.call === "inspect") return JSON.parse(wasm_bindgen.inspect(job.stored));
+  if (job.call === "recoveryCode") return wasm_bindgen.recovery_code(job.key);
+  if (job.call === "keyFrom") return wasm_bindgen.key_from(job.code);
+  if (job.call === "derive") return wasm_bindgen.derive(job.key, job.purpose);
   const [samples, secret] = [job.samples.map(sampleOf), secretOf(job.secret)];
   const progress = (share: number): void => reply({ progress: share });
   let outcome: wasm_bindgen.Outcome;
@@ -52,8 +55,9 @@ function sampleOf(sample: WireSample, index: number): wasm_bindgen.Sample {
   }
 }
 
-function secretOf({ password, deviceKey, noSecret }: WireSecret): wasm_bindgen.Secret {
-  return new wasm_bindgen.Secret(password, deviceKey, noSecret === true);
+function secretOf({ password, deviceKey, noSecret, cost }: WireSecret): wasm_bindgen.Secret {
+  const secret = new wasm_bindgen.Secret(password, deviceKey, noSecret === true);
+  return cost ? secret.with_cost(cost.memoryMib, cost.passes) : secret;
 }
 
 function failureOf(thrown: unknown): Failure {

@@ -65,12 +65,12 @@ impl LayoutOptions {
         }
     }
 
-    /// One person's samples. Any that are doubtful are pointed out, by their files.
-    pub(crate) fn read_samples(
+    /// One person's samples, and the file of each. Any that are doubtful are pointed out.
+    pub(crate) fn read_samples<'a>(
         &self,
-        files: &[PathBuf],
+        files: &'a [PathBuf],
         profile: &Profile,
-    ) -> anyhow::Result<Vec<Sample>> {
+    ) -> anyhow::Result<(Vec<Sample>, Vec<&'a Path>)> {
         let (mut samples, mut sources) = (Vec::new(), Vec::<&Path>::new());
         for file in files {
             samples.extend(Sample::read(file, profile, &self.layout())?);
@@ -83,7 +83,7 @@ impl LayoutOptions {
                 index + 1
             ));
         }
-        Ok(samples)
+        Ok((samples, sources))
     }
 }
 

@@ -3,6 +3,7 @@
 mod commands;
 mod inputs;
 mod key_tables;
+mod key_text;
 mod layout;
 mod output;
 mod progress;

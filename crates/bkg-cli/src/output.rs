@@ -3,14 +3,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use bkg::Key;
 use bkg_audit::Document;
 use bkg_report::Format;
 use serde::Serialize;
-use zeroize::Zeroizing;
 
 use crate::inputs::Inputs;
-use crate::storage::draft_beside;
+use crate::storage::check_folder;
 
 /// Where a report goes.
 #[derive(clap::Args)]
@@ -53,7 +51,7 @@ impl Output {
                 "{}: it is not a folder",
                 nearest.display()
             );
-            draft_beside(&nearest.join("figure")).with_context(|| folder.display().to_string())?;
+            check_folder(&nearest.join("figure")).with_context(|| folder.display().to_string())?;
         }
         let absolute = |file: &Option<PathBuf>| std::path::absolute(file.as_ref()?).ok();
         ensure!(
@@ -74,8 +72,9 @@ impl Output {
                     .append(true)
                     .open(file)
                     .with_context(place)?;
-            } else if !file.exists() && !is_among_figures {
-                draft_beside(file).with_context(place)?;
+            }
+            if file.is_file() || (!file.exists() && !is_among_figures) {
+                check_folder(file).with_context(place)?;
             }
         }
         Ok(CheckedOutput {
@@ -127,14 +126,9 @@ impl CheckedOutput<'_> {
             ));
         }
         for (file, kind) in self.output.files() {
-            fs::write(file, kind.render(document)?).with_context(|| file.display().to_string())?;
+            kind.write(document, file)
+                .with_context(|| file.display().to_string())?;
         }
         Ok(printed?)
     }
-}
-
-/// The key alone, as one line of lower-case hex.
-pub(crate) fn print_key(key: &Key) -> anyhow::Result<()> {
-    let hex = Zeroizing::new(hex::encode(key.expose_secret()));
-    Ok(writeln!(io::stdout(), "{}", *hex)?)
 }

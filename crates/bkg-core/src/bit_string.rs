@@ -20,6 +20,8 @@ pub struct BitString {
 impl BitString {
     /// The most bits in a reading.
     pub const MAX_LEN: usize = 65_536;
+    /// Readings that usually differ in no more bits than this are now and then equal by chance.
+    pub(crate) const STEADY_BITS: u32 = 8;
 
     /// A reading of eight bits for each of `bytes`.
     ///
@@ -164,7 +166,7 @@ impl BitString {
             .flat_map(|own| own.windows(2).map(differing));
         distances
             .filter(|&bits| bits > 0)
-            .map(|bits| if bits <= 8 { 1 } else { -1 })
+            .map(|bits| if bits <= Self::STEADY_BITS { 1 } else { -1 })
             .sum::<i64>()
             > 0
     }

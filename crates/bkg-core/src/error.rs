@@ -3,7 +3,7 @@ use alloc::string::String;
 
 use thiserror::Error;
 
-use crate::Refusal;
+use crate::{Refusal, SecretKind};
 
 /// A third party's own reason for failing.
 pub type Cause = Box<dyn core::error::Error + Send + Sync>;
@@ -73,6 +73,9 @@ pub enum EnrollError {
     /// The readings are well formed, but would give a weak or an unusable key.
     #[error("enrolment refused: {0}")]
     Refused(Refusal),
+    /// The second secret is not fit for a new template.
+    #[error(transparent)]
+    Secret(#[from] SecretError),
     /// The scheme's parameters give no valid template.
     #[error(transparent)]
     Template(#[from] TemplateError),
@@ -88,6 +91,9 @@ pub enum KeyGenError {
     /// The reading or the second secret is wrong. It never says which, or by how much.
     #[error("no match")]
     Mismatch,
+    /// The second secret is not of the template's kind.
+    #[error(transparent)]
+    Secret(#[from] SecretError),
     /// The reading is of the wrong kind.
     #[error(transparent)]
     Reading(#[from] ReadingError),
@@ -100,6 +106,40 @@ pub enum KeyGenError {
     /// A cause of the scheme's own.
     #[error(transparent)]
     Other(Cause),
+}
+
+/// What cannot be a second secret. It never quotes one.
+#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SecretError {
+    /// The password is empty, or a new one is only white space.
+    #[error("the password is empty")]
+    EmptyPassword,
+    /// A new password holds U+FFFD, which stands for any bytes that could not be read as text.
+    #[error(
+        "the password was not valid Unicode text, so it would not be the same elsewhere; set the terminal or the file to UTF-8"
+    )]
+    NotText,
+    /// A new password holds a control character.
+    #[error(
+        "the password holds a control character, such as a tab or a line break, which cannot be typed everywhere"
+    )]
+    ControlCharacter,
+    /// The cost is out of range, or was given for a secret that is no password.
+    #[error(
+        "a cost is for a password, and has 1 to 1,024 MiB and 1 to 16 passes, with at most 4,096 MiB over all passes"
+    )]
+    Cost,
+    /// The template takes another kind of secret. That is public, and no reading was tried.
+    #[error("the template {}", match needed {
+        SecretKind::None => "has no second secret",
+        SecretKind::DeviceKey => "needs its device key",
+        SecretKind::Password(_) => "needs its password",
+    })]
+    WrongKind {
+        /// The kind that it takes.
+        needed: SecretKind,
+    },
 }
 
 /// Why a population gave no scheme.

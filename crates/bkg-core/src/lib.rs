@@ -45,6 +45,7 @@
 //!
 //! - `std` (default): without it the crate needs only `alloc`.
 //! - `proptest`: the `testing` module, with strategies for readings and the laws of a scheme.
+//! - `store`: writes files so that no crash and no second writer can lose one.
 
 #![no_std]
 
@@ -79,6 +80,8 @@ use alloc::sync::Arc as Shared;
 mod bit_string;
 mod error;
 mod feature_vector;
+#[cfg(feature = "store")]
+mod files;
 mod fit;
 mod key;
 mod quantiser;
@@ -90,8 +93,12 @@ mod template;
 pub mod testing;
 
 pub use bit_string::BitString;
-pub use error::{Cause, EnrollError, FitError, KeyGenError, ReadingError, TemplateError};
+pub use error::{
+    Cause, EnrollError, FitError, KeyGenError, ReadingError, SecretError, TemplateError,
+};
 pub use feature_vector::FeatureVector;
+#[cfg(feature = "store")]
+pub use files::{Replacing, overwrite, store};
 pub use fit::{Fit, FitToRate, RejectRate, Subject, Tolerance};
 pub use key::{ExposeSecret, Key};
 pub use quantiser::{HelperData, Quantiser};

@@ -1,4 +1,5 @@
-use alloc::string::String;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 
 use thiserror::Error;
 
@@ -29,7 +30,18 @@ pub enum Refusal {
         /// Whether they are handwriting, which decides the advice.
         handwriting: bool,
     },
-    /// They disagree with each other.
+    /// Most samples agree, and these do not: they may be someone else's, or a slip. Ask for them again.
+    #[error("{}", odd_message(samples))]
+    Odd {
+        /// Their places among the samples that were given, counted from 0 and in order.
+        samples: Vec<usize>,
+    },
+    /// They differ, yet the profile cannot tell them apart, and so may not tell people apart.
+    #[error(
+        "these samples differ, yet the profile puts them in one place; either they are copies of one capture, or the profile is not one for samples of this kind and scale"
+    )]
+    OnePlace,
+    /// They disagree with each other, with no majority to go by.
     #[error(
         "these samples differ so much that they would not open their own template; {}",
         if *handwriting { "write the same words each time, at your usual pace" } else { "check that they are all of one person, and take new ones" }
@@ -52,6 +64,22 @@ pub enum Refusal {
 }
 
 const WRITE_A_PHRASE: &str = "write a private phrase of a few words";
+
+fn odd_message(samples: &[usize]) -> String {
+    let numbers = samples
+        .iter()
+        .map(|index| index.saturating_add(1).to_string());
+    match &numbers.collect::<Vec<_>>()[..] {
+        [rest @ .., last] if !rest.is_empty() => alloc::format!(
+            "samples {} and {last} are unlike the others; take them again, or leave them out",
+            rest.join(", ")
+        ),
+        one => alloc::format!(
+            "sample {} is unlike the others; take it again, or leave it out",
+            one.concat()
+        ),
+    }
+}
 
 impl<T: Into<String>> From<T> for Refusal {
     fn from(reason: T) -> Self {

@@ -1,7 +1,9 @@
 use std::collections::HashSet;
-use std::fs::{self, File};
+use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
+
+use bkg_core::overwrite;
 
 use crate::Plot;
 use crate::document::{Block, Document};
@@ -11,13 +13,15 @@ impl Document {
     ///
     /// # Errors
     ///
-    /// If a file cannot be written.
+    /// If a file cannot be written. Each is then whole, either as it was or as it should be.
     pub fn write_figures(&self, folder: &Path) -> io::Result<Vec<PathBuf>> {
         fs::create_dir_all(folder)?;
         let paths = self.figure_paths(folder);
         for (plot, path) in self.plots().zip(&paths) {
-            fs::write(path, plot.svg()?)?;
-            plot.write_csv(File::create(path.with_extension("csv"))?)?;
+            let mut table = Vec::new();
+            plot.write_csv(&mut table)?;
+            overwrite(path, plot.svg()?.as_bytes())?;
+            overwrite(path.with_extension("csv"), &table)?;
         }
         Ok(paths)
     }

@@ -27,6 +27,16 @@ impl Format {
         }
     }
 
+    /// Writes the file, whole or not at all.
+    ///
+    /// # Errors
+    ///
+    /// If `path` is not [replaceable](Self::check_replaceable), or cannot be written.
+    pub fn write(self, document: &Document, path: &Path) -> io::Result<()> {
+        self.check_replaceable(path)?;
+        bkg_core::overwrite(path, self.render(document)?.as_bytes())
+    }
+
     /// An earlier report may be replaced, but not data or a paper that was named by a slip.
     ///
     /// # Errors

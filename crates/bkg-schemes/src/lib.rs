@@ -59,11 +59,12 @@ mod locks;
 #[cfg(feature = "published")]
 pub mod published;
 
+pub use bkg_core::SecretError;
 #[cfg(feature = "calibrate")]
 pub use locks::{Calibrate, GridSettings, MIN_SUBJECTS, SampleSettings};
 pub use locks::{
     GridLock, Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError, SampleLock,
-    Secret, SecretError, bits_added_to_password,
+    Secret, bits_added_to_password,
 };
 
 /// The inner parts of the schemes that an audit needs, and an application does not.

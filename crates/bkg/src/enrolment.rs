@@ -1,22 +1,22 @@
-use bkg_core::{Basis, CryptoRng, Key, LockProfile, Profile, SecretKind, Template};
-use bkg_schemes::{
-    GridLock, KEY_LEN, Lock, LockEnrollment, SampleLock, Secret, bits_added_to_password,
-};
+use bkg_core::{Basis, CryptoRng, Key, Profile, SecretKind, Template};
+use bkg_schemes::{GridLock, KEY_LEN, Lock, SampleLock, Secret};
 
+use crate::doubt::Distinct;
 use crate::sample::{bit_strings, feature_vectors};
 use crate::system_rng::with_system_rng;
-use crate::{Doubt, Error, Sample, doubts};
+use crate::{Doubt, Error, Sample, doubts, lock_key, rejection, strength};
 
-/// Locks a fresh key under handwriting and a second secret, with the built-in profile. Give at least
-/// three samples of one private phrase, and ten if you can.
+/// Locks a fresh key under handwriting and a second secret, with the built-in profile. Give ten samples
+/// of one private phrase. Three will enrol, but their owner is rejected twice as often. Copies count once.
 ///
 /// [`EnrollOptions`] takes other kinds of sample, or a key that you already have. [`doubts`] points
 /// out copies, and samples with no time.
 ///
 /// # Errors
 ///
-/// [`Error::Refused`] and [`Error::TooFewSamples`] are for the person to mend. [`Error::Sample`] if
-/// a sample is not handwriting or has lost its time, and [`Error::System`] if the system gives no random bytes.
+/// [`Error::Refused`] and [`Error::TooFewSamples`] are for the person to mend, and
+/// [`Refusal::Odd`](crate::Refusal::Odd) says which samples to ask for again. [`Error::Secret`] if the password is
+/// [unfit](Secret::check_new), [`Error::Sample`] if a sample is not handwriting or has lost its time, and [`Error::System`] if the system gives no random bytes.
 pub fn enroll(samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
     EnrollOptions::default().enroll(samples, secret)
 }
@@ -35,23 +35,26 @@ pub fn pen_profile() -> Result<Profile, Error> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Enrolled {
-    /// 32 random bytes. Use them, and do not store them beside the template. Written down, they are
-    /// the recovery code.
+    /// 32 random bytes. Use them, and do not store them beside the template. To write them down, take their
+    /// [`recovery_code`](crate::recovery_code).
     pub key: Key,
-    /// Store this. Without it, or the key written down, the key is lost.
+    /// Store this. Without it, or the recovery code, the key is lost.
     pub template: Vec<u8>,
-    /// What the samples are worth, unless they are too unusual to judge or the profile was never
-    /// checked against impostors.
+    /// The strength of the profile's population, lowered if these samples look weaker. There is none for
+    /// samples that are unusual or have no timing, or if the profile was never checked against impostors.
     pub estimate: Option<Estimate>,
-    /// The estimate and any advice, in sentences for the person.
+    /// An estimate of the share of the owner's attempts that will be rejected, for this number of samples.
+    pub expected_frr: Option<f64>,
+    /// Those figures and any advice, in sentences for the person.
     pub advice: Vec<String>,
 }
 
 /// log2 of the guesses that an attacker needs, if they have the template and the second secret.
+/// Under any profile but the built-in one, it is that profile's claim. [`guessing_time`](crate::guessing_time) puts it as a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The figure to rely on. For handwriting, the attacker also knows the words.
+    /// The lower figure. For handwriting, the attacker also knows the words.
     pub bits: u32,
     /// For handwriting, the figure while the words stay secret.
     pub secret_words_bits: Option<u32>,
@@ -106,103 +109,102 @@ impl EnrollOptions {
             .key
             .clone()
             .unwrap_or_else(|| Key::random(KEY_LEN, rng));
-        if key.expose_secret().len() != KEY_LEN {
-            return Err(Error::KeyLength(key.expose_secret().len()));
-        }
+        lock_key(&key)?;
         let doubts = doubts(samples);
         if let Some((index, lost)) = doubts.iter().find(|(_, doubt)| *doubt == Doubt::LostTime) {
             return Err(Error::Sample(format!("sample {} {lost}", index + 1).into()));
         }
-        let copies = doubts
+        let profile = self.profile.clone().map_or_else(pen_profile, Ok)?;
+        let sealed = match &profile {
+            Profile::Grid(own) => {
+                let readings = Distinct::new(feature_vectors(samples, own)?, false);
+                seal(GridLock::new(own.clone()), secret, &key, &readings, rng)?
+            }
+            Profile::Sample(own) => {
+                let readings = Distinct::new(bit_strings(samples, own)?, own.can_repeat());
+                seal(SampleLock::new(own.clone()), secret, &key, &readings, rng)?
+            }
+        };
+        let counted = samples.len() - sealed.copies;
+        let has_timing = !samples
             .iter()
-            .filter(|(_, doubt)| matches!(doubt, Doubt::CopyOf(_)));
-        let distinct = samples.len() - copies.count();
-        match self.profile.clone().map_or_else(pen_profile, Ok)? {
-            Profile::Grid(profile) => {
-                let readings = feature_vectors(samples, &profile)?;
-                let lock = GridLock::new(profile).with_secret(secret.clone());
-                enrolled(lock.bind(&key, &readings, rng)?, distinct)
-            }
-            Profile::Sample(profile) => {
-                let readings = bit_strings(samples, &profile)?;
-                let lock = SampleLock::new(profile).with_secret(secret.clone());
-                enrolled(lock.bind(&key, &readings, rng)?, distinct)
-            }
-        }
+            .filter_map(Sample::pen_sample)
+            .any(|pen| pen.has_nominal_time());
+        let estimate = sealed.estimate.filter(|_| has_timing);
+        let copies = (sealed.copies > 0).then(|| {
+            format!(
+                "Copies count once, so these {} samples are {counted}.",
+                samples.len()
+            )
+        });
+        let advice = copies
+            .into_iter()
+            .chain(rejection::sentences(&profile, counted));
+        Ok(Enrolled {
+            key,
+            template: sealed.template,
+            estimate,
+            expected_frr: rejection::expected_frr(&profile, counted),
+            advice: advice
+                .chain(worth(&profile, estimate, has_timing, secret.kind()))
+                .collect(),
+        })
     }
 }
 
-fn enrolled<P: LockProfile>(sealed: LockEnrollment<P>, samples: usize) -> Result<Enrolled, Error> {
-    let expected = sealed.template.profile().provenance().enrolment_samples as usize;
-    let few = (samples < expected).then(|| {
-        format!(
-            "The profile was fitted for {expected} samples; with {samples}, expect more rejections."
-        )
-    });
-    let probes = sealed
-        .template
-        .profile()
-        .provenance()
-        .checked
-        .map_or(1, |checked| checked.probes);
-    let several = (probes > 1).then(|| format!("The profile was fitted for {probes} samples at each opening; with fewer, expect more rejections."));
-    Ok(Enrolled {
-        template: sealed.template.to_bytes()?,
-        estimate: sealed.strength_bits.map(|bits| Estimate {
+struct Sealed {
+    template: Vec<u8>,
+    estimate: Option<Estimate>,
+    copies: usize,
+}
+
+fn seal<L: Lock<Reading: PartialEq>, R: CryptoRng + ?Sized>(
+    lock: L,
+    secret: &Secret,
+    key: &Key,
+    distinct: &Distinct<L::Reading>,
+    rng: &mut R,
+) -> Result<Sealed, Error> {
+    let bound = lock
+        .with_secret(secret.clone())
+        .bind(key, &distinct.readings, rng);
+    let bound = bound.map_err(|error| distinct.as_given(error))?;
+    Ok(Sealed {
+        template: bound.template.to_bytes()?,
+        estimate: bound.strength_bits.map(|bits| Estimate {
             bits,
-            secret_words_bits: sealed.secret_words_bits,
-            basis: sealed.basis,
+            secret_words_bits: bound.secret_words_bits,
+            basis: bound.basis,
         }),
-        advice: few
-            .into_iter()
-            .chain(several)
-            .chain(estimate(&sealed))
-            .collect(),
-        key: sealed.key,
+        copies: distinct.copies(),
     })
 }
 
-/// What the samples are worth, in sentences. For handwriting, the attacker who knows the words leads.
-fn estimate<P: LockProfile>(sealed: &LockEnrollment<P>) -> Vec<String> {
-    let Some(checked) = sealed.template.profile().provenance().checked else {
-        return vec!["There is no estimate of strength: this profile was never checked against impostors. Calibrate again to get one.".into()];
+/// What the samples are worth, in sentences.
+fn worth(
+    profile: &Profile,
+    estimate: Option<Estimate>,
+    has_timing: bool,
+    secret: SecretKind,
+) -> Vec<String> {
+    let none = |why: &str| {
+        vec![format!(
+            "There is no estimate of strength, since {why}. Count on the second secret alone."
+        )]
     };
-    let Some(bits) = sealed.strength_bits else {
-        return vec!["These samples are too unusual for their strength to be estimated. Count on the second secret alone.".into()];
+    let Some(checked) = profile.provenance().checked else {
+        return none(
+            "this profile was never checked against impostors, as a new calibration would be",
+        );
     };
-    let gain = |bits: u32| match sealed.template.seal().secret {
-        SecretKind::Password(cost) => {
-            format!(
-                " That adds about {:.0} bits to the password.",
-                bits_added_to_password(bits.into(), cost)
-            )
-        }
-        _ => String::new(),
+    let Some(estimate) = estimate else {
+        return none(match has_timing {
+            true => "these samples are unlike those that the profile was measured on",
+            false => "handwriting with no timing is far easier to guess than any that has it",
+        });
     };
-    let attacker = "someone who has the template and any second secret";
-    let basis = match sealed.basis {
-        Basis::Extrapolated => "extrapolated",
-        _ => "measured on other people",
-    };
-    let Some(secret_bits) = sealed.secret_words_bits else {
-        return vec![format!(
-            "Estimate: {attacker}, but none of your samples, needs 2^{bits} guesses ({basis}).{}",
-            gain(bits)
-        )];
-    };
-    let grounds = match checked.known_words_bits {
-        Some(_) => "measured on practised forgers of other people",
-        None => "this profile had no forgeries to measure more with",
-    };
-    vec![
-        format!(
-            "Estimate: against {attacker}, and knows the words, count on 2^{bits} guesses ({grounds}).{}",
-            gain(bits)
-        ),
-        format!(
-            "If the words stay secret, it is 2^{secret_bits} guesses ({basis}).{}",
-            gain(secret_bits)
-        ),
-        "A signature is a name, which an attacker knows. Write a private phrase instead.".into(),
-    ]
+    let mut sentences = strength::sentences(profile, &checked, &estimate, secret.cost());
+    let phrase = "A name, a number or one word is soon guessed. Write a private phrase instead.";
+    sentences.extend(estimate.secret_words_bits.map(|_| phrase.into()));
+    sentences
 }

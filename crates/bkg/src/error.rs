@@ -1,6 +1,8 @@
 use bkg_core::{Cause, EnrollError, KeyGenError, ReadingError, Refusal, TemplateError};
 use bkg_schemes::{RefreshError, SecretError};
 
+use crate::CodeError;
+
 /// Why there is no key.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -12,26 +14,29 @@ pub enum Error {
     #[error("enrolment refused: {0}")]
     Refused(Refusal),
     /// More samples are needed.
-    #[error("this needs at least {needed} samples, and there are {found}")]
+    #[error("this needs at least {needed} samples, and has {found}")]
     TooFewSamples {
         /// The least that will do.
         needed: usize,
-        /// The number given.
+        /// The number given. Copies of one sample count once.
         found: usize,
     },
     /// A sample is malformed, or not of the kind that the profile or template takes.
     #[error("{0}")]
     Sample(Cause),
-    /// The password is empty.
+    /// The second secret cannot be used, or is not of the kind that the template takes.
     #[error(transparent)]
     Secret(#[from] SecretError),
+    /// A recovery code is mistyped.
+    #[error(transparent)]
+    Code(#[from] CodeError),
     /// The template or profile is damaged, or of another kind, or from a later release.
     #[error(transparent)]
     Template(#[from] TemplateError),
     /// A template in format 1 does not hold what a refresh needs. Enrol its key again.
     #[error("{}", RefreshError::FirstFormat)]
     FirstFormat,
-    /// A key to bind does not have 32 bytes.
+    /// A key does not have 32 bytes.
     #[error("a key has 32 bytes, and this has {0}")]
     KeyLength(usize),
     /// The caller stopped the search.
@@ -54,6 +59,7 @@ impl From<EnrollError> for Error {
             EnrollError::TooFewReadings { needed, found } => Self::TooFewSamples { needed, found },
             EnrollError::Refused(refusal) => Self::Refused(refusal),
             EnrollError::Reading(cause) => cause.into(),
+            EnrollError::Secret(cause) => cause.into(),
             EnrollError::Template(cause) => cause.into(),
             other => Self::System(other.into()),
         }
@@ -66,6 +72,7 @@ impl From<KeyGenError> for Error {
             KeyGenError::Mismatch => Self::Mismatch,
             KeyGenError::Cancelled => Self::Cancelled,
             KeyGenError::Reading(cause) => cause.into(),
+            KeyGenError::Secret(cause) => cause.into(),
             KeyGenError::Template(cause) => cause.into(),
             other => Self::System(other.into()),
         }

@@ -1,13 +1,12 @@
 //! What a stored template or profile holds, and what it gives away.
 
 use bkg_core::{
-    CheckedStrength, GridProfile, LockProfile, LockTemplate, PasswordCost, Profile, SampleProfile,
-    SecretKind, Stored, scheme_of,
+    CheckedStrength, GridProfile, LockProfile, PasswordCost, Profile, SampleProfile, SecretKind,
+    Stored, scheme_of,
 };
 use bkg_features::FeatureSet;
-use bkg_schemes::bits_added_to_password;
 
-use crate::Error;
+use crate::{Error, Estimate, strength};
 
 /// What a template or profile holds, and what it gives away.
 #[derive(Clone, Debug)]
@@ -31,31 +30,39 @@ pub struct Inspection {
 ///
 /// [`Error::Template`] if the bytes are damaged, or of a scheme or format that is unknown.
 pub fn inspect(bytes: &[u8]) -> Result<Inspection, Error> {
-    let ((holds, gives_away), secret, profile) = match Stored::from_bytes(bytes)? {
+    let stored = Stored::from_bytes(bytes)?;
+    let (profile, seal) = match &stored {
         Stored::Grid(t) => (
-            lock(&t, grid),
-            Some(t.seal().secret),
-            Some(Profile::Grid(t.profile().clone())),
+            Profile::Grid(t.profile().clone()),
+            Some((t.seal().secret, t.memo())),
         ),
         Stored::Sample(t) => (
-            lock(&t, sample),
-            Some(t.seal().secret),
-            Some(Profile::Sample(t.profile().clone())),
+            Profile::Sample(t.profile().clone()),
+            Some((t.seal().secret, t.memo())),
         ),
-        Stored::Profile(Profile::Grid(p)) => (profile(&p, grid), None, Some(Profile::Grid(p))),
-        Stored::Profile(Profile::Sample(p)) => {
-            (profile(&p, sample), None, Some(Profile::Sample(p)))
-        }
+        Stored::Profile(profile) => (profile.clone(), None),
         Stored::Published(template) => {
             let broken = "This scheme is broken: protect nothing with it.";
-            let gives_away = vec![template.gives_away.into(), broken.into()];
-            ((vec![template.holds], gives_away), None, None)
+            return Ok(Inspection {
+                scheme: scheme_of(bytes)?.into(),
+                secret: None,
+                profile: None,
+                holds: vec![template.holds.clone()],
+                gives_away: vec![template.gives_away.into(), broken.into()],
+            });
         }
+    };
+    let (holds, gives_away) = match seal {
+        Some((secret, memo)) => lock(&profile, secret, memo),
+        None => (
+            parameters(&profile, Some(PasswordCost::DEFAULT)),
+            vec![MEMBERSHIP.into()],
+        ),
     };
     Ok(Inspection {
         scheme: scheme_of(bytes)?.into(),
-        secret,
-        profile,
+        secret: seal.map(|(secret, _)| secret),
+        profile: Some(profile),
         holds,
         gives_away,
     })
@@ -64,14 +71,11 @@ pub fn inspect(bytes: &[u8]) -> Result<Inspection, Error> {
 /// What it holds, and what it gives away.
 type Contents = (Vec<String>, Vec<String>);
 
-/// A profile in words, and whether it is for handwriting.
-type Describe<P> = fn(&P) -> (String, bool);
-
 const MEMBERSHIP: &str =
     "The profile is derived from a population, and can show whether someone was in it.";
 
-fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: Describe<P>) -> Contents {
-    let (secret, search) = match template.seal().secret {
+fn lock(profile: &Profile, kind: SecretKind, memo: &[u8]) -> Contents {
+    let (secret, search) = match kind {
         SecretKind::None => (
             "No second secret.".into(),
             "Anyone who holds it can search for the reading and the key.",
@@ -89,19 +93,15 @@ fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: Describe<P>) -> Co
             "An attacker can guess passwords offline, and must search for the reading under each.",
         ),
     };
-    let cost = match template.seal().secret {
-        SecretKind::Password(cost) => Some(cost),
-        _ => None,
-    };
     let mut holds = vec![
         "A salt, a wrapped 32-byte key and its verifier.".into(),
         secret,
     ];
-    holds.push(match template.memo() {
+    holds.push(match memo {
         [] => "Format 1, which cannot be refreshed: to move on, enrol its key again.".into(),
         _ => "What was enrolled, for a refresh. It is encrypted, and only a match opens it.".into(),
     });
-    holds.extend(parameters(template.profile(), describe, cost));
+    holds.extend(parameters(profile, kind.cost()));
     let gives_away = [
         "Nothing about the person, short of a search: all but the hash outputs is the same for everyone.",
         search,
@@ -110,23 +110,16 @@ fn lock<P: LockProfile>(template: &LockTemplate<P>, describe: Describe<P>) -> Co
     (holds, gives_away.map(String::from).into())
 }
 
-fn profile<P: LockProfile>(profile: &P, describe: Describe<P>) -> Contents {
-    (
-        parameters(profile, describe, Some(PasswordCost::DEFAULT)),
-        vec![MEMBERSHIP.into()],
-    )
-}
-
-fn parameters<P: LockProfile>(
-    profile: &P,
-    describe: Describe<P>,
-    cost: Option<PasswordCost>,
-) -> Vec<String> {
-    let (provenance, (description, is_handwriting)) = (profile.provenance(), describe(profile));
+fn parameters(profile: &Profile, cost: Option<PasswordCost>) -> Vec<String> {
+    let provenance = profile.provenance();
+    let ((description, is_handwriting), budget) = match profile {
+        Profile::Grid(own) => (grid(own), own.budget()),
+        Profile::Sample(own) => ((sample(own), false), own.budget()),
+    };
     let mut lines = vec![
         format!(
             "{description} Key generation makes up to 2^{:.1} guesses.",
-            f64::from(profile.budget()).log2()
+            f64::from(budget).log2()
         ),
         format!(
             "The profile says that it was fitted on {} subjects of {:?}, for enrolments of {} samples.",
@@ -143,40 +136,18 @@ fn parameters<P: LockProfile>(
         return lines;
     };
     lines.push(error_rates(provenance.frr.into(), &checked));
-    let gain = |bits: f32| {
-        let added = cost.map(|cost| bits_added_to_password(bits.into(), cost));
-        added
-            .map(|bits| format!(" That adds about {bits:.0} bits to a password."))
-            .unwrap_or_default()
+    let median = checked.median_bits as u32;
+    let known_words = median.min(checked.known_words_bits.unwrap_or(0.0) as u32);
+    let estimate = Estimate {
+        bits: if is_handwriting { known_words } else { median },
+        secret_words_bits: is_handwriting.then_some(median),
+        basis: checked.basis,
     };
-    let [known, secret] = [checked.known_words_bits.unwrap_or(0.0), checked.median_bits]
-        .map(|bits| bits.min(checked.median_bits));
-    let attacker = "an attacker who has the template and any second secret";
-    if is_handwriting {
-        lines.push(match checked.known_words_bits {
-            Some(_) => format!(
-                "If {attacker} also knows the words, count on 2^{} guesses (measured: nine in ten \
-                 subjects cost their practised forgers that much).{}",
-                known as u32, gain(known.floor())
-            ),
-            None => format!("If {attacker} also knows the words, count on nothing: there were no forgeries to measure that with."),
-        });
-    }
+    lines.extend(strength::sentences(profile, &checked, &estimate, cost));
     lines.push(format!(
-        "{} needs 2^{} guesses for the median subject ({}), and 2^{} for the weakest.{}",
-        match is_handwriting {
-            true => "While the words stay secret, that attacker".into(),
-            false => format!("Without the person's samples, {attacker}"),
-        },
-        secret as u32,
-        checked.basis,
-        checked.min_bits as u32,
-        gain(secret.floor()),
-    ));
-    lines.push(format!(
-        "The figures were checked on {} pairs of held-out subjects. A rate under one in that many \
-         is extrapolated.",
-        checked.pairs
+        "By its own account, the weakest subject costs 2^{}, and it was checked on {} pairs of held-out subjects. \
+         A rate under one in that many is extrapolated.",
+        checked.min_bits as u32, checked.pairs
     ));
     lines
 }
@@ -186,11 +157,11 @@ fn error_rates(frr: f64, checked: &CheckedStrength) -> String {
     let trials = f64::from(checked.owner_trials);
     let owners = match frr * trials < 3.0 {
         true => format!(
-            "It rejected too few of {trials} attempts by held-out owners to show the rate, which may be as high as {}",
+            "It says that it rejected too few of {trials} attempts by held-out owners to show the rate, which may be as high as {}",
             percent((frr + 3.0 / trials).min(1.0))
         ),
         false => format!(
-            "It rejected {} of {trials} attempts by held-out owners",
+            "It says that it rejected {} of {trials} attempts by held-out owners",
             percent(frr)
         ),
     };
@@ -215,6 +186,7 @@ fn percent(share: f64) -> String {
     }
 }
 
+/// The profile in words, and whether it is for handwriting.
 fn grid(profile: &GridProfile) -> (String, bool) {
     let parameters = profile.parameters();
     let (features, directions) = (parameters.standards.len(), parameters.directions.len());
@@ -229,9 +201,9 @@ fn grid(profile: &GridProfile) -> (String, bool) {
     (text, FeatureSet::of_tag(&parameters.set).is_some())
 }
 
-fn sample(profile: &SampleProfile) -> (String, bool) {
+fn sample(profile: &SampleProfile) -> String {
     let parameters = profile.parameters();
-    let text = format!(
+    format!(
         "A profile for readings of {} bits: {} lockers ({:.1} MB), each under a subset of {} bits, \
          tried at {} rotation(s){}.",
         parameters.bits,
@@ -242,6 +214,5 @@ fn sample(profile: &SampleProfile) -> (String, bool) {
         parameters
             .search
             .map_or("", |_| " and with its likeliest errors"),
-    );
-    (text, false)
+    )
 }

@@ -10,13 +10,14 @@ use crate::{Error, Sample};
 /// # Errors
 ///
 /// [`Error::Mismatch`] for wrong samples and for a wrong secret alike. Owners are rejected now and
-/// then, so let them try again. [`Error::Template`] and [`Error::Sample`] for bad input.
+/// then, so let them try again. [`Error::Secret`] for a secret of another kind than the template's, and
+/// [`Error::Template`] and [`Error::Sample`] for bad input.
 pub fn key_gen(template: &[u8], samples: &[Sample], secret: &Secret) -> Result<Opened, Error> {
     key_gen_until(template, samples, secret, |_| false)
 }
 
-/// The same, but it stops soon after `is_cancelled` returns true. That is told what share of a whole search
-/// is done, from 0 to 1, so it can show progress too. The password hash cannot be interrupted.
+/// The same, but it stops soon after `is_cancelled` returns true. That is told what share of the work
+/// is done, from 0 to 1, about a hundred times in each search, so it can show progress too. The password hash cannot be interrupted.
 ///
 /// # Errors
 ///
@@ -25,7 +26,7 @@ pub fn key_gen_until(
     template: &[u8],
     samples: &[Sample],
     secret: &Secret,
-    is_cancelled: impl Fn(f64) -> bool,
+    is_cancelled: impl FnMut(f64) -> bool,
 ) -> Result<Opened, Error> {
     key_gen_on(1, template, samples, secret, is_cancelled)
 }
@@ -40,7 +41,7 @@ pub fn key_gen_on(
     template: &[u8],
     samples: &[Sample],
     secret: &Secret,
-    is_cancelled: impl Fn(f64) -> bool,
+    is_cancelled: impl FnMut(f64) -> bool,
 ) -> Result<Opened, Error> {
     check_some(samples)?;
     Ok(match Stored::from_bytes(template)? {

@@ -1,6 +1,7 @@
 use bkg_core::{CryptoRng, Key, LockProfile, Stored, Template};
 use bkg_schemes::{GridLock, Guarded, LockEnrollment, Refresh, SampleLock, Secret};
 
+use crate::doubt::Distinct;
 use crate::opening::{check_some, not_a_lock};
 use crate::sample::{bit_strings, feature_vectors};
 use crate::system_rng::with_system_rng;
@@ -8,14 +9,15 @@ use crate::{Error, Sample};
 
 /// Opens a template as [`key_gen`](crate::key_gen) does, and makes a new one for the same key, which
 /// has moved towards `samples`. A hand drifts, so do this now and then, and store the result in the
-/// old template's place. Old copies still open.
+/// old template's place. Old copies still open. All refreshes together take it only a little way from
+/// its first enrolment, and none lowers the cost of its password.
 ///
 /// [`RefreshOptions`] changes the password.
 ///
 /// # Errors
 ///
-/// Those of [`key_gen`](crate::key_gen), [`Error::Refused`] if the new template would be weak, and
-/// [`Error::FirstFormat`]. The old template is then as good as before.
+/// Those of [`key_gen`](crate::key_gen), [`Error::Refused`] if the new template would be weak,
+/// [`Error::Secret`] if a new password is unfit, and [`Error::FirstFormat`]. The old template is then as good as before.
 pub fn refresh(template: &[u8], samples: &[Sample], secret: &Secret) -> Result<Refreshed, Error> {
     RefreshOptions::default()
         .following(true)
@@ -28,7 +30,7 @@ pub fn refresh(template: &[u8], samples: &[Sample], secret: &Secret) -> Result<R
 pub struct Refreshed {
     /// The key, which is the same as before.
     pub key: Key,
-    /// Store this in place of the old template, in one step, so that a crash leaves one or the other.
+    /// Store this in place of the old template, in one step and only if that is unchanged, as `store` does.
     pub template: Vec<u8>,
 }
 
@@ -74,7 +76,7 @@ impl RefreshOptions {
         template: &[u8],
         samples: &[Sample],
         secret: &Secret,
-        is_cancelled: impl Fn(f64) -> bool,
+        is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<Refreshed, Error> {
         with_system_rng(|rng| self.refresh_with(template, samples, secret, rng, is_cancelled))
     }
@@ -90,7 +92,7 @@ impl RefreshOptions {
         samples: &[Sample],
         secret: &Secret,
         rng: &mut R,
-        is_cancelled: impl Fn(f64) -> bool,
+        is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<Refreshed, Error> {
         check_some(samples)?;
         match Stored::from_bytes(template)? {
@@ -107,6 +109,7 @@ impl RefreshOptions {
             }
             Stored::Sample(template) => {
                 let readings = bit_strings(samples, template.profile())?;
+                let readings = Distinct::new(readings, template.profile().can_repeat()).readings;
                 refreshed(Guarded::<SampleLock>::refresh(
                     secret,
                     &readings,

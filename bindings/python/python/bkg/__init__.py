@@ -7,6 +7,7 @@ from . import _native
 from ._audit import audit, calibrate, scheme_names, study
 from ._corpus import Corpus, CorpusArrays
 from ._errors import Error, InputError, Mismatch, Refused, TemplateError
+from ._keeping import derive, key_from, recovery_code, store
 from ._keys import (
     Enrolled,
     Estimate,
@@ -60,20 +61,24 @@ __all__ = [
     "audit",
     "best_first_rank",
     "calibrate",
+    "derive",
     "det",
     "eer",
     "enroll",
     "entropy",
     "guessing_distance",
     "inspect",
+    "key_from",
     "key_gen",
     "linkability",
     "mutual_information",
     "mutual_information_matrix",
     "pen_features",
     "rates",
+    "recovery_code",
     "refresh",
     "scheme_names",
+    "store",
     "study",
     "warp_distance",
     "warp_distances",

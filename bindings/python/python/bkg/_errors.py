@@ -1,3 +1,6 @@
+from collections.abc import Iterable
+
+
 class Error(Exception):
     """Anything that bkg itself raises."""
 
@@ -7,7 +10,14 @@ class Mismatch(Error):
 
 
 class Refused(Error):
-    """The samples would give a weak or an unusable key. The message says what to do."""
+    """The samples would give a weak or an unusable key. The message says what to do.
+
+    If most samples agree, `odd` has the indices of those that do not.
+    """
+
+    def __init__(self, message: str, odd: Iterable[int] = ()) -> None:
+        super().__init__(message)
+        self.odd: list[int] = list(odd)
 
 
 class InputError(Error, ValueError):

@@ -29,22 +29,32 @@ Samples: TypeAlias = "Handwriting | Iterable[Handwriting]"
 class Estimate:
     """log2 of the guesses that an attacker with the template and secret needs.
 
-    For handwriting, `bits` is against one who also knows the words.
+    For handwriting, `bits` is against one who also knows the words. It is the figure
+    of the profile's population, and under a profile of your own, that profile's claim.
     """
 
     bits: int
     secret_words_bits: int | None
     basis: str
 
+    @property
+    def time(self) -> str:
+        """How long one graphics card takes for `bits`, such as "about 8 seconds"."""
+        return _native.guessing_time(self.bits)
+
 
 @dataclass(frozen=True)
 class Enrolled:
-    """A 32-byte key, and the template to store. Without that, the key is lost."""
+    """A 32-byte key, and the template to store. Without that, the key is lost.
+
+    `expected_frr` estimates the share of the owner's attempts that will be rejected.
+    """
 
     key: bytes = field(repr=False)
     template: bytes = field(repr=False)
     estimate: Estimate | None
     advice: list[str]
+    expected_frr: float | None
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,7 @@ def enroll(
     password: str | None = None,
     device_key: bytes | None = None,
     no_secret: bool = False,
+    password_cost: tuple[int, int] | None = None,
     profile: Stored | None = None,
     key: bytes | None = None,
     **layout: Unpack[SampleLayout],
@@ -82,18 +93,20 @@ def enroll(
     """Locks a fresh key, or an existing `key`, under one person's samples.
 
     Give a `password`, or a `device_key` of 32 random bytes. With `no_secret`, anyone
-    who steals the template can search for the key.
+    who steals the template can search for the key. `password_cost` is Argon2id's
+    memory in MiB and its passes, by default (64, 3).
 
     A sample is a path or an array. Handwriting, which is anything that `PenSample`
-    takes, needs no `profile`: give at least three samples, and ten if you can. An
+    takes, needs no `profile`: give ten samples if you can, and at least three. An
     embedding, or a row of bits (a masked array marks the invalid ones), needs one from
-    `calibrate`. Weak or inconsistent samples raise `Refused`.
+    `calibrate`. Weak or inconsistent samples raise `Refused`, whose `odd` says which
+    to take again.
     """
-    secret = _secret(password, device_key, no_secret)
+    secret = _at_cost(_secret(password, device_key, no_secret), password_cost)
     chosen = native_profile(profile)
     own = _samples(samples, chosen, layout)
-    key, template, estimate, advice = _native.enroll(own, secret, chosen, _bytes(key))
-    return Enrolled(key, template, Estimate(*estimate) if estimate else None, advice)
+    key, template, bits, frr, advice = _native.enroll(own, secret, chosen, _bytes(key))
+    return Enrolled(key, template, Estimate(*bits) if bits else None, advice, frr)
 
 
 def key_gen(
@@ -126,17 +139,25 @@ def refresh(
     no_secret: bool = False,
     new_password: str | None = None,
     new_device_key: bytes | None = None,
-    follow: bool = True,
+    password_cost: tuple[int, int] | None = None,
+    follow: bool | None = None,
     **layout: Unpack[SampleLayout],
 ) -> Refreshed:
     """Opens a template as `key_gen` does, and makes a new one for the same key.
 
-    With `follow`, it moves towards `samples`, as a hand drifts. It can take a new
-    second secret. No file is changed, and old copies still open as they did.
+    It moves towards `samples`, as a hand drifts, unless it is given a new second secret
+    or a `password_cost`; `follow` decides either way. A password's cost is never
+    lowered. No file is changed: see `store`. Old copies still open as they did.
     """
     secret, stored = _secret(password, device_key, no_secret), _read(template)
-    is_new = new_password is not None or new_device_key is not None
-    new_secret = _secret(new_password, new_device_key, False) if is_new else None
+    new_secret = None
+    if new_password is not None or new_device_key is not None:
+        new_secret = _secret(new_password, new_device_key, False)
+        new_secret = _at_cost(new_secret, password_cost)
+    else:
+        secret = _at_cost(secret, password_cost)
+    if follow is None:
+        follow = new_secret is None and password_cost is None
     own = _samples(samples, _native.Profile.of_template(stored), layout)
     return Refreshed(*_native.refresh(stored, own, secret, follow, new_secret))
 
@@ -154,6 +175,14 @@ def native_profile(profile: Stored | None) -> _native.Profile:
 
 def _secret(password: str | None, key: bytes | None, is_none: bool) -> _native.Secret:
     return _native.Secret(password, _bytes(key), is_none)
+
+
+def _at_cost(secret: _native.Secret, cost: tuple[int, int] | None) -> _native.Secret:
+    if cost is None:
+        return secret
+    if np.shape(cost) != (2,):
+        raise InputError("password_cost is the MiB and the passes, such as (256, 3)")
+    return secret.with_cost(**counts(memory_mib=cost[0], passes=cost[1]))
 
 
 def _bytes(key: bytes | None) -> bytes | None:

@@ -54,7 +54,7 @@ class Report:
         elif suffix in (".html", ".htm", ".tex"):
             self._inner.write(path, suffix == ".tex")
         elif suffix == ".json":
-            pathlib.Path(path).write_text(self._inner.json + "\n", encoding="utf-8")
+            self._inner.write_json(path)
         else:
             raise InputError(f"{path}: expected .html, .tex, .json or a folder")
 

@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
+use anyhow::Context;
 use bkg_audit::{CalibrationOptions, describe_corpus};
 use bkg_features::FeatureSet;
 
 use crate::inputs::Inputs;
 use crate::progress::with_bar;
 use crate::source::Source;
-use crate::storage::Destination;
+use crate::storage::{Destination, replacing};
 
 /// Fit a lock's public parameters to a population, and write them as a profile
 ///
@@ -59,7 +60,8 @@ pub(crate) struct Calibrate {
 
 impl Calibrate {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        self.destination
+        let found = self
+            .destination
             .check(&Inputs::new([&self.corpus], &self.source.files.layout()))?;
         let corpus = self.source.read(&self.corpus)?;
         describe_corpus(&corpus.summary(self.semantic.as_deref())?)
@@ -76,7 +78,9 @@ impl Calibrate {
             max_template_bytes: self.template_size,
         };
         let bytes = with_bar(|progress| options.calibrate_with(&corpus, progress))?.to_bytes()?;
-        self.destination.draft(&bytes)?.keep()?;
+        let output = &self.destination.output;
+        bkg::store(output, &bytes, replacing(found.as_deref()))
+            .with_context(|| output.display().to_string())?;
         super::inspect::show(&bytes)
     }
 }

@@ -1,16 +1,15 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, anyhow, bail};
-use bkg::{Error, RefreshOptions, Sample};
+use anyhow::{Context, bail};
+use bkg::{Error, RefreshOptions, Replacing, Sample, Secret, SecretError};
 
 use crate::inputs::Inputs;
+use crate::key_text::KeyForm;
 use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
-use crate::output::print_key;
-use crate::secret_source::{NewPassword, SecretSource};
-use crate::storage::{self, Destination};
-use crate::tell;
+use crate::secret_source::{Cost, NewPassword, SecretSource};
+use crate::{storage, tell};
 
-/// Print a template's key in hex, given a fresh sample and the second secret
+/// Print a template's key, given a fresh sample and the second secret
 ///
 /// A wrong sample and a wrong password give the same message, and exit status 1.
 #[derive(clap::Args)]
@@ -29,11 +28,17 @@ pub(crate) struct Keygen {
     refresh: bool,
 
     /// Search on at most so many threads [default: one for each core]
-    #[arg(long, value_name = "N", conflicts_with_all = ["refresh", "new_password", "new_password_file"])]
+    #[arg(long, value_name = "N", conflicts_with_all = ["refresh", "new_password", "new_password_file", "password_cost"])]
     threads: Option<std::num::NonZeroUsize>,
 
     #[command(flatten)]
+    form: KeyForm,
+
+    #[command(flatten)]
     new_password: NewPassword,
+
+    #[command(flatten)]
+    cost: Cost,
 
     #[command(flatten)]
     secret: SecretSource,
@@ -56,65 +61,67 @@ impl Keygen {
                 inspection.scheme
             );
         };
-        let samples = self.files.read_samples(&self.samples, &profile)?;
-        if let Some(mend) = self.secret.mend_for(kind) {
-            return Err(Error::Mismatch).context(mend);
-        }
-        if self.refresh || self.new_password.is_wanted() {
+        let (samples, _) = self.files.read_samples(&self.samples, &profile)?;
+        self.secret.check_kind(kind)?;
+        if self.refresh || self.new_password.is_wanted() || self.cost.is_stated() {
             return self.replace(&bytes, &samples);
         }
         let (cores, secret) = (
             std::thread::available_parallelism().map_or(1, usize::from),
             self.secret.secret(false)?,
         );
-        let opened = self.explained(bkg::key_gen_on(
-            self.threads.map_or(cores, usize::from),
-            &bytes,
-            &samples,
+        let opened = explained(
             &secret,
-            |_| false,
-        ))?;
+            bkg::key_gen_on(
+                self.threads.map_or(cores, usize::from),
+                &bytes,
+                &samples,
+                &secret,
+                |_| false,
+            ),
+        )?;
         if opened.budget_used > DRIFTING {
             tell(format_args!(
                 "That took {:.0}% of the search budget. If it often does, pass --refresh, or enrol again with --key-file.",
                 100.0 * opened.budget_used,
             ));
         }
-        print_key(&opened.key)
+        self.form.print(&opened.key)
     }
 
     fn replace(&self, template: &[u8], samples: &[Sample]) -> anyhow::Result<()> {
-        let (destination, place) = (
-            Destination::replacing(self.template.clone()),
-            self.template.display(),
-        );
+        let place = self.template.display();
         let inputs = self
             .samples
             .iter()
             .chain(self.secret.files())
             .chain(&self.new_password.new_password_file);
-        destination.check(&Inputs::new(inputs, &self.files.layout()))?;
-        let secret = self.secret.secret(false)?;
+        Inputs::new(inputs, &self.files.layout()).check(&self.template)?;
+        storage::check_writable(&self.template)?;
+        let mut secret = self.secret.secret(false)?;
         let mut options = RefreshOptions::default().following(self.refresh);
-        if let Some(new) = self.new_password.secret()? {
-            options = options.new_secret(new);
+        match self.new_password.secret()? {
+            Some(new) => options = options.new_secret(self.cost.of(new)?),
+            None => secret = self.cost.of(secret)?,
         }
         let refreshed = match options.refresh(template, samples, &secret) {
             Err(error @ Error::FirstFormat) => bail!("{place}: {error}: `bkg enroll --key-file`"),
             Err(error @ Error::Refused(_)) => Err(error).with_context(|| {
                 format!("{place} was left as it was, and still opens without a refresh")
             })?,
-            outcome => self.explained(outcome)?,
+            outcome => explained(&secret, outcome)?,
         };
-        let draft = destination.draft(&refreshed.template)?;
-        print_key(&refreshed.key)
-            .map_err(|cause| anyhow!("cannot print the key, so nothing was written: {cause}"))?;
-        draft.keep().context(
-            "the key printed above is right, but the template and its password are unchanged",
+        let unwritten = "the key printed above is right, but this command changed neither the template nor its password";
+        self.form.print_and_store(
+            &refreshed.key,
+            &refreshed.template,
+            &self.template,
+            Replacing::Predecessor(template),
+            unwritten,
         )?;
         tell(format_args!(
             "Replaced {place}. The key is the same. Copies of the old template still open{}.",
-            if self.new_password.is_wanted() {
+            if self.new_password.is_wanted() || self.cost.is_stated() {
                 " as they did before, so delete them"
             } else {
                 ""
@@ -122,12 +129,15 @@ impl Keygen {
         ));
         Ok(())
     }
+}
 
-    fn explained<T>(&self, outcome: Result<T, Error>) -> anyhow::Result<T> {
-        if let Err(Error::Mismatch) = outcome {
-            self.secret.check_not_blank()?;
-            return outcome.context("the sample or the second secret is wrong");
-        }
-        Ok(outcome?)
+/// A password that no new template would take is still tried, since a stored one may have it.
+fn explained<T>(secret: &Secret, outcome: Result<T, Error>) -> anyhow::Result<T> {
+    const WRONG: &str = "the sample or the second secret is wrong";
+    match (&outcome, secret.check_new()) {
+        (Err(Error::Mismatch), Ok(())) => outcome.context(WRONG),
+        (Err(Error::Mismatch), Err(empty @ SecretError::EmptyPassword)) => Err(empty.into()),
+        (Err(Error::Mismatch), Err(fault)) => outcome.context(format!("{WRONG} ({fault})")),
+        _ => Ok(outcome?),
     }
 }

@@ -1,16 +1,15 @@
 //! `calibrate`, `enroll`, `keygen` and `inspect`.
 
 use std::fs;
-use std::process::Stdio;
 
 use bkg_core::{GridTemplate, Template};
 
 use crate::sandbox::Sandbox;
 
-const WRITER: &str = "pens/simulated-1/alone";
+pub(crate) const WRITER: &str = "pens/simulated-1/alone";
 
 /// Simulated handwriting, a password, and the command line that enrols the first writer.
-fn with_pens() -> (Sandbox, String) {
+pub(crate) fn with_pens() -> (Sandbox, String) {
     let sandbox = Sandbox::new();
     sandbox.run("simulate pen -o pens --subjects 2 --samples 12");
     sandbox.write("password", "correct horse\n");
@@ -51,7 +50,7 @@ fn the_key_comes_back_and_a_wrong_password_looks_like_a_wrong_signature() {
     assert_eq!(wrong_password, wrong_writer);
     sandbox.fails(
         &format!("keygen me.bkg {WRITER}/6.csv --no-secret"),
-        1,
+        2,
         &["needs its password"],
     );
 
@@ -145,21 +144,21 @@ fn a_key_moves_from_format_1_by_enrolling_it_again() {
 }
 
 #[test]
-fn a_killed_enrolment_leaves_a_whole_template() {
-    let (sandbox, enroll) = with_pens();
-    sandbox.write("key", sandbox.run(&format!("{enroll} --no-secret")));
-    for micros in (0..60_000).step_by(1500) {
-        let mut command = sandbox.command(&format!("{enroll} --no-secret --force --key-file key"));
-        let mut child = command
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(std::time::Duration::from_micros(micros));
-        child.kill().unwrap();
-        child.wait().unwrap();
-        sandbox.run("inspect me.bkg");
-    }
+fn a_strangers_sample_is_named_by_its_file_and_copies_count_once() {
+    let (sandbox, _) = with_pens();
+    let enroll = |files: &[&str]| format!("enroll -o me.bkg --no-secret {}", files.join(" "));
+    let [a, b, stranger] = [
+        &format!("{WRITER}/1.csv"),
+        &format!("{WRITER}/2.csv"),
+        "pens/simulated-2/alone/1.csv",
+    ];
+    sandbox.fails(&enroll(&[a, b, a]), 1, &["at least 3 samples, and has 2"]);
+    let told = sandbox.fails(
+        &enroll(&[a, stranger, b]),
+        1,
+        &[stranger, "sample 2 is unlike"],
+    );
+    assert!(!told.contains(WRITER) && !sandbox.path("me.bkg").exists());
 }
 
 #[test]

@@ -10,5 +10,7 @@ mod locks;
 mod outputs;
 mod public_data;
 mod sandbox;
+mod secrets;
 mod study;
 mod tables;
+mod writers;

@@ -4,11 +4,18 @@ use std::fs;
 
 use crate::sandbox::Sandbox;
 
-const ENROLL: &str = "enroll a.csv a.csv a.csv";
+const ENROLL: &str = "enroll a.csv b.csv c.csv";
 
 fn with_inputs() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("a.csv", include_str!("golden/simulated-probe.csv"));
+    sandbox.run("simulate pen -o own --subjects 2 --samples 4");
+    for (number, name) in (1..).zip(["a.csv", "b.csv", "c.csv"]) {
+        fs::rename(
+            sandbox.path(&format!("own/simulated-1/alone/{number}.csv")),
+            sandbox.path(name),
+        )
+        .unwrap();
+    }
     sandbox.write("device", blake3::hash(b"device").to_hex().as_str());
     sandbox.write("key", blake3::hash(b"key").to_hex().as_str());
     sandbox.write("password", "correct horse");
@@ -94,40 +101,6 @@ fn a_symbolic_link_stays_and_the_file_that_it_names_is_replaced() {
     );
 }
 
-/// The key file is a pipe, so enrolment waits there while another program takes the output's name.
-#[cfg(unix)]
-#[test]
-fn a_key_whose_template_was_not_written_is_called_void() {
-    use std::io::Write;
-    use std::process::{Command, Stdio};
-    let sandbox = with_inputs();
-    assert!(
-        Command::new("mkfifo")
-            .arg(sandbox.path("pipe"))
-            .status()
-            .unwrap()
-            .success()
-    );
-    let mut command = sandbox.command(&format!("{ENROLL} --device-key-file pipe -o me.bkg"));
-    let child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut pipe = fs::File::options()
-        .write(true)
-        .open(sandbox.path("pipe"))
-        .unwrap();
-    sandbox.write("me.bkg", "another's");
-    pipe.write_all(&fs::read(sandbox.path("device")).unwrap())
-        .unwrap();
-    drop(pipe);
-    let output = child.wait_with_output().unwrap();
-    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 65));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("key printed above is void"));
-    assert_eq!(fs::read(sandbox.path("me.bkg")).unwrap(), b"another's");
-}
-
 /// No corpus exists, so only a check that comes before reading it can name the output.
 #[test]
 fn outputs_are_checked_before_any_input_is_read() {
@@ -143,27 +116,6 @@ fn outputs_are_checked_before_any_input_is_read() {
             "{line}"
         );
     }
-}
-
-#[test]
-fn a_password_file_of_blank_lines_is_empty_and_still_opens_what_it_locked() {
-    let sandbox = with_inputs();
-    sandbox.write("blank", "\n \r\n\n");
-    sandbox.fails(
-        &format!("{ENROLL} --password-file blank -o me.bkg"),
-        2,
-        &["the password is empty"],
-    );
-    sandbox.fails(
-        "keygen GOLDEN/pen.bkg a.csv --password-file blank",
-        2,
-        &["the password is empty"],
-    );
-    let sample = bkg::Sample::from(bkg_features::read_sample(sandbox.path("a.csv")).unwrap());
-    let enrolled =
-        bkg::enroll(&vec![sample; 3], &bkg::Secret::password("\n \r\n").unwrap()).unwrap();
-    sandbox.write("old.bkg", enrolled.template);
-    sandbox.run("keygen old.bkg a.csv --password-file blank");
 }
 
 #[cfg(unix)]

@@ -129,6 +129,14 @@ impl SampleProfile {
         Ok(Self { parameters })
     }
 
+    /// Whether its population is so steady that [equal readings need not be copies](BitString::can_repeat).
+    pub fn can_repeat(&self) -> bool {
+        let errors = |search: ErrorSearch| search.error_rate * self.parameters.bits as f32;
+        self.parameters
+            .search
+            .is_some_and(|search| errors(search) <= BitString::STEADY_BITS as f32)
+    }
+
     /// The parameters.
     pub fn parameters(&self) -> &SampleParameters {
         &self.parameters

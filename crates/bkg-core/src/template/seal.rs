@@ -155,6 +155,16 @@ pub enum SecretKind {
     Password(PasswordCost),
 }
 
+impl SecretKind {
+    /// A password's cost.
+    pub fn cost(self) -> Option<PasswordCost> {
+        match self {
+            Self::Password(cost) => Some(cost),
+            _ => None,
+        }
+    }
+}
+
 /// The cost of Argon2id, with one lane.
 ///
 /// Invariant: 8 KiB to 1 GiB of memory, 1 to 16 passes, and at most 4 GiB filled in all.
@@ -182,6 +192,18 @@ impl PasswordCost {
         let rule = "Argon2 is limited to 1 GiB, 16 passes, and 4 GiB over all passes";
         require(each && memory_kib * passes <= 1 << 22, "secret", rule)?;
         Ok(Self { memory_kib, passes })
+    }
+
+    /// The greater memory and the greater passes of the two, or if that is past the limit, the one that
+    /// fills more in all.
+    #[must_use]
+    pub fn at_least(self, other: Self) -> Self {
+        let filled = |cost: &Self| (cost.memory_kib * cost.passes, cost.memory_kib);
+        Self::new(
+            self.memory_kib.max(other.memory_kib),
+            self.passes.max(other.passes),
+        )
+        .unwrap_or(core::cmp::max_by_key(self, other, filled))
     }
 
     /// The memory, in KiB.

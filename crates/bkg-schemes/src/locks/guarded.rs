@@ -72,7 +72,8 @@ pub struct Opened {
 /// Fields may be added, so end a literal with `..Refresh::default()`.
 #[derive(Clone, Debug, Default)]
 pub struct Refresh {
-    /// Moves what was enrolled towards the readings that matched.
+    /// Moves what was enrolled towards the readings that matched. However often that is done, a grid
+    /// lock stays near its first enrolment.
     pub follow: bool,
     /// The second secret of the new template, in place of the old one's.
     pub new_secret: Option<Secret>,
@@ -111,18 +112,20 @@ impl<L: Lock> Guarded<L> {
     /// # Errors
     ///
     /// If the key is not of 32 bytes, or the readings are too few, of the wrong kind, or
-    /// [refused](bkg_core::Refusal).
+    /// [refused](bkg_core::Refusal), or the password is [unfit](Secret::check_new).
     pub fn bind<R: CryptoRng + ?Sized>(
         &self,
         key: &Key,
         readings: &[L::Reading],
         rng: &mut R,
     ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
+        self.secret.check_new()?;
         self.seal(key, self.lock.assess(readings)?, rng)
     }
 
     /// Opens `template`, and locks its key again with a fresh salt and w, and no new enrolment samples.
-    /// Store the result in its place. Old copies still open, with the old secret.
+    /// Store the result in its place. Old copies still open, with the old secret. A password's cost is
+    /// never lowered.
     ///
     /// # Errors
     ///
@@ -133,19 +136,26 @@ impl<L: Lock> Guarded<L> {
         template: &LockTemplate<L::Profile>,
         changes: &Refresh,
         rng: &mut R,
-        is_cancelled: impl Fn(f64) -> bool,
+        mut is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<LockEnrollment<L::Profile>, RefreshError> {
         let profile = template.profile();
         if profile.memo_len() == 0 {
             return Err(RefreshError::FirstFormat);
         }
-        let found = search::<L>(secret, readings, template, 1, &is_cancelled)?;
+        if let Some(new) = &changes.new_secret {
+            new.check_new().map_err(EnrollError::from)?;
+        }
+        let found = search::<L>(secret, readings, template, 1, &mut is_cancelled)?;
         let memo = found
             .hash
             .xor_memo(&found.witness, template.memo(), profile.memo_len());
         let guarded = Self::new(
             L::of_profile(profile.clone()),
-            changes.new_secret.as_ref().unwrap_or(secret).clone(),
+            changes
+                .new_secret
+                .as_ref()
+                .unwrap_or(secret)
+                .succeeding(template.seal().secret),
         );
         let assessed = guarded
             .lock
@@ -203,13 +213,13 @@ impl<L: Lock> Guarded<L> {
     ///
     /// # Errors
     ///
-    /// A wrong reading, a wrong secret and a secret of another kind are all the same
-    /// [`KeyGenError::Mismatch`].
+    /// A wrong reading and a wrong secret are the same [`KeyGenError::Mismatch`]. A secret of another
+    /// kind than the template's is [`KeyGenError::Secret`].
     pub fn open(
         &self,
         reading: &L::Reading,
         template: &LockTemplate<L::Profile>,
-        is_cancelled: impl Fn() -> bool,
+        mut is_cancelled: impl FnMut() -> bool,
     ) -> Result<Opened, KeyGenError> {
         Self::open_with(
             &self.secret,
@@ -220,7 +230,8 @@ impl<L: Lock> Guarded<L> {
     }
 
     /// The same from the mean of `readings`, and then from each, so a second try never hurts. It needs
-    /// no lock, since a template holds its profile. `is_cancelled` is told what share of a whole search is done.
+    /// no lock, since a template holds its profile. `is_cancelled` is told what share of the work is done,
+    /// about a hundred times in each search.
     ///
     /// # Errors
     ///
@@ -229,7 +240,7 @@ impl<L: Lock> Guarded<L> {
         secret: &Secret,
         readings: &[L::Reading],
         template: &LockTemplate<L::Profile>,
-        is_cancelled: impl Fn(f64) -> bool,
+        is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<Opened, KeyGenError> {
         Self::open_on(1, secret, readings, template, is_cancelled)
     }
@@ -244,9 +255,9 @@ impl<L: Lock> Guarded<L> {
         secret: &Secret,
         readings: &[L::Reading],
         template: &LockTemplate<L::Profile>,
-        is_cancelled: impl Fn(f64) -> bool,
+        mut is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<Opened, KeyGenError> {
-        let found = search::<L>(secret, readings, template, threads, &is_cancelled)?;
+        let found = search::<L>(secret, readings, template, threads, &mut is_cancelled)?;
         Ok(Opened {
             key: found.key(template.seal()),
             budget_used: found.budget_used,

@@ -1,4 +1,4 @@
-use bkg_core::{CryptoRng, EnrollError, LockProfile, LockTemplate, Locker, ReadingError};
+use bkg_core::{CryptoRng, EnrollError, LockProfile, LockTemplate, Locker, ReadingError, Refusal};
 use zeroize::Zeroizing;
 
 use super::Estimate;
@@ -55,6 +55,19 @@ pub trait Mechanism: Sized {
         probe: &Self::Reading,
         tester: &mut Tester<'_>,
     ) -> Result<Verdict, ReadingError>;
+}
+
+/// Refuses so many readings if any are `odd`, and names those only if most are not.
+pub(super) fn check_none_odd(
+    odd: Vec<usize>,
+    count: usize,
+    handwriting: bool,
+) -> Result<(), EnrollError> {
+    match odd.len() {
+        0 => Ok(()),
+        few if 2 * few < count => Err(EnrollError::Refused(Refusal::Odd { samples: odd })),
+        _ => Err(EnrollError::Refused(Refusal::Inconsistent { handwriting })),
+    }
 }
 
 /// Which of some readings, whose mean matched, a refresh follows: those that are near by themselves, so

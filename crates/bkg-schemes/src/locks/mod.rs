@@ -31,7 +31,7 @@ mod trainee;
 pub use self::grid::{GridLock, Grids, locker_counts};
 pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError};
 pub use self::sample::{SampleLock, Subsets};
-pub use self::secret::{Secret, SecretError, bits_added_to_password};
+pub use self::secret::{Secret, bits_added_to_password};
 #[cfg(feature = "calibrate")]
 pub use self::{
     calibration::Calibrate,

@@ -1,6 +1,6 @@
 //! One attempt to open a template: which readings are searched from, and on how many threads.
 
-use std::mem::discriminant;
+use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
@@ -35,14 +35,11 @@ pub(super) fn search<'a, L: Lock>(
     readings: &'a [L::Reading],
     template: &LockTemplate<L::Profile>,
     threads: usize,
-    is_cancelled: &dyn Fn(f64) -> bool,
+    is_cancelled: &mut dyn FnMut(f64) -> bool,
 ) -> Result<Found<'a, L::Reading>, KeyGenError> {
     let (profile, seal) = (template.profile(), template.seal());
     let mean = L::merge(profile, &readings.iter().collect::<Vec<_>>())?;
-    // The caller says which kind of secret there is: a template never switches it off.
-    if discriminant(&seal.secret) != discriminant(&secret.kind()) {
-        return Err(KeyGenError::Mismatch);
-    }
+    secret.check_kind(seal.secret)?;
     let hash = keyed_hash(secret, profile, seal.secret, &seal.salt).map_err(KeyGenError::Other)?;
     let verifier = Verifier {
         hash: &hash,
@@ -59,7 +56,10 @@ pub(super) fn search<'a, L: Lock>(
     let (count, budget) = (probes.clone().count() as f64, f64::from(profile.budget()));
     for ((probe, matched), earlier) in probes.zip(0u32..) {
         let share = |tried: u64| (tried as f64 / budget).min(1.0);
-        let is_cancelled = |tried| is_cancelled((f64::from(earlier) + share(tried)) / count);
+        let listener = RefCell::new(now_and_then(|share| {
+            is_cancelled((f64::from(earlier) + share) / count)
+        }));
+        let is_cancelled = |tried| listener.borrow_mut()(share(tried));
         let (verdict, tried) =
             search_from::<L>(probe, template, &verifier, threads, &is_cancelled)?;
         if let Some(end) = verdict.break_value() {
@@ -72,6 +72,20 @@ pub(super) fn search<'a, L: Lock>(
         }
     }
     Err(KeyGenError::Mismatch)
+}
+
+/// Asks `is_cancelled` at each hundredth of a search, and in a long stretch that makes no guesses.
+fn now_and_then(mut is_cancelled: impl FnMut(f64) -> bool) -> impl FnMut(f64) -> bool {
+    const MAX_UNASKED: u32 = 1 << 13;
+    let (mut next, mut unasked) = (0.0, 0);
+    move |share| {
+        unasked += 1;
+        if share < next && unasked < MAX_UNASKED {
+            return false;
+        }
+        (next, unasked) = (share + 0.01, 0);
+        is_cancelled(share)
+    }
 }
 
 /// The verdict, and the guesses of all threads. Only the caller's thread asks `is_cancelled`.

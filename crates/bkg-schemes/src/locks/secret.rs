@@ -1,8 +1,8 @@
 use std::fmt;
+use std::mem::discriminant;
 
 use argon2::{Algorithm, Argon2, Block, Params, Version};
-use bkg_core::{Cause, Key, PasswordCost, SecretKind};
-use thiserror::Error;
+use bkg_core::{Cause, Key, PasswordCost, SecretError, SecretKind};
 use unicode_normalization::UnicodeNormalization;
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
@@ -14,17 +14,9 @@ pub struct Secret {
     kind: SecretKind,
 }
 
-/// What cannot be a second secret.
-#[derive(Clone, Copy, Debug, Error, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum SecretError {
-    /// The password is empty.
-    #[error("the password is empty")]
-    EmptyPassword,
-}
-
 impl Secret {
-    /// A password, normalised to NFC so that it is the same from every keyboard.
+    /// A password, normalised to NFC so that it is the same from every keyboard. One for a new template
+    /// must also pass [`check_new`](Self::check_new).
     ///
     /// # Errors
     ///
@@ -51,6 +43,24 @@ impl Secret {
         })
     }
 
+    /// The same password, which new templates hash with so much memory and so many passes.
+    ///
+    /// # Errors
+    ///
+    /// [`SecretError::Cost`] past the limits of [`PasswordCost`], or if this is no password.
+    pub fn with_cost(self, memory_mib: u32, passes: u32) -> Result<Self, SecretError> {
+        match (
+            self.kind,
+            PasswordCost::new(memory_mib.saturating_mul(1024), passes),
+        ) {
+            (SecretKind::Password(_), Ok(cost)) => Ok(Self {
+                kind: SecretKind::Password(cost),
+                bytes: self.bytes,
+            }),
+            _ => Err(SecretError::Cost),
+        }
+    }
+
     /// 32 random bytes that the device keeps apart from the template.
     pub fn device_key(key: &[u8; 32]) -> Self {
         Self {
@@ -61,8 +71,8 @@ impl Secret {
 
     /// No second secret: nothing but the biometric stands between a stolen template and its key.
     ///
-    /// For handwriting that is a search of a minute on one core, and of under a second for someone
-    /// who knows the words. A whole template can also be replaced unnoticed.
+    /// For handwriting, that search takes a graphics card under a second. A whole template can also be
+    /// replaced unnoticed.
     pub fn none_open_to_offline_guessing() -> Self {
         Self {
             bytes: Key::new([]),
@@ -73,6 +83,51 @@ impl Secret {
     /// The kind of secret that new templates ask for.
     pub fn kind(&self) -> SecretKind {
         self.kind
+    }
+
+    /// Refuses a password that its owner might not be able to give again. Enrolment and a change of
+    /// password check this; opening does not.
+    ///
+    /// # Errors
+    ///
+    /// If it is blank, was not valid text, or holds a control character.
+    pub fn check_new(&self) -> Result<(), SecretError> {
+        let (SecretKind::Password(_), Ok(text)) =
+            (self.kind, str::from_utf8(self.bytes.expose_secret()))
+        else {
+            return Ok(());
+        };
+        if text.trim().is_empty() {
+            Err(SecretError::EmptyPassword)
+        } else if text.contains(char::REPLACEMENT_CHARACTER) {
+            Err(SecretError::NotText)
+        } else if text.contains(char::is_control) {
+            Err(SecretError::ControlCharacter)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The caller says which kind of secret there is: a template never switches it off.
+    pub(super) fn check_kind(&self, needed: SecretKind) -> Result<(), SecretError> {
+        match discriminant(&needed) == discriminant(&self.kind) {
+            true => Ok(()),
+            false => Err(SecretError::WrongKind { needed }),
+        }
+    }
+
+    /// The secret for the successor of a template of the `old` kind, whose cost it never lowers.
+    pub(super) fn succeeding(&self, old: SecretKind) -> Self {
+        let kind = match (self.kind, old) {
+            (SecretKind::Password(own), SecretKind::Password(old)) => {
+                SecretKind::Password(own.at_least(old))
+            }
+            (own, _) => own,
+        };
+        Self {
+            kind,
+            bytes: self.bytes.clone(),
+        }
     }
 
     /// The bytes that key a template of `kind`, which is of this secret's variant.

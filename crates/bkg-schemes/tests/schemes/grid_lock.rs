@@ -361,6 +361,28 @@ fn the_most_typical_reading_and_a_jumble_of_people_are_refused() {
 }
 
 #[test]
+fn a_strangers_reading_is_named_wherever_it_stands_and_whichever_way_up() {
+    let lock = guarded(&GridLock::pen().unwrap());
+    for (count, odd) in [(3, vec![0]), (3, vec![2]), (10, vec![4]), (10, vec![0, 7])] {
+        let reading = |n: usize| {
+            let sample = signature(if odd.contains(&n) { 2 + n as u32 } else { 1 }, n as u32);
+            motion(&moved(&sample, |x, y| {
+                (x, if n.is_multiple_of(2) { y } else { -y })
+            }))
+        };
+        let outcome = lock.enroll(
+            &(0..count).map(reading).collect::<Vec<_>>(),
+            &mut seeded_rng(0),
+        );
+        assert!(
+            matches!(&outcome, Err(EnrollError::Refused(Refusal::Odd { samples })) if *samples == odd),
+            "{odd:?}: {:?}",
+            outcome.err()
+        );
+    }
+}
+
+#[test]
 fn calibration_refuses_a_small_population_and_one_that_is_all_noise() {
     let calibrate = |population: Vec<Subject<FeatureVector>>| match settings()
         .calibrate(&population.iter().collect::<Vec<_>>(), 0.1)

@@ -2,6 +2,7 @@
 //! under a profile that they helped to fit.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use bkg_core::testing::seeded_rng;
 use bkg_core::*;
@@ -20,23 +21,55 @@ fn svc(writer: u32, number: u32) -> PenSample {
 }
 
 fn fitted_on(writers: impl Iterator<Item = u32>) -> Guarded<GridLock> {
-    let subject = |writer: u32| {
-        let readings = |first: u32| {
-            (first..first + 20)
-                .map(|n| motion(&svc(writer, n)))
-                .collect()
-        };
-        let mut subject = Subject::new(writer.to_string(), readings(1));
-        subject.forgeries = readings(21);
-        subject
-    };
-    let population: Vec<_> = writers.map(subject).collect();
+    let population: Vec<_> = writers.map(svc_signer).collect();
     let lock = GridSettings::default().fit_unchecked(
         &population.iter().collect::<Vec<_>>(),
         GridSettings::DEFAULT_FRR,
     );
     guarded(&lock.unwrap())
 }
+
+/// Signers whom a lock's profile never saw.
+struct Group {
+    lock: Guarded<GridLock>,
+    signers: Vec<Subject<FeatureVector>>,
+}
+
+fn svc_signer(writer: u32) -> Subject<FeatureVector> {
+    let readings = |first: u32| {
+        (first..first + 20)
+            .map(|n| motion(&svc(writer, n)))
+            .collect()
+    };
+    Subject {
+        id: writer.to_string(),
+        genuine: readings(1),
+        forgeries: readings(21),
+    }
+}
+
+/// Four folds.
+static SVC: LazyLock<[Group; 4]> = LazyLock::new(|| {
+    [0, 1, 2, 3].map(|fold| Group {
+        lock: fitted_on((1..=40).filter(|writer| writer % 4 != fold)),
+        signers: (1..=40)
+            .filter(|writer| writer % 4 == fold)
+            .map(svc_signer)
+            .collect(),
+    })
+});
+
+/// Under a profile from SVC2004.
+static MOBISIG: LazyLock<[Group; 1]> = LazyLock::new(|| {
+    let signer = |user: u32| {
+        let readings = (1..=45).map(|n| motion(&sample(format!("mobisig/user{user}/{n}.csv"))));
+        Subject::new(user.to_string(), readings.collect())
+    };
+    [Group {
+        lock: fitted_on(1..=40),
+        signers: (0..10).map(signer).collect(),
+    }]
+});
 
 /// `sample` as a device records it that takes `rate` points a second.
 fn at_rate(sample: &PenSample, rate: f64) -> PenSample {
@@ -79,8 +112,7 @@ fn probes_open_about_as_often_on_another_device() {
         }),
     ];
     let mut opened = devices.map(|(name, _)| (name, 0usize));
-    for fold in 0..4 {
-        let lock = fitted_on((1..=40).filter(|writer| writer % 4 != fold));
+    for (fold, Group { lock, .. }) in (0..).zip(&*SVC) {
         for writer in (1..=40).filter(|writer| writer % 4 == fold) {
             let own: Vec<_> = (1..=10).map(|n| motion(&svc(writer, n))).collect();
             let enrolled = lock.enroll(&own, &mut seeded_rng(writer.into())).unwrap();
@@ -107,12 +139,9 @@ fn probes_open_about_as_often_on_another_device() {
 #[test]
 #[ignore = "needs BKG_DATA"]
 fn one_refresh_in_the_second_session_helps_in_the_third() {
-    let (lock, secret) = (fitted_on(1..=40), Secret::device_key(&[7; 32]));
+    let ([Group { lock, signers }], secret) = (&*MOBISIG, Secret::device_key(&[7; 32]));
     let mut rejected = [0, 0];
-    for user in 0..10 {
-        let own: Vec<_> = (1..=45)
-            .map(|n| motion(&sample(format!("mobisig/user{user}/{n}.csv"))))
-            .collect();
+    for (user, Subject { genuine: own, .. }) in (0..).zip(signers) {
         let rng = &mut seeded_rng(user);
         let old = lock.enroll(&own[..10], rng).unwrap().template;
         let follow = Refresh {
@@ -135,4 +164,80 @@ fn one_refresh_in_the_second_session_helps_in_the_third() {
     }
     println!("of 150, rejected without and with {rejected:?}");
     assert!(rejected[1] < rejected[0], "{rejected:?}");
+}
+
+/// Each signer enrols 3 to 10 successive samples, and the same with one replaced by another signer's.
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn a_strangers_signature_is_named_on_svc_and_mobisig() {
+    for groups in [&SVC[..], &MOBISIG[..]] {
+        let [mut trials, mut passed, mut named] = [0; 3];
+        for Group { lock, signers } in groups {
+            for (signer, count) in
+                (0..signers.len()).flat_map(|signer| (3..=10).map(move |count| (signer, count)))
+            {
+                let mut readings = signers[signer].genuine[count - 3..][..count].to_vec();
+                passed += u32::from(lock.enroll(&readings, &mut seeded_rng(0)).is_ok());
+                let place = signer % count;
+                readings[place] =
+                    signers[(signer + count - 2) % signers.len()].genuine[count].clone();
+                let outcome = lock.enroll(&readings, &mut seeded_rng(0));
+                named += u32::from(
+                    matches!(outcome, Err(EnrollError::Refused(Refusal::Odd { samples })) if samples == [place]),
+                );
+                trials += 1;
+            }
+        }
+        println!("of {trials}, {passed} clean enrolments passed, and {named} strangers were named");
+        assert!(20 * passed >= 19 * trials && 10 * named >= 9 * trials);
+    }
+}
+
+/// Unbounded, the same refreshes leave about half of those attempts opening.
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn ten_refreshes_from_a_forgery_leave_svc_owners_their_locks() {
+    let (secret, mut opened, mut attempts) = (Secret::device_key(&[7; 32]), [0; 2], 0);
+    let follow = Refresh {
+        follow: true,
+        ..Refresh::default()
+    };
+    for Group { lock, signers } in &*SVC {
+        for Subject {
+            genuine, forgeries, ..
+        } in signers
+        {
+            let rng = &mut seeded_rng(0);
+            let first = lock.enroll(&genuine[..10], rng).unwrap();
+            let cells = lock.enrolled_elements(&genuine[..10], &first).unwrap();
+            let gets_in = |probe: &&FeatureVector| {
+                Grids::of(&first.template)
+                    .cost_needed(probe, &cells)
+                    .unwrap()
+                    <= 1.0
+            };
+            let Some(forgery) = forgeries.iter().find(gets_in) else {
+                continue;
+            };
+            let last = (0..10).fold(first.template.clone(), |old, _| {
+                Guarded::<GridLock>::refresh(
+                    &secret,
+                    std::slice::from_ref(forgery),
+                    &old,
+                    &follow,
+                    rng,
+                    |_| false,
+                )
+                .map_or(old, |new| new.template)
+            });
+            opened[0] += genuine[10..].iter().filter(gets_in).count();
+            opened[1] += genuine[10..]
+                .iter()
+                .filter(|probe| lock.key_gen(probe, &last).is_ok())
+                .count();
+            attempts += 10;
+        }
+    }
+    println!("of {attempts} attempts on another day, opened before and after {opened:?}");
+    assert!(attempts >= 200 && 10 * opened[1] >= 9 * opened[0]);
 }

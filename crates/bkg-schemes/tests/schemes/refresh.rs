@@ -37,7 +37,7 @@ fn refreshed(
 }
 
 #[test]
-fn a_template_follows_a_drifting_reading_and_keeps_its_key() {
+fn a_template_follows_a_drifting_reading_some_way_and_keeps_its_key() {
     let Enrollment {
         template: first,
         key,
@@ -51,22 +51,44 @@ fn a_template_follows_a_drifting_reading_and_keeps_its_key() {
         )
         .unwrap()
     };
-    let last = |follow| {
-        (1..=40).fold(first.clone(), |old, day| {
-            refreshed(&old, &[on_day(day)], follow).unwrap_or(old)
-        })
+    let days_opened = |follow| {
+        let (mut template, mut days) = (first.clone(), 0);
+        for day in 1..=80 {
+            if let Ok(new) = refreshed(&template, &[on_day(day)], follow) {
+                (template, days) = (new, days + 1);
+            }
+        }
+        assert_eq!(
+            guarded(&LOCK).key_gen(&embedding(1, 5), &template).unwrap(),
+            key
+        );
+        days
     };
-    assert_eq!(
-        guarded(&LOCK).key_gen(&on_day(41), &last(true)).unwrap(),
-        key
+    let [staying, following] = [false, true].map(days_opened);
+    assert!(
+        5 * following >= 6 * staying && following < 2 * staying,
+        "{staying}, {following}"
     );
-    assert!(guarded(&LOCK).key_gen(&on_day(41), &last(false)).is_err());
-    assert_eq!(
-        guarded(&LOCK)
-            .key_gen(&embedding(1, 5), &last(false))
-            .unwrap(),
-        key
+}
+
+#[test]
+fn a_new_password_must_be_fit() {
+    let changes = Refresh {
+        new_secret: Secret::password("a\tb").ok(),
+        ..Refresh::default()
+    };
+    let outcome = Guarded::<GridLock>::refresh(
+        &secret(),
+        &[embedding(1, 5)],
+        &enrolled().template,
+        &changes,
+        &mut seeded_rng(0),
+        |_| false,
     );
+    assert!(matches!(
+        outcome,
+        Err(RefreshError::Enroll(EnrollError::Secret(_)))
+    ));
 }
 
 #[test]

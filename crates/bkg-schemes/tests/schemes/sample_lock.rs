@@ -188,9 +188,9 @@ fn a_search_of_errors_can_be_cancelled_and_its_budget_is_capped() {
         .template;
     let polls = std::cell::Cell::new(0);
     let outcome = lock.open(&code("other"), &template, || {
-        polls.replace(polls.get() + 1) >= 1000
+        polls.replace(polls.get() + 1) >= 50
     });
-    assert!(matches!(outcome, Err(KeyGenError::Cancelled)) && polls.get() == 1001);
+    assert!(matches!(outcome, Err(KeyGenError::Cancelled)) && polls.get() == 51);
     let search = Some(ErrorSearch {
         budget: MAX_BUDGET + 1,
         error_rate: 0.1,
@@ -377,5 +377,17 @@ fn codes_of_three_different_eyes_are_refused() {
         guarded(profile(64, 1000, 0)).enroll(&["a", "b", "c"].map(code), &mut seeded_rng(0));
     assert!(
         matches!(outcome, Err(EnrollError::Refused(reason)) if reason.to_string().contains("differ so much"))
+    );
+}
+
+#[test]
+fn another_eye_is_named_even_if_it_comes_first_and_the_others_are_turned() {
+    let own = |steps: i32| noisy(&code("eye"), 15, &steps.to_string()).rotated(Rings::IRIS, steps);
+    let enrol =
+        |readings: &[BitString]| guarded(profile(32, 2000, 2)).enroll(readings, &mut seeded_rng(0));
+    assert!(enrol(&[own(0), own(2), own(-2)]).is_ok());
+    let outcome = enrol(&[code("other"), own(2), own(-2)]);
+    assert!(
+        matches!(outcome, Err(EnrollError::Refused(Refusal::Odd { samples })) if samples == [0])
     );
 }

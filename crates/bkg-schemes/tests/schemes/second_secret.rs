@@ -39,7 +39,12 @@ fn each_template_opens_under_its_own_secret_and_no_other() {
         for (index, lock) in locks.iter().enumerate() {
             match lock.key_gen(&embedding(1, 5), &template) {
                 Ok(found) => assert!(index == owner && found == key),
-                Err(error) => assert!(index != owner && matches!(error, KeyGenError::Mismatch)),
+                // Locks 0 and 1 have one kind of secret, and so have 2 and 3.
+                Err(KeyGenError::Mismatch) => assert!(index != owner && index / 2 == owner / 2),
+                Err(KeyGenError::Secret(SecretError::WrongKind { needed })) => {
+                    assert!(index / 2 != owner / 2 && needed == template.seal().secret);
+                }
+                Err(other) => panic!("{other}"),
             }
         }
     }
@@ -59,6 +64,25 @@ fn a_password_is_not_empty_and_is_the_same_composed_or_not() {
         key
     );
     assert!(!format!("{:?}", Secret::password("hunter2")).contains("hunter2"));
+}
+
+#[test]
+fn a_password_that_did_not_decode_or_has_a_control_character_locks_nothing() {
+    for (text, fault) in [
+        ("gr\u{fffd}n", SecretError::NotText),
+        ("a\u{1b}[Db", SecretError::ControlCharacter),
+        (" ", SecretError::EmptyPassword),
+    ] {
+        let outcome = password(text).enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0));
+        assert!(matches!(outcome, Err(EnrollError::Secret(found)) if found == fault));
+    }
+}
+
+#[test]
+fn the_higher_of_two_costs_is_below_neither_unless_the_limit_forbids() {
+    let cost = |mib: u32, passes| PasswordCost::new(1024 * mib, passes).unwrap();
+    assert_eq!(cost(128, 1).at_least(cost(64, 3)), cost(128, 3));
+    assert_eq!(cost(64, 16).at_least(cost(1024, 2)), cost(1024, 2));
 }
 
 #[test]

@@ -155,6 +155,26 @@ impl<'a> Grids<'a> {
         Self::salted(parameters, &[number as u8; 32])
     }
 
+    /// About how far a search reaches, as the RMS over the directions of a distance in cell widths.
+    pub(super) fn radius(parameters: &'a GridParameters) -> f64 {
+        const SALTS: usize = 5;
+        let origin = vec![0.0; parameters.directions.len()];
+        let mut radii: [f64; SALTS] = std::array::from_fn(|salt| {
+            let grids = Self::trial(parameters, salt);
+            let (mut near, mut far) = (0.0, 2.0);
+            while far - near > 0.005 {
+                let middle = (near + far) / 2.0;
+                match grids.reaches(&origin, &grids.cells(&vec![middle; origin.len()])) {
+                    true => near = middle,
+                    false => far = middle,
+                }
+            }
+            far
+        });
+        radii.sort_by(f64::total_cmp);
+        radii[SALTS / 2]
+    }
+
     /// Where a search from `position` starts: a probe far from the mean is partly there by chance.
     pub(super) fn centre(&self, position: &[f64]) -> Position {
         let axes = self.parameters.directions.iter().zip(position);

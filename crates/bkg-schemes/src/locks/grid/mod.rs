@@ -2,6 +2,7 @@
 mod algebra;
 mod attacker;
 mod cells;
+mod drift;
 #[cfg(feature = "calibrate")]
 mod fitting;
 mod geometry;
@@ -9,6 +10,7 @@ mod geometry;
 mod held_out;
 #[cfg(feature = "calibrate")]
 mod impostors;
+mod odd;
 mod position;
 #[cfg(feature = "calibrate")]
 mod projection;
@@ -36,7 +38,7 @@ use self::search::Frame;
 #[cfg(feature = "calibrate")]
 pub use self::{settings::GridSettings, sieve::Sieve};
 use super::keyed_hash::{KeyedHash, Witness};
-use super::mechanism::followed;
+use super::mechanism::{check_none_odd, followed};
 use super::tester::{Tester, Verdict, fresh_witness, locker};
 use super::{Estimate, Guarded, Mechanism};
 
@@ -56,8 +58,6 @@ pub struct GridLock {
 /// Past this share of the profile's limit on strangeness lie no held-out subjects. The model
 /// knows nothing there, so no strength is estimated.
 const UNUSUAL: f64 = 0.7;
-/// How far a refresh moves the enrolled position towards newer readings.
-const FOLLOWING: f64 = 0.25;
 
 impl GridLock {
     /// With fewer, the mean is too noisy for later readings to find.
@@ -170,10 +170,19 @@ impl Mechanism for GridLock {
         if readings.is_empty() {
             return Err(too_few);
         }
-        // Of equals the first is taken, which is the more typical view.
-        let (enrolled, is_usual) = self.screen(readings, |_| 0.0)?;
+        let parameters = self.profile.parameters();
+        let positions = odd::aligned_positions(parameters, readings)?;
+        let odd = odd::odd_ones(&positions, Grids::radius(parameters));
+        // An odd reading must not get the others refused. Of equal views the first is taken, which is the more typical.
+        let others = (0..readings.len()).filter(|index| odd.binary_search(index).is_err());
+        let others: Vec<_> = others.map(|index| readings[index].clone()).collect();
+        let (enrolled, is_usual) = self.screen(&others, |_| 0.0)?;
         if readings.len() < Self::MIN_READINGS {
             return Err(too_few);
+        }
+        check_none_odd(odd, readings.len(), self.is_for_handwriting())?;
+        if odd::fall_together(readings, &positions) {
+            return Err(EnrollError::Refused(Refusal::OnePlace));
         }
         let estimate = self.estimate(&enrolled, is_usual)?;
         let is_near = self.nearness(&enrolled);
@@ -200,10 +209,11 @@ impl Mechanism for GridLock {
             let newer = followed(newer, self.nearness(&enrolled));
             let towards;
             (towards, is_usual) = self.screen(&newer, |view| squared_distance(view, &enrolled))?;
-            enrolled
-                .iter_mut()
-                .zip(towards.iter())
-                .for_each(|(z, newer)| *z += FOLLOWING * (newer - *z));
+            enrolled = drift::moved(
+                &enrolled,
+                &towards,
+                Grids::radius(self.profile.parameters()),
+            );
         }
         let estimate = self.estimate(&enrolled, is_usual)?;
         Ok((enrolled, estimate))

@@ -11,6 +11,7 @@ mod guessing;
 #[cfg(feature = "calibrate")]
 mod impostors;
 mod lockers;
+mod odd;
 mod pads;
 mod patterns;
 mod plan;
@@ -32,7 +33,7 @@ pub use self::guessing::SubsetGuessing;
 pub use self::settings::SampleSettings;
 pub use self::subsets::Subsets;
 use super::keyed_hash::{KeyedHash, Witness};
-use super::mechanism::followed;
+use super::mechanism::{check_none_odd, followed};
 use super::opening::search;
 use super::tester::{Tester, Verdict, fresh_witness};
 use super::{Estimate, Guarded, Mechanism};
@@ -166,7 +167,13 @@ impl Mechanism for SampleLock {
     }
 
     fn assess(&self, readings: &[BitString]) -> Result<(BitString, Estimate), EnrollError> {
-        self.judge(self.enrolled_bits(readings)?, readings)
+        let enrolled = self.enrolled_bits(readings)?;
+        check_none_odd(
+            odd::odd_ones(self.profile.parameters(), readings),
+            readings.len(),
+            false,
+        )?;
+        self.judge(enrolled, readings)
     }
 
     /// What was enrolled has one vote, and wins ties. So one newer reading only fills in masked bits.
@@ -255,7 +262,7 @@ impl Guarded<SampleLock> {
             std::slice::from_ref(&enrolled),
             template,
             1,
-            &|_| false,
+            &mut |_| false,
         )?;
         Ok(filled(&enrolled, &found.hash, &found.witness))
     }

@@ -1,0 +1,100 @@
+//! A profile's strength in words, which enrolment and inspection share.
+
+use bkg_core::{CheckedStrength, PasswordCost, Profile};
+use bkg_schemes::bits_added_to_password;
+
+use crate::{Estimate, pen_profile};
+
+/// Keyed BLAKE3 in a bare loop, as measured on one NVIDIA H100.
+const GUESSES_A_SECOND: f64 = 33e9;
+
+/// How long one top graphics card takes to make 2^`bits` guesses, such as "about 8 seconds".
+pub fn guessing_time(bits: u32) -> String {
+    const UNITS: [(&str, f64); 5] = [
+        ("year", 31_557_600.0),
+        ("day", 86_400.0),
+        ("hour", 3600.0),
+        ("minute", 60.0),
+        ("second", 1.0),
+    ];
+    let seconds = f64::from(bits).exp2() / GUESSES_A_SECOND;
+    let unit = UNITS.into_iter().find(|&(_, length)| seconds >= length);
+    match unit.map(|(name, length)| (name, (seconds / length).round())) {
+        None => "under a second".into(),
+        Some((_, count)) if count > 1000.0 => "over a thousand years".into(),
+        Some((name, 1.0)) => format!("about 1 {name}"),
+        Some((name, count)) => format!("about {count} {name}s"),
+    }
+}
+
+pub(crate) fn is_built_in(profile: &Profile) -> bool {
+    pen_profile().is_ok_and(|built_in| built_in == *profile)
+}
+
+/// Whose figures they are, and then each of the `estimate`'s, with what it adds to a password of this `cost`.
+pub(crate) fn sentences(
+    profile: &Profile,
+    checked: &CheckedStrength,
+    estimate: &Estimate,
+    cost: Option<PasswordCost>,
+) -> Vec<String> {
+    let subjects = profile.provenance().subjects;
+    let whose = match is_built_in(profile) {
+        true => format!("those of the {subjects} people on whom the built-in profile was measured"),
+        false => format!(
+            "the profile's claim about its {subjects} subjects, which nothing here has checked"
+        ),
+    };
+    let mut sentences = vec![format!(
+        "These figures are {whose}; any one person's may be lower. They count the guesses of an attacker who has the template and any second secret."
+    )];
+    let mut tell = |attacker: &str, bits: u32, most: f32, grounds: &str| {
+        let lowered = if bits < most as u32 {
+            "; lowered, since these samples look weaker"
+        } else {
+            ""
+        };
+        let gain = cost.map(|cost| {
+            format!(
+                " That adds about {:.0} bits to a password.",
+                bits_added_to_password(bits.into(), cost)
+            )
+        });
+        sentences.push(format!(
+            "{attacker}: 2^{bits} guesses ({grounds}{lowered}), which take one graphics card {}.{}",
+            guessing_time(bits),
+            gain.unwrap_or_default()
+        ));
+    };
+    let median = format!("the median, {}", estimate.basis);
+    match estimate.secret_words_bits {
+        None => tell(
+            "With none of the person's samples",
+            estimate.bits,
+            checked.median_bits,
+            &median,
+        ),
+        Some(secret_words_bits) => {
+            let grounds = match checked.known_words_bits {
+                Some(_) => "nine people in ten cost their practised forgers that much",
+                None => "there were no forgeries to measure more with",
+            };
+            tell(
+                "If the words are known",
+                estimate.bits,
+                checked
+                    .known_words_bits
+                    .unwrap_or(0.0)
+                    .min(checked.median_bits),
+                grounds,
+            );
+            tell(
+                "If the words are secret, and as hard to guess as a stranger's signature",
+                secret_words_bits,
+                checked.median_bits,
+                &median,
+            );
+        }
+    }
+    sentences
+}

@@ -1,0 +1,22 @@
+use bkg_core::Key;
+use zeroize::Zeroizing;
+
+use crate::{Error, lock_key};
+
+/// A key of 32 bytes for one `purpose`, such as `"files"`. The same key and purpose give the same subkey in
+/// every release, and a subkey tells nothing of the key or of other subkeys.
+///
+/// # Formula
+///
+/// BLAKE3's `derive_key`, with the context `bkg v1 subkey`, of the key and then the purpose in UTF-8.
+///
+/// # Errors
+///
+/// [`Error::KeyLength`].
+pub fn derive(key: &Key, purpose: &str) -> Result<Key, Error> {
+    let mut hasher = Zeroizing::new(blake3::Hasher::new_derive_key("bkg v1 subkey"));
+    hasher.update(lock_key(key)?).update(purpose.as_bytes());
+    Ok(Key::new(
+        Zeroizing::new(hasher.finalize()).as_bytes().as_slice(),
+    ))
+}
