@@ -50,6 +50,42 @@ fn an_attempt_with_two_probes_is_one_trial_and_fails_less_often() {
 }
 
 #[test]
+fn a_subject_with_an_odd_sample_is_enrolled_without_it() {
+    let mut subjects = pens(1)
+        .samples(None)
+        .unwrap()
+        .feature_vectors(FeatureSet::Motion)
+        .unwrap()[..4]
+        .to_vec();
+    subjects[0].genuine[2] = subjects[1].genuine[0].clone();
+    let lock = GridLock::pen()
+        .unwrap()
+        .with_secret(Secret::device_key(&[0; 32]));
+    let refusal = lock
+        .enroll(&subjects[0].genuine[..6], &mut testing::seeded_rng(0))
+        .err();
+    assert!(matches!(
+        refusal,
+        Some(EnrollError::Refused(Refusal::Odd { .. }))
+    ));
+    let fixed = GridParameters {
+        budget: 1024,
+        ..lock.lock().profile().parameters().clone()
+    };
+    let lock =
+        GridLock::new(GridProfile::new(fixed).unwrap()).with_secret(Secret::device_key(&[0; 32]));
+    let protocol = Protocol {
+        folds: 2,
+        search_bits: 4,
+        ..Protocol::default()
+    };
+    let report = Audit::new("lock", lock)
+        .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
+        .unwrap();
+    assert_eq!(report.enrolled, 4, "{:?}", report.enrolment_failures);
+}
+
+#[test]
 fn a_picture_helps_against_every_pen_scheme_and_counts_with_the_forgeries() {
     // The hash's own template tells more than a picture does, so its rival has neither.
     let rivals = ["gd-population", "best-first", "best-first"];

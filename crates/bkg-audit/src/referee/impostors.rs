@@ -129,7 +129,7 @@ impl<'a, S: Auditable> Run<'a, S> {
                 far: HashSet::new(),
             });
         };
-        let passed = screen(target.enrolment, &target.enrolled)?;
+        let passed = screen(&target.enrolment, &target.enrolled)?;
         let mut near: Vec<usize> = passed
             .iter()
             .filter_map(|&number| attempts.get(number).copied())

@@ -28,7 +28,7 @@ impl<S: Auditable> Run<'_, S> {
             .iter()
             .map(|target| Record::of(&target.enrolled.template));
         let records = records.collect::<Result<Vec<_>, _>>()?;
-        let enrolments: Vec<_> = targets.iter().map(|target| target.enrolment).collect();
+        let enrolments: Vec<_> = targets.iter().map(|target| &*target.enrolment).collect();
         let second = |(owner, target): (usize, &Target<'_, S>)| {
             let readings = &target.probes[..target.probes.len().min(self.enrolment_size)];
             Some((
@@ -120,7 +120,7 @@ impl<S: Auditable> Run<'_, S> {
         }
         let is_its_elements = |target: &Target<'_, S>| {
             let elements =
-                self.audit.enrolled_elements?(target.scheme, target.enrolment, &target.enrolled)
+                self.audit.enrolled_elements?(target.scheme, &target.enrolment, &target.enrolled)
                     .ok()?;
             Some(
                 elements.into_iter().flat_map(i64::to_le_bytes).eq(target

@@ -138,7 +138,7 @@ impl<S: Auditable> Run<'_, S> {
         let (mut with_key, mut without_key, mut rest) = (Some(Vec::new()), Vec::new(), &all[..]);
         for (targets, space) in by_fold.iter().zip(&spaces) {
             let faced = rest.split_off(..targets.len()).unwrap_or_default();
-            let enrolments: Vec<_> = targets.iter().map(|own| own.1.enrolment).collect();
+            let enrolments: Vec<_> = targets.iter().map(|own| &*own.1.enrolment).collect();
             let mean = |readings: &[S::Reading]| {
                 let rows: Vec<_> = readings.iter().map(Numeric::coordinates).collect();
                 space.frame.scores(&column_means(&rows))

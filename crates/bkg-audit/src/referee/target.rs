@@ -1,9 +1,10 @@
 //! One enrolled subject, and the trials and guesses at their key.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use bkg_core::ExposeSecret;
-use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Subject};
+use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Refusal, Subject};
 
 use super::audit::{Confirm, Elements, ElementsOfEach, Merge};
 use super::impostors::address;
@@ -22,12 +23,14 @@ pub(super) struct Target<'a, S: Auditable> {
     pub(super) scheme: &'a S,
     pub(super) slack: usize,
     pub(super) subject: &'a Subject<S::Reading>,
-    pub(super) enrolment: &'a [S::Reading],
+    pub(super) enrolment: Cow<'a, [S::Reading]>,
     pub(super) probes: &'a [S::Reading],
     pub(super) enrolled: Enrolled<S>,
 }
 
 impl<'a, S: Auditable> Target<'a, S> {
+    /// Readings that the scheme names as odd are left out, as a user would leave them. To drop the whole
+    /// subject would spare the scheme its least steady ones.
     pub(super) fn enrol(
         run: &Run<'_, S>,
         fitted: &'a Fitted<S>,
@@ -36,13 +39,26 @@ impl<'a, S: Auditable> Target<'a, S> {
     ) -> Result<Self, EnrollError> {
         let (enrolment, probes) = split(subject, run.enrolment_size);
         let scheme = &*fitted.scheme;
+        let (mut enrolment, mut enrolled) = (
+            Cow::from(enrolment),
+            scheme.enroll(enrolment, &mut seed.rng()),
+        );
+        if let Err(EnrollError::Refused(Refusal::Odd { samples })) = &enrolled {
+            let others = enrolment
+                .iter()
+                .zip(0..)
+                .filter(|(_, index)| !samples.contains(index));
+            let others: Vec<_> = others.map(|(reading, _)| reading.clone()).collect();
+            enrolled = scheme.enroll(&others, &mut seed.rng()).or(enrolled);
+            enrolment = others.into();
+        }
         Ok(Self {
             scheme,
             slack: fitted.slack,
             subject,
             enrolment,
             probes,
-            enrolled: scheme.enroll(enrolment, &mut seed.rng())?,
+            enrolled: enrolled?,
         })
     }
 
@@ -52,7 +68,7 @@ impl<'a, S: Auditable> Target<'a, S> {
     ) -> Result<Referee<'t, 'a, S>, AuditError> {
         let (scheme, template) = (self.scheme, &self.enrolled.template);
         let elements = run.audit.enrolled_elements;
-        let elements = elements.map(|of| of(scheme, self.enrolment, &self.enrolled));
+        let elements = elements.map(|of| of(scheme, &self.enrolment, &self.enrolled));
         let predict = run
             .audit
             .predict
@@ -73,7 +89,7 @@ impl<'a, S: Auditable> Target<'a, S> {
             elements_of: run.audit.element_rates.map(|(_, of)| of),
             near_elements: run.audit.within.and(run.audit.elements_of_each),
             predictor: predict
-                .map(|of| of(scheme, self.enrolment, &self.enrolled))
+                .map(|of| of(scheme, &self.enrolment, &self.enrolled))
                 .transpose()?,
             executed: 0,
             predicted: Vec::new(),
@@ -289,7 +305,7 @@ impl<S: Auditable> Referee<'_, '_, S> {
 
     /// The one place where code from outside the referee is shown the enrolment readings for a cost.
     pub(super) fn price_from_readings(&self, pricer: &Pricer<'_, S>) -> Result<Score, AuditError> {
-        let bits = pricer(&self.target.enrolled.template, self.target.enrolment)?;
+        let bits = pricer(&self.target.enrolled.template, &self.target.enrolment)?;
         Ok(Score::found(bits, Basis::Extrapolated).revealing())
     }
 

@@ -2,7 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use bkg_core::{Basis, CheckedStrength, FitError, LockProfile, MAX_BUDGET, Provenance, Subject};
+use bkg_core::{
+    Basis, CheckedStrength, EnrollError, FitError, LockProfile, MAX_BUDGET, Provenance, Refusal,
+    Subject,
+};
 use bkg_metrics::{NearMisses, median};
 
 use super::Lock;
@@ -209,6 +212,8 @@ impl Findings {
         let refusals: Vec<_> = trainees
             .iter()
             .filter_map(|t| lock.assess(&t.enrolment).err())
+            // An odd sample is taken again, and keeps nobody out.
+            .filter(|cause| !matches!(cause, EnrollError::Refused(Refusal::Odd { .. })))
             .collect();
         let refused = (refusals.len() as f64 / trainees.len() as f64).max(self.too_typical);
         let reasons = [

@@ -71,6 +71,20 @@ static MOBISIG: LazyLock<[Group; 1]> = LazyLock::new(|| {
     }]
 });
 
+/// A signer's first ten readings, without any that enrolment calls odd.
+fn first_session(lock: &Guarded<GridLock>, genuine: &[FeatureVector]) -> Vec<FeatureVector> {
+    let mut readings = genuine[..10].to_vec();
+    if let Err(EnrollError::Refused(Refusal::Odd { samples })) =
+        lock.enroll(&readings, &mut seeded_rng(0))
+    {
+        samples
+            .into_iter()
+            .rev()
+            .for_each(|odd| drop(readings.remove(odd)));
+    }
+    readings
+}
+
 /// `sample` as a device records it that takes `rate` points a second.
 fn at_rate(sample: &PenSample, rate: f64) -> PenSample {
     let stroke = |points: &[InkPoint]| -> Vec<Point> {
@@ -112,9 +126,12 @@ fn probes_open_about_as_often_on_another_device() {
         }),
     ];
     let mut opened = devices.map(|(name, _)| (name, 0usize));
-    for (fold, Group { lock, .. }) in (0..).zip(&*SVC) {
-        for writer in (1..=40).filter(|writer| writer % 4 == fold) {
-            let own: Vec<_> = (1..=10).map(|n| motion(&svc(writer, n))).collect();
+    for Group { lock, signers } in &*SVC {
+        for signer in signers {
+            let (writer, own): (u32, _) = (
+                signer.id.parse().unwrap(),
+                first_session(lock, &signer.genuine),
+            );
             let enrolled = lock.enroll(&own, &mut seeded_rng(writer.into())).unwrap();
             let (cells, grids) = (
                 lock.enrolled_elements(&own, &enrolled).unwrap(),
@@ -208,8 +225,9 @@ fn ten_refreshes_from_a_forgery_leave_svc_owners_their_locks() {
         } in signers
         {
             let rng = &mut seeded_rng(0);
-            let first = lock.enroll(&genuine[..10], rng).unwrap();
-            let cells = lock.enrolled_elements(&genuine[..10], &first).unwrap();
+            let own = first_session(lock, genuine);
+            let first = lock.enroll(&own, rng).unwrap();
+            let cells = lock.enrolled_elements(&own, &first).unwrap();
             let gets_in = |probe: &&FeatureVector| {
                 Grids::of(&first.template)
                     .cost_needed(probe, &cells)

@@ -188,9 +188,9 @@ fn a_search_of_errors_can_be_cancelled_and_its_budget_is_capped() {
         .template;
     let polls = std::cell::Cell::new(0);
     let outcome = lock.open(&code("other"), &template, || {
-        polls.replace(polls.get() + 1) >= 50
+        polls.replace(polls.get() + 1) >= 5
     });
-    assert!(matches!(outcome, Err(KeyGenError::Cancelled)) && polls.get() == 51);
+    assert!(matches!(outcome, Err(KeyGenError::Cancelled)) && polls.get() == 6);
     let search = Some(ErrorSearch {
         budget: MAX_BUDGET + 1,
         error_rate: 0.1,

@@ -66,7 +66,7 @@ impl<S: Auditable> Run<'_, S> {
         let framed = readings
             .iter()
             .map(|own| own.1)
-            .chain(owners.iter().flat_map(|own| own.1.enrolment));
+            .chain(owners.iter().flat_map(|own| &*own.1.enrolment));
         let frame = Frame::fit(&framed.collect::<Vec<_>>());
         let Some(frame) = frame else {
             return self.ceiling_by_elements(&owners);
@@ -184,7 +184,7 @@ impl<S: Auditable> Run<'_, S> {
         stage: &'t Stage<'_>,
     ) -> Result<Option<Approach<'t, S::Reading>>, AuditError> {
         let mut referee = target.referee(self)?;
-        Approach::new(frame, target.enrolment, move |readings| {
+        Approach::new(frame, &target.enrolment, move |readings| {
             stage.check().and_then(|()| referee.admits(readings))
         })
     }
