@@ -280,8 +280,11 @@ pub(crate) fn recovery_code(key: &[u8]) -> PyResult<String> {
 }
 
 #[pyfunction]
-pub(crate) fn key_from(code: &str) -> PyResult<Vec<u8>> {
-    Ok(bkg::key_from(code).map_err(of_key)?.expose_secret().into())
+pub(crate) fn key_from(code: &Bound<'_, PyString>) -> PyResult<Vec<u8>> {
+    Ok(bkg::key_from(&code.to_string_lossy())
+        .map_err(of_key)?
+        .expose_secret()
+        .into())
 }
 
 #[pyfunction]

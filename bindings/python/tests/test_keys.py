@@ -119,7 +119,10 @@ def test_a_refusal_says_which_samples_are_odd(enrolled, profile):
     with pytest.raises(bkg.Refused, match="sample 2 is unlike") as raised:
         bkg.enroll(readings[[0, 8, 1, 2]], device_key=DEVICE, profile=profile)
     assert pickle.loads(pickle.dumps(raised.value)).odd == [1]
-    assert 0 < own.expected_frr < 0.5 and bkg.Estimate(38, None, "").time == "about 8 seconds"
+    assert (
+        0 < own.expected_frr < 0.5
+        and bkg.Estimate(38, None, "").time == "about 8 seconds"
+    )
 
 
 def test_a_change_of_secret_moves_nothing_unless_asked(enrolled, monkeypatch):
@@ -161,11 +164,15 @@ def test_codes_and_subkeys_are_the_golden_ones():
         bkg.key_from(code.replace("y", "z"))
 
 
-def test_a_file_is_replaced_only_if_it_is_as_it_was_read(tmp_path):
-    path = tmp_path / "me.bkg"
-    bkg.store(path, b"first")
-    bkg.store(path, b"second", replacing=b"first")
-    for replacing in (None, b"first"):
+def test_a_file_is_replaced_only_by_a_template_and_if_it_is_as_it_was_read(
+    enrolled, profile, tmp_path
+):
+    (own, _), path = enrolled, tmp_path / "me.bkg"
+    bkg.store(path, profile)
+    bkg.store(path, own.template, replacing=profile)
+    for replacing in (None, profile):
         with pytest.raises(FileExistsError, match="left alone"):
-            bkg.store(path, b"third", replacing=replacing)
-    assert path.read_bytes() == b"second"
+            bkg.store(path, profile, replacing=replacing)
+    with pytest.raises(OSError, match="nothing was written"):
+        bkg.store(path, own.key, replacing=own.template)
+    assert path.read_bytes() == own.template

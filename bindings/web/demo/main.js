@@ -5,7 +5,16 @@ import { $, busy, ignoreDoubleClicks, make, on, tell } from "./page.js";
 import * as samples from "./samples.js";
 import * as tries from "./tries.js";
 import * as vault from "./vault.js";
-import { enroll, keyGen, load, MismatchError, RefusedError, refresh, TemplateError } from "./vendor/bkg/index.js";
+import {
+  enroll,
+  inspect,
+  keyGen,
+  load,
+  MismatchError,
+  RefusedError,
+  refresh,
+  TemplateError,
+} from "./vendor/bkg/index.js";
 import { describe, explain } from "./wording.js";
 
 /** The writing and password that opened a note. @typedef {{ strokes: ReturnType<typeof tries.strokes>, password: string }} Proof */
@@ -84,7 +93,7 @@ async function lock() {
     throw new Error(explain(error));
   });
   if (old) vault.store(locked, old.saved);
-  else vault.storeInstead(locked);
+  else vault.storeInstead(locked, "Its recovery code will not open the new note.");
   show("locked");
   $("code").textContent = code;
   $("same-code").hidden = !old;
@@ -100,8 +109,18 @@ async function open(find) {
   const locked = imported ?? vault.parse(before);
   const { key, problem, proof } = await find(locked);
   const text = await vault.decrypt(key, locked).catch(() => Promise.reject(new Error(problem)));
-  await showNote({ key, text, proof, saved: isImport ? vault.storeInstead(locked) : `${before}` });
-  if (isImport) tell("news", "The imported note has opened, and is now saved in this browser.");
+  const hasLock =
+    proof ||
+    (await inspect(locked.template).then(
+      ({ secret }) => secret === "password",
+      () => false,
+    ));
+  const damage = hasLock
+    ? ""
+    : "This note's lock is damaged, so only its code opens it until you give it new handwriting.";
+  await showNote({ key, text, proof, saved: isImport ? vault.storeInstead(locked, damage) : `${before}` });
+  if (damage) tell("problem", damage);
+  else if (isImport) tell("news", "The imported note has opened, and is now saved in this browser.");
   else if (!proof)
     tell("news", "The code has opened it. You can give it new handwriting and a new password, and keep the code.");
 }

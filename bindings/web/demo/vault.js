@@ -22,10 +22,10 @@ export function stored() {
   return localStorage.getItem(STORAGE_KEY);
 }
 
-/** Stores a note, unless the stored text is no longer the one that it is `replacing`. Gives the new text.
+/** Stores a note, unless there is another than the one that it is `replacing`. Gives the new text.
  * @type {(vault: Vault, replacing: string | null) => string} */
 export function store(vault, replacing) {
-  if (stored() !== replacing)
+  if (![replacing, null].includes(stored()))
     throw new Error("Another tab has changed the saved note, so this was not saved. Copy what you want to keep.");
   try {
     localStorage.setItem(STORAGE_KEY, textOf(vault));
@@ -37,11 +37,11 @@ export function store(vault, replacing) {
   return textOf(vault);
 }
 
-/** The same in place of any other note, if the person agrees. @param {Vault} vault */
-export function storeInstead(vault) {
+/** The same in place of any other note, if the person agrees after this `warning`.
+ * @type {(vault: Vault, warning: string) => string} */
+export function storeInstead(vault, warning) {
   const old = stored();
-  const question =
-    "Replace the note that this browser has? Its recovery code will then open only a copy that you exported. Without one, it is lost for good.";
+  const question = `Replace the note that this browser has? Unless you exported it, it is lost for good. ${warning}`;
   if (old !== null && old !== textOf(vault) && !confirm(question))
     throw new Error("The old note is kept, and this one was not saved.");
   return store(vault, old);

@@ -23,7 +23,9 @@ export function describe({ estimate, expectedFrr }, samples) {
   const more = samples < 10 ? " Ten samples would make that rarer: open the note, and give it new handwriting." : "";
   return [
     ...(expectedFrr
-      ? [`On another day, about one try in ${Math.round(1 / expectedFrr)} will fail, and you will write again.${more}`]
+      ? [
+          `We estimate that on another day, about one try in ${Math.round(1 / expectedFrr)} will fail, and you will write again.${more}`,
+        ]
       : []),
     "Your password does most of the protecting. Someone who has it, and has practised your writing, may well get in.",
     ...(estimate

@@ -94,6 +94,12 @@ for (const [name, browser] of Object.entries({ Chromium: chromium, Firefox: fire
       assert.match(await visitor.recover(code), /typed correctly.*damaged/);
       assert.equal(await visitor.stored(), saved);
       await visitor.press("Cancel the import");
+      visitor.agrees = false;
+      await visitor.import(first.replace(/(?<="template":")../, ""));
+      assert.match(await visitor.recover(code), /old note is kept/);
+      assert.match(visitor.questions.pop(), /lock is damaged/);
+      await visitor.press("Cancel the import");
+      visitor.agrees = true;
       await visitor.import(first);
       assert.equal(await visitor.recover(code), NOTE);
       assert.match(await visitor.news(), /now saved/);

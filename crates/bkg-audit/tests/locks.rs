@@ -57,7 +57,9 @@ fn a_subject_with_an_odd_sample_is_enrolled_without_it() {
         .feature_vectors(FeatureSet::Motion)
         .unwrap()[..4]
         .to_vec();
-    subjects[0].genuine[2] = subjects[1].genuine[0].clone();
+    subjects[0].genuine[2] = subjects[0].genuine[2]
+        .sibling(vec![0.0; subjects[0].genuine[2].values().len()])
+        .unwrap();
     let lock = GridLock::pen()
         .unwrap()
         .with_secret(Secret::device_key(&[0; 32]));

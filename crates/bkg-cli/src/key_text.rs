@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use bkg::{CodeError, Error, KEY_LEN, Key, Replacing};
@@ -96,6 +96,23 @@ fn from_hex(text: &str, file: &Path) -> Option<Zeroizing<[u8; KEY_LEN]>> {
         ));
     }
     Some(key)
+}
+
+/// Refuses an argument that is no file and is not named like one, without showing it: it may be a password
+/// or a code, put after an option that takes none.
+pub(crate) fn check_are_files<'a>(
+    arguments: impl IntoIterator<Item = &'a PathBuf>,
+) -> anyhow::Result<()> {
+    for (path, number) in arguments.into_iter().zip(1..) {
+        let is_named = path.extension().is_some_and(|own| {
+            own.len() <= 5 && own.as_encoded_bytes().iter().all(u8::is_ascii_alphabetic)
+        });
+        ensure!(
+            is_named || path.exists(),
+            "file argument {number} names no file; a password or a recovery code is passed in a file, as in `enroll --key-file F`, and never on the command line"
+        );
+    }
+    Ok(())
 }
 
 /// The file of this `option`. The secret itself may have been passed in its place, so a name that is no

@@ -17,6 +17,7 @@ use std::process::ExitCode;
 use bkg::Error;
 use bkg_audit::AuditError;
 use clap::Parser;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 
 /// Derives keys from noisy biometric readings, and measures what they are worth to an attacker
 /// who holds the template and knows the population.
@@ -30,7 +31,14 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Err(error) = Arguments::parse().command.run() else {
+    let arguments = Arguments::try_parse().unwrap_or_else(|mut error| {
+        // The value of `--new-password=VALUE` must not be shown.
+        if error.kind() == ErrorKind::TooManyValues {
+            error.insert(ContextKind::InvalidValue, ContextValue::String("…".into()));
+        }
+        error.exit()
+    });
+    let Err(error) = arguments.command.run() else {
         return ExitCode::SUCCESS;
     };
     // A reader such as `head` has all that it wants.

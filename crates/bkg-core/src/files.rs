@@ -1,13 +1,15 @@
 //! Writes a file whole or not at all.
 //!
-//! A writer locks the folder, looks at the file, writes a draft beside it, and renames that. A file's
-//! draft has one name, so each writer removes what a killed one left.
+//! A writer locks the folder, looks at the file, writes a draft beside it, and renames that. Any draft
+//! that it finds there is a killed writer's, and may open with an old password, so it is removed.
 
 use std::fs::{self, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::vec::Vec;
+
+const DRAFT: &str = ".bkg-draft-";
 
 /// What a file held when its writer read it.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +31,16 @@ pub enum Replacing<'a> {
 ///
 /// # Errors
 ///
-/// [`ErrorKind::AlreadyExists`] if the file has changed, and any other error of the system's. The file
+/// [`ErrorKind::AlreadyExists`] if the file has changed, [`ErrorKind::InvalidInput`] if `bytes` are no whole template
+/// or profile, and any other error of the system's. The file
 /// is then untouched.
 pub fn store(path: impl AsRef<Path>, bytes: &[u8], replacing: Replacing<'_>) -> io::Result<()> {
+    crate::scheme_of(bytes).map_err(|cause| {
+        io::Error::new(
+            ErrorKind::InvalidInput,
+            std::format!("nothing was written: {cause}"),
+        )
+    })?;
     write(&followed(path.as_ref())?, bytes, Some(replacing))
 }
 
@@ -79,16 +88,17 @@ impl Replacing<'_> {
 
 /// `target` is absolute, and no link.
 fn write(target: &Path, bytes: &[u8], replacing: Option<Replacing<'_>>) -> io::Result<()> {
-    let (folder, name) = target
-        .parent()
-        .zip(target.file_name())
-        .ok_or(ErrorKind::IsADirectory)?;
+    let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
     let locked = locked(folder)?;
-    let draft_name = std::format!(
-        ".bkg-draft-{:.16}",
-        blake3::hash(name.as_encoded_bytes()).to_hex().as_str()
-    );
-    let _ = fs::remove_file(folder.join(&draft_name));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry
+            .file_name()
+            .as_encoded_bytes()
+            .starts_with(DRAFT.as_bytes())
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
     replacing.map_or(Ok(()), |old| old.check(target))?;
 
     let old = fs::metadata(target).ok();
@@ -97,10 +107,7 @@ fn write(target: &Path, bytes: &[u8], replacing: Option<Replacing<'_>>) -> io::R
     if replacing.is_none() && old.is_none() {
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let mut draft = builder
-        .prefix(&draft_name)
-        .rand_bytes(0)
-        .tempfile_in(folder)?;
+    let mut draft = builder.prefix(DRAFT).tempfile_in(folder)?;
     if let (None | Some(Replacing::Predecessor(_)), Some(old)) = (replacing, old) {
         keep_access(draft.as_file(), &old)?;
     }

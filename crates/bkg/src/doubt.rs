@@ -57,10 +57,6 @@ impl<R: PartialEq> Distinct<R> {
         Self { readings, places }
     }
 
-    pub(crate) fn copies(&self) -> usize {
-        self.places.len() - self.readings.len()
-    }
-
     /// `error`, with any odd samples numbered as they were given.
     pub(crate) fn as_given(&self, error: EnrollError) -> Error {
         let EnrollError::Refused(Refusal::Odd { samples: odd }) = error else {

@@ -125,15 +125,15 @@ impl EnrollOptions {
                 seal(SampleLock::new(own.clone()), secret, &key, &readings, rng)?
             }
         };
-        let counted = samples.len() - sealed.copies;
+        let counted = sealed.counted;
         let has_timing = !samples
             .iter()
             .filter_map(Sample::pen_sample)
             .any(|pen| pen.has_nominal_time());
         let estimate = sealed.estimate.filter(|_| has_timing);
-        let copies = (sealed.copies > 0).then(|| {
+        let copies = (counted < samples.len()).then(|| {
             format!(
-                "Copies count once, so these {} samples are {counted}.",
+                "Copies and near copies count once, so these {} samples count as {counted}.",
                 samples.len()
             )
         });
@@ -155,7 +155,7 @@ impl EnrollOptions {
 struct Sealed {
     template: Vec<u8>,
     estimate: Option<Estimate>,
-    copies: usize,
+    counted: usize,
 }
 
 fn seal<L: Lock<Reading: PartialEq>, R: CryptoRng + ?Sized>(
@@ -176,7 +176,7 @@ fn seal<L: Lock<Reading: PartialEq>, R: CryptoRng + ?Sized>(
             secret_words_bits: bound.secret_words_bits,
             basis: bound.basis,
         }),
-        copies: distinct.copies(),
+        counted: bound.readings_counted.unwrap_or(distinct.readings.len()),
     })
 }
 

@@ -54,7 +54,7 @@ pub fn recovery_code(key: &Key) -> Result<Zeroizing<String>, Error> {
     Ok(code)
 }
 
-/// The key in a [`recovery_code`], as people type one from paper. Case, spaces, line breaks and dashes
+/// The key in a [`recovery_code`], as people type one from paper. Case, spaces, line breaks, dots and dashes
 /// do not matter, and a character that codes never use is read as the one that it looks like.
 ///
 /// # Errors
@@ -62,7 +62,7 @@ pub fn recovery_code(key: &Key) -> Result<Zeroizing<String>, Error> {
 /// [`Error::Code`]. A key in hex is no code, since it has no checksum.
 pub fn key_from(code: &str) -> Result<Key, Error> {
     let is_spacing = |own: &char| {
-        own.is_whitespace() || matches!(own, '-' | '\u{2010}'..='\u{2015}' | '\u{feff}')
+        own.is_whitespace() || matches!(own, '-' | '.' | ',' | '\u{2010}'..='\u{2015}' | '\u{feff}')
     };
     let mut typed = code.chars().filter(|own| !is_spacing(own));
     let mut starts_with = |expected| {

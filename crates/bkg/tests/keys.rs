@@ -143,22 +143,29 @@ fn equal_bits_are_copies_unless_they_are_as_steady_as_a_chips() {
             .profile(Profile::Sample(SampleProfile::new(parameters).unwrap()));
         let sample = Sample::bits(blake3::hash(b"chip").as_bytes(), None).unwrap();
         options.enroll(&vec![sample; 3], &secret()).unwrap().advice[0]
-            .contains("these 3 samples are 1")
+            .contains("these 3 samples count as 1")
     };
     assert_eq!([0.01, 0.2].map(is_told_of_copies), [false, true]);
 }
 
 #[test]
 fn fewer_samples_are_told_a_higher_rate_of_rejection() {
-    let ten = enroll(
-        &(0..10)
-            .map(|attempt| write(44.0, attempt))
-            .collect::<Vec<_>>(),
-        &secret(),
-    )
-    .unwrap();
-    assert!(enrolled().expected_frr.unwrap() > 2.0 * ten.expected_frr.unwrap());
-    assert!(enrolled().advice[0].contains("about 31%") && ten.advice[0].contains("about 15%"));
+    let enrol = |count: u32, step: u32| {
+        enroll(
+            &(0..count)
+                .map(|attempt| write(44.0, step * attempt))
+                .collect::<Vec<_>>(),
+            &secret(),
+        )
+        .unwrap()
+    };
+    let [three, ten, alike] = [enrol(3, 6), enrol(10, 6), enrol(3, 1)];
+    assert!(
+        three.advice[0].contains("about 31%") && ten.advice[0].contains("about 15%"),
+        "{:?}",
+        ten.advice
+    );
+    assert!(alike.advice[0].contains("count as 1") && alike.expected_frr > three.expected_frr);
 }
 
 /// The built-in profile, with each direction's weights times `gain`.

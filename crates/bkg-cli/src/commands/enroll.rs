@@ -4,7 +4,7 @@ use anyhow::Context;
 use bkg::{EnrollOptions, Error, Refusal};
 
 use crate::inputs::Inputs;
-use crate::key_text::{KeyForm, read_key};
+use crate::key_text::{KeyForm, check_are_files, read_key};
 use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
 use crate::secret_source::{Cost, SecretSource};
 use crate::storage::{self, Destination};
@@ -58,6 +58,7 @@ impl Enroll {
         let found = self
             .destination
             .check(&Inputs::new(inputs, &self.files.layout()))?;
+        check_are_files(&self.samples)?;
         let profile = storage::read_profile(self.profile.as_deref())?;
         let (samples, sources) = self.files.read_samples(&self.samples, &profile)?;
         let mut options = EnrollOptions::default().profile(profile);

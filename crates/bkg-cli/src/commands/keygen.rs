@@ -4,7 +4,7 @@ use anyhow::{Context, bail};
 use bkg::{Error, RefreshOptions, Replacing, Sample, Secret, SecretError};
 
 use crate::inputs::Inputs;
-use crate::key_text::KeyForm;
+use crate::key_text::{KeyForm, check_are_files};
 use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
 use crate::secret_source::{Cost, NewPassword, SecretSource};
 use crate::{storage, tell};
@@ -52,6 +52,7 @@ const DRIFTING: f64 = 0.1;
 
 impl Keygen {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        check_are_files([&self.template].into_iter().chain(&self.samples))?;
         let bytes = storage::read(&self.template)?;
         let place = self.template.display();
         let inspection = bkg::inspect(&bytes).with_context(|| place.to_string())?;

@@ -65,6 +65,15 @@ fn a_secret_in_place_of_its_file_is_not_shown() {
         let told = sandbox.fails(&format!("{enroll} {option} Zq9#hunter2"), 2, &[option]);
         assert!(!told.contains("Zq"), "{told}");
     }
+    let keygen = format!("keygen GOLDEN/pen.bkg {WRITER}/6.csv");
+    for line in [
+        format!("{enroll} --recovery-code "),
+        format!("{keygen} --new-password "),
+        format!("{keygen} --new-password="),
+    ] {
+        let told = sandbox.fails(&format!("{line}Zq9#hunter2"), 2, &[]);
+        assert!(!told.contains("Zq"), "{told}");
+    }
 }
 
 #[test]

@@ -182,6 +182,8 @@ impl PasswordCost {
         passes: 3,
     };
 
+    const MAX_FILLED_KIB: u32 = 1 << 22;
+
     /// Checks the invariant.
     ///
     /// # Errors
@@ -190,20 +192,23 @@ impl PasswordCost {
     pub fn new(memory_kib: u32, passes: u32) -> Result<Self, TemplateError> {
         let each = (8..=1 << 20).contains(&memory_kib) && (1..=16).contains(&passes);
         let rule = "Argon2 is limited to 1 GiB, 16 passes, and 4 GiB over all passes";
-        require(each && memory_kib * passes <= 1 << 22, "secret", rule)?;
+        require(
+            each && memory_kib * passes <= Self::MAX_FILLED_KIB,
+            "secret",
+            rule,
+        )?;
         Ok(Self { memory_kib, passes })
     }
 
-    /// The greater memory and the greater passes of the two, or if that is past the limit, the one that
-    /// fills more in all.
+    /// The greater memory of the two, and the greater passes as far as the limit allows.
     #[must_use]
     pub fn at_least(self, other: Self) -> Self {
-        let filled = |cost: &Self| (cost.memory_kib * cost.passes, cost.memory_kib);
-        Self::new(
-            self.memory_kib.max(other.memory_kib),
-            self.passes.max(other.passes),
-        )
-        .unwrap_or(core::cmp::max_by_key(self, other, filled))
+        let memory_kib = self.memory_kib.max(other.memory_kib);
+        let passes = self
+            .passes
+            .max(other.passes)
+            .min(Self::MAX_FILLED_KIB / memory_kib);
+        Self { memory_kib, passes }
     }
 
     /// The memory, in KiB.

@@ -6,6 +6,7 @@ pub struct Estimate {
     pub(super) bits: Option<u32>,
     pub(super) secret_words_bits: Option<u32>,
     pub(super) basis: Basis,
+    pub(super) readings: Option<usize>,
 }
 
 impl Estimate {
@@ -28,6 +29,7 @@ impl Estimate {
         });
         let capped = checked.filter(|checked| f64::from(checked.median_bits) <= model_bits);
         Self {
+            readings: None,
             bits: if is_handwriting { known_words } else { unseen },
             secret_words_bits: unseen.filter(|_| is_handwriting),
             basis: capped.map_or(Basis::Extrapolated, |checked| checked.basis),

@@ -54,6 +54,8 @@ pub struct LockEnrollment<P> {
     pub secret_words_bits: Option<u32>,
     /// What the higher of those two figures rests on.
     pub basis: Basis,
+    /// At a grid lock's enrolment, how many of the readings differed enough to steady their mean.
+    pub readings_counted: Option<usize>,
 }
 
 /// What a matching reading gives.
@@ -204,6 +206,7 @@ impl<L: Lock> Guarded<L> {
             strength_bits: estimate.bits,
             secret_words_bits: estimate.secret_words_bits,
             basis: estimate.basis,
+            readings_counted: estimate.readings,
         })
     }
 

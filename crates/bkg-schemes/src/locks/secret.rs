@@ -14,6 +14,9 @@ pub struct Secret {
     kind: SecretKind,
 }
 
+/// A space of no width, two line breaks, and the mark that starts some files.
+const UNSEEN: [char; 4] = ['\u{200b}', '\u{2028}', '\u{2029}', '\u{feff}'];
+
 impl Secret {
     /// A password, normalised to NFC so that it is the same from every keyboard. One for a new template
     /// must also pass [`check_new`](Self::check_new).
@@ -101,7 +104,7 @@ impl Secret {
             Err(SecretError::EmptyPassword)
         } else if text.contains(char::REPLACEMENT_CHARACTER) {
             Err(SecretError::NotText)
-        } else if text.contains(char::is_control) {
+        } else if text.contains(|own: char| own.is_control() || UNSEEN.contains(&own)) {
             Err(SecretError::ControlCharacter)
         } else {
             Ok(())

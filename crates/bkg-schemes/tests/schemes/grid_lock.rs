@@ -382,6 +382,33 @@ fn a_strangers_reading_is_named_wherever_it_stands_and_whichever_way_up() {
     }
 }
 
+/// As in a face model's output, every feature's mean is far from zero.
+#[test]
+fn readings_at_a_smaller_scale_than_the_profiles_are_refused() {
+    let person = |subject: u32, scale: f64| -> Vec<FeatureVector> {
+        let own = embeddings(subject, 8).genuine.into_iter();
+        own.map(|own| {
+            own.sibling(own.values().iter().map(|value| scale * (value + 1.0)))
+                .unwrap()
+        })
+        .collect()
+    };
+    let population: Vec<_> = (100..140)
+        .map(|subject| Subject::new(subject.to_string(), person(subject, 1.0)))
+        .collect();
+    let lock = settings()
+        .calibrate(&population.iter().collect::<Vec<_>>(), 0.05)
+        .unwrap();
+    for subject in 1..20 {
+        assert!(
+            guarded(&lock)
+                .enroll(&person(subject, 1.0), &mut seeded_rng(0))
+                .is_ok()
+        );
+        assert!(refusal(&lock, &person(subject, 0.2)).contains("one place"));
+    }
+}
+
 #[test]
 fn calibration_refuses_a_small_population_and_one_that_is_all_noise() {
     let calibrate = |population: Vec<Subject<FeatureVector>>| match settings()

@@ -71,6 +71,7 @@ fn a_password_that_did_not_decode_or_has_a_control_character_locks_nothing() {
     for (text, fault) in [
         ("gr\u{fffd}n", SecretError::NotText),
         ("a\u{1b}[Db", SecretError::ControlCharacter),
+        ("\u{feff}ab", SecretError::ControlCharacter),
         (" ", SecretError::EmptyPassword),
     ] {
         let outcome = password(text).enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0));
@@ -82,7 +83,7 @@ fn a_password_that_did_not_decode_or_has_a_control_character_locks_nothing() {
 fn the_higher_of_two_costs_is_below_neither_unless_the_limit_forbids() {
     let cost = |mib: u32, passes| PasswordCost::new(1024 * mib, passes).unwrap();
     assert_eq!(cost(128, 1).at_least(cost(64, 3)), cost(128, 3));
-    assert_eq!(cost(64, 16).at_least(cost(1024, 2)), cost(1024, 2));
+    assert_eq!(cost(64, 16).at_least(cost(1024, 2)), cost(1024, 4));
 }
 
 #[test]

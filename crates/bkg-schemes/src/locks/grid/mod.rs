@@ -172,7 +172,8 @@ impl Mechanism for GridLock {
         }
         let parameters = self.profile.parameters();
         let positions = odd::aligned_positions(parameters, readings)?;
-        let odd = odd::odd_ones(&positions, Grids::radius(parameters));
+        let radius = Grids::radius(parameters);
+        let odd = odd::odd_ones(&positions, radius);
         // An odd reading must not get the others refused. Of equal views the first is taken, which is the more typical.
         let others = (0..readings.len()).filter(|index| odd.binary_search(index).is_err());
         let others: Vec<_> = others.map(|index| readings[index].clone()).collect();
@@ -184,7 +185,15 @@ impl Mechanism for GridLock {
         if odd::fall_together(readings, &positions) {
             return Err(EnrollError::Refused(Refusal::OnePlace));
         }
-        let estimate = self.estimate(&enrolled, is_usual)?;
+        let estimate = Estimate {
+            readings: Some(odd::unalike(&positions)),
+            ..self.estimate(&enrolled, is_usual)?
+        };
+        // Features of handwriting are measured here, and so are never at another scale.
+        if !self.is_for_handwriting() && odd::are_shrunken(parameters, readings, &positions, radius)
+        {
+            return Err(EnrollError::Refused(Refusal::OnePlace));
+        }
         let is_near = self.nearness(&enrolled);
         if 2 * readings.iter().filter(|reading| is_near(reading)).count() < readings.len() {
             return Err(EnrollError::Refused(Refusal::Inconsistent {
