@@ -16,7 +16,8 @@ use crate::{Doubt, Error, Sample, doubts, lock_key, rejection, strength};
 ///
 /// [`Error::Refused`] and [`Error::TooFewSamples`] are for the person to mend, and
 /// [`Refusal::Odd`](crate::Refusal::Odd) says which samples to ask for again. [`Error::Secret`] if the password is
-/// [unfit](Secret::check_new), [`Error::Sample`] if a sample is not handwriting or has lost its time, and [`Error::System`] if the system gives no random bytes.
+/// [unfit](Secret::check_new), [`Error::Sample`] if a sample is not handwriting or has lost its time, and
+/// [`Error::System`] if the system gives no random bytes.
 pub fn enroll(samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
     EnrollOptions::default().enroll(samples, secret)
 }
@@ -50,7 +51,8 @@ pub struct Enrolled {
 }
 
 /// log2 of the guesses that an attacker needs, if they have the template and the second secret.
-/// Under any profile but the built-in one, it is that profile's claim. [`guessing_time`](crate::guessing_time) puts it as a time.
+/// Under any profile but the built-in one, it is that profile's claim.
+/// [`guessing_time`](crate::guessing_time) puts it as a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Estimate {
@@ -200,7 +202,7 @@ fn worth(
     let Some(estimate) = estimate else {
         return none(match has_timing {
             true => "these samples are unlike those that the profile was measured on",
-            false => "handwriting with no timing is far easier to guess than any that has it",
+            false => "these samples have no timing, which makes handwriting far easier to guess",
         });
     };
     let mut sentences = strength::sentences(profile, &checked, &estimate, secret.cost());

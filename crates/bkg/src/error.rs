@@ -14,7 +14,7 @@ pub enum Error {
     #[error("enrolment refused: {0}")]
     Refused(Refusal),
     /// More samples are needed.
-    #[error("this needs at least {needed} samples, and has {found}")]
+    #[error("this needs at least {needed} samples, and has {found}{}", if *found > 0 { "; copies count once" } else { "" })]
     TooFewSamples {
         /// The least that will do.
         needed: usize,

@@ -360,6 +360,21 @@ fn the_most_typical_reading_and_a_jumble_of_people_are_refused() {
     );
 }
 
+/// To a stranger, either view of the owner's readings may be the nearer.
+#[test]
+fn a_stranger_who_comes_first_does_not_split_the_owners_readings() {
+    let lock = guarded(&GridLock::pen().unwrap());
+    let own: Vec<_> = writer(1, 9).genuine.iter().map(motion).collect();
+    for stranger in 2..40 {
+        let readings = [&[motion(&signature(stranger, 0))], &own[..]].concat();
+        let outcome = lock.enroll(&readings, &mut seeded_rng(0)).err();
+        assert!(
+            matches!(&outcome, Some(EnrollError::Refused(Refusal::Odd { samples })) if *samples == [0]),
+            "{stranger}: {outcome:?}"
+        );
+    }
+}
+
 #[test]
 fn a_strangers_reading_is_named_wherever_it_stands_and_whichever_way_up() {
     let lock = guarded(&GridLock::pen().unwrap());

@@ -22,6 +22,8 @@ mod sieve;
 #[cfg(feature = "calibrate")]
 mod upright;
 
+use std::sync::OnceLock;
+
 use bkg_core::{
     CryptoRng, EnrollError, Enrollment, FeatureVector, GridProfile, GridTemplate, Key, KeyElements,
     KeyGenError, LockProfile, Locker, ReadingError, Refusal, Template, TemplateError,
@@ -53,6 +55,8 @@ use super::{Estimate, Guarded, Mechanism};
 #[derive(Clone, Debug)]
 pub struct GridLock {
     profile: GridProfile,
+    /// Worked out at the first enrolment, since an audit makes thousands.
+    radius: OnceLock<f64>,
 }
 
 /// Past this share of the profile's limit on strangeness lie no held-out subjects. The model
@@ -65,7 +69,10 @@ impl GridLock {
 
     /// A lock that enrols with `profile`. It opens a template of any profile.
     pub fn new(profile: GridProfile) -> Self {
-        Self { profile }
+        Self {
+            profile,
+            radius: OnceLock::new(),
+        }
     }
 
     /// The lock with the built-in profile, for the `motion` features of pen samples.
@@ -144,6 +151,12 @@ impl GridLock {
         }
     }
 
+    fn radius(&self) -> f64 {
+        *self
+            .radius
+            .get_or_init(|| Grids::radius(self.profile.parameters()))
+    }
+
     fn is_for_handwriting(&self) -> bool {
         FeatureSet::of_tag(&self.profile.parameters().set).is_some()
     }
@@ -172,7 +185,7 @@ impl Mechanism for GridLock {
         }
         let parameters = self.profile.parameters();
         let positions = odd::aligned_positions(parameters, readings)?;
-        let radius = Grids::radius(parameters);
+        let radius = self.radius();
         let odd = odd::odd_ones(&positions, radius);
         // An odd reading must not get the others refused. Of equal views the first is taken, which is the more typical.
         let others = (0..readings.len()).filter(|index| odd.binary_search(index).is_err());
@@ -218,11 +231,7 @@ impl Mechanism for GridLock {
             let newer = followed(newer, self.nearness(&enrolled));
             let towards;
             (towards, is_usual) = self.screen(&newer, |view| squared_distance(view, &enrolled))?;
-            enrolled = drift::moved(
-                &enrolled,
-                &towards,
-                Grids::radius(self.profile.parameters()),
-            );
+            enrolled = drift::moved(&enrolled, &towards, self.radius());
         }
         let estimate = self.estimate(&enrolled, is_usual)?;
         Ok((enrolled, estimate))

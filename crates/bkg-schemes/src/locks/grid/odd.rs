@@ -99,19 +99,14 @@ pub(super) fn are_shrunken(
     positions: &[Position],
     radius: f64,
 ) -> bool {
-    let varying = || {
-        parameters
-            .standards
-            .iter()
-            .zip(0..)
-            .filter(|((_, inverse), _)| *inverse != 0.0)
-    };
-    let expected: f64 = varying()
-        .map(|((mean, inverse), _)| 1.0 + (mean * inverse).powi(2))
-        .sum();
+    // Lengths are in the population's deviations, over the features that vary.
+    let expected_square =
+        |&(mean, inverse): &(f64, f64)| f64::from(inverse != 0.0) + (mean * inverse).powi(2);
+    let expected: f64 = parameters.standards.iter().map(expected_square).sum();
     let is_short = |reading: &FeatureVector| {
-        let square: f64 = varying()
-            .map(|((_, inverse), feature)| (reading.values()[feature] * inverse).powi(2))
+        let features = reading.values().iter().zip(&parameters.standards);
+        let square: f64 = features
+            .map(|(value, (_, inverse))| (value * inverse).powi(2))
             .sum();
         square < LEAST_SCALE * LEAST_SCALE * expected
     };
