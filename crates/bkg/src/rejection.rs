@@ -8,7 +8,7 @@ use crate::strength::is_built_in;
 /// The built-in profile's own figure is 9.6%, on the devices that it was fitted on. This is the rate on
 /// MOBISIG's later days, under a profile that saw neither its signers nor their device.
 const BUILT_IN_FRR: f64 = 0.146;
-/// Powers near the highest that we measured: on SVC2004, MOBISIG and simulated irises, and on LFW and ORL faces.
+/// We measured powers of 2.4 to 6.5 on SVC2004, MOBISIG and simulated irises, and of 6 to 10 on LFW and ORL faces.
 const POWER: f64 = 5.0;
 const POWER_FOR_EMBEDDINGS: f64 = 7.0;
 
