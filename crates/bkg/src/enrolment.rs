@@ -1,4 +1,6 @@
-use bkg_core::{Basis, CryptoRng, Key, Profile, SecretKind, Template};
+use std::sync::LazyLock;
+
+use bkg_core::{Basis, CryptoRng, Key, Profile, SecretKind, Template, TemplateError};
 use bkg_schemes::{GridLock, KEY_LEN, Lock, SampleLock, Secret};
 
 use crate::doubt::Distinct;
@@ -29,7 +31,8 @@ pub fn enroll(samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
 ///
 /// Only if the build is damaged.
 pub fn pen_profile() -> Result<Profile, Error> {
-    Ok(Profile::Grid(GridLock::pen()?.profile().clone()))
+    static DECODED: LazyLock<Result<GridLock, TemplateError>> = LazyLock::new(GridLock::pen);
+    Ok(Profile::Grid(DECODED.clone()?.profile().clone()))
 }
 
 /// What enrolment returns.
