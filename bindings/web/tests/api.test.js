@@ -25,14 +25,19 @@ test("every golden lock template gives the key that the Rust tests expect", asyn
     "grid-lock-pen-2.bkg": [probes.strokes, { deviceKey }, "b2f7f581d6de3c06"],
     "sample-lock.bkg": [bits(probes.noisyEye), { noSecret }, "8b87ff0112f1cd7d"],
     "sample-lock-2.bkg": [bits(probes.flippedEye), { noSecret }, "b2f7f581d6de3c06"],
-    "pen.bkg": [file("simulated-probe.csv"), { password: "golden" }, "4236ed064cfbde71"],
-    "garbled-password.bkg": [file("simulated-probe.csv"), { password: "gr\ufffdn\t1234" }, "7b3025fc118327ec"],
+        "garbled-password.bkg": [file("simulated-probe.csv"), { password: "gr\ufffdn\t1234" }, "7b3025fc118327ec"],
     "blank-password.bkg": [file("simulated-probe.csv"), { password: "\n \r\n" }, "555402e6dec562ba"],
     "pad.bkg": [JSON.parse(file("simulated-pad.json").text), { noSecret }, "a88d8a52dd7760fd"],
-    "office.bkg": [file("simulated-office.inkml"), { noSecret }, "201daf3064b3d817"],
     "pressure.bkg": [[pressed.map((row) => row.split(" ").slice(0, 3).map(Number))], { noSecret }, "0d08518b5c857393"],
     "digits-as-hex.bkg": [bits(code), { noSecret }, "a72f979e937ae807"],
   };
+  for (const row of file("keys.tsv").text.trim().split("\n").slice(1)) {
+    const [name, sample, kind, key] = row.split("\t");
+    const [digits, mask] = file(sample).text.trim().split(/\s/).slice(-2);
+    const own = sample.endsWith(".tsv") ? { ...bits(digits), mask: bits(mask).bits } : file(sample);
+    const secret = { none: { noSecret }, password: { password: "golden" }, "device-key": { deviceKey } }[kind];
+    cases[name] ??= [own, secret, key.slice(0, 16)];
+  }
   const opened = [];
   for (const folder of [SCHEMES, COMMAND]) {
     for (const name of fs.readdirSync(`${ROOT}/crates/${folder}`).filter((own) => own.endsWith(".bkg"))) {

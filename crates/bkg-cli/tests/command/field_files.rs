@@ -292,11 +292,7 @@ fn enrolment_and_key_generation_point_out_absent_time_and_copies() {
         |sample: &str| sandbox.messages(&format!("keygen GOLDEN/pad.bkg {sample} --no-secret"));
     assert!(keygen("untimed.csv").contains("has no time") && !keygen("a.csv").contains("time"));
     assert!(keygen("FILES/clocks/per-stroke.csv").contains("has lost its time"));
-    let old_profile = bkg::inspect(include_bytes!("golden/pad.bkg"))
-        .unwrap()
-        .profile
-        .unwrap();
-    sandbox.write("old", old_profile.to_bytes().unwrap());
+    sandbox.write("old", include_bytes!("golden/pen-profile-1.bkg"));
     for profile in ["built-in", "old"] {
         let line = format!(
             "enroll -o new.bkg a.csv a.csv FILES/clocks/excel-rounded.csv --no-secret --profile {profile}"

@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use bkg_core::{GridTemplate, Template};
-
 use crate::sandbox::Sandbox;
 
 pub(crate) const WRITER: &str = "pens/simulated-1/alone";
@@ -306,10 +304,7 @@ fn enrolment_leads_with_the_attacker_who_knows_the_words() {
 #[test]
 fn a_profile_in_format_1_enrols_and_its_figures_are_not_repeated() {
     let (sandbox, enroll) = with_pens();
-    let template = GridTemplate::from_bytes(include_bytes!("golden/pen.bkg")).unwrap();
-    let profile = template.profile().to_bytes().unwrap();
-    assert_eq!(profile[4..6], [1, 0]);
-    sandbox.write("old", profile);
+    sandbox.write("old", include_bytes!("golden/pen-profile-1.bkg"));
     let told = sandbox.messages(&format!("{enroll} --no-secret --profile old"));
     assert!(
         powers(&told).is_empty() && told.contains("never checked"),
@@ -345,19 +340,5 @@ fn a_profile_is_audited_as_it_is_and_too_few_subjects_get_no_model() {
         "audit eyes.tsv --profile built-in",
         2,
         &["takes pen samples"],
-    );
-}
-
-/// It pins the whole way to a key: the file rules, the features, the profile and the default Argon2.
-#[test]
-fn golden_template_gives_its_key() {
-    let sandbox = Sandbox::new();
-    sandbox.write("pen.bkg", include_bytes!("golden/pen.bkg"));
-    sandbox.write("probe.csv", include_bytes!("golden/simulated-probe.csv"));
-    sandbox.write("password", "golden");
-    let key = sandbox.run("keygen pen.bkg probe.csv --password-file password");
-    assert_eq!(
-        key.trim_end(),
-        "4236ed064cfbde71620477580a197a12cbab0eb84e9e5d36f9c3faf4df6743a7"
     );
 }

@@ -4,7 +4,7 @@
 mod audit;
 mod comparison;
 mod field_files;
-mod first_rules;
+mod golden_files;
 mod key_tables;
 mod locks;
 mod outputs;

@@ -35,6 +35,25 @@ fn what_format_1_stored_through_serde_still_opens() {
 }
 
 #[test]
+fn what_either_format_stored_as_json_still_opens() {
+    let json = include_str!("golden/through-serde.json").trim_end();
+    let own: (GridTemplate, SampleProfile, GridProfile) = serde_json::from_str(json).unwrap();
+    assert_eq!(
+        own.0.to_bytes().unwrap(),
+        include_bytes!("golden/grid-lock-embedding.bkg")
+    );
+    assert_eq!(
+        own.1.to_bytes().unwrap(),
+        include_bytes!("golden/sample-lock-profile.bkg")
+    );
+    assert_eq!(
+        own.2.to_bytes().unwrap(),
+        include_bytes!("golden/grid-lock-profile-2.bkg")
+    );
+    assert_eq!(serde_json::to_string(&own).unwrap(), json);
+}
+
+#[test]
 fn checked_figures_survive_serde_with_and_without_field_names() {
     let own = Own(GridLock::pen().unwrap().profile().clone(), 7u8);
     assert!(own.0.provenance().checked.is_some());
