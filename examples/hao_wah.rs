@@ -32,7 +32,7 @@ fn main() -> Result<(), Cause> {
         schemes: vec!["hao-wah".into()],
         ..AuditOptions::default()
     };
-    let report = &corpus.audit(&options, &quiet)?.schemes[0];
+    let report = &options.audit(&corpus, &quiet)?.schemes[0];
     for attack in ["shape-forgery", "shape-forgery-control"] {
         let share = 100.0 * report.attacks[attack].first_guess;
         println!("On simulated writers, {attack} finds {share:.0}% of keys at the first guess.");

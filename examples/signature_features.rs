@@ -1,7 +1,8 @@
 //! Prints the features of the pen file that is named, or of a made-up loop.
 
 use bkg_core::Cause;
-use bkg_features::{FeatureSet, PenSample, Point, read_sample};
+use bkg_features::{FeatureSet, PenSample, Point};
+use bkg_io::read_sample;
 
 fn main() -> Result<(), Cause> {
     let sample = match std::env::args_os().nth(1) {

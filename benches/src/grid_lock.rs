@@ -1,9 +1,9 @@
 //! The grid lock with its built-in pen profile.
 
-use bkg_core::{Cause, Enroll, FeatureVector, KeyGen};
-use bkg_features::FeatureSet;
+use bkg_core::{Cause, Enroll, KeyGen};
+use bkg_features::{FeatureSet, Views};
 use bkg_schemes::analysis::Grids;
-use bkg_schemes::{GridLock, Lock, Secret};
+use bkg_schemes::{GridLock, Guarded, Lock, Secret};
 
 use crate::{Signatures, Suite, checked, device_key, seeded};
 
@@ -13,20 +13,17 @@ pub(crate) fn add_to(suite: &mut Suite, signatures: &Signatures) -> Result<(), C
     let subjects = signatures
         .corpus
         .samples(None)?
-        .feature_vectors(FeatureSet::Motion)?;
+        .measured(|pen| FeatureSet::Motion.reading(pen))?;
     let with_key = GridLock::pen()?.with_secret(device_key());
     let with_password = GridLock::pen()?.with_secret(Secret::password("correct horse")?);
 
     // The typical owner is the one with the median search, among those whose next sample opens.
-    let budget_used = |readings: &[FeatureVector]| {
+    let budget_used = |readings: &[Views]| {
         let (enrolment, later) = readings.split_at_checked(ENROLMENT)?;
         let template = with_key.enroll(enrolment, &mut seeded()).ok()?.template;
-        Some(
-            with_key
-                .open(later.first()?, &template, || false)
-                .ok()?
-                .budget_used,
-        )
+        let opened =
+            Guarded::<GridLock>::open(&device_key(), later.get(..1)?, &template, 1, |_| false);
+        Some(opened.ok()?.budget_used)
     };
     let mut owners: Vec<(f64, usize)> = (0..subjects.len())
         .filter_map(|index| Some((budget_used(&subjects[index].genuine)?, index)))

@@ -10,7 +10,8 @@ mod scores;
 mod signatures;
 mod warping;
 
-use bkg_core::{Cause, KeyGenError, LockProfile, LockTemplate};
+use bkg_core::templates::{LockParameters, LockTemplate};
+use bkg_core::{Cause, KeyGenError};
 use bkg_schemes::{Guarded, Lock, Secret};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -75,22 +76,20 @@ impl Suite {
     }
 
     /// A whole search by a `stranger`, who makes so many guesses, on one thread and on two.
-    fn add_rejections<L: Lock<Reading: Clone> + 'static>(
+    fn add_rejections<L: Lock>(
         &mut self,
         guesses: usize,
-        template: &LockTemplate<L::Profile>,
+        template: &LockTemplate<L::Parameters>,
         stranger: &L::Reading,
     ) {
         for (name, threads) in [("search", 1), ("search-on-two", 2)] {
             let (template, probes) = (template.clone(), [stranger.clone()]);
             self.add(
-                &format!("{}/{name}", L::Profile::LOCK),
+                &format!("{}/{name}", L::Parameters::LOCK),
                 guesses,
                 move || {
                     let outcome =
-                        Guarded::<L>::open_on(threads, &device_key(), &probes, &template, |_| {
-                            false
-                        });
+                        Guarded::<L>::open(&device_key(), &probes, &template, threads, |_| false);
                     checked(
                         matches!(outcome, Err(KeyGenError::Mismatch)),
                         "a stranger was not rejected",

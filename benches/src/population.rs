@@ -46,7 +46,7 @@ pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
     let subject = |(number, own): (usize, &[Vec<f64>])| {
         let own = own
             .iter()
-            .map(|values| FeatureVector::new("simulated", values.iter().copied()));
+            .map(|values| FeatureVector::new("simulated", values.iter().copied()).map(Into::into));
         Ok(Subject::new(
             number.to_string(),
             own.collect::<Result<_, _>>()?,

@@ -1,10 +1,8 @@
 //! The sample lock at the size of an iris profile. Its time does not depend on which bits are
 //! set, so the readings are random.
 
-use bkg_core::{
-    BitString, Cause, Enroll, ErrorSearch, KeyGen, Provenance, Rings, SampleParameters,
-    SampleProfile,
-};
+use bkg_core::templates::{SampleParameters, SampleProfile};
+use bkg_core::{BitString, Cause, Enroll, KeyGen, Provenance, Rings};
 use bkg_schemes::{Lock, SampleLock};
 use rand::RngExt;
 
@@ -24,10 +22,9 @@ pub(crate) fn add_to(suite: &mut Suite) -> Result<(), Cause> {
         groups: (0..GROUPS).map(group).collect(),
         lockers: LOCKERS,
         provenance: Provenance::default(),
-        search: Some(ErrorSearch {
-            budget: BUDGET,
-            error_rate: 0.1,
-        }),
+
+        budget: BUDGET,
+        error_rate: 0.1,
     })?;
     // Every bit is valid, so a search fills 95% of its budget, less under one locker's guesses.
     let candidates = BUDGET as usize / 100 * 95;
@@ -57,10 +54,9 @@ fn add_short(suite: &mut Suite) -> Result<(), Cause> {
             .map(|group| vec![2 * group, 2 * group + 1])
             .collect(),
         lockers: LOCKERS,
-        search: Some(ErrorSearch {
-            budget: LOCKERS,
-            error_rate: 0.0625,
-        }),
+
+        budget: LOCKERS,
+        error_rate: 0.0625,
         ..SampleParameters::default()
     })?;
     let (lock, bytes) = (

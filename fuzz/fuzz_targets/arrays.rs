@@ -1,7 +1,7 @@
 #![no_main]
 
 use bkg_audit::{Corpus, Layout};
-use bkg_features::Arrays;
+use bkg_io::Arrays;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let suffix = if bytes.starts_with(b"PK") {

@@ -10,8 +10,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .flat_map(|layout| Corpus::read_with(&file, layout))
     {
         assert!(corpus.summary(None).unwrap().subjects >= 2);
-        let _ = corpus
-            .audit(&AuditOptions::default(), &quiet)
+        let _ = AuditOptions::default().audit(&corpus, &quiet)
             .map(|report| report.document().html());
     }
 });

@@ -1,6 +1,6 @@
 #![no_main]
 
-use bkg_features::Layout;
+use bkg_io::Layout;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = bkg_fuzz::file(bytes);

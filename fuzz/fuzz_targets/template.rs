@@ -1,6 +1,7 @@
 //! A template that decodes has one encoding, and is safe to try a reading on.
 #![no_main]
 
+use bkg_core::templates::*;
 use bkg_core::*;
 use bkg_features::{PenSample, Point};
 use bkg_schemes::published::{
@@ -15,10 +16,14 @@ fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
 }
 
 /// A whole search takes a second, so it is cancelled after its first thousands of guesses.
-fn probe<L: Lock>(secret: &Secret, readings: &[L::Reading], template: &LockTemplate<L::Profile>) {
+fn probe<L: Lock>(
+    secret: &Secret,
+    readings: &[L::Reading],
+    template: &LockTemplate<L::Parameters>,
+) {
     let polls = std::cell::Cell::new(0);
     let is_cancelled = |_| polls.replace(polls.get() + 1) > 100;
-    assert!(Guarded::<L>::open_with(secret, readings, template, is_cancelled).is_err());
+    assert!(Guarded::<L>::open(secret, readings, template, 1, is_cancelled).is_err());
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -57,7 +62,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let secret = Secret::device_key(&[0; 32]);
         probe::<GridLock>(
             &secret,
-            &[reading(0.5).with_mirror(reading(-0.5))],
+            &[bkg_features::Views::new(reading(0.5), Some(reading(-0.5)))],
             &template,
         );
     } else if let Some(template) = decoded::<SampleTemplate>(&bytes) {

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use bkg_features::{FeatureSet, Layout};
+use bkg_features::FeatureSet;
+use bkg_io::Layout;
 use tempfile::NamedTempFile;
 
 /// A file called `name` is refused, or gives a sample with finite features in every set.

@@ -99,8 +99,8 @@ pub(crate) fn audit_built_in(
         },
     );
     watched(py, progress, move |watch| {
-        corpus
-            .audit(&options, &|step| watch.hear(step))
+        options
+            .audit(&corpus, &|step| watch.hear(step))
             .map(Audit)
             .map_err(of_audit)
     })
@@ -188,7 +188,7 @@ pub(crate) fn calibrate(
     watched(py, progress, move |watch| {
         let profile = options
             .calibrate_with(&corpus, &|step| watch.hear(step))
-            .map_err(of_audit)?;
+            .map_err(of_key)?;
         profile.to_bytes().map_err(of_key)
     })
 }

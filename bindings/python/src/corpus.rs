@@ -4,20 +4,57 @@ use std::sync::Arc;
 use bkg_audit::{Samples, Simulation, describe_corpus, simulate_iris, simulate_pen};
 use bkg_core::Subject;
 use bkg_features::FeatureSet;
+use bkg_io::{Array, Arrays, Values};
+use numpy::{PyArrayMethods, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::errors::{input, of_audit};
+use crate::pickling::{dumped, loaded};
 use crate::rows::Rows;
 use crate::samples::{Layout, PenSample, parsed};
 use crate::work::watched;
 
-#[pyclass(frozen)]
+#[pyclass(frozen, module = "bkg._native")]
 pub(crate) struct Corpus(pub(crate) Arc<bkg_audit::Corpus>);
 
 type Pens<'py> = Vec<PyRef<'py, PenSample>>;
 
+/// An array in C order, or a list of names.
+#[derive(FromPyObject)]
+enum Given<'py> {
+    Floats(PyReadonlyArrayDyn<'py, f64>),
+    Integers(PyReadonlyArrayDyn<'py, i64>),
+    Unsigned(PyReadonlyArrayDyn<'py, u64>),
+    Bytes(PyReadonlyArrayDyn<'py, u8>),
+    Flags(PyReadonlyArrayDyn<'py, bool>),
+    Text(Vec<String>),
+}
+
+impl Given<'_> {
+    fn copied(self) -> PyResult<Array> {
+        let (shape, values) = match self {
+            Self::Floats(own) => (own.shape().into(), Values::Floats(own.to_vec()?.into())),
+            Self::Integers(own) => (own.shape().into(), Values::Integers(own.to_vec()?.into())),
+            Self::Unsigned(own) => (own.shape().into(), Values::Unsigned(own.to_vec()?.into())),
+            Self::Bytes(own) => (own.shape().into(), Values::Bytes(own.to_vec()?.into())),
+            Self::Flags(own) => (own.shape().into(), Values::Flags(own.to_vec()?.into())),
+            Self::Text(own) => (vec![own.len()], Values::Text(own.into())),
+        };
+        Ok(Array { shape, values })
+    }
+}
+
 #[pymethods]
 impl Corpus {
+    #[new]
+    fn new(py: Python<'_>, pickled: &[u8]) -> PyResult<Self> {
+        loaded(py, pickled).map(|own| Self(Arc::new(own)))
+    }
+
+    fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>,)> {
+        dumped(py, &*self.0)
+    }
+
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, layout: &Layout, simulated: bool) -> PyResult<Self> {
         let layout = layout.0.clone();
@@ -27,16 +64,20 @@ impl Corpus {
     }
 
     #[staticmethod]
-    fn from_npz(
+    fn from_arrays(
         py: Python<'_>,
-        name: String,
-        npz: &[u8],
+        name: &str,
+        arrays: Vec<(String, Given<'_>)>,
         layout: &Layout,
         simulated: bool,
     ) -> PyResult<Self> {
-        let (npz, layout) = (npz.to_vec(), layout.0.clone());
+        let arrays = arrays
+            .into_iter()
+            .map(|(name, own)| Ok((name, own.copied()?)));
+        let arrays = Arrays::in_memory(name, arrays.collect::<PyResult<_>>()?, &layout.0);
+        let layout = layout.0.clone();
         Self::made(py, simulated, move || {
-            bkg_audit::Corpus::from_npz(&name, npz, &layout)
+            bkg_audit::Corpus::from_arrays(arrays?, &layout)
         })
     }
 

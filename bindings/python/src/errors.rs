@@ -4,7 +4,9 @@ use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
+use bkg::ErrorCode;
 use bkg_audit::AuditError;
+use bkg_io::Setting;
 use pyo3::{PyErr, import_exception};
 
 import_exception!(bkg._errors, Error);
@@ -13,8 +15,16 @@ import_exception!(bkg._errors, Mismatch);
 import_exception!(bkg._errors, Refused);
 import_exception!(bkg._errors, TemplateError);
 
+/// Any setting that `cause` names is spelt as its keyword.
 pub(crate) fn input(cause: impl Display) -> PyErr {
-    InputError::new_err(cause.to_string())
+    InputError::new_err(bkg::respelt(&cause.to_string(), |setting, value| {
+        let value = match (setting, value) {
+            (Setting::Rings, Some(pair)) if pair.contains(',') => format!("({pair})"),
+            (Setting::Rate, Some(number)) => number.into(),
+            _ => value.map(|text| format!("{text:?}")).unwrap_or_default(),
+        };
+        format!("{}={value}", setting.name())
+    }))
 }
 
 pub(crate) fn internal(cause: impl Display) -> PyErr {
@@ -28,23 +38,24 @@ pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> PyErr {
 
 pub(crate) fn of_key(error: impl Into<bkg::Error>) -> PyErr {
     let error = error.into();
-    let message = error.to_string();
-    match error {
-        bkg::Error::Mismatch => {
-            Mismatch::new_err("no match: the samples or the second secret are wrong")
-        }
-        bkg::Error::Refused(bkg::Refusal::Odd { samples }) => Refused::new_err((message, samples)),
-        bkg::Error::Refused(_) | bkg::Error::TooFewSamples { .. } => Refused::new_err(message),
-        bkg::Error::Template(_) | bkg::Error::FirstFormat => TemplateError::new_err(message),
-        bkg::Error::System(_) | bkg::Error::Cancelled => internal(message),
-        _ => input(message),
+    match error.reason() {
+        Some(reason) => Refused::new_err((error.to_string(), error.odd_samples().to_vec(), reason)),
+        None => of_code(error.code(), error),
     }
 }
 
 pub(crate) fn of_audit(error: impl Into<AuditError>) -> PyErr {
-    match error.into() {
-        refusal @ AuditError::Refused(_) => Refused::new_err(refusal.to_string()),
-        fault @ (AuditError::WrongPrediction { .. } | AuditError::Cancelled) => internal(fault),
-        other => input(other),
+    let error = error.into();
+    of_code(error.code(), error)
+}
+
+fn of_code(code: ErrorCode, cause: impl Display) -> PyErr {
+    match code {
+        ErrorCode::Mismatch => {
+            Mismatch::new_err("no match: the samples or the second secret are wrong")
+        }
+        ErrorCode::Template => TemplateError::new_err(cause.to_string()),
+        ErrorCode::Input => input(cause),
+        _ => internal(cause),
     }
 }

@@ -2,14 +2,15 @@
 
 use std::path::PathBuf;
 
-use bkg::{EnrollOptions, Key, RefreshOptions, Replacing, SecretKind};
+use bkg::{EnrollOptions, Key, RefreshOptions, Replacing, SecretKind, Takes};
 use bkg_core::BitString;
-use bkg_features::{FeatureColumns, FeatureSet};
+use bkg_io::FeatureColumns;
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
 use serde_json::json;
 
-use crate::errors::{TemplateError, at, input, of_key};
+use crate::errors::{at, input, of_key};
 use crate::samples::{Layout, PenSample};
 use crate::work::{released, watched};
 
@@ -29,41 +30,89 @@ impl Profile {
         released(py, || profile().map(Self).map_err(of_key))
     }
 
-    #[staticmethod]
-    fn of_template(py: Python<'_>, template: &[u8]) -> PyResult<Self> {
-        let found = released(py, || bkg::inspect(template).map_err(of_key))?;
-        let misfit = || {
-            TemplateError::new_err(format!(
-                "expected a lock's template, found a file of kind {:?}",
-                found.scheme
-            ))
-        };
-        found
-            .secret
-            .and(found.profile.clone())
-            .map(Self)
-            .ok_or_else(misfit)
-    }
-
     #[getter]
     fn takes(&self) -> &'static str {
-        match &self.0 {
-            bkg::Profile::Grid(profile)
-                if FeatureSet::of_tag(&profile.parameters().set).is_some() =>
-            {
-                "pen"
-            }
-            bkg::Profile::Grid(_) => "numbers",
-            bkg::Profile::Sample(_) => "bits",
+        match self.0.takes() {
+            Takes::Pen(_) => "pen",
+            Takes::Bits(_) => "bits",
+            _ => "numbers",
         }
     }
 
     #[getter]
-    fn columns(&self) -> Option<Vec<&str>> {
-        match &self.0 {
-            bkg::Profile::Grid(profile) => FeatureColumns::names_in(&profile.parameters().set),
-            bkg::Profile::Sample(_) => None,
-        }
+    fn columns(&self) -> Option<Vec<String>> {
+        let Takes::Features(numbers) = self.0.takes() else {
+            return None;
+        };
+        Some(
+            FeatureColumns::names_in(&numbers.set)?
+                .into_iter()
+                .map(Into::into)
+                .collect(),
+        )
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Template(bkg::Template);
+
+#[pymethods]
+impl Template {
+    #[new]
+    fn new(py: Python<'_>, stored: &[u8]) -> PyResult<Self> {
+        released(py, || {
+            bkg::Template::from_bytes(stored).map(Self).map_err(of_key)
+        })
+    }
+
+    #[getter]
+    fn profile(&self) -> Profile {
+        Profile(self.0.profile().clone())
+    }
+
+    /// The key, and the share of the budget that was used.
+    fn open<'py>(
+        &self,
+        py: Python<'py>,
+        samples: Samples<'_>,
+        secret: &Secret,
+        threads: usize,
+    ) -> PyResult<(Bound<'py, PyBytes>, f64)> {
+        let (template, samples, secret) = (self.0.clone(), own(&samples), secret.0.clone());
+        let opened = watched(py, None, move |watch| {
+            template
+                .open(&samples, &secret, threads, |_| watch.is_cancelled())
+                .map_err(of_key)
+        })?;
+        Ok((
+            PyBytes::new(py, opened.key.expose_secret()),
+            opened.budget_used,
+        ))
+    }
+
+    fn refresh<'py>(
+        &self,
+        py: Python<'py>,
+        samples: Samples<'_>,
+        secret: &Secret,
+        follow: Option<bool>,
+        new_secret: Option<&Secret>,
+        cost: Option<(u32, u32)>,
+    ) -> PyResult<(Bound<'py, PyBytes>, Vec<u8>)> {
+        let (template, samples, secret) = (self.0.clone(), own(&samples), secret.0.clone());
+        let options = RefreshOptions::default()
+            .following(follow)
+            .password_cost(cost);
+        let options = options.new_secret(new_secret.map(|new| new.0.clone()));
+        let refreshed = watched(py, None, move |watch| {
+            template
+                .refresh(&samples, &secret, &options, |_| watch.is_cancelled())
+                .map_err(of_key)
+        })?;
+        Ok((
+            PyBytes::new(py, refreshed.key.expose_secret()),
+            refreshed.template,
+        ))
     }
 }
 
@@ -91,20 +140,23 @@ impl Sample {
     }
 
     #[staticmethod]
-    fn numbers(values: Vec<f64>) -> PyResult<Self> {
-        bkg::Sample::embedding(values).map(Self).map_err(of_key)
+    fn numbers(values: PyReadonlyArray1<'_, f64>) -> PyResult<Self> {
+        bkg::Sample::embedding(values.as_slice()?)
+            .map(Self)
+            .map_err(of_key)
     }
 
     #[staticmethod]
-    fn bits(bits: Vec<bool>, valid: Option<Vec<bool>>) -> PyResult<Self> {
-        let bits = BitString::from_bits(&bits).map_err(of_key)?;
-        let masked = match valid {
-            Some(valid) => BitString::from_bits(&valid)
-                .and_then(|mask| bits.with_mask(&mask))
-                .map_err(of_key)?,
-            None => bits,
-        };
-        Ok(Self(masked.into()))
+    fn bits(
+        bits: PyReadonlyArray1<'_, bool>,
+        valid: Option<PyReadonlyArray1<'_, bool>>,
+    ) -> PyResult<Self> {
+        let mut bits = BitString::from_bits(bits.as_slice()?).map_err(of_key)?;
+        if let Some(valid) = valid {
+            let mask = BitString::from_bits(valid.as_slice()?).map_err(of_key)?;
+            bits = bits.with_mask(&mask).map_err(of_key)?;
+        }
+        Ok(Self(bits.into()))
     }
 }
 
@@ -214,52 +266,6 @@ pub(crate) fn enroll<'py>(
 }
 
 #[pyfunction]
-pub(crate) fn key_gen<'py>(
-    py: Python<'py>,
-    template: Vec<u8>,
-    samples: Samples<'_>,
-    secret: &Secret,
-    threads: usize,
-) -> PyResult<Bound<'py, PyBytes>> {
-    let (samples, secret) = (own(&samples), secret.0.clone());
-    let opened = watched(py, None, move |watch| {
-        bkg::key_gen_on(threads, &template, &samples, &secret, |_| {
-            watch.is_cancelled()
-        })
-        .map_err(of_key)
-    })?;
-    Ok(PyBytes::new(py, opened.key.expose_secret()))
-}
-
-#[pyfunction]
-pub(crate) fn refresh<'py>(
-    py: Python<'py>,
-    template: Vec<u8>,
-    samples: Samples<'_>,
-    secret: &Secret,
-    follow: bool,
-    new_secret: Option<&Secret>,
-) -> PyResult<(Bound<'py, PyBytes>, Vec<u8>)> {
-    let (samples, secret, mut options) = (
-        own(&samples),
-        secret.0.clone(),
-        RefreshOptions::default().following(follow),
-    );
-    if let Some(new) = new_secret {
-        options = options.new_secret(new.0.clone());
-    }
-    let refreshed = watched(py, None, move |watch| {
-        options
-            .refresh_until(&template, &samples, &secret, |_| watch.is_cancelled())
-            .map_err(of_key)
-    })?;
-    Ok((
-        PyBytes::new(py, refreshed.key.expose_secret()),
-        refreshed.template,
-    ))
-}
-
-#[pyfunction]
 pub(crate) fn store(
     py: Python<'_>,
     path: PathBuf,
@@ -305,13 +311,10 @@ pub(crate) fn inspect(py: Python<'_>, stored: &[u8]) -> PyResult<Inspection> {
     let found = released(py, || bkg::inspect(stored).map_err(of_key))?;
     let secret = found.secret.map(|kind| match kind {
         SecretKind::None => "none",
-        SecretKind::DeviceKey => "device_key",
         SecretKind::Password(_) => "password",
+        _ => "device_key",
     });
-    let provenance = found.profile.as_ref().map(bkg::Profile::provenance).map(|own| {
-        json!({"source": own.source, "subjects": own.subjects, "enrolment_samples": own.enrolment_samples, "frr": own.frr, "checked": own.checked})
-    });
-    let provenance = json!(provenance).to_string();
+    let provenance = json!(found.profile.as_ref().map(bkg::Profile::provenance)).to_string();
     Ok((
         found.scheme,
         secret,

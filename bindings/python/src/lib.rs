@@ -5,6 +5,7 @@ mod corpus;
 mod errors;
 mod keys;
 mod measures;
+mod pickling;
 mod report;
 mod rows;
 mod samples;
@@ -19,8 +20,8 @@ mod _native {
     use crate::corpus::Corpus;
     #[pymodule_export]
     use crate::keys::{
-        Profile, Sample, Secret, derive, doubts, enroll, guessing_time, inspect, key_from, key_gen,
-        recovery_code, refresh, store,
+        Profile, Sample, Secret, Template, derive, doubts, enroll, guessing_time, inspect,
+        key_from, recovery_code, store,
     };
     #[pymodule_export]
     use crate::measures::{

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::errors::{at, input, internal};
+use crate::pickling::{dumped, loaded};
 use crate::work::released;
 
 /// Any report, as JSON and as a document.
@@ -27,13 +28,12 @@ impl Report {
 #[pymethods]
 impl Report {
     #[new]
-    fn unpickled(pickled: &[u8]) -> PyResult<Self> {
-        postcard::from_bytes(pickled)
-            .map_err(|_| input("this report was pickled by another release"))
+    fn unpickled(py: Python<'_>, pickled: &[u8]) -> PyResult<Self> {
+        loaded(py, pickled)
     }
 
-    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
-        Ok((postcard::to_allocvec(self).map_err(internal)?,))
+    fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>,)> {
+        dumped(py, self)
     }
 
     fn text(&self, py: Python<'_>, detail: bool) -> PyResult<String> {

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::convert::Infallible;
 
 use bkg_audit::{Numeric, Samples};
-use bkg_core::{BitString, FeatureVector, Subject};
-use bkg_features::FeatureSet;
+use bkg_core::Subject;
+use bkg_features::{FeatureSet, Sample};
 use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
@@ -15,35 +15,20 @@ use crate::errors::of_audit;
 #[derive(Clone)]
 pub(crate) struct Row {
     index: Option<usize>,
-    reading: Reading,
-}
-
-#[derive(Clone)]
-enum Reading {
-    Features(FeatureVector),
-    Bits(BitString),
+    reading: Sample,
 }
 
 impl Numeric for Row {
     fn numbers(&self) -> Vec<f64> {
-        match &self.reading {
-            Reading::Features(own) => own.numbers(),
-            Reading::Bits(own) => own.numbers(),
-        }
+        self.reading.numbers()
     }
 
     fn coordinates(&self) -> Vec<f64> {
-        match &self.reading {
-            Reading::Features(own) => own.coordinates(),
-            Reading::Bits(own) => own.coordinates(),
-        }
+        self.reading.coordinates()
     }
 
     fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
-        let reading = match &self.reading {
-            Reading::Features(own) => Reading::Features(own.moved_to(coordinates)?),
-            Reading::Bits(own) => Reading::Bits(own.moved_to(coordinates)?),
-        };
+        let reading = self.reading.moved_to(coordinates)?;
         Some(Self {
             index: None,
             reading,
@@ -68,8 +53,8 @@ fn readings<'py>(py: Python<'py>, rows: &[&Row]) -> PyResult<Bound<'py, PyAny>> 
     let (mut numbers, mut bits) = (Vec::new(), Vec::new());
     for row in rows {
         match &row.reading {
-            Reading::Features(own) => numbers.extend_from_slice(own.values()),
-            Reading::Bits(own) => bits.extend(own.bits()),
+            Sample::Bits(own) => bits.extend(own.bits()),
+            other => numbers.extend(other.numbers()),
         }
     }
     match bits.is_empty() {
@@ -97,19 +82,14 @@ impl Rows {
     /// Pen samples are measured with `set`.
     pub(crate) fn of(samples: &Samples, set: FeatureSet) -> PyResult<Self> {
         let subjects = match samples {
-            Samples::Bits(subjects) => numbered(subjects, Reading::Bits),
-            _ => {
-                let subjects = samples.measured(|pen| set.bare_reading(pen));
-                numbered(&subjects.map_err(of_audit)?, Reading::Features)
-            }
+            Samples::Bits(subjects) => numbered(subjects),
+            _ => numbered(&samples.feature_vectors(set).map_err(of_audit)?),
         };
         Ok(Self { subjects })
     }
 
     fn all(&self) -> impl Iterator<Item = &Row> {
-        self.subjects
-            .iter()
-            .flat_map(|subject| subject.genuine.iter().chain(&subject.forgeries))
+        self.subjects.iter().flat_map(Subject::all)
     }
 }
 
@@ -123,7 +103,7 @@ impl Rows {
     fn masks<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let mut valid = Vec::new();
         for row in self.all() {
-            let Reading::Bits(code) = &row.reading else {
+            let Sample::Bits(code) = &row.reading else {
                 return Ok(None);
             };
             valid.extend((0..code.bit_len()).map(|bit| code.is_valid(bit)));
@@ -140,12 +120,12 @@ impl Rows {
     }
 }
 
-fn numbered<R: Clone>(subjects: &[Subject<R>], kind: fn(R) -> Reading) -> Vec<Subject<Row>> {
+fn numbered<R: Clone + Into<Sample>>(subjects: &[Subject<R>]) -> Vec<Subject<Row>> {
     let indices = RefCell::new(0..);
     let row = |reading: &R| {
         Ok::<_, Infallible>(Row {
             index: indices.borrow_mut().next(),
-            reading: kind(reading.clone()),
+            reading: reading.clone().into(),
         })
     };
     subjects

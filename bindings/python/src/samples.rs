@@ -5,9 +5,11 @@ use std::str::FromStr;
 
 use bkg_core::Rings;
 use bkg_features::FeatureSet;
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use crate::errors::input;
+use crate::pickling::{dumped, loaded};
 use crate::work::released;
 
 #[pyclass(frozen)]
@@ -50,11 +52,43 @@ impl Layout {
     }
 }
 
-#[pyclass(frozen)]
+#[pyclass(frozen, module = "bkg._native")]
 pub(crate) struct PenSample(pub(crate) bkg::PenSample);
 
 #[pymethods]
 impl PenSample {
+    #[new]
+    fn new(py: Python<'_>, pickled: &[u8]) -> PyResult<Self> {
+        loaded(py, pickled).map(Self)
+    }
+
+    fn __getnewargs__(&self, py: Python<'_>) -> PyResult<(Vec<u8>,)> {
+        dumped(py, &self.0)
+    }
+
+    /// Each stroke has a row for each point.
+    #[staticmethod]
+    fn of_rows(
+        strokes: Vec<PyReadonlyArray2<'_, f64>>,
+        are_numbered: bool,
+        names: Vec<String>,
+        layout: &Layout,
+    ) -> PyResult<Self> {
+        let width = strokes.first().map_or(0, |first| first.shape()[1]);
+        if strokes.iter().any(|stroke| stroke.shape()[1] != width) {
+            return Err(input("the strokes differ in their columns"));
+        }
+        let strokes = strokes
+            .iter()
+            .map(|own| own.as_slice())
+            .collect::<Result<Vec<_>, _>>()?;
+        layout
+            .0
+            .sample_of_rows(&strokes, are_numbered, width, &names)
+            .map(Self)
+            .map_err(input)
+    }
+
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, layout: &Layout) -> PyResult<Self> {
         released(py, || layout.0.read_sample(path).map(Self).map_err(input))

@@ -102,3 +102,20 @@ def test_handwriting_in_memory_has_the_features_of_its_file(command):
     in_memory = bkg.Corpus.from_pen_samples(paths, ["a", "a", "b", "b"]).to_arrays()
     on_disk = bkg.Corpus.read("pens").to_arrays()
     np.testing.assert_array_equal(in_memory.readings, on_disk.readings[~on_disk.forged])
+
+
+@pytest.mark.parametrize("kind", ["pen", "iris", "numbers"])
+def test_a_pickled_corpus_is_the_same(kind):
+    if kind == "numbers":
+        corpus = bkg.Corpus.from_arrays(*people())
+    else:
+        corpus = bkg.Corpus.simulate(kind, subjects=3, samples=3)
+    again = pickle.loads(pickle.dumps(corpus))
+    assert (repr(again), again.semantics) == (repr(corpus), corpus.semantics)
+    for name, array in vars(corpus.to_arrays()).items():
+        assert np.array_equal(vars(again.to_arrays())[name], array)
+
+
+def test_a_message_names_the_keyword_that_mends_it():
+    with pytest.raises(bkg.InputError, match='pass rate=HZ, or time_unit="ms"'):
+        bkg.PenSample([(n % 7, n % 5, n) for n in range(50)])

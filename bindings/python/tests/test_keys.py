@@ -1,5 +1,6 @@
 import pathlib
 import pickle
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -126,15 +127,36 @@ def test_a_refusal_says_which_samples_are_odd(enrolled, profile):
 
 
 def test_a_change_of_secret_moves_nothing_unless_asked(enrolled, monkeypatch):
+    """The rule is tested in Rust. Where a template lies is secret."""
     own, readings = enrolled
-    follows, refresh = [], bkg._native.refresh
+    follows, refresh = [], bkg._native.Template.refresh
     monkeypatch.setattr(
-        bkg._native, "refresh", lambda *a: follows.append(a[3]) or refresh(*a)
+        bkg._native.Template, "refresh", lambda *a: follows.append(a[3]) or refresh(*a)
     )
-    new = {"new_device_key": DEVICE[::-1]}
-    for options in ({}, new, {**new, "follow": True}, {"follow": False}):
+    for options in ({}, {"follow": True}, {"follow": False}):
         bkg.refresh(own.template, readings[:4], device_key=DEVICE, **options)
-    assert follows == [True, False, True, False]
+    assert follows == [None, True, False]
+
+
+def test_faults_and_the_budget_are_told_as_in_javascript(enrolled):
+    own, readings = enrolled
+    opened = bkg.open_template(own.template, readings[4], device_key=DEVICE)
+    assert opened.key == own.key and 0 < opened.budget_used < 1
+    with pytest.raises(bkg.InputError):
+        bkg.key_gen(own.template, [], device_key=DEVICE)
+    lines = [np.arange(160).reshape(80, 2) * slope for slope in (1, 2, 3)]
+    for samples, reason in ((lines, "simple-figure"), ([], "too-few-samples")):
+        with pytest.raises(bkg.Refused) as raised, warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            bkg.enroll(samples, device_key=DEVICE)
+        assert pickle.loads(pickle.dumps(raised.value)).reason == reason
+
+
+def test_a_pickled_sample_still_opens_a_template_of_format_1():
+    golden = ROOT / "crates/bkg-cli/tests/command/golden"
+    sample = pickle.loads(pickle.dumps(bkg.PenSample(golden / "simulated-pad.json")))
+    key = bkg.key_gen(golden / "pad.bkg", sample, no_secret=True)
+    assert key.hex().startswith("a88d8a52dd7760fd")
 
 
 def test_a_password_has_a_cost_and_is_text():

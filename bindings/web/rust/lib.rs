@@ -3,7 +3,7 @@
 //! A failure is thrown as the JSON of its kind, message, reason and odd samples. Each call has a worker of its own,
 //! so nothing here is freed.
 
-use bkg::{EnrollOptions, Error, Key, Point, Profile, RefreshOptions, Refusal, SecretKind};
+use bkg::{EnrollOptions, Error, Key, Point, Profile, RefreshOptions, SecretKind, Template};
 use js_sys::Function;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
@@ -17,27 +17,25 @@ impl Sample {
         bkg::Sample::parse(name, text).map(Self).map_err(thrown)
     }
 
-    /// `json` has strokes of points, each of x, y, t, pressure, azimuth and altitude, or nulls for those that it lacks.
-    pub fn strokes(json: &str) -> Result<Sample, String> {
-        type Fields = (f64, f64, Option<f64>, Option<f64>, Option<f64>, Option<f64>);
-        let malformed = |_| {
-            thrown(Error::Sample(
-                "a point needs numbers for x and y; put even one sample in an array".into(),
-            ))
+    /// Each point has six `fields`, with NaN for those that it lacks. The strokes have these `lengths`.
+    pub fn strokes(fields: &[f64], lengths: &[u32]) -> Result<Sample, String> {
+        let point = |&[x, y, t, pressure, azimuth, altitude]: &[f64; 6]| {
+            let [t, pressure, azimuth, altitude] =
+                [t, pressure, azimuth, altitude].map(|own| (!own.is_nan()).then_some(own));
+            Point {
+                x,
+                y,
+                t,
+                pressure,
+                azimuth,
+                altitude,
+            }
         };
-        let strokes: Vec<Vec<Fields>> = serde_json::from_str(json).map_err(malformed)?;
-        let point = |(x, y, t, pressure, azimuth, altitude)| Point {
-            x,
-            y,
-            t,
-            pressure,
-            azimuth,
-            altitude,
-        };
-        let strokes = strokes
-            .into_iter()
-            .map(|stroke| stroke.into_iter().map(point));
-        bkg::Sample::pen(strokes).map(Self).map_err(thrown)
+        let mut points = fields.as_chunks().0.iter().map(point);
+        let stroke = |&len: &u32| Vec::from_iter(points.by_ref().take(len as usize));
+        bkg::Sample::pen(lengths.iter().map(stroke))
+            .map(Self)
+            .map_err(thrown)
     }
 
     pub fn embedding(values: Vec<f64>) -> Result<Sample, String> {
@@ -149,16 +147,18 @@ pub fn refresh(
     template: &[u8],
     samples: Vec<Sample>,
     secret: &Secret,
-    follow: bool,
+    follow: Option<bool>,
     new_secret: Option<Secret>,
+    cost: Option<Vec<u32>>,
     progress: &Function,
 ) -> Result<Outcome, String> {
-    let mut options = RefreshOptions::default().following(follow);
-    if let Some(Secret(new)) = new_secret {
-        options = options.new_secret(new);
-    }
-    let refreshed = options
-        .refresh_until(template, &own(samples), &secret.0, reporting(progress))
+    let options = RefreshOptions::default()
+        .following(follow)
+        .new_secret(new_secret.map(|new| new.0))
+        .password_cost(cost.and_then(|cost| Some((*cost.first()?, *cost.get(1)?))));
+    let template = Template::from_bytes(template).map_err(thrown)?;
+    let refreshed = template
+        .refresh(&own(samples), &secret.0, &options, reporting(progress))
         .map_err(thrown)?;
     Ok(outcome(
         &refreshed.key,
@@ -172,8 +172,8 @@ pub fn inspect(stored: &[u8]) -> Result<String, String> {
     let found = bkg::inspect(stored).map_err(thrown)?;
     let secret = found.secret.map(|kind| match kind {
         SecretKind::None => "none",
-        SecretKind::DeviceKey => "deviceKey",
         SecretKind::Password(_) => "password",
+        _ => "deviceKey",
     });
     Ok(json!({"scheme": found.scheme, "secret": secret, "holds": found.holds, "givesAway": found.gives_away}).to_string())
 }
@@ -216,31 +216,14 @@ fn reporting(progress: &Function) -> impl Fn(f64) -> bool {
 }
 
 fn thrown(error: Error) -> String {
-    let (kind, reason) = match &error {
-        Error::Mismatch => ("mismatch", ""),
-        Error::TooFewSamples { needed: 1, .. } => ("input", ""),
-        Error::TooFewSamples { .. } => ("refused", "too-few-samples"),
-        Error::Refused(Refusal::SimpleFigure) => ("refused", "simple-figure"),
-        Error::Refused(Refusal::Unusual { .. }) => ("refused", "unusual"),
-        Error::Refused(Refusal::Typical { .. }) => ("refused", "typical"),
-        Error::Refused(Refusal::Inconsistent { .. } | Refusal::Odd { .. }) => {
-            ("refused", "inconsistent")
-        }
-        Error::Refused(Refusal::OnePlace) => ("refused", "one-place"),
-        Error::Refused(Refusal::Masked) => ("refused", "masked"),
-        Error::Refused(Refusal::Patterned) => ("refused", "patterned"),
-        Error::Refused(_) => ("refused", "other"),
-        Error::Template(_) | Error::FirstFormat => ("template", ""),
-        Error::System(_) | Error::Cancelled => ("system", ""),
-        _ => ("input", ""),
-    };
     let message = match &error {
         Error::Refused(refusal) => refusal.to_string(),
         other => other.to_string(),
     };
-    let odd = match error {
-        Error::Refused(Refusal::Odd { samples }) => samples,
-        _ => Vec::new(),
-    };
-    json!({"kind": kind, "message": message, "reason": reason, "odd": odd}).to_string()
+    // The package states no layout.
+    let message = bkg::respelt(&message, |setting, value| {
+        let option = setting.name().replace('_', "-");
+        format!("the command's --{option} {}", value.unwrap_or("option"))
+    });
+    json!({"kind": error.code(), "message": message, "reason": error.reason(), "odd": error.odd_samples()}).to_string()
 }

@@ -119,9 +119,7 @@ export async function refresh(
   const attempt = attemptOf(samples, options, ["follow", "newSecret", "passwordCost"]);
   checkNames(options.newSecret, SECRETS);
   const newSecret = options.newSecret === undefined ? undefined : wireSecret(options.newSecret);
-  const cost = wireCost(options.passwordCost);
-  (newSecret ?? attempt.secret).cost = cost;
-  const changes = { follow: options.follow ?? !(newSecret || cost), newSecret };
+  const changes = { follow: options.follow, newSecret, cost: wireCost(options.passwordCost) };
   return run({ call: "refresh", ...attempt, ...changes, template: bytesOf(template, "template") }, options);
 }
 

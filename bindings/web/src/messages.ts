@@ -2,7 +2,7 @@
 
 export type WireSample =
   | { kind: "file"; name: string; text: string }
-  | { kind: "strokes"; json: string }
+  | { kind: "strokes"; fields: Float64Array; lengths: Uint32Array }
   | { kind: "embedding"; values: Float64Array }
   | { kind: "bits"; bytes: Uint8Array; mask?: Uint8Array };
 
@@ -27,7 +27,7 @@ export interface Attempt {
 export type Job =
   | ({ call: "enroll"; profile?: Uint8Array; key?: Uint8Array } & Attempt)
   | ({ call: "keyGen"; template: Uint8Array } & Attempt)
-  | ({ call: "refresh"; template: Uint8Array; follow: boolean; newSecret?: WireSecret } & Attempt)
+  | ({ call: "refresh"; template: Uint8Array; follow?: boolean; newSecret?: WireSecret; cost?: PasswordCost } & Attempt)
   | { call: "inspect"; stored: Uint8Array }
   | { call: "recoveryCode"; key: Uint8Array }
   | { call: "keyFrom"; code: string }

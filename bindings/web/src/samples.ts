@@ -64,9 +64,11 @@ function wireSample(sample: unknown): WireSample | undefined {
     return { kind: "file", name: "signature_pad.json", text: JSON.stringify(sample) };
   }
   if (Array.isArray(sample) && sample.every(Array.isArray)) {
-    const strokes = sample.map((stroke) => stroke.map(fieldsOf));
-    const isValid = strokes.flat(2).every((field) => field === null || Number.isFinite(field));
-    return isValid ? { kind: "strokes", json: JSON.stringify(strokes) } : undefined;
+    const fields = sample.flatMap((stroke) => Array.from(stroke, fieldsOf).flat());
+    // Only x and y are needed.
+    if (!fields.every((field, index) => Number.isFinite(field) || (field === null && index % 6 > 1))) return undefined;
+    const lengths = Uint32Array.from(sample, (stroke) => stroke.length);
+    return { kind: "strokes", fields: Float64Array.from(fields, (field) => Number(field ?? Number.NaN)), lengths };
   }
   if (has(sample, "bits")) {
     const mask = has(sample, "mask") && sample.mask !== undefined ? bytesOf(sample.mask, "mask") : undefined;

@@ -36,7 +36,8 @@ function perform(job: Job): unknown {
     outcome = wasm_bindgen.key_gen(job.template, samples, secret, progress);
   } else {
     const newSecret = job.newSecret && secretOf(job.newSecret);
-    outcome = wasm_bindgen.refresh(job.template, samples, secret, job.follow, newSecret, progress);
+    const cost = job.cost && Uint32Array.of(job.cost.memoryMib, job.cost.passes);
+    outcome = wasm_bindgen.refresh(job.template, samples, secret, job.follow, newSecret, cost, progress);
   }
   const { key, template, rest } = outcome;
   return { key, ...(template && { template }), ...JSON.parse(rest) };
@@ -46,7 +47,7 @@ function sampleOf(sample: WireSample, index: number): wasm_bindgen.Sample {
   const { Sample } = wasm_bindgen;
   try {
     if (sample.kind === "file") return Sample.file(sample.name, sample.text);
-    if (sample.kind === "strokes") return Sample.strokes(sample.json);
+    if (sample.kind === "strokes") return Sample.strokes(sample.fields, sample.lengths);
     if (sample.kind === "embedding") return Sample.embedding(sample.values);
     return Sample.bits(sample.bytes, sample.mask);
   } catch (thrown) {

@@ -1,7 +1,7 @@
 //! Measures what the keys of a biometric key generator are worth to an attacker who holds the
 //! template and knows the population.
 //!
-//! [`Corpus::audit`] with [`AuditOptions`] runs the built-in schemes, and [`Audit`] runs yours. Both give error rates,
+//! [`AuditOptions::audit`] runs the built-in schemes, and [`Audit`] runs yours. Both give error rates,
 //! each subject's guessing cost, and a verdict on each of Ballard, Kamara and Reiter's three
 //! requirements.
 //!
@@ -35,28 +35,31 @@ mod report;
 mod referee;
 
 mod built_in;
+mod study;
+
+mod options;
 
 pub use attack::privacy::{Exposed, Inference, Privacy, PrivacyAttack};
 pub use attack::{
-    Adversary, Attack, Clues, Guesses, InTurn, KeyRandomness, LockerSearch, Prediction, Predictor,
-    Pricer, RefereePricing, inapplicable,
+    Adversary, Attack, BestFirst, Clues, Forge, Forger, ForgerySearch, Guesses, InTurn,
+    KeyRandomness, LockerSearch, Practice, Prediction, Predictor, Pricer, RefereePricing, Screen,
+    Skilled, Standardiser, inapplicable,
 };
-pub use bkg_core::Profile;
+pub use bkg::{CalibrationOptions, Profile};
+pub use bkg_core::{Progress, Step, quiet};
 pub use bkg_corpus::{
     Corpus, CorpusError, CorpusSummary, Layout, LeftOut, Numeric, Samples, Seed, Simulation,
     simulate_iris, simulate_pen,
 };
 pub use bkg_report::Document;
-pub use built_in::{
-    AuditOptions, CalibrationOptions, Figures, Fusion, HashSize, SemanticStudy, StudyOptions,
-    StudyReport, SweepPoint, scheme_names,
-};
+pub use options::{AuditOptions, scheme_names};
 pub use protocol::{
-    AuditError, Auditable, EnrollFrom, Enrolled, Member, Population, Progress, Protocol, Step,
-    Within, quiet,
+    AuditError, Auditable, EnrollFrom, Enrolled, Member, Population, Protocol, Within,
 };
 pub use referee::{Audit, GuessReport, KeyTrial, KeyTrials, TargetCost, TrialKind};
 pub use report::{
     Attacked, AuditReport, Cost, ErrorRates, Failures, Finding, LinkReport, PasswordGain,
     PrivacyResult, RatesReport, Requirements, SchemeReport, TrialCounts, Verdict, describe_corpus,
 };
+
+pub use study::{Figures, Fusion, HashSize, SemanticStudy, StudyOptions, StudyReport, SweepPoint};

@@ -64,7 +64,7 @@ fn the_biometric_hash_has_the_same_rates_and_gd_u_either_way() {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, table).unwrap();
 
-    let external = KeyTrials::read(&file, &[])
+    let external = KeyTrials::read(&file, &bkg_audit::Layout::default())
         .unwrap()
         .audit(&Protocol::default(), &quiet)
         .unwrap();
@@ -72,7 +72,7 @@ fn the_biometric_hash_has_the_same_rates_and_gd_u_either_way() {
         schemes: vec!["biometric-hash".into()],
         ..AuditOptions::default()
     };
-    let built_in = corpus.audit(&options, &quiet).unwrap();
+    let built_in = options.audit(&corpus, &quiet).unwrap();
     let [a, b] =
         [&external, &built_in].map(|report| serde_json::to_value(&report.schemes[0]).unwrap());
     for figure in [

@@ -4,8 +4,9 @@
 use std::ops::ControlFlow;
 
 use bkg_audit::*;
+use bkg_core::templates::GridProfile;
 use bkg_core::*;
-use bkg_features::FeatureSet;
+use bkg_features::{FeatureSet, Views};
 use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Refresh, Secret};
 use serde::{Deserialize, Serialize};
 
@@ -30,8 +31,8 @@ fn audit(schemes: &[&str], probes: usize) -> Vec<SchemeReport> {
         },
         ..AuditOptions::default()
     };
-    pens(1)
-        .audit(&options, &|_| ControlFlow::Continue(()))
+    options
+        .audit(&pens(1), &|_| ControlFlow::Continue(()))
         .unwrap()
         .schemes
 }
@@ -54,12 +55,13 @@ fn a_subject_with_an_odd_sample_is_enrolled_without_it() {
     let mut subjects = pens(1)
         .samples(None)
         .unwrap()
-        .feature_vectors(FeatureSet::Motion)
+        .measured(|pen| FeatureSet::Motion.reading(pen))
         .unwrap()[..4]
         .to_vec();
     subjects[0].genuine[2] = subjects[0].genuine[2]
         .sibling(vec![0.0; subjects[0].genuine[2].values().len()])
-        .unwrap();
+        .unwrap()
+        .into();
     let lock = GridLock::pen()
         .unwrap()
         .with_secret(Secret::device_key(&[0; 32]));
@@ -125,7 +127,7 @@ impl Template for Both {
 }
 
 impl Scheme for Refreshed {
-    type Reading = FeatureVector;
+    type Reading = Views;
     type Template = Both;
     type Key = Key;
 }
@@ -133,7 +135,7 @@ impl Scheme for Refreshed {
 impl Enroll for Refreshed {
     fn enroll<R: CryptoRng + ?Sized>(
         &self,
-        readings: &[FeatureVector],
+        readings: &[Views],
         rng: &mut R,
     ) -> Result<Enrollment<Both, Key>, EnrollError> {
         let Enrollment { template, key } = self.0.enroll(readings, rng)?;
@@ -164,7 +166,7 @@ impl Enroll for Refreshed {
 }
 
 impl KeyGen for Refreshed {
-    fn key_gen(&self, reading: &FeatureVector, both: &Both) -> Result<Key, KeyGenError> {
+    fn key_gen(&self, reading: &Views, both: &Both) -> Result<Key, KeyGenError> {
         self.0
             .key_gen(reading, &GridTemplate::from_bytes(&both.new)?)
     }
@@ -176,7 +178,7 @@ fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
         pens(seed)
             .samples(None)
             .unwrap()
-            .feature_vectors(FeatureSet::Motion)
+            .measured(|pen| FeatureSet::Motion.reading(pen))
             .unwrap()
     });
     let settings = GridSettings {
@@ -225,8 +227,8 @@ fn the_grid_lock_at_one_of_several_targets_is_the_lock_at_that_target_alone() {
             },
             ..AuditOptions::default()
         };
-        let last = pens(1)
-            .audit(&options, &quiet)
+        let last = options
+            .audit(&pens(1), &quiet)
             .unwrap()
             .schemes
             .pop()

@@ -4,7 +4,6 @@
 use std::path::PathBuf;
 
 use bkg_audit::{Corpus, Samples};
-use bkg_core::LockProfile;
 use bkg_schemes::{Calibrate, SampleSettings};
 
 #[test]
@@ -27,7 +26,7 @@ fn avoiding_correlated_bits_makes_subsets_dearer() {
             .unwrap();
         let (bits, strength) = (
             lock.profile().parameters().groups.len(),
-            lock.profile().provenance().checked.unwrap(),
+            lock.profile().provenance.checked.unwrap(),
         );
         println!("avoiding: {avoid_correlated_bits}, subsets of {bits} bits, {strength:?}");
         strength.median_bits

@@ -90,7 +90,7 @@ fn from_hex(text: &str, file: &Path) -> Option<Zeroizing<[u8; KEY_LEN]>> {
     digits.retain(|own| !own.is_whitespace() && own != '-');
     hex::decode_to_slice(&*digits, &mut *key).ok()?;
     if key.iter().collect::<HashSet<_>>().len() < KEY_LEN / 2 {
-        crate::tell(format_args!(
+        crate::messages::tell(format_args!(
             "{}: this key does not look random, and is worth nothing unless it is.",
             file.display()
         ));

@@ -77,7 +77,7 @@ impl LayoutOptions {
             sources.resize(samples.len(), file);
         }
         for (index, doubt) in bkg::doubts(&samples) {
-            crate::tell(format_args!(
+            crate::messages::tell(format_args!(
                 "{}: sample {} {doubt}.",
                 sources[index].display(),
                 index + 1

@@ -5,17 +5,18 @@ mod inputs;
 mod key_tables;
 mod key_text;
 mod layout;
+mod messages;
 mod output;
 mod progress;
 mod secret_source;
+mod set_names;
 mod source;
 mod storage;
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
-use bkg::Error;
-use bkg_audit::AuditError;
+use bkg::{Error, ErrorCode};
 use clap::Parser;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
@@ -46,15 +47,10 @@ fn main() -> ExitCode {
     if error.downcast_ref().is_some_and(closed) {
         return ExitCode::SUCCESS;
     }
-    tell(format_args!("bkg: {error:#}"));
+    messages::tell(format_args!("bkg: {error:#}"));
     let declined = matches!(
-        error.downcast_ref(),
-        Some(Error::Mismatch | Error::Refused(_) | Error::TooFewSamples { .. })
-    ) || matches!(error.downcast_ref(), Some(AuditError::Refused(_)));
+        error.downcast_ref().map(Error::code),
+        Some(ErrorCode::Mismatch | ErrorCode::Refused)
+    );
     ExitCode::from(if declined { 1 } else { 2 })
-}
-
-/// Writes a line to stderr. If that is closed, there is nobody to tell.
-fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
 }

@@ -119,7 +119,7 @@ impl CheckedOutput<'_> {
             let plots = document
                 .write_figures(folder)
                 .with_context(|| folder.display().to_string())?;
-            crate::tell(format_args!(
+            crate::messages::tell(format_args!(
                 "Plots written to {}: {}.",
                 folder.display(),
                 plots.len()

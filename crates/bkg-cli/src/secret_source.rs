@@ -61,7 +61,7 @@ pub(crate) struct Cost {
     /// The memory and passes of the password's hash, Argon2id. Only a new enrolment can lower a
     /// template's [default: 64,3]
     #[arg(long, value_name = "MIB,PASSES", value_parser = parse_cost)]
-    password_cost: Option<(u32, u32)>,
+    pub(crate) password_cost: Option<(u32, u32)>,
 }
 
 impl Cost {

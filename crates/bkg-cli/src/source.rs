@@ -25,7 +25,7 @@ impl Source {
     }
 
     pub(crate) fn read_keys(&self, path: &Path) -> anyhow::Result<KeyTrials> {
-        let mut trials = KeyTrials::read_with(path, &self.files.layout())?;
+        let mut trials = KeyTrials::read(path, &self.files.layout())?;
         if self.simulated {
             trials.mark_simulated();
         }

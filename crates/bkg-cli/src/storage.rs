@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 use bkg::{Profile, Replacing};
-use bkg_core::MAX_TEMPLATE_BYTES;
+use bkg_core::templates::MAX_TEMPLATE_BYTES;
 use same_file::Handle;
 
 use crate::inputs::Inputs;

@@ -1,6 +1,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
+use serde::{Deserialize, Serialize};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use crate::{ReadingError, Rings};
@@ -9,7 +10,8 @@ use crate::{ReadingError, Rings};
 ///
 /// Bit 0 is the most significant bit of the first byte. Contents are wiped on drop and never
 /// printed.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Stored", into = "Stored")]
 pub struct BitString {
     len: usize,
     /// The unused bits of the last byte are zero, here and in the mask.
@@ -17,11 +19,30 @@ pub struct BitString {
     mask: Option<Zeroizing<Vec<u8>>>,
 }
 
+/// The length in bits, the bytes and the mask.
+type Stored = (usize, Vec<u8>, Option<Vec<u8>>);
+
+impl TryFrom<Stored> for BitString {
+    type Error = ReadingError;
+
+    fn try_from((len, bytes, mask): Stored) -> Result<Self, ReadingError> {
+        let cut = |bytes: Vec<u8>| Self::from_bytes(&Zeroizing::new(bytes))?.truncated(len);
+        mask.into_iter()
+            .try_fold(cut(bytes)?, |bits, mask| bits.with_mask(&cut(mask)?))
+    }
+}
+
+impl From<BitString> for Stored {
+    fn from(bits: BitString) -> Self {
+        (bits.len, bits.bytes().into(), bits.mask().map(Into::into))
+    }
+}
+
 impl BitString {
     /// The most bits in a reading.
     pub const MAX_LEN: usize = 65_536;
-    /// Readings that usually differ in no more bits than this are now and then equal by chance.
-    pub(crate) const STEADY_BITS: u32 = 8;
+    /// Readings that usually differ in no more bits [can repeat](Self::can_repeat).
+    pub const STEADY_BITS: u32 = 8;
 
     /// A reading of eight bits for each of `bytes`.
     ///
@@ -60,6 +81,15 @@ impl BitString {
     pub fn with_mask(mut self, mask: &Self) -> Result<Self, ReadingError> {
         self.mask = Some(Zeroizing::new(mask.bytes_of(self.len)?.to_vec()));
         Ok(self)
+    }
+
+    /// At most the first `len` bits, with no mask.
+    ///
+    /// # Errors
+    ///
+    /// If `len` is 0.
+    pub fn truncated(&self, len: usize) -> Result<Self, ReadingError> {
+        Self::from_bits(&Zeroizing::new(self.bits().take(len).collect::<Vec<_>>()))
     }
 
     /// The number of bits: at least one.
@@ -152,18 +182,18 @@ impl BitString {
 
     /// Whether these subjects are read so steadily that two readings can be equal by chance, and so
     /// need not be copies: successive readings that do differ usually do so in at most 8 bits.
-    pub fn can_repeat<'a>(subjects: impl IntoIterator<Item = &'a [Self]>) -> bool {
-        let differing = |pair: &[Self]| -> u32 {
-            pair[0]
-                .bytes
-                .iter()
-                .zip(pair[1].bytes.iter())
-                .map(|(a, b)| (a ^ b).count_ones())
-                .sum()
+    pub fn can_repeat<'a>(
+        subjects: impl IntoIterator<Item = impl IntoIterator<Item = &'a Self>>,
+    ) -> bool {
+        let differing = |a: &Self, b: &Self| -> u32 {
+            let pairs = a.bytes.iter().zip(b.bytes.iter());
+            pairs.map(|(a, b)| (a ^ b).count_ones()).sum()
         };
-        let distances = subjects
-            .into_iter()
-            .flat_map(|own| own.windows(2).map(differing));
+        let distances = subjects.into_iter().flat_map(|own| {
+            let mut last = None;
+            own.into_iter()
+                .filter_map(move |next| Some(differing(last.replace(next)?, next)))
+        });
         distances
             .filter(|&bits| bits > 0)
             .map(|bits| if bits <= Self::STEADY_BITS { 1 } else { -1 })

@@ -3,10 +3,27 @@ use alloc::string::String;
 
 use thiserror::Error;
 
-use crate::{Refusal, SecretKind};
+use crate::{Refusal, SecretKind, TemplateError};
 
 /// A third party's own reason for failing.
 pub type Cause = Box<dyn core::error::Error + Send + Sync>;
+
+/// The class of an error, by which the command picks its exit status and each binding its exception.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    /// The samples or the second secret are wrong.
+    Mismatch,
+    /// The samples would give a weak or an unusable key or profile.
+    Refused,
+    /// A sample, a file or a setting cannot be used.
+    Input,
+    /// Nor can a template or a profile.
+    Template,
+    /// The work was cancelled, or failed for no fault in its input.
+    System,
+}
 
 /// A reading that is malformed, or not of the kind that a scheme expects.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
@@ -35,6 +52,9 @@ pub enum ReadingError {
         /// What is counted.
         unit: &'static str,
     },
+    /// The sample is of another kind than the profile's, which this describes.
+    #[error("the profile takes {0}")]
+    WrongKind(String),
     /// The reading belongs to another feature set.
     #[error("expected a reading of feature set {expected:?}, found one of {found:?}")]
     WrongSet {
@@ -164,36 +184,4 @@ pub enum FitError {
     /// A cause of the scheme's own.
     #[error(transparent)]
     Other(Cause),
-}
-
-/// A template or profile that cannot be used.
-#[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TemplateError {
-    /// The bytes do not start with the magic number.
-    #[error("not a bkg template or profile")]
-    NotATemplate,
-    /// The format is newer than this release.
-    #[error("format version {0} is unknown to this release; a newer one may read it")]
-    UnknownVersion(u16),
-    /// The scheme is not one of this release's.
-    #[error("scheme {0:?} is unknown to this release")]
-    UnknownScheme(String),
-    /// The checksum is wrong.
-    #[error("damaged: the checksum does not match, so it was cut short, extended or changed")]
-    Damaged,
-    /// The bytes belong to another scheme.
-    #[error("expected a file of kind {expected:?}, found one of kind {found:?}")]
-    WrongScheme {
-        /// The one asked for.
-        expected: &'static str,
-        /// The one named in the bytes.
-        found: String,
-    },
-    /// The encoding is past [`MAX_TEMPLATE_BYTES`](crate::MAX_TEMPLATE_BYTES).
-    #[error("over 64 MiB, which is the limit for a template")]
-    TooLarge,
-    /// A field, which the message names, breaks a rule of the scheme.
-    #[error("invalid contents: {0}")]
-    Invalid(String),
 }

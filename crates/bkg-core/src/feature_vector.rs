@@ -1,9 +1,9 @@
-use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
 use num_traits::ToPrimitive;
+use serde::{Deserialize, Serialize};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
 
 use crate::{ReadingError, Shared};
@@ -11,14 +11,11 @@ use crate::{ReadingError, Shared};
 /// A reading made of finite numbers, tagged with the feature set that gives them meaning.
 ///
 /// Clones share the values, which are wiped when the last is dropped, and never printed.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(String, Vec<f64>)", into = "(String, Vec<f64>)")]
 pub struct FeatureVector {
     set: Shared<str>,
     values: Shared<Zeroizing<Vec<f64>>>,
-    is_simple_figure: bool,
-    earlier: Option<Box<Self>>,
-    mirror: Option<Box<Self>>,
-    turned: Option<Box<Self>>,
 }
 
 impl FeatureVector {
@@ -82,57 +79,7 @@ impl FeatureVector {
         Ok(Self {
             set,
             values: checked.into(),
-            is_simple_figure: false,
-            earlier: None,
-            mirror: None,
-            turned: None,
         })
-    }
-
-    /// Adds the same sample's reading in an earlier version of the set. [`values_of`](Self::values_of)
-    /// gives that one to a template which names it, so a stored template outlives a change of features.
-    #[must_use]
-    pub fn with_earlier(mut self, earlier: Self) -> Self {
-        self.earlier = Some(Box::new(earlier));
-        self
-    }
-
-    /// Adds the reading of the same sample with y pointing the other way. Devices differ in that, so
-    /// the grid lock tries both.
-    #[must_use]
-    pub fn with_mirror(mut self, mirror: Self) -> Self {
-        self.mirror = Some(Box::new(mirror));
-        self
-    }
-
-    /// The reading that was [added](Self::with_mirror) for the other direction of y.
-    pub fn mirror(&self) -> Option<&Self> {
-        self.mirror.as_deref()
-    }
-
-    /// Adds the reading of the same sample on a slightly turned page. Fitting a grid lock learns from
-    /// it what to disregard.
-    #[must_use]
-    pub fn with_turned(mut self, turned: Self) -> Self {
-        self.turned = Some(Box::new(turned));
-        self
-    }
-
-    /// The reading that was [added](Self::with_turned) for a turned page.
-    pub fn turned(&self) -> Option<&Self> {
-        self.turned.as_deref()
-    }
-
-    /// Records whether the sample behind the reading is a figure that a stranger could draw from
-    /// its name. The values alone do not show it, and a lock refuses to enrol such figures.
-    pub fn of_simple_figure(mut self, is_simple_figure: bool) -> Self {
-        self.is_simple_figure = is_simple_figure;
-        self
-    }
-
-    /// Whether it was [recorded](Self::of_simple_figure) to be of a simple figure.
-    pub fn is_simple_figure(&self) -> bool {
-        self.is_simple_figure
     }
 
     /// The name of the feature set.
@@ -151,9 +98,6 @@ impl FeatureVector {
     ///
     /// [`ReadingError::WrongSet`] or [`ReadingError::WrongLength`] if it is not.
     pub fn values_of(&self, set: &str, len: usize) -> Result<&[f64], ReadingError> {
-        if let Some(earlier) = self.earlier.as_ref().filter(|earlier| earlier.set() == set) {
-            return earlier.values_of(set, len);
-        }
         if self.set() != set {
             return Err(ReadingError::WrongSet {
                 expected: set.into(),
@@ -195,10 +139,17 @@ impl FeatureVector {
     }
 }
 
-impl PartialEq for FeatureVector {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.set, &self.values, self.is_simple_figure)
-            == (&other.set, &other.values, other.is_simple_figure)
+impl TryFrom<(String, Vec<f64>)> for FeatureVector {
+    type Error = ReadingError;
+
+    fn try_from((set, values): (String, Vec<f64>)) -> Result<Self, ReadingError> {
+        Self::new(set, Zeroizing::new(values).iter().copied())
+    }
+}
+
+impl From<FeatureVector> for (String, Vec<f64>) {
+    fn from(reading: FeatureVector) -> Self {
+        (reading.set().into(), reading.values().into())
     }
 }
 

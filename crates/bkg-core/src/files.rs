@@ -34,7 +34,7 @@ pub enum Replacing<'a> {
 /// [`ErrorKind::AlreadyExists`] if the file has changed, [`ErrorKind::InvalidInput`] if `bytes` are no
 /// whole template or profile, and any other error of the system's. The file is then untouched.
 pub fn store(path: impl AsRef<Path>, bytes: &[u8], replacing: Replacing<'_>) -> io::Result<()> {
-    crate::scheme_of(bytes).map_err(|cause| {
+    crate::templates::scheme_of(bytes).map_err(|cause| {
         io::Error::new(
             ErrorKind::InvalidInput,
             std::format!("nothing was written: {cause}"),

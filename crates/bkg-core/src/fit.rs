@@ -128,7 +128,7 @@ impl Tolerance {
 }
 
 /// One person's samples or readings.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Subject<T> {
     /// Names the subject in reports.
     pub id: String,
@@ -146,6 +146,21 @@ impl<T> Subject<T> {
             genuine,
             forgeries: Vec::new(),
         }
+    }
+
+    /// Their genuine samples, and then the forgeries.
+    pub fn all(&self) -> impl Iterator<Item = &T> + Clone {
+        self.genuine.iter().chain(&self.forgeries)
+    }
+
+    /// The same subject with every sample taken over, unless `convert` refuses one.
+    pub fn convert<U>(self, convert: impl Fn(T) -> Option<U>) -> Option<Subject<U>> {
+        let all = |samples: Vec<T>| samples.into_iter().map(&convert).collect::<Option<_>>();
+        Some(Subject {
+            id: self.id,
+            genuine: all(self.genuine)?,
+            forgeries: all(self.forgeries)?,
+        })
     }
 
     /// The same subject with every sample converted, as from pen samples to feature vectors.

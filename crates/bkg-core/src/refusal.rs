@@ -63,6 +63,22 @@ pub enum Refusal {
     Other(String),
 }
 
+impl Refusal {
+    /// A name for the reason that stays the same in every release and language, such as `simple-figure`.
+    pub fn reason(&self) -> &'static str {
+        match self {
+            Self::SimpleFigure => "simple-figure",
+            Self::Unusual { .. } => "unusual",
+            Self::Typical { .. } => "typical",
+            Self::Odd { .. } | Self::Inconsistent { .. } => "inconsistent",
+            Self::OnePlace => "one-place",
+            Self::Masked => "masked",
+            Self::Patterned => "patterned",
+            Self::Other(_) => "other",
+        }
+    }
+}
+
 const WRITE_A_PHRASE: &str = "write a private phrase of a few words";
 
 fn odd_message(samples: &[usize]) -> String {

@@ -2,9 +2,11 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-use bkg_core::{Rings, Subject};
-use bkg_features::{Channels, FeatureSet, PenSample, ReadError, natural};
+use bkg_core::{ReadingError, Rings, Subject};
+use bkg_features::{Channels, FeatureSet, PenSample, Sample};
+use bkg_io::{ReadError, natural};
 use indexmap::{IndexMap, IndexSet};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::fault;
@@ -12,7 +14,8 @@ use crate::{CorpusError, CorpusSummary, LeftOut, Numeric, Samples};
 
 /// Subjects, each with genuine samples in capture order, perhaps skilled forgeries, and perhaps
 /// several semantics (what was written). There are at least two subjects.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(remote = "Self")]
 pub struct Corpus {
     source: String,
     simulated: bool,
@@ -32,15 +35,19 @@ pub(crate) type Semantics<T> = IndexMap<String, Vec<Subject<T>>>;
 /// The semantic of samples that name none.
 pub(crate) const UNNAMED: &str = "samples";
 
-/// Something that examines a whole corpus and reports on it. This crate defines none.
-pub trait Auditor {
-    /// Hears how far the work is.
-    type Progress<'a>;
-    /// The report, or why there is none.
-    type Outcome;
-
-    /// Examines `corpus`.
-    fn audit(&self, corpus: &Corpus, progress: Self::Progress<'_>) -> Self::Outcome;
+/// How many samples enrol unless that is stated: half of the median subject's, and at most 10.
+pub fn usual_enrolment<R>(subjects: &[Subject<R>]) -> usize {
+    let mut counts: Vec<usize> = subjects.iter().map(|s| s.genuine.len()).collect();
+    counts.sort_unstable();
+    let mut usual = 1;
+    // Subjects who are too short to enrol have no say. Dropping them only raises the median.
+    while let Some(median) = counts.get(counts.len() / 2)
+        && (median / 2).min(10) > usual
+    {
+        usual = (median / 2).min(10);
+        counts.retain(|&count| count >= usual);
+    }
+    usual
 }
 
 impl Corpus {
@@ -62,19 +69,11 @@ impl Corpus {
         {
             return Err(fault(source, format!("two subjects are named {id:?}")).into());
         }
-        samples
-            .check_alike()
-            .map_err(|cause| fault(source, cause))?;
+        check_alike(&samples).map_err(|cause| fault(source, cause))?;
         Ok(match samples {
             Samples::Pen(all) => Self::of_pen_samples(source, unnamed(all), Vec::new()),
-            Samples::Features(all) => Self::of(source, unnamed(all), Samples::Features, Vec::new()),
-            Samples::Bits(all) => Self::of(source, unnamed(all), Samples::Bits, Vec::new()),
+            other => Self::of(source, unnamed(other.into_subjects()), Vec::new()),
         }?)
-    }
-
-    /// Hands the corpus to `auditor`, such as the `AuditOptions` of `bkg-audit`.
-    pub fn audit<A: Auditor>(&self, auditor: &A, progress: A::Progress<'_>) -> A::Outcome {
-        auditor.audit(self, progress)
     }
 
     /// The names of the semantics, in natural order.
@@ -114,12 +113,13 @@ impl Corpus {
     /// If the samples are not bit strings, or are not a whole number of such rings.
     pub fn state_rings(&mut self, rings: Rings) -> Result<(), CorpusError> {
         let Samples::Bits(subjects) = self.samples(None)? else {
-            return Err(fault(&self.source, "--rings applies only to bit strings").into());
+            return Err(fault(&self.source, "`Layout::rings` applies only to bit strings").into());
         };
         let (len, ring) = (subjects[0].genuine[0].bit_len(), rings.ring_bits());
         if !len.is_multiple_of(ring) {
-            let cause =
-                format!("--rings: codes of {len} bits are no whole number of rings of {ring}");
+            let cause = format!(
+                "`Layout::rings`: codes of {len} bits are no whole number of rings of {ring}"
+            );
             return Err(fault(&self.source, cause).into());
         }
         self.rings = Ok(rings);
@@ -157,10 +157,10 @@ impl Corpus {
     }
 
     /// Sorts the names, and leaves out what cannot be audited.
-    pub(crate) fn of<T: Numeric + PartialEq>(
+    pub(crate) fn of<T: Numeric + PartialEq + Into<Sample>>(
         source: &Path,
         mut semantics: Semantics<T>,
-        kind: fn(Vec<Subject<T>>) -> Samples,
+
         mut left_out: Vec<LeftOut>,
     ) -> Result<Self, ReadError> {
         semantics.sort_by(|a, _, b, _| natural(a, b));
@@ -185,10 +185,14 @@ impl Corpus {
         left_out
             .extend(lonely.map(|(name, _)| LeftOut::new(name, "a semantic of under 2 subjects")));
         let notes = alike_names(semantics.values().flatten().map(|s| s.id.as_str()));
-        let semantics: IndexMap<_, _> = semantics
-            .into_iter()
-            .map(|(name, s)| (name, kind(s)))
-            .collect();
+        let typed = |(name, subjects): (String, Vec<Subject<T>>)| {
+            let subjects = subjects
+                .into_iter()
+                .filter_map(|s| s.convert(|own| Some(own.into())));
+            Some((name, Samples::of(subjects.collect())?))
+        };
+        let semantics: Option<IndexMap<_, _>> = semantics.into_iter().map(typed).collect();
+        let semantics = semantics.ok_or_else(|| fault(source, "the samples differ in kind"))?;
         Ok(Self {
             source: source.display().to_string(),
             simulated: false,
@@ -211,12 +215,7 @@ impl Corpus {
     ) -> Result<Self, ReadError> {
         let samples = || {
             let subjects = semantics.values().flatten();
-            subjects.flat_map(|s| {
-                s.genuine
-                    .iter()
-                    .chain(&s.forgeries)
-                    .map(move |p| (&s.id, p))
-            })
+            subjects.flat_map(|s| s.all().map(move |p| (&s.id, p)))
         };
         let shared = samples().fold(Channels::ALL, |all, (_, pen)| {
             all.intersection(pen.channels())
@@ -242,11 +241,11 @@ impl Corpus {
                     .collect();
             }
         }
-        let mut corpus = Self::of(source, semantics, Samples::Pen, left_out)?;
+        let mut corpus = Self::of(source, semantics, left_out)?;
         let channels = ["x", "y"].into_iter().chain(time).chain(shared.names());
         corpus.columns = channels.map(String::from).collect();
         corpus.notes.extend((untimed > 0).then(|| {
-            format!("{untimed} samples have no time, so their points get a nominal step of 10 ms; --rate states another.")
+            format!("{untimed} samples have no time, so their points get a nominal step of 10 ms, unless a rate is stated.")
         }));
         Ok(corpus)
     }
@@ -316,6 +315,52 @@ impl Corpus {
             left_out: self.left_out.clone(),
             notes,
         })
+    }
+}
+
+impl Serialize for Corpus {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, serializer)
+    }
+}
+
+/// The form is for passing a corpus between processes, and may change in any release.
+impl<'de> Deserialize<'de> for Corpus {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let corpus = Self::deserialize(deserializer)?;
+        for samples in corpus.semantics.values() {
+            let counts = samples.counts();
+            if counts.len() < 2 || counts.iter().any(|count| count.1 == 0) {
+                return Err(de::Error::custom("a corpus has samples of 2 subjects"));
+            }
+            check_alike(samples).map_err(de::Error::custom)?;
+        }
+        Ok(corpus)
+    }
+}
+
+/// Checks that every reading is of the first one's set and length, or says whose is not.
+fn check_alike(samples: &Samples) -> Result<(), String> {
+    fn all<T>(
+        subjects: &[Subject<T>],
+        is_like: fn(&T, &T) -> Result<(), ReadingError>,
+    ) -> Result<(), String> {
+        let mut readings = subjects
+            .iter()
+            .flat_map(|s| s.all().map(move |r| (&s.id, r)));
+        let Some((_, first)) = readings.next() else {
+            return Ok(());
+        };
+        readings.try_for_each(|(id, reading)| {
+            is_like(reading, first).map_err(|cause| format!("subject {id:?}: {cause}"))
+        })
+    }
+    match samples {
+        Samples::Features(s) => all(s, |r, first| {
+            r.values_of(first.set(), first.values().len()).map(drop)
+        }),
+        Samples::Bits(s) => all(s, |r, first| r.bytes_of(first.bit_len()).map(drop)),
+        _ => Ok(()),
     }
 }
 

@@ -1,5 +1,6 @@
 use bkg_core::ReadingError;
-use bkg_features::{ReadError, SampleError};
+use bkg_features::SampleError;
+use bkg_io::ReadError;
 use rayon::prelude::*;
 
 /// Why there is no corpus, or no samples of the kind asked for.

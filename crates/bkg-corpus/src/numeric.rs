@@ -1,5 +1,5 @@
 use bkg_core::{BitString, FeatureVector, Subject};
-use bkg_features::PenSample;
+use bkg_features::{PenSample, Sample, Views};
 use num_traits::{NumCast, ToPrimitive};
 
 /// A reading that can be written out as numbers, so that it can be told from others, or looked for
@@ -64,6 +64,50 @@ impl Numeric for BitString {
 impl Numeric for PenSample {
     fn numbers(&self) -> Vec<f64> {
         self.strokes().flatten().flat_map(|p| [p.x, p.y]).collect()
+    }
+}
+
+impl Numeric for Views {
+    fn numbers(&self) -> Vec<f64> {
+        self.values().to_vec()
+    }
+
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        FeatureVector::moved_to(self, coordinates).map(Self::from)
+    }
+}
+
+impl Numeric for Sample {
+    fn numbers(&self) -> Vec<f64> {
+        match self {
+            Self::Pen(own) => own.numbers(),
+            Self::Features(own) => own.numbers(),
+            Self::Bits(own) => own.numbers(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn coordinates(&self) -> Vec<f64> {
+        bits(self).map_or_else(|| self.numbers(), BitString::coordinates)
+    }
+
+    fn moved_to(&self, coordinates: &[f64]) -> Option<Self> {
+        match self {
+            Self::Features(own) => own.moved_to(coordinates).map(Self::from),
+            _ => bits(self)?.moved_to(coordinates).map(Self::from),
+        }
+    }
+
+    fn can_repeat(subjects: &[Subject<Self>]) -> bool {
+        BitString::can_repeat(subjects.iter().map(|s| s.genuine.iter().filter_map(bits)))
+    }
+}
+
+fn bits(sample: &Sample) -> Option<&BitString> {
+    if let Sample::Bits(bits) = sample {
+        Some(bits)
+    } else {
+        None
     }
 }
 

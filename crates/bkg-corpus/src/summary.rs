@@ -25,7 +25,7 @@ pub struct CorpusSummary {
 }
 
 /// A file, column or subject that a corpus does not use.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct LeftOut {
     /// Its name.

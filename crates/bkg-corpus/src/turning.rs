@@ -54,7 +54,7 @@ pub(crate) fn measure(subjects: &[Subject<BitString>]) -> Result<Rings, String> 
         (Rings::IRIS_BITS, 256, 2) => Ok(Rings::IRIS),
         _ => Err(format!(
             "the codes seem to turn between captures, in rings of {ring} bits and steps of {step}; state \
-             how with --rings BITS,STEP, as in --rings {ring},{step}, or pass --rings none"
+             how with `Layout::rings = BITS,STEP`, as in `Layout::rings = {ring},{step}`, or pass `Layout::rings = none`"
         )),
     }
 }

@@ -3,7 +3,8 @@ use std::io;
 use std::path::Path;
 
 use bkg_core::{BitString, Subject};
-use bkg_features::{PenSample, write_csv};
+use bkg_features::PenSample;
+use bkg_io::write_csv;
 
 use crate::{Corpus, Samples};
 
@@ -41,9 +42,7 @@ impl Corpus {
                     write_samples(&folder.join("forgeries"), &subject.forgeries)
                 })?,
                 Samples::Bits(subjects) => write_bits(subjects, path)?,
-                Samples::Features(_) => {
-                    return Err(io::Error::other("a feature table cannot be written"));
-                }
+                _ => return Err(io::Error::other("only handwriting and bits can be written")),
             }
         }
         Ok(())

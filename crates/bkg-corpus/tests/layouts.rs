@@ -5,7 +5,7 @@ use std::fs;
 
 use bkg_core::{BitString, Rings, Subject};
 use bkg_corpus::{Corpus, CorpusSummary, Layout, Samples, Simulation, simulate_iris};
-use bkg_features::BitSpelling;
+use bkg_io::BitSpelling;
 
 fn columns(text: &str) -> Layout {
     Layout {
@@ -92,15 +92,15 @@ fn the_subject_has_many_names_and_forgeries_many_marks() {
     }
     assert_refused(
         table(&rows("user,label,f", ["1", "0"]), &unstated),
-        "--columns genuine=label",
+        "`Layout::columns = genuine=label",
     );
     assert_refused(
         table(&rows("id,name,f", ["x", "y"]), &unstated),
-        "--columns subject=NAME",
+        "`Layout::columns = subject=NAME",
     );
     assert_refused(
         table(&rows("who,g,f", ["x", "y"]), &unstated),
-        "--columns subject=NAME",
+        "`Layout::columns = subject=NAME",
     );
 }
 
@@ -143,7 +143,7 @@ fn an_index_or_identifier_is_no_feature_by_its_name_or_by_its_values() {
             "class,case_id,f\na,1,0.5\na,1,0.6\nb,2,0.7\n",
             &Layout::default(),
         ),
-        "--columns subject=NAME",
+        "`Layout::columns = subject=NAME",
     );
 }
 
@@ -217,7 +217,7 @@ fn bits_are_the_same_in_every_spelling() {
         ..Layout::default()
     };
     for (code, words) in [
-        ("0101", "--bits hex"),
+        ("0101", "`Layout::bits = hex"),
         ("1234567890123456", "only decimal digits"),
         ("fbe5g2fbe512", "found 'g'"),
         ("1.1E+23", "spreadsheet"),
@@ -272,7 +272,7 @@ fn codes_of_an_iris_s_length_turn_only_if_they_do() {
         chips(Rings::new(512, 2).unwrap())
             .unwrap_err()
             .to_string()
-            .contains("--rings 512,2")
+            .contains("`Layout::rings = 512,2")
     );
 }
 
@@ -293,8 +293,11 @@ fn names_give_subjects_and_forgeries() {
         ..columns("x,y,t,status")
     };
     let deep_sign = ["u1_g_a.txt", "u1_g_b.txt", "u1_s_a.txt", "u2_g_a.txt"];
-    assert_refused(pens(&deep_sign, &Layout::default()), "--subjects");
-    assert_refused(pens(&deep_sign, &named("(*)_*", None)), "--forgeries");
+    assert_refused(pens(&deep_sign, &Layout::default()), "`Layout::subjects");
+    assert_refused(
+        pens(&deep_sign, &named("(*)_*", None)),
+        "`Layout::forgeries",
+    );
     assert_eq!(
         counts(pens(&deep_sign, &named("(*)_*", Some("*_s_*")))),
         [2, 3, 1]
@@ -311,7 +314,7 @@ fn names_give_subjects_and_forgeries() {
         [2, 2, 1]
     );
     let siblings = ["001/a.txt", "001_forg/a.txt", "002/a.txt"];
-    assert_refused(pens(&siblings, &Layout::default()), "--forgeries");
+    assert_refused(pens(&siblings, &Layout::default()), "`Layout::forgeries");
     assert_eq!(
         counts(pens(&siblings, &named("(???)*/*", Some("*_forg/*")))),
         [2, 2, 1]
@@ -319,7 +322,7 @@ fn names_give_subjects_and_forgeries() {
     for doubtful in ["u1/sigForgery1.txt", "u1/U1S21.TXT"] {
         assert_refused(
             pens(&["u1/1.txt", doubtful, "u2/1.txt"], &Layout::default()),
-            "--forgeries",
+            "`Layout::forgeries",
         );
     }
     let sides = [
@@ -383,6 +386,6 @@ fn an_array_takes_its_labels_from_a_file_of_any_usual_form() {
             &[("a.npy", npy("|i1", "(1, 1)", &[1]))],
             &Layout::default(),
         ),
-        "--labels",
+        "`Layout::labels",
     );
 }

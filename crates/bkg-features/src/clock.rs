@@ -14,7 +14,7 @@ const MIN_MEDIAN_STEP_MS: f64 = 0.5;
 /// Fewer points than this say too little about their clock.
 const POINTS_TO_JUDGE: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Timing {
     Recorded,
     Absent,
@@ -72,7 +72,7 @@ impl Clock {
 }
 
 /// Seconds or milliseconds, whichever makes the median step that of a pen.
-pub(crate) fn usual_unit_ms(median_step: Option<f64>) -> f64 {
+pub fn usual_unit_ms(median_step: Option<f64>) -> f64 {
     match median_step.is_some_and(|step| step < MIN_MEDIAN_STEP_MS) {
         true => 1000.0,
         false => 1.0,
@@ -82,7 +82,7 @@ pub(crate) fn usual_unit_ms(median_step: Option<f64>) -> f64 {
 /// The median of the positive time steps within strokes or, among dots, between them.
 ///
 /// Repeated times are left out: a clock that repeats half the time has not stopped.
-pub(crate) fn median_step(times: &[f64], strokes: &[Range<usize>]) -> Option<f64> {
+pub fn median_step(times: &[f64], strokes: &[Range<usize>]) -> Option<f64> {
     let steps = |range: Range<usize>| {
         times[range]
             .windows(2)

@@ -2,35 +2,42 @@
 
 mod channels;
 mod clock;
+mod forms;
 mod hull;
 mod ink;
+mod kinds;
 mod kinematics;
 mod memory;
-#[cfg(feature = "readers")]
-mod read;
+mod pen_features;
+mod pen_sample;
+mod point;
 mod rules;
-mod sample;
 mod sets;
 mod simple_figure;
 #[cfg(feature = "proptest")]
 mod specimen;
 mod statistics;
+mod views;
 mod warp;
 
+/// The rules by which samples are made, for a reader of files such as `bkg-io`.
+pub mod reader {
+    pub use crate::clock::{median_step, usual_unit_ms};
+    pub use crate::point::push_wiping;
+    pub use crate::rules::Rules;
+    pub use crate::statistics::snap;
+}
+
 pub use channels::Channels;
-pub use memory::has_room;
-#[cfg(feature = "readers")]
-pub use read::{
-    Arrays, BitColumns, BitSpelling, Columns, FeatureColumns, LabelledScores, Layout, LayoutError,
-    MAX_COLUMNS, MAX_ROW_BYTES, MAX_SAMPLE_BYTES, MAX_TABLE_BYTES, MAX_XML_DEPTH, PointColumns,
-    ReadError, Readings, Role, Row, SampleBuilder, ScoreList, Table, TimeUnit, is_array_file,
-    is_identifier, is_sample_file, label, natural, parse_sample, read_numbers, read_sample,
-    write_csv,
-};
-pub use sample::{InkPoint, PenSample, Point, SampleError};
+pub use kinds::{BitCount, Numbers, Sample, Samples, Takes};
+pub use memory::{has_room, require_room};
+pub use pen_features::PenFeatures;
+pub use pen_sample::PenSample;
+pub use point::{InkPoint, Point, SampleError};
 pub use sets::{Feature, FeatureSet, JoinedSets, UnknownFeatureSet};
 #[cfg(feature = "proptest")]
 pub use specimen::{pen_samples, pen_samples_near};
+pub use views::Views;
 pub use warp::{
     DistanceMatrix, Series, WarpError, warp_distance, warp_distances, warp_distances_until,
 };

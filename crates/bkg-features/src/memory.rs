@@ -7,3 +7,15 @@ pub fn has_room(bytes: usize) -> bool {
     std::hint::black_box(probe);
     has_room
 }
+
+/// The same as a refusal, for work that runs on every thread.
+///
+/// # Errors
+///
+/// If there is no room.
+pub fn require_room(bytes: usize) -> Result<(), bkg_core::Cause> {
+    let (mib, mend) = (bytes >> 20, "fewer threads (RAYON_NUM_THREADS) take less");
+    let fault =
+        || format!("there is not enough memory, as the work needs about {mib} MiB more; {mend}");
+    has_room(bytes).then_some(()).ok_or_else(|| fault().into())
+}

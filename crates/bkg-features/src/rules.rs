@@ -3,18 +3,11 @@
 /// Each is the version number in every feature set's tag. A stored template names its own, and its
 /// samples are read by those rules for good.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Rules {
+#[non_exhaustive]
+pub enum Rules {
     /// Columns have few names, any clock is taken as it comes, InkML's axes keep their own scales,
     /// every point of signature_pad's is ink, and stray dots are writing.
     First = 1,
+    /// Today's.
     Second = 2,
-}
-
-impl Rules {
-    pub(crate) fn of_tag(tag: &str) -> Self {
-        match tag.split('+').any(|part| part.ends_with(".v1")) {
-            true => Self::First,
-            false => Self::Second,
-        }
-    }
 }

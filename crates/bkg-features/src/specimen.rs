@@ -6,7 +6,7 @@ use bkg_core::testing::proptest::collection::vec;
 use bkg_core::testing::proptest::strategy::Strategy;
 use bkg_core::testing::{Shown, Specimen};
 
-use crate::{Channels, InkPoint, PenSample, Point};
+use crate::{Channels, InkPoint, PenSample, Point, Views};
 
 const STROKES: RangeInclusive<usize> = 1..=3;
 const POINTS_PER_STROKE: RangeInclusive<u32> = 60..=120;
@@ -117,6 +117,21 @@ impl Specimen for PenSample {
             .chain([dot])
             .flatten()
             .collect()
+    }
+}
+
+/// Lets them run on the grid lock.
+impl Specimen for Views {
+    fn contents(&self) -> String {
+        (**self).contents()
+    }
+
+    fn misshapen(&self) -> Vec<Self> {
+        (**self).misshapen().into_iter().map(Self::from).collect()
+    }
+
+    fn extremes(&self) -> Vec<Self> {
+        (**self).extremes().into_iter().map(Self::from).collect()
     }
 }
 

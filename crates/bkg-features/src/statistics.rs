@@ -11,7 +11,7 @@ pub(crate) fn saturate(value: f64) -> f64 {
 }
 
 /// Rounds to a multiple of `1 / per_unit`, if the value is small enough to have such digits.
-pub(crate) fn snap(value: f64, per_unit: f64) -> f64 {
+pub fn snap(value: f64, per_unit: f64) -> f64 {
     let scaled = value * per_unit;
     if scaled.abs() < 1e15 {
         libm::round(scaled) / per_unit

@@ -4,11 +4,13 @@
 //! population differs by subject, and is often far less:
 //!
 //! ```
-//! use bkg_metrics::{AppendixB, KeyTable, best_model, search};
+//! use bkg_metrics::{AppendixB, KeyTable, best_model, mutual_information, search};
 //!
 //! // Twelve elements that all follow one trait, such as how large a subject writes.
 //! let population = KeyTable::from_rows((0..200).map(|subject| [subject % 4; 12]))?;
 //! assert_eq!(population.standard_entropy(), 24.0);
+//! let column = |index| population.column(index).unwrap_or_default();
+//! assert_eq!(mutual_information(&column(0), &column(1))?, 2.0);
 //!
 //! let target = [2; 12];
 //! let model = best_model(&population, None)?;

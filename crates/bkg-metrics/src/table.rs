@@ -67,6 +67,18 @@ impl KeyTable {
             .chunks_exact(self.columns.len())
     }
 
+    /// One element of every key, such as [`mutual_information`](crate::mutual_information) takes.
+    pub fn column(&self, index: usize) -> Option<Vec<i64>> {
+        let column = self.columns.get(index)?;
+        Some(
+            column
+                .codes
+                .iter()
+                .map(|&code| column.values[code])
+                .collect(),
+        )
+    }
+
     /// The plug-in [`entropy`](crate::entropy) of each column. A constant column gives exactly 0.
     pub fn column_entropies(&self) -> Vec<f64> {
         self.columns.iter().map(Column::entropy).collect()

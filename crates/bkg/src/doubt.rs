@@ -1,8 +1,6 @@
 use std::fmt;
 
-use bkg_core::{EnrollError, Refusal};
-
-use crate::{Error, Sample};
+use crate::Sample;
 
 /// A flaw in the capture of a sample, which would otherwise look like a wrong password.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,39 +32,6 @@ pub fn doubts(samples: &[Sample]) -> Vec<(usize, Doubt)> {
         ))
     };
     samples.iter().enumerate().filter_map(doubt).collect()
-}
-
-/// Readings with each copy left out.
-pub(crate) struct Distinct<R> {
-    pub(crate) readings: Vec<R>,
-    /// For each reading that was given, its place among those.
-    places: Vec<usize>,
-}
-
-impl<R: PartialEq> Distinct<R> {
-    /// Where readings `can_repeat`, as a steady chip's do, none is a copy.
-    pub(crate) fn new(given: Vec<R>, can_repeat: bool) -> Self {
-        let (mut readings, mut places) = (Vec::new(), Vec::new());
-        for reading in given {
-            let original = readings
-                .iter()
-                .position(|other| !can_repeat && *other == reading);
-            places.push(original.unwrap_or(readings.len()));
-            readings.extend(original.is_none().then_some(reading));
-        }
-        Self { readings, places }
-    }
-
-    /// `error`, with any odd samples numbered as they were given.
-    pub(crate) fn as_given(&self, error: EnrollError) -> Error {
-        let EnrollError::Refused(Refusal::Odd { samples: odd }) = error else {
-            return error.into();
-        };
-        let samples = (0..self.places.len()).filter(|&given| odd.contains(&self.places[given]));
-        Error::Refused(Refusal::Odd {
-            samples: samples.collect(),
-        })
-    }
 }
 
 /// The end of a sentence that starts with the sample's name.

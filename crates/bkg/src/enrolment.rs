@@ -1,12 +1,9 @@
-use std::sync::LazyLock;
+use bkg_core::{Key, SecretKind};
+use bkg_schemes::{KEY_LEN, Secret};
 
-use bkg_core::{Basis, CryptoRng, Key, Profile, SecretKind, Template, TemplateError};
-use bkg_schemes::{GridLock, KEY_LEN, Lock, SampleLock, Secret};
-
-use crate::doubt::Distinct;
-use crate::sample::{bit_strings, feature_vectors};
+use crate::subkey::lock_key;
 use crate::system_rng::with_system_rng;
-use crate::{Doubt, Error, Sample, doubts, lock_key, rejection, strength};
+use crate::{Doubt, Error, Estimate, Profile, Sample, doubts, pen_profile, rejection, strength};
 
 /// Locks a fresh key under handwriting and a second secret, with the built-in profile. Give ten samples
 /// of one private phrase. Three will enrol, but their owner is rejected twice as often. Copies count once.
@@ -22,17 +19,6 @@ use crate::{Doubt, Error, Sample, doubts, lock_key, rejection, strength};
 /// [`Error::System`] if the system gives no random bytes.
 pub fn enroll(samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
     EnrollOptions::default().enroll(samples, secret)
-}
-
-/// The built-in profile, for handwriting. It was fitted on the 40 writers of SVC2004 Task 2 (Yeung et
-/// al., HKUST) and 10 of MOBISIG (Antal, Szabó and Tordai, Sapientia University).
-///
-/// # Errors
-///
-/// Only if the build is damaged.
-pub fn pen_profile() -> Result<Profile, Error> {
-    static DECODED: LazyLock<Result<GridLock, TemplateError>> = LazyLock::new(GridLock::pen);
-    Ok(Profile::Grid(DECODED.clone()?.profile().clone()))
 }
 
 /// What enrolment returns.
@@ -51,20 +37,6 @@ pub struct Enrolled {
     pub expected_frr: Option<f64>,
     /// Those figures and any advice, in sentences for the person.
     pub advice: Vec<String>,
-}
-
-/// log2 of the guesses that an attacker needs, if they have the template and the second secret.
-/// Under any profile but the built-in one, it is that profile's claim.
-/// [`guessing_time`](crate::guessing_time) puts it as a time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// The lower figure. For handwriting, the attacker also knows the words.
-    pub bits: u32,
-    /// For handwriting, the figure while the words stay secret.
-    pub secret_words_bits: Option<u32>,
-    /// What the higher of the two rests on.
-    pub basis: Basis,
 }
 
 /// An enrolment with another profile, or of an existing key.
@@ -90,52 +62,35 @@ impl EnrollOptions {
         self
     }
 
-    /// Enrols with the system's generator.
+    /// Enrols `samples`.
     ///
     /// # Errors
     ///
     /// [`Error::KeyLength`], and those of [`enroll`].
     pub fn enroll(&self, samples: &[Sample], secret: &Secret) -> Result<Enrolled, Error> {
-        with_system_rng(|rng| self.enroll_with(samples, secret, rng))
-    }
-
-    /// Enrols with a generator of your own.
-    ///
-    /// # Errors
-    ///
-    /// As [`enroll`](Self::enroll).
-    pub fn enroll_with<R: CryptoRng + ?Sized>(
-        &self,
-        samples: &[Sample],
-        secret: &Secret,
-        rng: &mut R,
-    ) -> Result<Enrolled, Error> {
-        let key = self
-            .key
-            .clone()
-            .unwrap_or_else(|| Key::random(KEY_LEN, rng));
+        let fresh = || with_system_rng(|rng| Ok(Key::random(KEY_LEN, rng)));
+        let key = self.key.clone().map_or_else(fresh, Ok)?;
         lock_key(&key)?;
         let doubts = doubts(samples);
         if let Some((index, lost)) = doubts.iter().find(|(_, doubt)| *doubt == Doubt::LostTime) {
             return Err(Error::Sample(format!("sample {} {lost}", index + 1).into()));
         }
         let profile = self.profile.clone().map_or_else(pen_profile, Ok)?;
-        let sealed = match &profile {
-            Profile::Grid(own) => {
-                let readings = Distinct::new(feature_vectors(samples, own)?, false);
-                seal(GridLock::new(own.clone()), secret, &key, &readings, rng)?
-            }
-            Profile::Sample(own) => {
-                let readings = Distinct::new(bit_strings(samples, own)?, own.can_repeat());
-                seal(SampleLock::new(own.clone()), secret, &key, &readings, rng)?
-            }
-        };
-        let counted = sealed.counted;
+        let own: Vec<_> = samples.iter().map(|sample| &sample.0).collect();
+        let sealed = with_system_rng(|rng| profile.0.enroll(&key, &own, secret, rng))?;
+        let counted = sealed.readings_counted;
         let has_timing = !samples
             .iter()
             .filter_map(Sample::pen_sample)
             .any(|pen| pen.has_nominal_time());
-        let estimate = sealed.estimate.filter(|_| has_timing);
+        let estimate = sealed
+            .strength_bits
+            .filter(|_| has_timing)
+            .map(|bits| Estimate {
+                bits,
+                secret_words_bits: sealed.secret_words_bits,
+                basis: sealed.basis,
+            });
         let copies = (counted < samples.len()).then(|| {
             format!(
                 "Copies and near copies count once, so these {} samples count as {counted}.",
@@ -155,34 +110,6 @@ impl EnrollOptions {
                 .collect(),
         })
     }
-}
-
-struct Sealed {
-    template: Vec<u8>,
-    estimate: Option<Estimate>,
-    counted: usize,
-}
-
-fn seal<L: Lock<Reading: PartialEq>, R: CryptoRng + ?Sized>(
-    lock: L,
-    secret: &Secret,
-    key: &Key,
-    distinct: &Distinct<L::Reading>,
-    rng: &mut R,
-) -> Result<Sealed, Error> {
-    let bound = lock
-        .with_secret(secret.clone())
-        .bind(key, &distinct.readings, rng);
-    let bound = bound.map_err(|error| distinct.as_given(error))?;
-    Ok(Sealed {
-        template: bound.template.to_bytes()?,
-        estimate: bound.strength_bits.map(|bits| Estimate {
-            bits,
-            secret_words_bits: bound.secret_words_bits,
-            basis: bound.basis,
-        }),
-        counted: bound.readings_counted.unwrap_or(distinct.readings.len()),
-    })
 }
 
 /// What the samples are worth, in sentences.

@@ -1,7 +1,5 @@
-use bkg_core::{Cause, EnrollError, KeyGenError, ReadingError, Refusal, TemplateError};
+use bkg_core::{Cause, EnrollError, ErrorCode, KeyGenError, ReadingError, Refusal, TemplateError};
 use bkg_schemes::{RefreshError, SecretError};
-
-use crate::CodeError;
 
 /// Why there is no key.
 #[derive(Debug, thiserror::Error)]
@@ -21,7 +19,8 @@ pub enum Error {
         /// The number given. Copies of one sample count once.
         found: usize,
     },
-    /// A sample is malformed, or not of the kind that the profile or template takes.
+    /// A sample is malformed, or not of the kind that the profile or template takes. Calibration also gives
+    /// this for a setting that does not suit its samples.
     #[error("{0}")]
     Sample(Cause),
     /// The second secret cannot be used, or is not of the kind that the template takes.
@@ -39,12 +38,54 @@ pub enum Error {
     /// A key does not have 32 bytes.
     #[error("a key has 32 bytes, and this has {0}")]
     KeyLength(usize),
-    /// The caller stopped the search.
+    /// Calibration would give a weak or an unusable lock. The message names a target that would pass, if there is one.
+    #[error("calibration refused for {0}")]
+    Calibration(String),
+    /// The caller stopped the work.
     #[error("cancelled")]
     Cancelled,
     /// The system gave no random bytes, or no memory for the password hash.
     #[error("{0}")]
     System(Cause),
+}
+
+impl Error {
+    /// Its class.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::Mismatch => ErrorCode::Mismatch,
+            _ if self.reason().is_some() => ErrorCode::Refused,
+            Self::Template(_) | Self::FirstFormat => ErrorCode::Template,
+            Self::Cancelled | Self::System(_) => ErrorCode::System,
+            _ => ErrorCode::Input,
+        }
+    }
+
+    /// For a refusal, its [reason](Refusal::reason), or else `too-few-samples` or `weak-profile`.
+    pub fn reason(&self) -> Option<&'static str> {
+        match self {
+            Self::Refused(refusal) => Some(refusal.reason()),
+            // Where one would do, to give none is the program's mistake.
+            Self::TooFewSamples { needed: 2.., .. } => Some("too-few-samples"),
+            Self::Calibration(_) => Some("weak-profile"),
+            _ => None,
+        }
+    }
+
+    /// The places of the samples to ask for again, if most agree and those do not.
+    pub fn odd_samples(&self) -> &[usize] {
+        match self {
+            Self::Refused(Refusal::Odd { samples }) => samples,
+            _ => &[],
+        }
+    }
+}
+
+#[cfg(feature = "files")]
+impl From<bkg_io::ReadError> for Error {
+    fn from(cause: bkg_io::ReadError) -> Self {
+        Self::Sample(cause.into())
+    }
 }
 
 impl From<ReadingError> for Error {
@@ -88,4 +129,22 @@ impl From<RefreshError> for Error {
             other => Self::System(other.into()),
         }
     }
+}
+
+/// Why a text is not a recovery code. It never quotes the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum CodeError {
+    /// It does not start as a code does.
+    #[error("a recovery code starts with bkg1")]
+    Prefix,
+    /// A character is in no code. Its place is counted from 1, without spaces and dashes.
+    #[error("character {0} is one that no recovery code has")]
+    Character(usize),
+    /// It has this many characters, without spaces and dashes.
+    #[error("a recovery code has 62 characters, and this has {0}")]
+    Length(usize),
+    /// Its checksum is wrong.
+    #[error("this recovery code is mistyped; check each character")]
+    Mistyped,
 }

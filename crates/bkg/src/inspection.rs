@@ -1,12 +1,10 @@
 //! What a stored template or profile holds, and what it gives away.
 
-use bkg_core::{
-    CheckedStrength, GridProfile, LockProfile, PasswordCost, Profile, SampleProfile, SecretKind,
-    Stored, scheme_of,
-};
-use bkg_features::FeatureSet;
+use bkg_core::templates::{Description, scheme_of};
+use bkg_core::{CheckedStrength, PasswordCost, SecretKind};
+use bkg_features::Takes;
 
-use crate::{Error, Estimate, strength};
+use crate::{Error, Estimate, Profile, lock, strength};
 
 /// What a template or profile holds, and what it gives away.
 #[derive(Clone, Debug)]
@@ -30,37 +28,28 @@ pub struct Inspection {
 ///
 /// [`Error::Template`] if the bytes are damaged, or of a scheme or format that is unknown.
 pub fn inspect(bytes: &[u8]) -> Result<Inspection, Error> {
-    let stored = Stored::from_bytes(bytes)?;
-    let (profile, seal) = match &stored {
-        Stored::Grid(t) => (
-            Profile::Grid(t.profile().clone()),
-            Some((t.seal().secret, t.memo())),
-        ),
-        Stored::Sample(t) => (
-            Profile::Sample(t.profile().clone()),
-            Some((t.seal().secret, t.memo())),
-        ),
-        Stored::Profile(profile) => (profile.clone(), None),
-        Stored::Published(template) => {
-            let broken = "This scheme is broken: protect nothing with it.";
-            return Ok(Inspection {
-                scheme: scheme_of(bytes)?.into(),
-                secret: None,
-                profile: None,
-                holds: vec![template.holds.clone()],
-                gives_away: vec![template.gives_away.into(), broken.into()],
-            });
-        }
+    let scheme = scheme_of(bytes)?.into();
+    let Some(profile) = lock::decode(bytes)?.map(Profile) else {
+        let template = Description::of(bytes)?;
+        let broken = "This scheme is broken: protect nothing with it.";
+        return Ok(Inspection {
+            scheme,
+            secret: None,
+            profile: None,
+            holds: vec![template.holds],
+            gives_away: vec![template.gives_away.into(), broken.into()],
+        });
     };
+    let seal = profile.0.describe().seal;
     let (holds, gives_away) = match seal {
-        Some((secret, memo)) => lock(&profile, secret, memo),
+        Some((secret, has_memo)) => sealed(&profile, secret, has_memo),
         None => (
             parameters(&profile, Some(PasswordCost::DEFAULT)),
             vec![MEMBERSHIP.into()],
         ),
     };
     Ok(Inspection {
-        scheme: scheme_of(bytes)?.into(),
+        scheme,
         secret: seal.map(|(secret, _)| secret),
         profile: Some(profile),
         holds,
@@ -74,15 +63,11 @@ type Contents = (Vec<String>, Vec<String>);
 const MEMBERSHIP: &str =
     "The profile is derived from a population, and can show whether someone was in it.";
 
-fn lock(profile: &Profile, kind: SecretKind, memo: &[u8]) -> Contents {
+fn sealed(profile: &Profile, kind: SecretKind, has_memo: bool) -> Contents {
     let (secret, search) = match kind {
         SecretKind::None => (
             "No second secret.".into(),
             "Anyone who holds it can search for the reading and the key.",
-        ),
-        SecretKind::DeviceKey => (
-            "The need for a device key, which is not in it.".into(),
-            "With the device key, an attacker can search for the reading and the key.",
         ),
         SecretKind::Password(cost) => (
             format!(
@@ -92,14 +77,20 @@ fn lock(profile: &Profile, kind: SecretKind, memo: &[u8]) -> Contents {
             ),
             "An attacker can guess passwords offline, and must search for the reading under each.",
         ),
+        _ => (
+            "The need for a device key, which is not in it.".into(),
+            "With the device key, an attacker can search for the reading and the key.",
+        ),
     };
     let mut holds = vec![
         "A salt, a wrapped 32-byte key and its verifier.".into(),
         secret,
     ];
-    holds.push(match memo {
-        [] => "Format 1, which cannot be refreshed: to move on, enrol its key again.".into(),
-        _ => "What was enrolled, for a refresh. It is encrypted, and only a match opens it.".into(),
+    holds.push(match has_memo {
+        false => "Format 1, which cannot be refreshed: to move on, enrol its key again.".into(),
+        true => {
+            "What was enrolled, for a refresh. It is encrypted, and only a match opens it.".into()
+        }
     });
     holds.extend(parameters(profile, kind.cost()));
     let gives_away = [
@@ -111,14 +102,16 @@ fn lock(profile: &Profile, kind: SecretKind, memo: &[u8]) -> Contents {
 }
 
 fn parameters(profile: &Profile, cost: Option<PasswordCost>) -> Vec<String> {
-    let provenance = profile.provenance();
-    let ((description, is_handwriting), budget) = match profile {
-        Profile::Grid(own) => (grid(own), own.budget()),
-        Profile::Sample(own) => ((sample(own), false), own.budget()),
-    };
+    let lock::Description {
+        sentence,
+        budget,
+        provenance,
+        ..
+    } = profile.0.describe();
+    let is_handwriting = matches!(profile.takes(), Takes::Pen(_));
     let mut lines = vec![
         format!(
-            "{description} Key generation makes up to 2^{:.1} guesses.",
+            "{sentence} Key generation makes up to 2^{:.1} guesses.",
             f64::from(budget).log2()
         ),
         format!(
@@ -184,35 +177,4 @@ fn percent(share: f64) -> String {
         true => format!("{:.decimals$}%", 100.0 * share),
         false => "none predicted".into(),
     }
-}
-
-/// The profile in words, and whether it is for handwriting.
-fn grid(profile: &GridProfile) -> (String, bool) {
-    let parameters = profile.parameters();
-    let (features, directions) = (parameters.standards.len(), parameters.directions.len());
-    let set = FeatureSet::of_tag(&parameters.set).map_or("numbers".into(), |_| {
-        format!("features of handwriting ({})", parameters.set)
-    });
-    let grids = parameters
-        .search
-        .map_or("a grid".into(), |search| format!("{} grids", search.grids));
-    let text =
-        format!("A profile that maps {features} {set} to {grids} of {directions} directions.");
-    (text, FeatureSet::of_tag(&parameters.set).is_some())
-}
-
-fn sample(profile: &SampleProfile) -> String {
-    let parameters = profile.parameters();
-    format!(
-        "A profile for readings of {} bits: {} lockers ({:.1} MB), each under a subset of {} bits, \
-         tried at {} rotation(s){}.",
-        parameters.bits,
-        parameters.lockers,
-        f64::from(parameters.lockers) * 20e-6,
-        parameters.groups.len(),
-        1 + 2 * u32::from(parameters.max_rotation),
-        parameters
-            .search
-            .map_or("", |_| " and with its likeliest errors"),
-    )
 }

@@ -4,7 +4,8 @@ use bkg_core::Key;
 use bkg_schemes::KEY_LEN;
 use zeroize::Zeroizing;
 
-use crate::{Error, lock_key};
+use crate::subkey::lock_key;
+use crate::{CodeError, Error};
 
 const PREFIX: &str = "bkg";
 /// Each stands for five bits.
@@ -12,24 +13,6 @@ const ALPHABET: &[u8; 32] = b"qpzry9x8gf2tvdw0s3jn54khce6mua7l";
 const KEY_SYMBOLS: usize = (8 * KEY_LEN).div_ceil(5);
 const CHECK_SYMBOLS: usize = 6;
 const CODE_LEN: usize = PREFIX.len() + 1 + KEY_SYMBOLS + CHECK_SYMBOLS;
-
-/// Why a text is not a recovery code. It never quotes the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum CodeError {
-    /// It does not start as a code does.
-    #[error("a recovery code starts with bkg1")]
-    Prefix,
-    /// A character is in no code. Its place is counted from 1, without spaces and dashes.
-    #[error("character {0} is one that no recovery code has")]
-    Character(usize),
-    /// It has this many characters, without spaces and dashes.
-    #[error("a recovery code has {CODE_LEN} characters, and this has {0}")]
-    Length(usize),
-    /// Its checksum is wrong.
-    #[error("this recovery code is mistyped; check each character")]
-    Mistyped,
-}
 
 /// `key` as 62 letters and digits to write down. It starts with `bkg1`, and ends in a checksum that
 /// catches any four slips. Whoever reads it has the key.

@@ -1,11 +1,9 @@
-use bkg_core::{CryptoRng, Key, LockProfile, Stored, Template};
-use bkg_schemes::{GridLock, Guarded, LockEnrollment, Refresh, SampleLock, Secret};
+use bkg_core::Key;
+use bkg_schemes::{Refresh, Secret};
 
-use crate::doubt::Distinct;
-use crate::opening::{check_some, not_a_lock};
-use crate::sample::{bit_strings, feature_vectors};
 use crate::system_rng::with_system_rng;
-use crate::{Error, Sample};
+use crate::template::attempt;
+use crate::{Error, Sample, Template};
 
 /// Opens a template as [`key_gen`](crate::key_gen) does, and makes a new one for the same key, which
 /// has moved towards `samples`. A hand drifts, so do this now and then, and store the result in the
@@ -37,22 +35,45 @@ pub struct Refreshed {
 /// A refresh that changes only what it is told to.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct RefreshOptions(Refresh);
+pub struct RefreshOptions {
+    new_secret: Option<Secret>,
+    cost: Option<(u32, u32)>,
+    following: Following,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+enum Following {
+    #[default]
+    No,
+    Yes,
+    UnlessTheSecretChanges,
+}
 
 impl RefreshOptions {
     /// Puts the new template behind `secret`. Old copies still open with the old one.
-    pub fn new_secret(mut self, secret: Secret) -> Self {
-        self.0.new_secret = Some(secret);
+    pub fn new_secret(mut self, secret: impl Into<Option<Secret>>) -> Self {
+        self.new_secret = secret.into();
         self
     }
 
-    /// Whether the template moves towards the samples, as it does in [`refresh`].
-    pub fn following(mut self, follow: bool) -> Self {
-        self.0.follow = follow;
+    /// Raises the cost of the new template's password to so many MiB and passes.
+    pub fn password_cost(mut self, cost: impl Into<Option<(u32, u32)>>) -> Self {
+        self.cost = cost.into();
         self
     }
 
-    /// Refreshes with the system's generator.
+    /// Whether the template moves towards the samples, as it does in [`refresh`]. With `None` it does,
+    /// unless the secret or its cost changes.
+    pub fn following(mut self, follow: impl Into<Option<bool>>) -> Self {
+        self.following = match follow.into() {
+            Some(true) => Following::Yes,
+            Some(false) => Following::No,
+            None => Following::UnlessTheSecretChanges,
+        };
+        self
+    }
+
+    /// Makes the new template.
     ///
     /// # Errors
     ///
@@ -63,70 +84,58 @@ impl RefreshOptions {
         samples: &[Sample],
         secret: &Secret,
     ) -> Result<Refreshed, Error> {
-        self.refresh_until(template, samples, secret, |_| false)
+        Template::from_bytes(template)?.refresh(samples, secret, self, |_| false)
     }
 
-    /// The same, with `is_cancelled` as in [`key_gen_until`](crate::key_gen_until).
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Cancelled`], and those of [`refresh`].
-    pub fn refresh_until(
-        &self,
-        template: &[u8],
-        samples: &[Sample],
-        secret: &Secret,
-        is_cancelled: impl FnMut(f64) -> bool,
-    ) -> Result<Refreshed, Error> {
-        with_system_rng(|rng| self.refresh_with(template, samples, secret, rng, is_cancelled))
-    }
-
-    /// The same with a generator of your own.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Cancelled`], and those of [`refresh`].
-    pub fn refresh_with<R: CryptoRng + ?Sized>(
-        &self,
-        template: &[u8],
-        samples: &[Sample],
-        secret: &Secret,
-        rng: &mut R,
-        is_cancelled: impl FnMut(f64) -> bool,
-    ) -> Result<Refreshed, Error> {
-        check_some(samples)?;
-        match Stored::from_bytes(template)? {
-            Stored::Grid(template) => {
-                let readings = feature_vectors(samples, template.profile())?;
-                refreshed(Guarded::<GridLock>::refresh(
-                    secret,
-                    &readings,
-                    &template,
-                    &self.0,
-                    rng,
-                    is_cancelled,
-                )?)
-            }
-            Stored::Sample(template) => {
-                let readings = bit_strings(samples, template.profile())?;
-                let readings = Distinct::new(readings, template.profile().can_repeat()).readings;
-                refreshed(Guarded::<SampleLock>::refresh(
-                    secret,
-                    &readings,
-                    &template,
-                    &self.0,
-                    rng,
-                    is_cancelled,
-                )?)
-            }
-            _ => Err(not_a_lock(template)),
-        }
+    fn follows(&self) -> bool {
+        let changes = self.new_secret.is_some() || self.cost.is_some();
+        self.following == Following::Yes
+            || self.following == Following::UnlessTheSecretChanges && !changes
     }
 }
 
-fn refreshed<P: LockProfile>(sealed: LockEnrollment<P>) -> Result<Refreshed, Error> {
-    Ok(Refreshed {
-        template: sealed.template.to_bytes()?,
-        key: sealed.key,
-    })
+impl Template {
+    /// What [`RefreshOptions::refresh`] does, with `is_cancelled` as in [`key_gen_until`](crate::key_gen_until).
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Cancelled`], and those of [`refresh`].
+    pub fn refresh(
+        &self,
+        samples: &[Sample],
+        secret: &Secret,
+        options: &RefreshOptions,
+        mut is_cancelled: impl FnMut(f64) -> bool,
+    ) -> Result<Refreshed, Error> {
+        let (mut secret, mut new_secret) = (secret.clone(), options.new_secret.clone());
+        if let Some((memory_mib, passes)) = options.cost {
+            let kept = new_secret.as_mut().unwrap_or(&mut secret);
+            *kept = kept.clone().with_cost(memory_mib, passes)?;
+        }
+        let changes = Refresh {
+            follow: options.follows(),
+            new_secret,
+        };
+        let attempt = attempt(samples, &secret, &mut is_cancelled)?;
+        let sealed = with_system_rng(|rng| self.profile().0.refresh(attempt, &changes, rng))?;
+        Ok(Refreshed {
+            key: sealed.key,
+            template: sealed.template,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_of_secret_moves_nothing_unless_it_is_asked_to() {
+        let [unstated, asked] =
+            [None, Some(true)].map(|follow| RefreshOptions::default().following(follow));
+        let secret = Secret::device_key(&[0; 32]);
+        assert!(unstated.follows() && asked.new_secret(secret.clone()).follows());
+        assert!(!unstated.clone().new_secret(secret).follows());
+        assert!(!unstated.password_cost((64, 4)).follows() && !RefreshOptions::default().follows());
+    }
 }

@@ -1,9 +1,8 @@
 //! How often an owner will be rejected, for the number of samples that they enrolled.
 
-use bkg_core::Profile;
-use bkg_features::FeatureSet;
+use bkg_features::Takes;
 
-use crate::strength::is_built_in;
+use crate::Profile;
 
 /// The built-in profile's own figure is 9.6%, on the devices that it was fitted on. This is the rate on
 /// MOBISIG's later days, under a profile that saw neither its signers nor their device.
@@ -20,15 +19,13 @@ const POWER_FOR_EMBEDDINGS: f64 = 7.0;
 /// rejection grow as a power of that. More samples than the profile was fitted for are taken to gain nothing.
 pub(crate) fn expected_frr(profile: &Profile, samples: usize) -> Option<f64> {
     let provenance = profile.provenance();
-    let fitted = if is_built_in(profile) {
+    let fitted = if profile.is_built_in() {
         BUILT_IN_FRR
     } else {
         provenance.frr.into()
     };
-    let power = match profile {
-        Profile::Grid(grid) if FeatureSet::of_tag(&grid.parameters().set).is_none() => {
-            POWER_FOR_EMBEDDINGS
-        }
+    let power = match profile.takes() {
+        Takes::Features(_) => POWER_FOR_EMBEDDINGS,
         _ => POWER,
     };
     let variance = |count: f64| 1.0 + 1.0 / count;
@@ -49,7 +46,7 @@ pub(crate) fn sentences(profile: &Profile, samples: usize) -> Vec<String> {
     let (provenance, mut sentences) = (profile.provenance(), Vec::new());
     let fitted = provenance.enrolment_samples as usize;
     if let Some((own, best)) = percent(samples).zip(percent(fitted)) {
-        let which = if is_built_in(profile) {
+        let which = if profile.is_built_in() {
             "on another day"
         } else {
             "by the profile's own figure"

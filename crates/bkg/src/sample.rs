@@ -1,20 +1,11 @@
-use bkg_core::{BitString, Cause, FeatureVector, GridProfile, SampleProfile};
-use bkg_features::{FeatureSet, PenSample, Point};
+use bkg_core::{BitString, FeatureVector};
+use bkg_features::{PenSample, Point};
 
 use crate::Error;
 
 /// What one capture gives: handwriting, an embedding, or bits. It is wiped on drop and never printed.
 #[derive(Clone, Debug)]
-pub struct Sample(Kind);
-
-#[derive(Clone, Debug, PartialEq)]
-enum Kind {
-    Pen(PenSample),
-    /// Numbers that name no feature set, and so take the profile's.
-    Embedding(FeatureVector),
-    Features(FeatureVector),
-    Bits(BitString),
-}
+pub struct Sample(pub(crate) bkg_features::Sample);
 
 impl Sample {
     /// Handwriting, as strokes of points from pen-down to pen-up.
@@ -31,16 +22,16 @@ impl Sample {
     }
 
     /// Numbers such as a face embedding, in the profile's order. A profile fitted on a table has its
-    /// columns in the natural order of their names, so `f2` comes before `f10`.
+    /// columns in the natural order of their names, so `f2` comes before `f10`. They may be in an
+    /// iterator, an array or a slice.
     ///
     /// # Errors
     ///
     /// [`Error::Sample`] unless there are 1 to 4,096 finite numbers.
-    pub fn embedding(values: impl IntoIterator<Item = impl Into<f64>>) -> Result<Self, Error> {
-        Ok(Self(Kind::Embedding(FeatureVector::new(
-            "",
-            values.into_iter().map(Into::into),
-        )?)))
+    pub fn embedding<How>(
+        values: impl IntoIterator<Item = impl Number<How>>,
+    ) -> Result<Self, Error> {
+        Ok(FeatureVector::new("", values.into_iter().map(Number::to_f64))?.into())
     }
 
     /// Bits such as an iris code, most significant first. In a mask, 1 marks a valid bit.
@@ -68,15 +59,8 @@ impl Sample {
         profile: &crate::Profile,
         layout: &crate::Layout,
     ) -> Result<Vec<Self>, Error> {
-        use bkg_features::Readings;
-        let readings = layout.read_for(profile, path);
-        Ok(
-            match readings.map_err(|cause| Error::Sample(cause.into()))? {
-                Readings::Pen(sample) => vec![sample.into()],
-                Readings::Features(rows) => rows.into_iter().map(Self::from).collect(),
-                Readings::Bits(rows) => rows.into_iter().map(Self::from).collect(),
-            },
-        )
+        let samples = layout.read_for(&profile.takes(), path)?;
+        Ok(samples.into_iter().map(Self).collect())
     }
 
     /// Handwriting from the text of a pen file, whose `name` says which kind it is. For the JSON of
@@ -87,89 +71,45 @@ impl Sample {
     /// [`Error::Sample`], naming the line and the cause.
     #[cfg(feature = "files")]
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        let sample = crate::Layout::default().parse_sample_text(name, text);
-        sample
-            .map(Self::from)
-            .map_err(|cause| Error::Sample(cause.into()))
+        Ok(crate::Layout::default()
+            .parse_sample_text(name, text)?
+            .into())
     }
 
     pub(crate) fn pen_sample(&self) -> Option<&PenSample> {
         match &self.0 {
-            Kind::Pen(pen) => Some(pen),
+            bkg_features::Sample::Pen(pen) => Some(pen),
             _ => None,
         }
     }
 
     /// Two captures of handwriting or of numbers are never equal. Those of a steady chip can be.
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
-        !matches!(self.0, Kind::Bits(_)) && self.0 == other.0
+        !matches!(self.0, bkg_features::Sample::Bits(_)) && self.0 == other.0
     }
 }
 
-impl From<PenSample> for Sample {
-    fn from(sample: PenSample) -> Self {
-        Self(Kind::Pen(sample))
+/// From a [`PenSample`], a [`FeatureVector`] or a [`BitString`].
+impl<T: Into<bkg_features::Sample>> From<T> for Sample {
+    fn from(sample: T) -> Self {
+        Self(sample.into())
     }
 }
 
-impl From<FeatureVector> for Sample {
-    fn from(reading: FeatureVector) -> Self {
-        Self(Kind::Features(reading))
+/// A number that converts to `f64`, or a reference to one. `How` only tells those two apart, and is inferred.
+pub trait Number<How> {
+    /// Its value.
+    fn to_f64(self) -> f64;
+}
+
+impl<T: Into<f64>> Number<f64> for T {
+    fn to_f64(self) -> f64 {
+        self.into()
     }
 }
 
-impl From<BitString> for Sample {
-    fn from(reading: BitString) -> Self {
-        Self(Kind::Bits(reading))
+impl<T: Into<f64> + Copy> Number<&f64> for &T {
+    fn to_f64(self) -> f64 {
+        (*self).into()
     }
-}
-
-/// `samples` as readings of the feature set that `profile` names.
-pub(crate) fn feature_vectors(
-    samples: &[Sample],
-    profile: &GridProfile,
-) -> Result<Vec<FeatureVector>, Error> {
-    let (tag, len) = (
-        &profile.parameters().set,
-        profile.parameters().standards.len(),
-    );
-    readings(samples, |kind| {
-        let reading = match (kind, FeatureSet::of_tag(tag)) {
-            // A device may have more channels than the population had.
-            (Kind::Pen(pen), Some((set, channels))) => {
-                set.reading(&pen.as_read_for(tag).clone().with_channels(channels))?
-            }
-            (Kind::Embedding(values), None) => {
-                FeatureVector::new(tag, values.values().iter().copied())?
-            }
-            (Kind::Features(reading), _) => reading.clone(),
-            (_, Some(_)) => return Err("the profile takes handwriting".into()),
-            (_, None) => {
-                return Err(format!("the profile takes embeddings of {len} numbers").into());
-            }
-        };
-        reading.values_of(tag, len)?;
-        Ok(reading)
-    })
-}
-
-pub(crate) fn bit_strings(
-    samples: &[Sample],
-    profile: &SampleProfile,
-) -> Result<Vec<BitString>, Error> {
-    let len = profile.parameters().bits as usize;
-    readings(samples, |kind| match kind {
-        Kind::Bits(bits) => Ok(bits.bytes_of(len).map(|_| bits.clone())?),
-        _ => Err(format!("the profile takes strings of {len} bits").into()),
-    })
-}
-
-fn readings<R>(
-    samples: &[Sample],
-    read: impl Fn(&Kind) -> Result<R, Cause>,
-) -> Result<Vec<R>, Error> {
-    let numbered = |(sample, number): (&Sample, usize)| {
-        read(&sample.0).map_err(|cause| Error::Sample(format!("sample {number}: {cause}").into()))
-    };
-    samples.iter().zip(1..).map(numbered).collect()
 }

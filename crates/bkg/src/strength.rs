@@ -1,9 +1,23 @@
 //! A profile's strength in words, which enrolment and inspection share.
 
-use bkg_core::{CheckedStrength, PasswordCost, Profile};
+use bkg_core::{Basis, CheckedStrength, PasswordCost};
 use bkg_schemes::bits_added_to_password;
 
-use crate::{Estimate, pen_profile};
+use crate::Profile;
+
+/// log2 of the guesses that an attacker needs, if they have the template and the second secret.
+/// Under any profile but the built-in one, it is that profile's claim.
+/// [`guessing_time`] puts it as a time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The lower figure. For handwriting, the attacker also knows the words.
+    pub bits: u32,
+    /// For handwriting, the figure while the words stay secret.
+    pub secret_words_bits: Option<u32>,
+    /// What the higher of the two rests on.
+    pub basis: Basis,
+}
 
 /// Keyed BLAKE3 in a bare loop, as measured on one NVIDIA H100.
 const GUESSES_A_SECOND: f64 = 33e9;
@@ -27,10 +41,6 @@ pub fn guessing_time(bits: u32) -> String {
     }
 }
 
-pub(crate) fn is_built_in(profile: &Profile) -> bool {
-    pen_profile().is_ok_and(|built_in| built_in == *profile)
-}
-
 /// Whose figures they are, and then each of the `estimate`'s, with what it adds to a password of this `cost`.
 pub(crate) fn sentences(
     profile: &Profile,
@@ -39,7 +49,7 @@ pub(crate) fn sentences(
     cost: Option<PasswordCost>,
 ) -> Vec<String> {
     let subjects = profile.provenance().subjects;
-    let whose = match is_built_in(profile) {
+    let whose = match profile.is_built_in() {
         true => format!("those of the {subjects} people on whom the built-in profile was measured"),
         false => format!(
             "the profile's claim about its {subjects} subjects, which nothing here has checked"

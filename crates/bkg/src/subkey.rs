@@ -1,7 +1,7 @@
 use bkg_core::Key;
 use zeroize::Zeroizing;
 
-use crate::{Error, lock_key};
+use crate::{Error, KEY_LEN};
 
 /// A key of 32 bytes for one `purpose`, such as `"files"`. The same key and purpose give the same subkey in
 /// every release, and a subkey tells nothing of the key or of other subkeys.
@@ -19,4 +19,12 @@ pub fn derive(key: &Key, purpose: &str) -> Result<Key, Error> {
     Ok(Key::new(
         Zeroizing::new(hasher.finalize()).as_bytes().as_slice(),
     ))
+}
+
+/// The bytes of `key`, if it is as long as a lock's.
+pub(crate) fn lock_key(key: &Key) -> Result<&[u8], Error> {
+    match key.expose_secret() {
+        bytes if bytes.len() == KEY_LEN => Ok(bytes),
+        bytes => Err(Error::KeyLength(bytes.len())),
+    }
 }

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 use bkg::*;
+use bkg_schemes::{GridLock, SampleLock};
 
 /// Made-up handwriting. `rate` tells one writer from another.
 fn write(rate: f64, attempt: u32) -> Sample {
@@ -79,7 +80,7 @@ fn refusals_and_bad_input_are_variants() {
             found: 1
         })
     ));
-    let mixed = [write(44.0, 0), Sample::embedding([0.5f32]).unwrap()];
+    let mixed = [write(44.0, 0), Sample::embedding(&[0.5f32][..]).unwrap()];
     assert_eq!(
         enroll(&mixed, &secret()).unwrap_err().to_string(),
         "sample 2: the profile takes handwriting"
@@ -125,7 +126,7 @@ fn copies_count_once_and_odd_samples_are_numbered_as_they_were_given() {
 
 #[test]
 fn equal_bits_are_copies_unless_they_are_as_steady_as_a_chips() {
-    use bkg_core::{ErrorSearch, SampleParameters, SampleProfile};
+    use bkg_core::templates::{SampleParameters, SampleProfile};
     let is_told_of_copies = |error_rate| {
         let parameters = SampleParameters {
             bits: 256,
@@ -133,14 +134,13 @@ fn equal_bits_are_copies_unless_they_are_as_steady_as_a_chips() {
                 .map(|first| (first..256).step_by(32).collect())
                 .collect(),
             lockers: 100,
-            search: Some(ErrorSearch {
-                budget: 100,
-                error_rate,
-            }),
+
+            budget: 100,
+            error_rate,
             ..SampleParameters::default()
         };
         let options = EnrollOptions::default()
-            .profile(Profile::Sample(SampleProfile::new(parameters).unwrap()));
+            .profile(SampleLock::new(SampleProfile::new(parameters).unwrap()).into());
         let sample = Sample::bits(blake3::hash(b"chip").as_bytes(), None).unwrap();
         options.enroll(&vec![sample; 3], &secret()).unwrap().advice[0]
             .contains("these 3 samples count as 1")
@@ -170,10 +170,7 @@ fn fewer_samples_are_told_a_higher_rate_of_rejection() {
 
 /// The built-in profile, with each direction's weights times `gain`.
 fn altered_profile(gain: f32) -> EnrollOptions {
-    let Ok(Profile::Grid(profile)) = pen_profile() else {
-        panic!("the built-in profile is a grid lock's");
-    };
-    let mut parameters = profile.parameters().clone();
+    let mut parameters = GridLock::pen().unwrap().profile().parameters().clone();
     for direction in &mut parameters.directions {
         direction
             .weights
@@ -181,9 +178,8 @@ fn altered_profile(gain: f32) -> EnrollOptions {
             .for_each(|weight| *weight *= gain);
         direction.offset += 1.0;
     }
-    EnrollOptions::default().profile(Profile::Grid(
-        bkg_core::GridProfile::new(parameters).unwrap(),
-    ))
+    let profile = bkg_core::templates::GridProfile::new(parameters).unwrap();
+    EnrollOptions::default().profile(GridLock::new(profile).into())
 }
 
 #[test]

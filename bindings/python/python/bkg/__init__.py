@@ -12,10 +12,12 @@ from ._keys import (
     Enrolled,
     Estimate,
     Inspection,
+    Opened,
     Refreshed,
     enroll,
     inspect,
     key_gen,
+    open_template,
     refresh,
 )
 from ._measures import (
@@ -51,6 +53,7 @@ __all__ = [
     "InputError",
     "Inspection",
     "Mismatch",
+    "Opened",
     "PenSample",
     "Refreshed",
     "Refused",
@@ -73,6 +76,7 @@ __all__ = [
     "linkability",
     "mutual_information",
     "mutual_information_matrix",
+    "open_template",
     "pen_features",
     "rates",
     "recovery_code",

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NoReturn
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -71,18 +70,17 @@ class Corpus:
         """
         arrays: dict[str, Any] = {
             "readings": _storable(numeric(readings, "readings")),
-            "subjects": np.array(names(subjects, "subjects")),
+            "subjects": names(subjects, "subjects"),
         }
         if forged is not None:
-            arrays["forged"] = flags(forged, "forged")
+            arrays["forged"] = _storable(flags(forged, "forged"))
         if masks is not None:
-            arrays["masks"] = flags(masks, "masks")
+            arrays["masks"] = _storable(flags(masks, "masks"))
         if semantics is not None:
-            arrays["semantic"] = np.array(names(semantics, "semantics"))
-        npz = io.BytesIO()
-        np.savez(npz, **arrays)
+            arrays["semantic"] = names(semantics, "semantics")
         stated = native_layout({"bits": bits, "rings": rings})
-        return cls(_native.Corpus.from_npz(name, npz.getvalue(), stated, simulated))
+        given = list(arrays.items())
+        return cls(_native.Corpus.from_arrays(name, given, stated, simulated))
 
     @classmethod
     def from_pen_samples(
@@ -142,9 +140,6 @@ class Corpus:
     def __deepcopy__(self, memo: object) -> Corpus:
         return self
 
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Corpus cannot be pickled; pass its path or its arrays")
-
     def __repr__(self) -> str:
         return f"<bkg.Corpus: {' '.join(self._inner.describe())}>"
 
@@ -154,5 +149,5 @@ def native_corpus(corpus: Corpus | Path) -> _native.Corpus:
 
 
 def _storable(array: NDArray[Any]) -> NDArray[Any]:
-    is_long_double = array.dtype.kind == "f" and array.itemsize > 8
-    return np.ascontiguousarray(array, np.float64 if is_long_double else None)
+    widest = {"f": "f8", "i": "i8", "u": "u1" if array.itemsize == 1 else "u8"}
+    return np.require(array, widest.get(array.dtype.kind, "?"), ["C", "A"])

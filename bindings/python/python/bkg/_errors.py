@@ -12,20 +12,21 @@ class Mismatch(Error):
 class Refused(Error):
     """The samples would give a weak or an unusable key. The message says what to do.
 
-    If most samples agree, `odd` has the indices of those that do not.
+    `reason` is "too-few-samples", "simple-figure", "unusual", "typical",
+    "inconsistent", "one-place", "masked", "patterned", "weak-profile" or "other". If
+    most samples agree, `odd` has the indices of those that do not.
     """
 
-    def __init__(self, message: str, odd: Iterable[int] = ()) -> None:
+    def __init__(
+        self, message: str, odd: Iterable[int] = (), reason: str = "other"
+    ) -> None:
         super().__init__(message)
         self.odd: list[int] = list(odd)
+        self.reason: str = reason
 
 
 class InputError(Error, ValueError):
-    """A file, an array or an option cannot be used.
-
-    Where the message names an option of the command, such as `--time-unit ms`, pass
-    the keyword of that name: `time_unit="ms"`.
-    """
+    """A file, an array or an option cannot be used."""
 
 
 class TemplateError(InputError):

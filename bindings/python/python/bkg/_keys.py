@@ -58,6 +58,17 @@ class Enrolled:
 
 
 @dataclass(frozen=True)
+class Opened:
+    """The key, and the share of its search that the match took.
+
+    If that is often over 0.1, refresh the template.
+    """
+
+    key: bytes = field(repr=False)
+    budget_used: float
+
+
+@dataclass(frozen=True)
 class Refreshed:
     """The same key, and the template to store in the old one's place."""
 
@@ -102,7 +113,9 @@ def enroll(
     `calibrate`. Weak or inconsistent samples raise `Refused`, whose `odd` says which
     to take again.
     """
-    secret = _at_cost(_secret(password, device_key, no_secret), password_cost)
+    secret = _secret(password, device_key, no_secret)
+    if cost := _cost(password_cost):
+        secret = secret.with_cost(*cost)
     chosen = native_profile(profile)
     own = _samples(samples, chosen, layout)
     key, template, bits, frr, advice = _native.enroll(own, secret, chosen, _bytes(key))
@@ -125,9 +138,27 @@ def key_gen(
     then, so let them try again, and pass the next try with the earlier ones. More
     `threads` shorten a rejection.
     """
-    secret, stored = _secret(password, device_key, no_secret), _read(template)
-    own = _samples(samples, _native.Profile.of_template(stored), layout)
-    return _native.key_gen(stored, own, secret, **counts(threads=threads))
+    secret = _secret(password, device_key, no_secret)
+    stored = _native.Template(_read(template))
+    own = _samples(samples, stored.profile, layout)
+    return stored.open(own, secret, **counts(threads=threads))[0]
+
+
+def open_template(
+    template: Stored,
+    samples: Samples,
+    *,
+    password: str | None = None,
+    device_key: bytes | None = None,
+    no_secret: bool = False,
+    threads: int = 1,
+    **layout: Unpack[SampleLayout],
+) -> Opened:
+    """As `key_gen`, but it also tells how much of the search's budget was used."""
+    secret = _secret(password, device_key, no_secret)
+    stored = _native.Template(_read(template))
+    own = _samples(samples, stored.profile, layout)
+    return Opened(*stored.open(own, secret, **counts(threads=threads)))
 
 
 def refresh(
@@ -149,17 +180,12 @@ def refresh(
     or a `password_cost`; `follow` decides either way. A password's cost is never
     lowered. No file is changed: see `store`. Old copies still open as they did.
     """
-    secret, stored = _secret(password, device_key, no_secret), _read(template)
-    new_secret = None
+    secret, new = _secret(password, device_key, no_secret), None
     if new_password is not None or new_device_key is not None:
-        new_secret = _secret(new_password, new_device_key, False)
-        new_secret = _at_cost(new_secret, password_cost)
-    else:
-        secret = _at_cost(secret, password_cost)
-    if follow is None:
-        follow = new_secret is None and password_cost is None
-    own = _samples(samples, _native.Profile.of_template(stored), layout)
-    return Refreshed(*_native.refresh(stored, own, secret, follow, new_secret))
+        new = _secret(new_password, new_device_key, False)
+    stored, cost = _native.Template(_read(template)), _cost(password_cost)
+    own = _samples(samples, stored.profile, layout)
+    return Refreshed(*stored.refresh(own, secret, follow, new, cost))
 
 
 def inspect(stored: Stored) -> Inspection:
@@ -177,12 +203,13 @@ def _secret(password: str | None, key: bytes | None, is_none: bool) -> _native.S
     return _native.Secret(password, _bytes(key), is_none)
 
 
-def _at_cost(secret: _native.Secret, cost: tuple[int, int] | None) -> _native.Secret:
+def _cost(cost: tuple[int, int] | None) -> tuple[int, int] | None:
     if cost is None:
-        return secret
+        return None
     if np.shape(cost) != (2,):
         raise InputError("password_cost is the MiB and the passes, such as (256, 3)")
-    return secret.with_cost(**counts(memory_mib=cost[0], passes=cost[1]))
+    memory_mib, passes = counts(memory_mib=cost[0], passes=cost[1]).values()
+    return memory_mib, passes
 
 
 def _bytes(key: bytes | None) -> bytes | None:
@@ -251,10 +278,10 @@ def _is_part(item: Any, takes: str) -> bool:
 
 def _row(sample: Any, takes: str) -> _native.Sample:
     if takes == "numbers":
-        return _native.Sample.numbers(floats(np.squeeze(sample), "numbers").tolist())
+        return _native.Sample.numbers(floats(np.squeeze(sample), "numbers"))
     if isinstance(sample, bytes):
         sample = np.unpackbits(np.frombuffer(sample, np.uint8))
     is_masked = np.ma.is_masked(sample)
-    valid = (~np.ma.getmaskarray(sample)).ravel().tolist() if is_masked else None
+    valid = (~np.ma.getmaskarray(sample)).ravel() if is_masked else None
     bits = flags(np.ma.getdata(sample), "bits")
-    return _native.Sample.bits(bits.ravel().tolist(), valid)
+    return _native.Sample.bits(bits.ravel(), valid)

@@ -20,6 +20,7 @@ __all__ = [
     "Rows",
     "Sample",
     "Secret",
+    "Template",
     "appendix_b",
     "audit_built_in",
     "audit_own",
@@ -35,13 +36,11 @@ __all__ = [
     "guessing_time",
     "inspect",
     "key_from",
-    "key_gen",
     "linkability",
     "mutual_information",
     "mutual_information_matrix",
     "rates",
     "recovery_code",
-    "refresh",
     "scheme_names",
     "store",
     "study",
@@ -70,6 +69,12 @@ class Layout:
 
 @final
 class PenSample:
+    def __new__(cls, pickled: bytes) -> PenSample: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
+    @staticmethod
+    def of_rows(
+        strokes: list[Floats], are_numbered: bool, names: list[str], layout: Layout
+    ) -> PenSample: ...
     @staticmethod
     def read(path: Path, layout: Layout) -> PenSample: ...
     @staticmethod
@@ -85,10 +90,12 @@ class Rows:
 
 @final
 class Corpus:
+    def __new__(cls, pickled: bytes) -> Corpus: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
     @staticmethod
     def read(path: Path, layout: Layout, simulated: bool) -> Corpus: ...
     @staticmethod
-    def from_npz(name: str, npz: bytes, layout: Layout, simulated: bool) -> Corpus: ...
+    def from_arrays(name: str, arrays: list[tuple[str, Any]], layout: Layout, simulated: bool) -> Corpus: ...
     @staticmethod
     def from_pens(
         name: str, subjects: list[tuple[str, _Pens, _Pens]], simulated: bool
@@ -142,12 +149,18 @@ class Audit:
 @final
 class Profile:
     def __new__(cls, stored: bytes | None) -> Profile: ...
-    @staticmethod
-    def of_template(template: bytes) -> Profile: ...
     @property
     def takes(self) -> str: ...
     @property
     def columns(self) -> list[str] | None: ...
+
+@final
+class Template:
+    def __new__(cls, stored: bytes) -> Template: ...
+    @property
+    def profile(self) -> Profile: ...
+    def open(self, samples: list[Sample], secret: Secret, threads: int) -> tuple[bytes, float]: ...
+    def refresh(self, samples: list[Sample], secret: Secret, follow: bool | None, new_secret: Secret | None, cost: tuple[int, int] | None) -> tuple[bytes, bytes]: ...
 
 @final
 class Sample:
@@ -156,9 +169,9 @@ class Sample:
     @staticmethod
     def pen(sample: PenSample) -> Sample: ...
     @staticmethod
-    def numbers(values: list[float]) -> Sample: ...
+    def numbers(values: Floats) -> Sample: ...
     @staticmethod
-    def bits(bits: list[bool], valid: list[bool] | None) -> Sample: ...
+    def bits(bits: NDArray[np.bool_], valid: NDArray[np.bool_] | None) -> Sample: ...
 
 @final
 class Secret:
@@ -198,16 +211,6 @@ def enroll(
 ) -> tuple[
     bytes, bytes, tuple[int, int | None, str] | None, float | None, list[str]
 ]: ...
-def key_gen(
-    template: bytes, samples: list[Sample], secret: Secret, threads: int
-) -> bytes: ...
-def refresh(
-    template: bytes,
-    samples: list[Sample],
-    secret: Secret,
-    follow: bool,
-    new_secret: Secret | None,
-) -> tuple[bytes, bytes]: ...
 def store(path: Path, template: bytes, old: bytes | None) -> None: ...
 def recovery_code(key: bytes) -> str: ...
 def key_from(code: str) -> bytes: ...

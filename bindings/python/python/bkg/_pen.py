@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, floats
-from ._errors import InputError
 from ._layout import Path, SampleLayout, as_path, native_layout
 
 if TYPE_CHECKING:
@@ -21,8 +20,6 @@ if TYPE_CHECKING:
 Handwriting: TypeAlias = (
     "PenSample | Path | ArrayLike | Mapping[str, Any] | Sequence[Mapping[str, Any]]"
 )
-
-_USUAL_COLUMNS = {2: "x,y", 3: "x,y,t", 4: "x,y,t,pressure"}
 
 
 class PenSample:
@@ -64,7 +61,8 @@ def _parsed(source: Any, layout: SampleLayout) -> _native.PenSample:
     if isinstance(source, Mapping):
         columns = [floats(column, f"column {name}") for name, column in source.items()]
         rows = floats(columns, "the columns", axes=2).T
-        return _parsed(rows, {"columns": list(map(str, source)), **layout})
+        names, stated = list(map(str, source)), native_layout(layout)
+        return _native.PenSample.of_rows([rows.copy()], False, names, stated)
     is_list = isinstance(source, list | tuple) and len(source) > 0
     first = source[0] if is_list else None
     point = first[0] if isinstance(first, list | tuple) and first else first
@@ -75,30 +73,6 @@ def _parsed(source: Any, layout: SampleLayout) -> _native.PenSample:
     has_strokes = np.ndim(source[0]) == 2 if is_list else np.ndim(source) == 3
     parts = list(source) if has_strokes else [source]
     strokes = [floats(part, "points", axes=2) for part in parts]
-    header = _header(parts[0], strokes[0].shape[1], layout)
-    lines = [header + ",stroke" * has_strokes]
-    for number, stroke in enumerate(strokes):
-        end = f",{number}" * has_strokes
-        lines += [",".join(map(repr, row)) + end for row in stroke.tolist()]
-    return _native.PenSample.parse(
-        "points.csv", "\n".join(lines), native_layout(layout)
-    )
-
-
-def _header(points: object, width: int, layout: SampleLayout) -> str:
-    """Columns that are named in order leave `layout`, and become the header."""
-    stated = layout.get("columns") or ""
-    header = stated if isinstance(stated, str) else ",".join(stated)
-    if header and "=" not in header:
-        del layout["columns"]
-        columns = enumerate(header.split(","))
-        return ",".join(f"unused{n}" if c.strip() == "_" else c for n, c in columns)
-    own = list(getattr(points, "columns", []))
-    if own and all(isinstance(name, str) for name in own):
-        return ",".join(own)
-    if width not in _USUAL_COLUMNS:
-        raise InputError(
-            f'name the {width} columns of handwriting, as in columns="t,x,y,pressure,_"'
-            "; an embedding or bits need a profile from calibrate"
-        )
-    return _USUAL_COLUMNS[width]
+    names = list(getattr(parts[0], "columns", []))
+    names = names if all(isinstance(name, str) for name in names) else []
+    return _native.PenSample.of_rows(strokes, has_strokes, names, native_layout(layout))

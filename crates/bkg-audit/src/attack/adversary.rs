@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
-use bkg_core::{Scheme, Shape};
+use bkg_core::Scheme;
+use bkg_core::templates::Shape;
 use bkg_metrics::{AppendixB, GuessOrder};
 
 use crate::{AuditError, Auditable, Population};

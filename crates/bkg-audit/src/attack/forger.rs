@@ -2,29 +2,38 @@
 
 use crate::{Auditable, Clues, Member, Population};
 
-pub(crate) trait Forger<S: Auditable>: Send + Sync {
+/// A source of forgeries, for [`ForgerySearch`](crate::ForgerySearch) or a search of your own.
+pub trait Forger<S: Auditable>: Send + Sync {
     /// Names the attack.
     const NAME: &'static str;
     /// Whether it works from a picture, and not from other people's imitations.
     const USES_PICTURE: bool;
 
     /// Forges the training subjects, or says why none can be.
+    ///
+    /// # Errors
+    ///
+    /// That reason.
     fn practise<'a>(
         &'a self,
         known: &'a Population<'a, S>,
     ) -> Result<Practice<'a, S>, &'static str>;
 }
 
-pub(crate) struct Practice<'a, S: Auditable> {
+/// What a [`Forger`] has learned on the population.
+pub struct Practice<'a, S: Auditable> {
     /// The training subjects who have forgeries, with those.
-    pub(crate) forged: Vec<(Member<'a, S>, Vec<S::Reading>)>,
-    pub(crate) forge: Forge<'a, S>,
+    pub forged: Vec<(Member<'a, S>, Vec<S::Reading>)>,
+    /// How it forges a target.
+    pub forge: Forge<'a, S>,
 }
 
-type Forge<'a, S> = Box<dyn Fn(&Clues<'_, S>) -> Vec<<S as bkg_core::Scheme>::Reading> + Sync + 'a>;
+/// Makes forgeries from a target's clues.
+pub type Forge<'a, S> =
+    Box<dyn Fn(&Clues<'_, S>) -> Vec<<S as bkg_core::Scheme>::Reading> + Sync + 'a>;
 
 /// The corpus's own forgers.
-pub(crate) struct Skilled;
+pub struct Skilled;
 
 impl<S: Auditable> Forger<S> for Skilled {
     const NAME: &'static str = "forgery-search";

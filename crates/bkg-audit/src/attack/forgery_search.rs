@@ -11,7 +11,7 @@ use crate::{AuditError, Auditable, Population};
 ///
 /// It learns on the population how far each key element lies from a forgery's. Every other guess
 /// goes to a search from the forgeries' element-wise median, which is usually nearer than any one.
-pub(crate) struct ForgerySearch<F>(pub(crate) F);
+pub struct ForgerySearch<F>(pub F);
 
 impl<S: Auditable + KeyElements, F: Forger<S>> Adversary<S> for ForgerySearch<F> {
     fn name(&self) -> &'static str {

@@ -18,7 +18,7 @@ impl<S: Auditable + KeyElements> Adversary<S> for GdPopulation {
     }
 
     fn prepare<'a>(&self, population: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
-        Ok(match depth_first::<S>(population.own_keys()?)? {
+        Ok(match in_depth::<S>(population.own_keys()?)? {
             Guesses::DepthFirst(order) => Box::new(move |_| Ok(Guesses::DepthFirst(order.clone()))),
             Guesses::Inapplicable(reason) => inapplicable(reason),
             _ => inapplicable(NO_POPULATION),
@@ -33,12 +33,14 @@ impl<S: Auditable + KeyElements> Adversary<S> for GdTemplate {
 
     fn prepare<'a>(&self, population: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
         Ok(Box::new(|clues| {
-            depth_first(population.keys_under(clues.template)?.map(|(keys, _)| keys))
+            in_depth(population.keys_under(clues.template)?.map(|(keys, _)| keys))
         }))
     }
 }
 
-fn depth_first<'a, S: Scheme>(keys: Option<KeyTable>) -> Result<Guesses<'a, S>, AuditError> {
+pub(crate) fn in_depth<'a, S: Scheme>(
+    keys: Option<KeyTable>,
+) -> Result<Guesses<'a, S>, AuditError> {
     match keys.as_ref().map(AppendixB::fit) {
         Some(Ok(order)) => Ok(Guesses::DepthFirst(Arc::new(order))),
         Some(Err(limit @ MetricsError::TooManyFeatures { .. })) => {

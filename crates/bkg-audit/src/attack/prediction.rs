@@ -13,3 +13,14 @@ pub struct Prediction {
     /// Larger for a closer call, in any unit. The closest calls are checked by running them.
     pub closeness: f64,
 }
+
+/// For one enrolment and its readings, the numbers in order of the screened readings that may open it. All
+/// others must be certain not to.
+pub type Screen<'a, S> = Box<
+    dyn Fn(
+            &[<S as bkg_core::Scheme>::Reading],
+            &crate::Enrolled<S>,
+        ) -> Result<Vec<usize>, crate::AuditError>
+        + Sync
+        + 'a,
+>;

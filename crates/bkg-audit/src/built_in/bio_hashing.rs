@@ -1,12 +1,13 @@
 //! BioHashing with its token stolen, and its inversion.
 
-use bkg_core::{BioHash, FeatureVector, KeyGen, Tolerance};
+use bkg_core::templates::BioHash;
+use bkg_core::{FeatureVector, KeyGen, Tolerance};
 use bkg_corpus::Seed;
 use bkg_features::FeatureSet;
 use bkg_schemes::published::{BioHashing, Directions};
 use rand::RngExt;
 
-use crate::attack::Standardiser;
+use crate::Standardiser;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::{
     Adversary, Attack, Audit, AuditError, Enrolled, Guesses, Inference, Population, Prediction,

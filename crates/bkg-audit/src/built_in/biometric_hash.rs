@@ -1,16 +1,17 @@
 //! The biometric hash, and what its interval matrix gives away.
 
-use bkg_core::{FeatureVector, Interval, IntervalMatrix};
-use bkg_features::{Channels, FeatureSet};
+use bkg_core::FeatureVector;
+use bkg_core::templates::{Interval, IntervalMatrix};
+use bkg_features::FeatureSet;
 use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
 
-use crate::attack::Standardiser;
-use crate::attack::{BestFirst, ForgerySearch};
+use crate::Standardiser;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::tracing::{Pictures, Tracer};
 use crate::{
     Audit, AuditError, Exposed, Inference, Population, Privacy, PrivacyAttack, SchemeReport,
 };
+use crate::{BestFirst, ForgerySearch};
 use bkg_metrics::{column_means, mean};
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
@@ -26,7 +27,7 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         .guessing_elements()
         .adversary(BestFirst);
     if let Some(pictures) = Pictures::of(job, job.protocol.enrolment_size(&subjects, None)) {
-        let features = (set, Channels::ALL);
+        let features = set.into();
         audit = audit
             .showing_pictures(pictures.all())
             .adversary(ForgerySearch(Tracer { pictures, features }));

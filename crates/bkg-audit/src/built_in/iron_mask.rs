@@ -1,6 +1,7 @@
 //! IronMask, and the search for its codeword in the space that real readings fill.
 
-use bkg_core::{FeatureVector, Rotation, Tolerance};
+use bkg_core::templates::Rotation;
+use bkg_core::{FeatureVector, Tolerance};
 use bkg_metrics::column_means;
 use bkg_schemes::published::IronMask;
 use indexmap::IndexSet;
@@ -138,7 +139,7 @@ impl Adversary<IronMask> for SparseCodeword {
     }
 }
 
-/// Takes again and again the entries that the others pull on most.
+/// Suits again and again the entries that the others pull on most.
 fn climb(fits: &DMatrix<f32>, mut entries: Entries) -> Entries {
     for _ in 0..MAX_STEPS {
         let mut pulls = product(fits, &entries);

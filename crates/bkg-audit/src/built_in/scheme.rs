@@ -5,15 +5,15 @@ use bkg_features::FeatureSet;
 
 use crate::{Audit, AuditError, Auditable, Profile, Progress, Protocol, Samples, SchemeReport};
 
-pub(super) struct BuiltIn {
-    pub(super) name: &'static str,
-    pub(super) takes: Takes,
+pub(crate) struct BuiltIn {
+    pub(crate) name: &'static str,
+    pub(crate) takes: Suits,
     /// Gives one report for each target.
-    pub(super) audit: fn(&Job<'_>) -> Result<Vec<SchemeReport>, AuditError>,
+    pub(crate) audit: fn(&Job<'_>) -> Result<Vec<SchemeReport>, AuditError>,
 }
 
 impl BuiltIn {
-    pub(super) fn unsuited(&self) -> AuditError {
+    pub(crate) fn unsuited(&self) -> AuditError {
         AuditError::Unsuited {
             scheme: self.name.into(),
             cause: format!("it takes {}", self.takes.0),
@@ -22,23 +22,23 @@ impl BuiltIn {
 }
 
 /// Some kinds of corpus in words, and the test for them.
-pub(super) type Takes = (&'static str, fn(&Samples) -> bool);
+pub(crate) type Suits = (&'static str, fn(&Samples) -> bool);
 
-pub(super) const PEN_SAMPLES: Takes = ("pen samples", |samples| matches!(samples, Samples::Pen(_)));
-pub(super) const FEATURE_VECTORS: Takes = ("pen samples or a feature table", |samples| {
+pub(super) const PEN_SAMPLES: Suits = ("pen samples", |samples| matches!(samples, Samples::Pen(_)));
+pub(super) const FEATURE_VECTORS: Suits = ("pen samples or a feature table", |samples| {
     matches!(samples, Samples::Pen(_) | Samples::Features(_))
 });
 
-pub(super) struct Job<'a> {
-    pub(super) samples: &'a Samples,
-    pub(super) set: Option<FeatureSet>,
-    pub(super) rings: Rings,
-    pub(super) max_template_bytes: Option<usize>,
-    pub(super) max_budget: Option<u32>,
-    pub(super) profile: Option<&'a Profile>,
-    pub(super) protocol: &'a Protocol,
-    pub(super) target_frrs: &'a [f64],
-    pub(super) progress: Progress<'a>,
+pub(crate) struct Job<'a> {
+    pub(crate) samples: &'a Samples,
+    pub(crate) set: Option<FeatureSet>,
+    pub(crate) rings: Rings,
+    pub(crate) max_template_bytes: Option<usize>,
+    pub(crate) max_budget: Option<u32>,
+    pub(crate) profile: Option<&'a Profile>,
+    pub(crate) protocol: &'a Protocol,
+    pub(crate) target_frrs: &'a [f64],
+    pub(crate) progress: Progress<'a>,
 }
 
 impl Job<'_> {
@@ -56,6 +56,6 @@ impl Job<'_> {
         usual: FeatureSet,
     ) -> Result<(FeatureSet, Vec<Subject<FeatureVector>>), AuditError> {
         let set = self.set.unwrap_or(usual);
-        Ok((set, self.samples.measured(|pen| set.bare_reading(pen))?))
+        Ok((set, self.samples.feature_vectors(set)?))
     }
 }

@@ -1,6 +1,6 @@
-use bkg_core::{Cause, EnrollError, FitError, KeyGenError, ReadingError, TemplateError};
+use bkg_core::{Cause, EnrollError, ErrorCode, FitError, KeyGenError, ReadingError, TemplateError};
 use bkg_corpus::CorpusError;
-use bkg_features::ReadError;
+use bkg_io::ReadError;
 use bkg_metrics::MetricsError;
 use rayon::prelude::*;
 use thiserror::Error;
@@ -23,9 +23,6 @@ pub enum AuditError {
         /// Why.
         cause: String,
     },
-    /// Calibration would give a weak or an unusable lock.
-    #[error("calibration refused for {0}")]
-    Refused(String),
     /// A predicted trial came out differently when it was run, so no prediction can be trusted.
     #[error("{scheme}, subject {subject}: key generation disagrees with the predicted trial")]
     WrongPrediction {
@@ -45,6 +42,16 @@ pub enum AuditError {
     Other(Cause),
 }
 
+impl AuditError {
+    /// Its class.
+    pub fn code(&self) -> ErrorCode {
+        match self {
+            Self::WrongPrediction { .. } | Self::Cancelled => ErrorCode::System,
+            _ => ErrorCode::Input,
+        }
+    }
+}
+
 impl From<ReadError> for AuditError {
     fn from(error: ReadError) -> Self {
         Self::Corpus(error.into())
@@ -62,6 +69,7 @@ macro_rules! from_scheme_errors {
 }
 
 from_scheme_errors!(
+    bkg::Error,
     EnrollError,
     FitError,
     KeyGenError,

@@ -10,15 +10,14 @@ mod rehearsal;
 mod settings;
 mod within;
 
-pub use self::auditable::{Auditable, Enrolled};
+pub use self::auditable::{Auditable, Enrolled, Member};
 pub(crate) use self::columns::Columns;
 pub(crate) use self::contents::{Contents, packed};
 pub use self::error::AuditError;
 pub(crate) use self::error::in_order;
+pub use self::population::Population;
 pub(crate) use self::population::{MAX_SAMPLED_READINGS, MAX_SAMPLED_SUBJECTS, is_checking};
-pub use self::population::{Member, Population};
-pub use self::progress::{Progress, Step, quiet};
-pub(crate) use self::progress::{Stage, require_room};
+pub(crate) use self::progress::Stage;
 pub(crate) use self::rehearsal::{Rehearsal, Rehearsals, outline, window};
 pub(crate) use self::settings::split;
 pub use self::settings::{EnrollFrom, Protocol};

@@ -4,7 +4,7 @@ use bkg_core::{KeyElements, Subject, Template};
 use bkg_metrics::KeyTable;
 
 use crate::protocol::{Columns, Rehearsals, split};
-use crate::{AuditError, Auditable, Enrolled};
+use crate::{AuditError, Auditable, Enrolled, Member};
 use bkg_corpus::Seed;
 
 /// What an adversary knows before it sees a template: the fitted scheme, and the samples of the
@@ -20,16 +20,6 @@ pub struct Population<'a, S: Auditable> {
     enrolled: OnceLock<Vec<Option<Enrolled<S>>>>,
     rehearsals: OnceLock<Rehearsals>,
     template_columns: OnceLock<Columns>,
-}
-
-/// A training subject whom the adversary has enrolled for practice.
-pub struct Member<'a, S: Auditable> {
-    /// All their samples.
-    pub subject: &'a Subject<S::Reading>,
-    /// Those that enrolled.
-    pub enrolment: &'a [S::Reading],
-    /// Their template and key.
-    pub enrolled: &'a Enrolled<S>,
 }
 
 /// Work that is quadratic in the population takes a seeded sample of this many subjects.

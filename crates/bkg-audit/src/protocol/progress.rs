@@ -1,31 +1,13 @@
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use bkg_features::has_room;
+use bkg_core::{Progress, Step};
+use bkg_features::require_room;
 
 use crate::AuditError;
 
 /// About the most that one thread allocates between two steps. Without so much to spare, work stops.
 const HEADROOM: usize = 256 << 20;
-
-/// Hears how far a long job is, from any thread, and cancels it by returning `Break`.
-pub type Progress<'a> = &'a (dyn Fn(Step<'_>) -> ControlFlow<()> + Sync);
-
-/// How far a job is.
-#[derive(Clone, Copy, Debug)]
-pub struct Step<'a> {
-    /// What is being worked on, such as a scheme's name.
-    pub stage: &'a str,
-    /// Units finished.
-    pub done: usize,
-    /// Units in this stage.
-    pub total: usize,
-}
-
-/// A [`Progress`] that shows nothing and never cancels.
-pub fn quiet(_: Step<'_>) -> ControlFlow<()> {
-    ControlFlow::Continue(())
-}
 
 /// Counts one stage's units across threads.
 pub(crate) struct Stage<'a> {
@@ -51,7 +33,7 @@ impl<'a> Stage<'a> {
     }
 
     pub(crate) fn advance(&self, units: usize) -> Result<(), AuditError> {
-        require_room(HEADROOM)?;
+        require_room(HEADROOM).map_err(AuditError::Other)?;
         self.report(units)
     }
 
@@ -71,16 +53,4 @@ impl<'a> Stage<'a> {
             ControlFlow::Break(()) => Err(AuditError::Cancelled),
         }
     }
-}
-
-pub(crate) fn require_room(bytes: usize) -> Result<(), AuditError> {
-    let fault = || {
-        format!(
-            "there is not enough memory, as the work needs about {} MiB more; fewer threads (RAYON_NUM_THREADS) take less",
-            bytes >> 20
-        )
-    };
-    has_room(bytes)
-        .then_some(())
-        .ok_or_else(|| AuditError::Other(fault().into()))
 }

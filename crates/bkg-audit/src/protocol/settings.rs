@@ -33,6 +33,7 @@ pub struct Protocol {
 /// Which of a subject's genuine samples enrol.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum EnrollFrom {
     /// The first ones captured, as in real use.
     #[default]
@@ -91,17 +92,8 @@ impl Protocol {
 
     /// How many samples enrol, given the scheme's own `preference`.
     pub fn enrolment_size<R>(&self, subjects: &[Subject<R>], preference: Option<usize>) -> usize {
-        let mut counts: Vec<usize> = subjects.iter().map(|s| s.genuine.len()).collect();
-        counts.sort_unstable();
-        let mut usual = 1;
-        // Subjects who are too short to enrol have no say. Dropping them only raises the median.
-        while let Some(median) = counts.get(counts.len() / 2)
-            && (median / 2).min(10) > usual
-        {
-            usual = (median / 2).min(10);
-            counts.retain(|&count| count >= usual);
-        }
-        self.enroll.or(preference).unwrap_or(usual)
+        let usual = || bkg_corpus::usual_enrolment(subjects);
+        self.enroll.or(preference).unwrap_or_else(usual)
     }
 
     /// A copy of `subject` whose first `size` genuine readings are those that enrol.

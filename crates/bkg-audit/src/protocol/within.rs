@@ -5,6 +5,7 @@ pub(crate) const USUAL_TARGET: RejectRate = RejectRate::percent(10);
 
 /// In how many elements a key may differ from the enrolled one, and still match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Within {
     /// At most so many. 0 is an exact match.
     Elements(usize),

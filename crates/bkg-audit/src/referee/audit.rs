@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use bkg_core::templates::Shape;
 use bkg_core::{
-    Fit, FitError, FitToRate, KeyElements, KeyGenError, ReadingError, RejectRate, Scheme, Shape,
-    Subject, Tolerance,
+    Fit, FitError, FitToRate, KeyElements, KeyGenError, ReadingError, RejectRate, Scheme, Subject,
+    Tolerance,
 };
 use bkg_metrics::NearMisses;
 
-use super::impostors::Screening;
 use crate::attack::privacy::{
     ByteSimilarity, KeyUnmasking, LearnedInversion, LearnedLinking, Privacy, PrivacyAttack,
     ReadingInTemplate, RecordMultiplicity,
@@ -16,7 +16,7 @@ use crate::attack::{
     Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, Skilled,
     SmallKeys,
 };
-use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing, Within};
+use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing, Screen, Within};
 
 /// A scheme, and the attacks that it is to face. The built-in schemes are set up this way too.
 ///
@@ -88,6 +88,7 @@ type Predict<S> = Box<
 >;
 pub(super) type Merge<S> =
     fn(&S, &[&<S as Scheme>::Reading]) -> Result<<S as Scheme>::Reading, ReadingError>;
+type Screening<S> = for<'a> fn(&'a S, &[&<S as Scheme>::Reading]) -> Screen<'a, S>;
 type Figure<S> = Box<dyn Fn(&S, &<S as Scheme>::Template) -> f64 + Send + Sync>;
 
 impl<S: Auditable> Audit<S> {
@@ -208,7 +209,7 @@ impl<S: Auditable> Audit<S> {
     }
 
     /// Lets every impostor meet every template. `screen` gets a fold's scheme and many readings.
-    pub(crate) fn screening(mut self, screen: Screening<S>) -> Self {
+    pub fn screening(mut self, screen: Screening<S>) -> Self {
         self.screen = Some(screen);
         self
     }
@@ -234,8 +235,9 @@ impl<S: Auditable> Audit<S> {
         self
     }
 
-    /// Spares a lock the attacks that run it on many strangers.
-    pub(crate) fn of_a_lock(mut self) -> Self {
+    /// Declares that turning a stranger away takes a whole search, as in a lock, and that whoever gets in learns
+    /// where the reading lies. The attacks that run a scheme on many strangers are then left out.
+    pub fn of_a_lock(mut self) -> Self {
         self.is_lock = true;
         self.generic(CommonKeys {
             tries_readings: false,

@@ -3,10 +3,9 @@ use rayon::prelude::*;
 
 use super::impostors::Screened;
 use super::inference::MAX_PAIRED_SUBJECTS;
+use super::run::Fitted;
 use super::run::Run;
-use super::spot_check::worth_checking;
 use super::target::{Target, by_any, count};
-use super::tuning::Fitted;
 use crate::attack::KeySample;
 use crate::attack::privacy::Pairings;
 use crate::protocol::in_order;
@@ -15,6 +14,8 @@ use crate::report::{Count, Score, TrialCounts, Trials, most_often};
 use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction, Pricer};
 use bkg_corpus::Seed;
 
+/// So many predicted trials are run for real.
+pub(super) const CHECKS: usize = 24;
 /// Per template, the owner's and the strangers' readings whose key elements are kept.
 const NEARNESS_TRIALS: usize = 20;
 /// A whole search takes about a second, so past so many subjects it is cut short, and the cost is estimated.
@@ -296,4 +297,19 @@ impl<'a, S: Auditable> Run<'a, S> {
             template_bytes: template.to_bytes()?.len(),
         })
     }
+}
+
+/// Of one subject's accepts, and of their rejects, the closest and some others that are evenly spaced.
+fn worth_checking<R>(trials: impl Iterator<Item = (R, Prediction)>) -> Vec<(R, Prediction)> {
+    let kinds: (Vec<_>, Vec<_>) = trials.partition(|trial| trial.1.accepted);
+    let thinned = |mut kind: Vec<(R, Prediction)>| {
+        kind.sort_by(|a, b| b.1.closeness.total_cmp(&a.1.closeness));
+        let step = (kind.len() / CHECKS).max(1);
+        let kept = kind
+            .into_iter()
+            .enumerate()
+            .filter(move |(rank, _)| *rank < CHECKS / 2 || rank % step == 0);
+        kept.map(|(_, trial)| trial)
+    };
+    thinned(kinds.0).chain(thinned(kinds.1)).collect()
 }

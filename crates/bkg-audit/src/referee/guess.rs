@@ -5,7 +5,7 @@ use crate::report::plots;
 use std::path::Path;
 
 use bkg_core::Basis;
-use bkg_features::{Layout, ReadError, Table};
+use bkg_io::{Layout, ReadError, Table};
 use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -113,16 +113,7 @@ impl GuessReport {
     /// # Errors
     ///
     /// If the tables are malformed or differ in their columns, or `delta` is not from 0 to 1.
-    pub fn from_files(population: &Path, targets: &Path, delta: f64) -> Result<Self, AuditError> {
-        Self::from_files_with(population, targets, &Layout::default(), delta)
-    }
-
-    /// The same, for tables of a stated layout.
-    ///
-    /// # Errors
-    ///
-    /// As [`from_files`](Self::from_files).
-    pub fn from_files_with(
+    pub fn from_files(
         population: &Path,
         targets: &Path,
         layout: &Layout,

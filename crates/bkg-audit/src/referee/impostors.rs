@@ -2,19 +2,10 @@
 
 use std::collections::HashSet;
 
-use bkg_core::Scheme;
-
 use super::run::Run;
-use super::target::Target;
+use super::target::{Target, address};
 use crate::report::Count;
-use crate::{AuditError, Auditable, Enrolled, Population};
-
-/// For one enrolment and its readings, the numbers in order of the screened readings that may open it. All
-/// others must be certain not to.
-pub(crate) type Screen<'a, S> = Box<
-    dyn Fn(&[<S as Scheme>::Reading], &Enrolled<S>) -> Result<Vec<usize>, AuditError> + Sync + 'a,
->;
-pub(super) type Screening<S> = for<'a> fn(&'a S, &[&<S as Scheme>::Reading]) -> Screen<'a, S>;
+use crate::{AuditError, Auditable, Population, Screen};
 
 /// A fold's screen of every attempt's readings, and then of those that the adversaries know.
 pub(super) struct Screened<'a, S: Auditable> {
@@ -51,10 +42,6 @@ impl<R> Impostors<'_, R> {
             (scaled(attempts, all.0), scaled(readings, all.1))
         })
     }
-}
-
-pub(super) fn address<R>(reading: &R) -> usize {
-    std::ptr::from_ref(reading).addr()
 }
 
 impl<'a, S: Auditable> Run<'a, S> {

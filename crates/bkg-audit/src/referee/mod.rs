@@ -18,5 +18,4 @@ mod tuning;
 
 pub use self::audit::Audit;
 pub use self::guess::{GuessReport, TargetCost};
-pub(crate) use self::impostors::Screen;
 pub use self::key_trials::{KeyTrial, KeyTrials, TrialKind};

@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use bkg_core::Basis;
+use bkg_core::{Basis, Scheme};
 use bkg_metrics::{AppendixB, GuessOrder, near_key_bits, search};
 use bkg_schemes::analysis::locker_counts;
 
 use crate::protocol::distance;
 use crate::report::{Count, Found, Score};
-use crate::{AuditError, LockerSearch, Protocol};
+use crate::{AuditError, Guesses, LockerSearch, Protocol};
 
 /// The place of `key` in `order`: counted if a search reaches it, and estimated otherwise.
 pub(crate) fn price(order: &dyn GuessOrder, key: &[i64], limit: u64) -> Result<Found, AuditError> {
@@ -30,7 +30,7 @@ const SCANNED_GUESSES: u64 = 1 << 10;
 
 /// The same when a guess may be wrong in `slack` elements. Past the first guesses, it is the place of
 /// the key with its hardest elements forgiven, though an earlier guess may come as near.
-pub(crate) fn price_within(
+fn price_within(
     order: &dyn GuessOrder,
     key: &[i64],
     slack: usize,
@@ -78,8 +78,26 @@ pub(crate) fn price_within(
     price(order, &forgiven, limit)
 }
 
+/// What guesses at key elements cost, be they against a scheme or a key table.
+pub(super) fn of_elements<S: Scheme>(
+    guesses: Guesses<'_, S>,
+    key: &[i64],
+    slack: usize,
+    limit: u64,
+) -> Result<Score, AuditError> {
+    match guesses {
+        Guesses::Elements(order) => Ok(Score::Found(price_within(&*order, key, slack, limit)?)),
+        Guesses::InLockers(searches) => price_lockers(&searches, key, limit),
+        Guesses::DepthFirst(order) => depth_first(&order, key, slack),
+        Guesses::Inapplicable(reason) => Ok(Score::Inapplicable(reason)),
+        _ => Err(AuditError::Settings(
+            "these are no guesses at key elements".into(),
+        )),
+    }
+}
+
 /// The cheapest way in for `searches` that take turns, each over its first 1, 4, 16, … lockers in turn.
-pub(super) fn price_lockers(
+fn price_lockers(
     searches: &[Box<dyn LockerSearch + '_>],
     key: &[i64],
     limit: u64,
@@ -157,11 +175,7 @@ pub(crate) fn replayed_within(
 /// random 32-bit elements, its figure means nothing.
 const MAX_UNPRICED_BITS: f64 = 16.0;
 
-pub(crate) fn depth_first(
-    order: &AppendixB,
-    key: &[i64],
-    slack: usize,
-) -> Result<Score, AuditError> {
+fn depth_first(order: &AppendixB, key: &[i64], slack: usize) -> Result<Score, AuditError> {
     if slack > 0 {
         return Ok(Score::Inapplicable(
             "it is defined for exact keys alone".into(),

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use bkg_core::Subject;
 use bkg_corpus::Seed;
 
@@ -21,4 +23,13 @@ pub(super) struct Run<'a, S: Auditable> {
     pub(super) folds: usize,
     pub(super) seed: Seed,
     pub(super) stage: Stage<'a>,
+}
+
+/// One fold's scheme at one target.
+pub(super) struct Fitted<S> {
+    pub(super) scheme: Arc<S>,
+    /// The value that is tuned, if there is one.
+    pub(super) tolerance: Option<f64>,
+    /// How many key elements may differ.
+    pub(super) slack: usize,
 }

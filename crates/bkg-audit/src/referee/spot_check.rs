@@ -2,32 +2,14 @@
 
 use rayon::prelude::*;
 
-use super::fold::FoldOutcome;
+use super::fold::{CHECKS, FoldOutcome};
 use super::run::Run;
 use super::target::Target;
 use crate::protocol::in_order;
-use crate::{AuditError, Auditable, Prediction};
+use crate::{AuditError, Auditable};
 
-/// Several targets share the checks, down to the least number.
-const CHECKS: usize = 24;
+/// Several targets share the checks, down to this number.
 const LEAST_CHECKS: usize = 8;
-
-/// Of one subject's accepts, and of their rejects, the closest and some others that are evenly spaced.
-pub(super) fn worth_checking<R>(
-    trials: impl Iterator<Item = (R, Prediction)>,
-) -> Vec<(R, Prediction)> {
-    let kinds: (Vec<_>, Vec<_>) = trials.partition(|trial| trial.1.accepted);
-    let thinned = |mut kind: Vec<(R, Prediction)>| {
-        kind.sort_by(|a, b| b.1.closeness.total_cmp(&a.1.closeness));
-        let step = (kind.len() / CHECKS).max(1);
-        let kept = kind
-            .into_iter()
-            .enumerate()
-            .filter(move |(rank, _)| *rank < CHECKS / 2 || rank % step == 0);
-        kept.map(|(_, trial)| trial)
-    };
-    thinned(kinds.0).chain(thinned(kinds.1)).collect()
-}
 
 impl<S: Auditable> Run<'_, S> {
     /// Checks the closest accepts, the closest rejects, and seeded accepts and rejects, in equal

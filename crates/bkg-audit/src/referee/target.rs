@@ -7,12 +7,9 @@ use bkg_core::ExposeSecret;
 use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Refusal, Subject};
 
 use super::audit::{Confirm, Elements, ElementsOfEach, Merge};
-use super::impostors::address;
-use super::prices::{
-    count_up_to, depth_first, price_lockers, price_within, replayed, replayed_within,
-};
+use super::prices::{count_up_to, of_elements, replayed, replayed_within};
+use super::run::Fitted;
 use super::run::Run;
-use super::tuning::Fitted;
 use crate::protocol::{distance, split};
 use crate::report::{Count, Score};
 use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Pricer};
@@ -269,25 +266,22 @@ impl<S: Auditable> Referee<'_, '_, S> {
                 }
             }
             Guesses::Integers => count_up_to(key, self.search_limit),
-            Guesses::Elements(order) => {
+            Guesses::Estimate(bits) => Score::found(bits, Basis::Extrapolated).revealing(),
+            Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
+            guesses => {
                 let (elements, template) = (self.elements()?, &self.target.enrolled.template);
-                let found = price_within(&*order, elements, slack, self.counting_limit)?;
-                if found.basis == Basis::Executed
-                    && self
-                        .confirm
-                        .is_some_and(|opens| !opens(self.target.scheme, template, elements))
+                let confirm = self
+                    .confirm
+                    .filter(|_| matches!(guesses, Guesses::Elements(_)));
+                let score = of_elements(guesses, elements, slack, self.counting_limit)?;
+                if matches!(&score, Score::Found(found) if found.basis == Basis::Executed)
+                    && confirm.is_some_and(|opens| !opens(self.target.scheme, template, elements))
                 {
                     let fault = "a search reached the enrolled key elements, and they do not open the template";
                     return Err(AuditError::Other(fault.into()));
                 }
-                Score::Found(found)
+                score
             }
-            Guesses::InLockers(searches) => {
-                price_lockers(&searches, self.elements()?, self.counting_limit)?
-            }
-            Guesses::DepthFirst(order) => depth_first(&order, self.elements()?, slack)?,
-            Guesses::Estimate(bits) => Score::found(bits, Basis::Extrapolated).revealing(),
-            Guesses::Inapplicable(reason) => Score::Inapplicable(reason),
         })
     }
 
@@ -335,4 +329,8 @@ pub(super) fn count(outcomes: &[bool]) -> Count {
         outcomes.iter().filter(|&&accepted| accepted).count() as u64,
         outcomes.len() as u64,
     )
+}
+
+pub(super) fn address<R>(reading: &R) -> usize {
+    std::ptr::from_ref(reading).addr()
 }

@@ -8,22 +8,13 @@ use bkg_corpus::Seed;
 
 use super::Audit;
 use super::audit::Fitting;
-use super::run::Run;
+use super::run::{Fitted, Run};
 use super::target::{Referee, Target};
 use crate::protocol::{MAX_SAMPLED_SUBJECTS, USUAL_TARGET, least_tolerance};
 use crate::{AuditError, Auditable, Within};
 
 /// Narrows a range of five decades to under 0.3%.
 const BISECTIONS: usize = 12;
-
-/// One fold's scheme at one target.
-pub(super) struct Fitted<S> {
-    pub(super) scheme: Arc<S>,
-    /// The value that is tuned, if there is one.
-    pub(super) tolerance: Option<f64>,
-    /// How many key elements may differ.
-    pub(super) slack: usize,
-}
 
 type Subjects<'a, S> = [&'a Subject<<S as bkg_core::Scheme>::Reading>];
 

@@ -11,6 +11,7 @@ use super::Cost;
 /// every strength is an upper bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Attacked {
     /// By an attack that was written for this scheme.
     Specific,

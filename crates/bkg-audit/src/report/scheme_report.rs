@@ -104,6 +104,24 @@ pub struct PasswordGain {
     pub median_bits_with_forgeries: Option<f64>,
 }
 
+impl PasswordGain {
+    /// What the strengths in `report` add.
+    pub fn of(report: &SchemeReport) -> Self {
+        let added = |bits: Option<f64>| {
+            bits.map(|bits| {
+                bkg_schemes::bits_added_to_password(bits, bkg_core::PasswordCost::DEFAULT)
+            })
+        };
+        let forged = report.strength_with_forgeries.as_ref();
+        Self {
+            min_bits: added(report.strength.min_bits),
+            median_bits: added(report.strength.median_bits),
+            min_bits_with_forgeries: added(forged.and_then(|cost| cost.min_bits)),
+            median_bits_with_forgeries: added(forged.and_then(|cost| cost.median_bits)),
+        }
+    }
+}
+
 impl SchemeReport {
     /// Costs and verdicts. The caller fills in what else it knows.
     pub(crate) fn judge(

@@ -1,7 +1,7 @@
 //! The sample lock.
 
-use bkg::{EnrollOptions, Profile, Sample, Secret};
-use bkg_core::{BitString, LockProfile, Subject};
+use bkg::{EnrollOptions, Sample, Secret};
+use bkg_core::{BitString, Subject};
 use bkg_schemes::{Calibrate, SampleSettings};
 
 use crate::populations::{BUDGET, TEMPLATE_BYTES, audit, bit_table, codes};
@@ -22,7 +22,7 @@ fn median(subjects: &[Subject<BitString>]) -> f64 {
     let calibrated = lock
         .unwrap()
         .profile()
-        .provenance()
+        .provenance
         .checked
         .unwrap()
         .median_bits;
@@ -57,7 +57,7 @@ fn a_patterned_reading_is_told_less_than_a_fair_one() {
     let lock = settings()
         .calibrate(&fair[1..].iter().collect::<Vec<_>>(), 0.02)
         .unwrap();
-    let options = EnrollOptions::default().profile(Profile::Sample(lock.profile().clone()));
+    let options = EnrollOptions::default().profile(lock.clone().into());
     let told = |subject: &Subject<BitString>| {
         let samples: Vec<Sample> = subject.genuine[..3]
             .iter()

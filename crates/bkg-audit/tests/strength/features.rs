@@ -1,12 +1,12 @@
 //! The grid lock.
 
 use bkg_audit::SchemeReport;
-use bkg_core::{Basis, Key, LockProfile};
+use bkg_core::{Basis, Key, quiet};
 use bkg_schemes::{Calibrate, GridSettings, Lock};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::populations::{BUDGET, People, audit, feature_table, moved};
+use crate::populations::{BUDGET, People, audit, feature_table, moved, viewed};
 
 fn settings() -> GridSettings {
     GridSettings {
@@ -68,9 +68,8 @@ fn impostors_who_search_less_deep_pay_less() {
         let size = rng.random_range(0.0..0.5);
         *reading = reading.sibling(moved(reading.values(), size, rng)).unwrap();
     }
-    let go_on = |_| std::ops::ControlFlow::Continue(());
     let (_, near) = settings
-        .fit_and_check(&Vec::from_iter(&people), 0.1, &go_on)
+        .fit_and_check(&Vec::from_iter(&viewed(people)), 0.1, &quiet)
         .unwrap();
     assert!(near.shortcut_bits > 8.0, "{}", near.shortcut_bits);
 }
@@ -86,13 +85,13 @@ fn a_right_model_keeps_most_of_its_figure() {
 
 #[test]
 fn audit_calibration_and_enrolment_give_one_figure() {
-    let people = People::FewCauses(7).simulate(60, 2);
+    let people = viewed(People::FewCauses(7).simulate(60, 2));
     let (known, newcomers) = people.split_at(40);
     let lock = settings()
         .calibrate(&known.iter().collect::<Vec<_>>(), 0.1)
         .unwrap();
-    let median = f64::from(lock.profile().provenance().checked.unwrap().median_bits);
-    let calibrated = median - f64::from(lock.profile().budget()).log2();
+    let median = f64::from(lock.profile().provenance.checked.unwrap().median_bits);
+    let calibrated = median - f64::from(lock.profile().budget).log2();
     let audited = margin(People::FewCauses(7), 2)
         .1
         .near_misses
@@ -135,11 +134,9 @@ fn an_estimate_from_forty_is_at_most_two_bits_above_the_rate_among_a_thousand() 
         .into_iter()
         .flat_map(|kind| (0..3).map(move |seed| (kind, seed)))
     {
-        let all = people.simulate(1000, seed);
+        let all = viewed(people.simulate(1000, seed));
         let all: Vec<_> = all.iter().collect();
-        let (lock, estimate) = settings()
-            .fit_and_check(&all[..40], 0.1, &|_| std::ops::ControlFlow::Continue(()))
-            .unwrap();
+        let (lock, estimate) = settings().fit_and_check(&all[..40], 0.1, &quiet).unwrap();
         let seen = settings().check(&lock, &all[40..]).unwrap();
         let truth = (seen.trials as f64 / seen.accepted).log2();
         println!(

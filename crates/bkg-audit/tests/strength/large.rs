@@ -3,7 +3,7 @@
 use bkg_audit::{AuditOptions, Protocol, quiet};
 use bkg_schemes::{Calibrate, GridSettings};
 
-use crate::populations::{People, feature_table};
+use crate::populations::{People, feature_table, viewed};
 
 fn settings() -> GridSettings {
     GridSettings {
@@ -31,8 +31,8 @@ fn audit(
         },
         ..AuditOptions::default()
     };
-    feature_table(&people.simulate(subjects, 3))
-        .audit(&options, &quiet)
+    options
+        .audit(&feature_table(&people.simulate(subjects, 3)), &quiet)
         .unwrap()
         .schemes
         .remove(0)
@@ -64,7 +64,7 @@ fn every_impostor_meets_every_template() {
 /// More get in than the check lists, so it must count the rest from its sample.
 #[test]
 fn the_check_of_a_thousand_people_takes_every_pair_and_agrees_with_that_of_fewer() {
-    let people = People::Normal(3, 0.5).simulate(1200, 4);
+    let people = viewed(People::Normal(3, 0.5).simulate(1200, 4));
     let people: Vec<_> = people.iter().collect();
     let lock = settings().fit_unchecked(&people[..40], 0.05).unwrap();
     let [few, all] = [400, 1200].map(|count| settings().check(&lock, &people[..count]).unwrap());
@@ -82,7 +82,7 @@ fn far_more_features_than_samples_can_be_calibrated() {
         ..settings()
     };
     for (subjects, features) in [(12, 1500), (20, 512)] {
-        let people = People::Normal(features, 0.1).simulate(subjects, 5);
+        let people = viewed(People::Normal(features, 0.1).simulate(subjects, 5));
         let outcome = settings.calibrate(&people.iter().collect::<Vec<_>>(), 0.2);
         assert!(outcome.is_ok(), "{outcome:?}");
     }

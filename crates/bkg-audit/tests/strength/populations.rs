@@ -127,5 +127,11 @@ pub(crate) fn audit(corpus: &Corpus, schemes: &[&str]) -> AuditReport {
         },
         ..AuditOptions::default()
     };
-    corpus.audit(&options, &quiet).unwrap()
+    options.audit(corpus, &quiet).unwrap()
+}
+
+/// The same people, as the grid lock takes them.
+pub(crate) fn viewed(people: Vec<Subject<FeatureVector>>) -> Vec<Subject<bkg_features::Views>> {
+    let view = |subject: Subject<FeatureVector>| subject.convert(|own| Some(own.into()));
+    people.into_iter().filter_map(view).collect()
 }

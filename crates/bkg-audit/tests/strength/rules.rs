@@ -1,6 +1,6 @@
 //! What holds of every report.
 
-use bkg_audit::{AuditError, CalibrationOptions};
+use bkg_audit::CalibrationOptions;
 use bkg_core::Subject;
 
 use crate::populations::{People, audit, feature_table};
@@ -42,7 +42,7 @@ fn a_table_of_duplicates_does_not_calibrate() {
         .for_each(|s| s.genuine = vec![s.genuine[0].clone(); 14]);
     let outcome = CalibrationOptions::default().calibrate(&feature_table(&subjects));
     assert!(
-        matches!(outcome, Err(AuditError::Refused(reason)) if reason.contains("different samples"))
+        matches!(outcome, Err(bkg::Error::Calibration(reason)) if reason.contains("different samples"))
     );
 }
 

@@ -9,6 +9,7 @@ use crate::inputs::Inputs;
 use crate::key_tables::KeyTables;
 use crate::output::Output;
 use crate::progress::with_bar;
+use crate::set_names::SetNames;
 use crate::source::Source;
 use crate::storage;
 
@@ -40,7 +41,7 @@ pub(crate) struct Audit {
     profile: Option<PathBuf>,
 
     /// The features of pen samples; join sets with + [default: each scheme's own]
-    #[arg(long, value_name = "NAME", value_parser = super::SetNames)]
+    #[arg(long, value_name = "NAME", value_parser = SetNames)]
     set: Option<FeatureSet>,
 
     /// Which of the things written to audit [default: the first]
@@ -181,7 +182,7 @@ impl Audit {
                     options.audit_each_semantic(&corpus, progress)
                 })?);
             }
-            reports.push(with_bar(|progress| corpus.audit(&options, progress))?);
+            reports.push(with_bar(|progress| options.audit(&corpus, progress))?);
         }
         for table in tables {
             reports.push(with_bar(|progress| {
@@ -191,7 +192,7 @@ impl Audit {
         let mut reports = reports.into_iter();
         let Some(mut report) = reports.next() else {
             self.source.check_unused()?;
-            crate::tell("No corpus was given, so this audits built-in simulated ones.");
+            crate::messages::tell("No corpus was given, so this audits built-in simulated ones.");
             return show_all(with_bar(|progress| options.audit_simulated(progress))?);
         };
         reports.for_each(|other| report.join(other));

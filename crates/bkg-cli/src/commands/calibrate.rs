@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use bkg_audit::{CalibrationOptions, describe_corpus};
+use bkg::CalibrationOptions;
+use bkg_audit::describe_corpus;
 use bkg_features::FeatureSet;
 
 use crate::inputs::Inputs;
 use crate::progress::with_bar;
+use crate::set_names::SetNames;
 use crate::source::Source;
 use crate::storage::{Destination, replacing};
 
@@ -43,7 +45,7 @@ pub(crate) struct Calibrate {
     template_size: Option<usize>,
 
     /// The features of pen samples; join sets with + [default: motion]
-    #[arg(long, value_name = "NAME", value_parser = super::SetNames)]
+    #[arg(long, value_name = "NAME", value_parser = SetNames)]
     set: Option<FeatureSet>,
 
     /// Which of the things written to fit on [default: the first]
@@ -66,7 +68,7 @@ impl Calibrate {
         let corpus = self.source.read(&self.corpus)?;
         describe_corpus(&corpus.summary(self.semantic.as_deref())?)
             .iter()
-            .for_each(crate::tell);
+            .for_each(crate::messages::tell);
         let options = CalibrationOptions {
             source: self.credit,
             set: self.set,

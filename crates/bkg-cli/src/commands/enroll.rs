@@ -6,9 +6,9 @@ use bkg::{EnrollOptions, Error, Refusal};
 use crate::inputs::Inputs;
 use crate::key_text::{KeyForm, check_are_files, read_key};
 use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
+use crate::messages::tell;
 use crate::secret_source::{Cost, SecretSource};
 use crate::storage::{self, Destination};
-use crate::tell;
 
 /// Lock a key under your samples and a password: write a template, and print the key
 ///

@@ -3,11 +3,13 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use bkg_corpus::{SampleFile, sample_files};
-use bkg_features::{FeatureSet, Layout};
+use bkg_features::FeatureSet;
+use bkg_io::Layout;
 use bkg_report::CsvWriter;
 
 use crate::layout::{LayoutOptions, showing};
-use crate::tell;
+use crate::messages::tell;
+use crate::set_names::SetNames;
 
 /// Print the features of pen samples as CSV, a row per file
 ///
@@ -22,7 +24,7 @@ pub(crate) struct Features {
     paths: Vec<PathBuf>,
 
     /// The feature set; join several with +
-    #[arg(long, value_name = "NAME", default_value = "vielhauer69", value_parser = super::SetNames)]
+    #[arg(long, value_name = "NAME", default_value = "vielhauer69", value_parser = SetNames)]
     set: FeatureSet,
 
     #[command(flatten)]

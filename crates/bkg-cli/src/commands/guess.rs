@@ -35,8 +35,7 @@ impl Guess {
         let output = self
             .output
             .check(Inputs::new([&self.population, &self.targets], &layout))?;
-        let report =
-            GuessReport::from_files_with(&self.population, &self.targets, &layout, self.delta)?;
+        let report = GuessReport::from_files(&self.population, &self.targets, &layout, self.delta)?;
         output.show(&report, &report.document())
     }
 }

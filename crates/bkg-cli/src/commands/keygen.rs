@@ -1,13 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
-use bkg::{Error, RefreshOptions, Replacing, Sample, Secret, SecretError};
+use bkg::{Error, RefreshOptions, Replacing, Sample, Secret, SecretError, Template};
 
 use crate::inputs::Inputs;
 use crate::key_text::{KeyForm, check_are_files};
 use crate::layout::{LayoutOptions, OF_SAMPLES, showing};
+use crate::messages::tell;
 use crate::secret_source::{Cost, NewPassword, SecretSource};
-use crate::{storage, tell};
+use crate::storage;
 
 /// Print a template's key, given a fresh sample and the second secret
 ///
@@ -54,32 +55,21 @@ impl Keygen {
     pub(super) fn run(self) -> anyhow::Result<()> {
         check_are_files([&self.template].into_iter().chain(&self.samples))?;
         let bytes = storage::read(&self.template)?;
-        let place = self.template.display();
-        let inspection = bkg::inspect(&bytes).with_context(|| place.to_string())?;
-        let Some((profile, kind)) = inspection.profile.zip(inspection.secret) else {
-            bail!(
-                "{place}: expected a lock's template, found a file of kind {:?}",
-                inspection.scheme
-            );
-        };
-        let (samples, _) = self.files.read_samples(&self.samples, &profile)?;
-        self.secret.check_kind(kind)?;
+        let template =
+            Template::from_bytes(&bytes).with_context(|| self.template.display().to_string())?;
+        let (samples, _) = self.files.read_samples(&self.samples, template.profile())?;
+        self.secret.check_kind(template.secret())?;
         if self.refresh || self.new_password.is_wanted() || self.cost.is_stated() {
-            return self.replace(&bytes, &samples);
+            return self.replace(&bytes, &template, &samples);
         }
-        let (cores, secret) = (
-            std::thread::available_parallelism().map_or(1, usize::from),
-            self.secret.secret(false)?,
-        );
+        let threads = self
+            .threads
+            .or(std::thread::available_parallelism().ok())
+            .map_or(1, usize::from);
+        let secret = self.secret.secret(false)?;
         let opened = explained(
             &secret,
-            bkg::key_gen_on(
-                self.threads.map_or(cores, usize::from),
-                &bytes,
-                &samples,
-                &secret,
-                |_| false,
-            ),
+            template.open(&samples, &secret, threads, |_| false),
         )?;
         if opened.budget_used > DRIFTING {
             tell(format_args!(
@@ -90,7 +80,7 @@ impl Keygen {
         self.form.print(&opened.key)
     }
 
-    fn replace(&self, template: &[u8], samples: &[Sample]) -> anyhow::Result<()> {
+    fn replace(&self, bytes: &[u8], template: &Template, samples: &[Sample]) -> anyhow::Result<()> {
         let place = self.template.display();
         let inputs = self
             .samples
@@ -99,13 +89,15 @@ impl Keygen {
             .chain(&self.new_password.new_password_file);
         Inputs::new(inputs, &self.files.layout()).check(&self.template)?;
         storage::check_writable(&self.template)?;
-        let mut secret = self.secret.secret(false)?;
-        let mut options = RefreshOptions::default().following(self.refresh);
-        match self.new_password.secret()? {
-            Some(new) => options = options.new_secret(self.cost.of(new)?),
-            None => secret = self.cost.of(secret)?,
-        }
-        let refreshed = match options.refresh(template, samples, &secret) {
+        let secret = self.secret.secret(false)?;
+        let options = RefreshOptions::default()
+            .following(self.refresh)
+            .new_secret(self.new_password.secret()?)
+            .password_cost(self.cost.password_cost);
+        let refreshed = match template.refresh(samples, &secret, &options, |_| false) {
+            Err(error @ Error::Secret(SecretError::Cost)) => {
+                Err(error).context("--password-cost")?
+            }
             Err(error @ Error::FirstFormat) => bail!("{place}: {error}: `bkg enroll --key-file`"),
             Err(error @ Error::Refused(_)) => Err(error).with_context(|| {
                 format!("{place} was left as it was, and still opens without a refresh")
@@ -117,7 +109,7 @@ impl Keygen {
             &refreshed.key,
             &refreshed.template,
             &self.template,
-            Replacing::Predecessor(template),
+            Replacing::Predecessor(bytes),
             unwritten,
         )?;
         tell(format_args!(

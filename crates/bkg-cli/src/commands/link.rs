@@ -45,7 +45,7 @@ impl Link {
             .notes
             .iter()
             .chain(&non_mated.notes)
-            .for_each(crate::tell);
+            .for_each(crate::messages::tell);
         let report = LinkReport::new(&mated.scores, &non_mated.scores, self.seed)?;
         output.show(&report, &report.document())
     }

@@ -72,14 +72,14 @@ impl Rates {
             .notes
             .iter()
             .chain(&impostor.notes)
-            .for_each(crate::tell);
+            .for_each(crate::messages::tell);
         let mut report = RatesReport::new(genuine.scores, impostor.scores, direction)?;
         report.failed = Failures {
             genuine: genuine.failed,
             impostor: impostor.failed,
         };
         if report.eer > 0.5 {
-            crate::tell(
+            crate::messages::tell(
                 "The EER is over 50%: the files, the labels or the score direction may be the wrong way round.",
             );
         }

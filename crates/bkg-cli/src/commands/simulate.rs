@@ -50,7 +50,7 @@ impl Simulate {
         corpus
             .write(&self.output)
             .with_context(|| path.to_string())?;
-        crate::tell(format_args!(
+        crate::messages::tell(format_args!(
             "Wrote {} simulated subjects to {path}.",
             self.subjects
         ));

@@ -6,6 +6,7 @@ use bkg_features::FeatureSet;
 use crate::inputs::Inputs;
 use crate::output::Output;
 use crate::progress::with_bar;
+use crate::set_names::SetNames;
 use crate::source::Source;
 
 /// Run Scheidat and Vielhauer's experiment on the biometric hash
@@ -21,7 +22,7 @@ pub(crate) struct Study {
     corpus: Option<PathBuf>,
 
     /// The features of pen samples; join sets with + [default: vielhauer69]
-    #[arg(long, value_name = "NAME", value_parser = super::SetNames)]
+    #[arg(long, value_name = "NAME", value_parser = SetNames)]
     set: Option<FeatureSet>,
 
     /// The tolerance factor for all but the sweep
@@ -64,7 +65,9 @@ impl Study {
             Some(path) => self.source.read(path)?,
             None => {
                 self.source.check_unused()?;
-                crate::tell("No corpus was given, so this studies built-in simulated handwriting.");
+                crate::messages::tell(
+                    "No corpus was given, so this studies built-in simulated handwriting.",
+                );
                 simulate_pen(Simulation {
                     seed: self.seed,
                     ..Simulation::default()

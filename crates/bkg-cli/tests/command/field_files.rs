@@ -168,7 +168,7 @@ fn signature_pad_s_repeated_point_and_eraser_are_no_ink() {
 fn inkml_has_one_unit_and_its_own_clock() {
     assert_eq!(features("inkml-units/square.inkml")[2], "1000");
     assert_eq!(outline("inkml-units/rate.inkml")[0], 5010);
-    let line = bkg_features::read_sample(fixture("files", "inkml-units/units.inkml")).unwrap();
+    let line = bkg_io::read_sample(fixture("files", "inkml-units/units.inkml")).unwrap();
     let positions: Vec<_> = line
         .points()
         .iter()

@@ -66,7 +66,7 @@ fn a_sample_that_was_read_without_its_template_opens_it_too() {
     for [template, sample, _, key] in
         cases().filter(|case| ["pad.bkg", "office.bkg"].contains(&case[0]))
     {
-        let pen = bkg_features::read_sample(fixture("golden", sample)).unwrap();
+        let pen = bkg_io::read_sample(fixture("golden", sample)).unwrap();
         let opened = bkg::key_gen(&golden(template), &[pen.into()], &secret).unwrap();
         assert_eq!(hex::encode(opened.key.expose_secret()), key);
     }

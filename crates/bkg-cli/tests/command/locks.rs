@@ -339,6 +339,6 @@ fn a_profile_is_audited_as_it_is_and_too_few_subjects_get_no_model() {
     sandbox.fails(
         "audit eyes.tsv --profile built-in",
         2,
-        &["takes pen samples"],
+        &["takes handwriting"],
     );
 }

@@ -1,5 +1,4 @@
 use alloc::vec::Vec;
-use core::ops::RangeInclusive;
 
 use serde::Serialize;
 
@@ -9,7 +8,7 @@ use crate::TemplateError;
 /// The largest encoded template or profile.
 pub const MAX_TEMPLATE_BYTES: usize = 64 << 20;
 
-pub(super) const MAGIC: [u8; 4] = *b"\x89BKG";
+pub(crate) const MAGIC: [u8; 4] = *b"\x89BKG";
 const CHECKSUM_LEN: usize = 16;
 
 /// The scheme that an encoded template or profile names, once its checksum has been checked.
@@ -21,7 +20,7 @@ pub fn scheme_of(bytes: &[u8]) -> Result<&str, TemplateError> {
     Ok(Envelope::open(bytes)?.scheme)
 }
 
-pub(super) fn encode<T: Serialize>(
+pub(crate) fn encode<T: Serialize>(
     scheme: &str,
     version: u16,
     value: &T,
@@ -30,7 +29,7 @@ pub(super) fn encode<T: Serialize>(
 }
 
 /// The same with `tail` after the value. Copying megabytes is far quicker than serialising them.
-pub(super) fn encode_before<T: Serialize>(
+pub(crate) fn encode_before<T: Serialize>(
     scheme: &str,
     version: u16,
     value: &T,
@@ -52,29 +51,29 @@ pub(super) fn encode_before<T: Serialize>(
 }
 
 /// What `read` makes of the whole body, if the bytes are of this scheme and version.
-pub(super) fn decode<T>(
+pub(crate) fn decode<T>(
     scheme: &'static str,
     version: u16,
     bytes: &[u8],
     read: fn(&mut Body<'_>) -> Result<T, TemplateError>,
 ) -> Result<T, TemplateError> {
-    let mut body = Envelope::of(scheme, version..=version, bytes)?.body;
+    let mut body = Envelope::of(scheme, &[version], bytes)?.body;
     let value = read(&mut body)?;
     body.end().map(|()| value)
 }
 
 /// Bytes whose magic and checksum are right. The envelope is the same in every version.
-pub(super) struct Envelope<'a> {
-    pub(super) version: u16,
+pub(crate) struct Envelope<'a> {
+    pub(crate) version: u16,
     scheme: &'a str,
-    pub(super) body: Body<'a>,
+    pub(crate) body: Body<'a>,
 }
 
 impl<'a> Envelope<'a> {
     /// The envelope of `bytes`, if they belong to `scheme` and are in one of its `versions`.
-    pub(super) fn of(
+    pub(crate) fn of(
         scheme: &'static str,
-        versions: RangeInclusive<u16>,
+        versions: &[u16],
         bytes: &'a [u8],
     ) -> Result<Self, TemplateError> {
         let envelope = Self::open(bytes)?;

@@ -1,32 +1,15 @@
-//! The template trait, and the templates of the built-in schemes.
+//! The template trait, and the envelope in which every template is stored.
 
-mod encoding;
-mod grid_profile;
-mod lock_format;
-mod profile_serde;
-mod provenance;
-mod published;
-mod sample_profile;
-mod seal;
-mod stored;
-mod wire;
+pub(crate) mod encoding;
+mod error;
+pub(crate) mod wire;
 
 use alloc::vec::Vec;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use self::encoding::{MAX_TEMPLATE_BYTES, scheme_of};
-pub use self::grid_profile::{Direction, GridParameters, GridProfile, GridSearch, GridTemplate};
-pub use self::provenance::{Basis, CheckedStrength, Provenance, UncheckedStrength};
-pub use self::published::*;
-pub use self::sample_profile::{ErrorSearch, SampleParameters, SampleProfile, SampleTemplate};
-pub use self::seal::{
-    LockProfile, LockTemplate, Locker, MAX_BUDGET, PasswordCost, Seal, SecretKind,
-};
-pub use self::stored::{Profile, Stored};
-use self::wire::require;
-use crate::TemplateError;
+pub use self::error::TemplateError;
 
 /// The public data that enrolment leaves behind.
 ///

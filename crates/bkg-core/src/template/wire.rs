@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::TemplateError;
 
 /// Declares a frozen struct: its bytes are its fields in order, each in canonical postcard. A field
-/// has only primitive types, tuples and lists, so that no change elsewhere can reach it.
+/// has only primitive or frozen types, tuples and lists, so that no change elsewhere can reach it.
 macro_rules! wire {
     ($(#[$meta:meta])* $name:ident { $($field:ident: $type:ty),+ $(,)? }) => {
         $(#[$meta])*
@@ -25,25 +25,19 @@ macro_rules! wire {
         }
     };
 }
-pub(super) use wire;
+pub(crate) use wire;
 
 #[allow(unreachable_pub, reason = "it appears in a sealed trait")]
 pub trait Wire: Serialize + Sized {
     fn read(body: &mut Body<'_>) -> Result<Self, TemplateError>;
 }
 
-impl<A: Wire, B: Wire> Wire for (A, B) {
-    fn read(body: &mut Body<'_>) -> Result<Self, TemplateError> {
-        Ok((A::read(body)?, B::read(body)?))
-    }
-}
-
 /// What is left of a template's body.
 #[allow(unreachable_pub, reason = "it appears in a sealed trait")]
-pub struct Body<'a>(pub(super) &'a [u8]);
+pub struct Body<'a>(pub(crate) &'a [u8]);
 
 impl Body<'_> {
-    pub(super) fn field<T: Serialize + DeserializeOwned>(
+    pub(crate) fn field<T: Serialize + DeserializeOwned>(
         &mut self,
         name: &str,
     ) -> Result<T, TemplateError> {
@@ -59,16 +53,16 @@ impl Body<'_> {
         Ok(value)
     }
 
-    pub(super) fn end(self) -> Result<(), TemplateError> {
+    pub(crate) fn end(self) -> Result<(), TemplateError> {
         require(self.0.is_empty(), "the end", "bytes follow the last field")
     }
 }
 
 /// Fails unless `field` keeps `rule`.
-pub(super) fn require(holds: bool, field: &str, rule: &str) -> Result<(), TemplateError> {
+pub(crate) fn require(holds: bool, field: &str, rule: &str) -> Result<(), TemplateError> {
     holds.then_some(()).ok_or_else(|| invalid(field, rule))
 }
 
-pub(super) fn invalid(field: &str, cause: impl core::fmt::Display) -> TemplateError {
+pub(crate) fn invalid(field: &str, cause: impl core::fmt::Display) -> TemplateError {
     TemplateError::Invalid(format!("{field}: {cause}"))
 }

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use bkg_features::{Arrays, Columns, Layout, ReadError, Readings, Role, is_array_file};
+use bkg_features::Sample;
+use bkg_io::{Arrays, Columns, Layout, ReadError, Role, is_array_file};
 
 use super::counters::counters;
 use super::labels::{Label, LabelColumns, group, is_forgery};
 use crate::corpus::UNNAMED;
 use crate::error::fault;
-use crate::{Corpus, LeftOut, Samples};
+use crate::{Corpus, LeftOut};
 
 pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<Corpus, ReadError> {
     let labels = match &layout.labels {
@@ -18,7 +19,7 @@ pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<C
             let subjects = arrays
                 .labels(Role::Subject)?
                 .map_or_else(|| arrays.labels(Role::Label), |found| Ok(Some(found)))?;
-            let cause = "nothing says whose each row is; pass --labels FILE with a subject for each row, or save an array `subjects` in an .npz file. --columns subject=NAME names another array";
+            let cause = "nothing says whose each row is; pass `Layout::labels = FILE` with a subject for each row, or save an array `subjects` in an .npz file. `Layout::columns = subject=NAME` names another array";
             from_arrays(
                 path,
                 &mut arrays,
@@ -31,39 +32,32 @@ pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<C
         .unused()
         .map(|name| LeftOut::new(name, "not an array of a corpus"))
         .collect();
-    let check = |rows: usize| match labels.len() {
-        count if count == rows => Ok(()),
-        count => Err(fault(
-            path,
-            format!(
-                "there are {rows} rows and {count} labels; the readings need a row for each sample, and a header over the labels must be `subject` or be named with --columns subject=NAME"
-            ),
-        )),
-    };
-    match readings {
-        Readings::Bits(rows) => {
-            check(rows.len())?;
-            Corpus::of(
-                path,
-                group(labels.into_iter().zip(rows).collect()),
-                Samples::Bits,
-                left_out,
-            )
-        }
-        Readings::Features(rows) => {
-            check(rows.len())?;
-            let samples: Vec<_> = labels.into_iter().zip(rows).collect();
-            // To drop it would give a profile that no row of this array fits.
-            if let Some(column) = counters(&samples).first() {
-                let cause = format!(
-                    "column {column}, counted from 0, only numbers the rows or the subjects; save the readings without it"
-                );
-                return Err(fault(path, cause));
-            }
-            Corpus::of(path, group(samples), Samples::Features, left_out)
-        }
-        Readings::Pen(_) => Err(fault(path, "an array holds no pen samples")),
+    if labels.len() != readings.len() {
+        let (rows, count) = (readings.len(), labels.len());
+        let cause = format!(
+            "there are {rows} rows and {count} labels; the readings need a row for each sample, and a header over the labels must be `subject` or be named with `Layout::columns = subject=NAME`"
+        );
+        return Err(fault(path, cause));
     }
+    let numbers = labels
+        .iter()
+        .zip(&readings)
+        .filter_map(|(label, sample)| match sample {
+            Sample::Features(row) => Some((label, row)),
+            _ => None,
+        });
+    // To drop it would give a profile that no row of this array fits.
+    if let Some(column) = counters(&numbers.collect::<Vec<_>>()).first() {
+        let cause = format!(
+            "column {column}, counted from 0, only numbers the rows or the subjects; save the readings without it"
+        );
+        return Err(fault(path, cause));
+    }
+    Corpus::of(
+        path,
+        group(labels.into_iter().zip(readings).collect()),
+        left_out,
+    )
 }
 
 fn from_arrays(
@@ -98,7 +92,7 @@ fn from_arrays(
                 .all(|cell| is_forgery(cell, Role::Forged).is_some())
         })
     {
-        let cause = "the array of labels may mark forgeries; pass --columns forged=NAME if 1 is a forgery, --columns genuine=NAME if 0 is, or --ignore NAME";
+        let cause = "the array of labels may mark forgeries; pass `Layout::columns = forged=NAME` if 1 is a forgery, `Layout::columns = genuine=NAME` if 0 is, or `Layout::ignore = NAME`";
         return Err(fault(path, cause));
     }
     let label = |(row, subject): (usize, String)| {

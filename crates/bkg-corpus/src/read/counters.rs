@@ -11,7 +11,7 @@ const LEAST_COUNT: usize = 10;
 
 /// The indices of such features among rows in the file's order. There are none if nothing else tells
 /// one subject's rows apart.
-pub(super) fn counters(samples: &[(Label, FeatureVector)]) -> Vec<usize> {
+pub(super) fn counters(samples: &[(&Label, &FeatureVector)]) -> Vec<usize> {
     let len = samples.first().map_or(0, |(_, first)| first.values().len());
     let is_whole = |&feature: &usize| {
         samples

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use bkg_features::{Layout, ReadError, natural};
+use bkg_io::{Layout, ReadError, natural};
 use rayon::prelude::*;
 
 use super::labels::{Label, group};
@@ -133,7 +133,7 @@ impl<'a> Walk<'a> {
         for file in listing.files {
             match self.patterns.subject(&file) {
                 Some(subject) => self.take(&subject, UNNAMED, forged, vec![name(&file)], file),
-                None => self.leave_out([file], "its name does not fit --subjects"),
+                None => self.leave_out([file], "its name does not fit the pattern for subjects"),
             }
         }
         for folder in listing.folders {
@@ -252,8 +252,8 @@ fn no_samples(root: &Path, table: Option<String>) -> ReadError {
         root,
         format!(
             "the folder holds no samples: expected files like U1S1.TXT, or folders of SUBJECT/[SEMANTIC/]SAMPLE. \
-         If the files' names hold their subjects, say where, as in --subjects '(*)_*'. \
-         Files such as .sig and .hwr need --columns.{}",
+         If the files' names hold their subjects, say where, as in `Layout::subjects = (*)_*`. \
+         Files such as .sig and .hwr need `Layout::columns`.{}",
             table.unwrap_or_default()
         ),
     )

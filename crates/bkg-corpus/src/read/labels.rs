@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bkg_core::Subject;
-use bkg_features::{Columns, ReadError, Role, Row, Table, is_identifier, natural};
+use bkg_io::{Columns, ReadError, Role, Row, Table, is_identifier, natural};
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -62,8 +62,8 @@ impl LabelColumns {
                 mark = Some((Role::Forged, column));
             } else if VAGUE_MARKS.contains(&name.to_lowercase().as_str()) {
                 return Err(table.header_error(format!(
-                    "column `{name}` may mark forgeries; pass --columns forged={name} if 1 is a forgery, \
-                     --columns genuine={name} if 0 is, or --ignore {name}"
+                    "column `{name}` may mark forgeries; pass `Layout::columns = forged={name}` if 1 is a forgery, \
+                     `Layout::columns = genuine={name}` if 0 is, or `Layout::ignore = {name}`"
                 )));
             }
         }
@@ -129,7 +129,7 @@ fn check_no_rival(table: &Table, subject: usize) -> Result<(), ReadError> {
     match (0..headers.len()).find(is_rival).filter(|_| is_vague) {
         None => Ok(()),
         Some(rival) => Err(table.header_error(format!(
-            "both `{}` and `{}` could be `subject`; say which with --columns subject=NAME",
+            "both `{}` and `{}` could be `subject`; say which with `Layout::columns = subject=NAME`",
             headers[subject], headers[rival]
         ))),
     }

@@ -10,7 +10,7 @@ mod row_table;
 
 use std::path::Path;
 
-use bkg_features::{Arrays, Layout, ReadError, Role, is_array_file};
+use bkg_io::{Arrays, Layout, ReadError, Role, is_array_file};
 pub use folder::{SampleFile, sample_files};
 use labels::LabelColumns;
 
@@ -46,12 +46,12 @@ impl Corpus {
         };
         if (layout.forgeries.is_some() || layout.subjects.is_some()) && path.is_file() {
             return misfit(
-                "--forgeries and --subjects apply",
+                "`Layout::forgeries` and `Layout::subjects` apply",
                 "a folder; a table has the columns `forged` and `subject`",
             );
         }
         if layout.labels.is_some() && !is_array_file(path) {
-            return misfit("--labels applies", "an .npy or .npz file");
+            return misfit("`Layout::labels` applies", "an .npy or .npz file");
         }
         let corpus = match path {
             _ if path.is_dir() => folder::read(path, layout)?,
@@ -60,21 +60,22 @@ impl Corpus {
         };
         let is_pen = matches!(corpus.samples(None)?, Samples::Pen(_));
         if !is_pen && (layout.time_unit.is_some() || layout.rate.is_some()) {
-            return misfit("--time-unit and --rate apply", "pen samples");
+            return misfit(
+                "`Layout::time_unit` and `Layout::rate` apply",
+                "pen samples",
+            );
         }
         corpus.finished(path, layout)
     }
 
-    /// The corpus in the `bytes` of an `.npz` file, under the name `source`. It counts as simulated if
-    /// that name, or every subject's, has "simulated" in it.
+    /// The corpus in `arrays`. It counts as simulated if their name, or every subject's, has "simulated" in it.
     ///
     /// # Errors
     ///
     /// As [`read_with`](Self::read_with).
-    pub fn from_npz(source: &str, bytes: Vec<u8>, layout: &Layout) -> Result<Self, CorpusError> {
-        let arrays = Arrays::from_npz(source, bytes, layout)?;
-        arrays::read(Path::new(source), arrays, layout)?
-            .finished(&Path::new("/").join(source), layout)
+    pub fn from_arrays(arrays: Arrays, layout: &Layout) -> Result<Self, CorpusError> {
+        let name = arrays.path().to_owned();
+        arrays::read(&name, arrays, layout)?.finished(&Path::new("/").join(&name), layout)
     }
 
     fn finished(mut self, path: &Path, layout: &Layout) -> Result<Self, CorpusError> {
@@ -96,9 +97,9 @@ fn read_table(path: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
         .and(table.playing(Role::Kind)?)
         .is_some()
     {
-        return Err(
-            table.header_error("this is a table of key elements; audit it as such, with --keys")
-        );
+        return Err(table.header_error(
+            "this is a table of key elements; the command `bkg audit --keys` takes it",
+        ));
     }
     let labels = LabelColumns::find(&table)?;
     match pen_table::is_pen_table(&table, &labels) {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bkg_core::Subject;
-use bkg_features::{Layout, ReadError};
+use bkg_io::{Layout, ReadError};
 use glob::Pattern;
 
 use crate::error::fault;
@@ -15,7 +15,7 @@ pub(super) const SVC_GENUINE_SAMPLES: u32 = 20;
 /// against the file's name.
 pub(super) struct Patterns<'a> {
     root: &'a Path,
-    /// `None` inside for `--forgeries none`.
+    /// `None` inside for ``Layout::forgeries = none``.
     forgeries: Option<Option<Pattern>>,
     /// What comes before the subject, the subject, and what comes after.
     subjects: Option<[Pattern; 3]>,
@@ -33,15 +33,15 @@ impl<'a> Patterns<'a> {
             let (before, (subject, after)) = parts.ok_or_else(|| {
                 fault(
                     root,
-                    "--subjects needs brackets round the subject, as in '(*)_*'",
+                    "`Layout::subjects` needs brackets round the subject, as in '(*)_*'",
                 )
             })?;
-            let part = |text| pattern("--subjects", text);
+            let part = |text| pattern("`Layout::subjects`", text);
             Ok([part(before)?, part(subject)?, part(after)?])
         });
         let forgeries = layout.forgeries.as_deref().map(|text| {
             (text != "none")
-                .then(|| pattern("--forgeries", text))
+                .then(|| pattern("`Layout::forgeries`", text))
                 .transpose()
         });
         Ok(Self {
@@ -90,7 +90,7 @@ impl<'a> Patterns<'a> {
                 true => Ok(()),
                 false => Err(fault(
                     self.root,
-                    "--forgeries matches no sample's name; it must fit the whole name, as '*_FOR_*' does",
+                    "`Layout::forgeries` matches no sample's name; it must fit the whole name, as '*_FOR_*' does",
                 )),
             };
         }
@@ -98,8 +98,8 @@ impl<'a> Patterns<'a> {
             .filter_map(|subject| self.doubtful(&subject.genuine))
             .next();
         doubtful.map_or(Ok(()), |file| Err(fault(file,
-            "this may be a forgery among genuine samples; say which files are with --forgeries GLOB, as in \
-             --forgeries '*_FOR_*', or pass --forgeries none. If a file's name holds its subject, add --subjects '(*)_*'",
+            "this may be a forgery among genuine samples; say which files are with `Layout::forgeries = GLOB`, as in \
+             `Layout::forgeries = *_FOR_*`, or pass `Layout::forgeries = none`. If a file's name holds its subject, add `Layout::subjects = (*)_*`",
         )))
     }
 
@@ -161,7 +161,7 @@ pub(super) fn is_forgers_word(word: &str) -> bool {
 
 /// A path's last part. Bytes that are not UTF-8 stay apart, as they do in tables.
 pub(super) fn name(path: &Path) -> String {
-    bkg_features::label(path.file_name().unwrap_or_default().as_encoded_bytes())
+    bkg_io::label(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
 /// The writer and the sample in a name like `U1S1.TXT` or `USER1_1.txt`.

@@ -1,6 +1,6 @@
 //! Tables with a row per point of many samples.
 
-use bkg_features::{PointColumns, ReadError, Role, SampleBuilder, Table};
+use bkg_io::{PointColumns, ReadError, Role, SampleBuilder, Table};
 use indexmap::IndexMap;
 
 use super::labels::{LabelColumns, group, left_out};

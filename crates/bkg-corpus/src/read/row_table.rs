@@ -1,11 +1,11 @@
 //! Tables with a row per sample: of bit strings, or with a column per feature.
 
 use bkg_core::{BitString, FeatureVector};
-use bkg_features::{BitColumns, FeatureColumns, ReadError, Table, is_identifier};
+use bkg_io::{BitColumns, FeatureColumns, ReadError, Table, is_identifier};
 
 use super::counters::counters;
 use super::labels::{LabelColumns, group, left_out};
-use crate::{Corpus, LeftOut, Samples};
+use crate::{Corpus, LeftOut};
 
 pub(super) fn read(table: Table, labels: &LabelColumns) -> Result<Corpus, ReadError> {
     let is_data = |&column: &usize| {
@@ -37,7 +37,7 @@ fn bits(
         let len = samples.first().map(|(_, first)| first.bit_len());
         samples.push((labels.label(&row)?, columns.reading(&row, len)?));
     }
-    let mut corpus = Corpus::of(table.path(), group(samples), Samples::Bits, left_out)?;
+    let mut corpus = Corpus::of(table.path(), group(samples), left_out)?;
     corpus.columns = used.iter().map(|&c| table.headers()[c].clone()).collect();
     Ok(corpus)
 }
@@ -61,11 +61,13 @@ fn features(
         samples.push((
             label,
             reading.map_err(|error| {
-                error.advising("If the column is not data, leave it out with --ignore")
+                error.advising("If the column is not data, leave it out with `Layout::ignore`")
             })?,
         ));
     }
-    let counters = counters(&samples);
+    let counters = counters(&Vec::from_iter(
+        samples.iter().map(|(label, row)| (label, row)),
+    ));
     let kept: Vec<usize> = (0..features.columns().len())
         .filter(|index| !counters.contains(index))
         .collect();
@@ -88,7 +90,7 @@ fn features(
                 .map_err(|cause| table.header_error(cause))?;
         }
     }
-    let mut corpus = Corpus::of(table.path(), group(samples), Samples::Features, left_out)?;
+    let mut corpus = Corpus::of(table.path(), group(samples), left_out)?;
     corpus.columns = features
         .columns()
         .iter()

@@ -4,11 +4,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
-use bkg_core::{FeatureVector, ReadingError};
 use zeroize::Zeroizing;
 
 use crate::rules::Rules;
-use crate::{Channels, PenSample};
+use crate::{Channels, PenSample, forms};
 
 /// Defines `SET` from one table, so that a feature's description and code cannot part.
 ///
@@ -49,7 +48,6 @@ mod dynamic43;
 mod motion;
 mod vielhauer50;
 mod vielhauer69;
-mod views;
 
 macro_rules! register {
     ($($(#[$doc:meta])* $variant:ident => $module:ident,)+) => {
@@ -115,13 +113,13 @@ impl FeatureSet {
     }
 
     /// The sample without its stray dots, for `motion` and any set that is joined with it.
-    fn tidied(self, sample: &PenSample) -> Option<PenSample> {
+    pub(crate) fn tidied(self, sample: &PenSample) -> Option<PenSample> {
         self.parts()
             .any(|set| set == Self::Motion)
-            .then(|| views::without_stray_dots(sample))?
+            .then(|| forms::without_stray_dots(sample))?
     }
 
-    fn measure(self, sample: &PenSample) -> Vec<Option<f64>> {
+    pub(crate) fn measure(self, sample: &PenSample) -> Vec<Option<f64>> {
         let mut values = Vec::with_capacity(self.features().len());
         for definition in self.parts().map(Self::definition) {
             let own = Zeroizing::new((definition.compute)(sample));
@@ -148,60 +146,6 @@ impl FeatureSet {
             .map(|(_, &set)| set)
     }
 
-    /// The values that the sample has, under the set's [`tag`](Self::tag), with all that a lock needs
-    /// besides: its [mirror](FeatureVector::mirror), a [turned](FeatureVector::turned) copy of each,
-    /// and whether it is a [simple figure](PenSample::is_simple_figure).
-    ///
-    /// # Errors
-    ///
-    /// Passes on a refusal by [`FeatureVector::new`]. No sample is known to cause one.
-    pub fn reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
-        let tidied = self.tidied(sample);
-        let tidy = tidied.as_ref().unwrap_or(sample);
-        let of = |view: &PenSample| self.reading_under(Rules::Second, view);
-        let turned = views::turned(tidy);
-        let mirror = of(&views::mirrored(tidy))?.with_turned(of(&views::mirrored(&turned))?);
-        let reading = self.bare_reading(sample)?.with_turned(of(&turned)?);
-        Ok(reading
-            .with_mirror(mirror)
-            .of_simple_figure(tidy.is_simple_figure()))
-    }
-
-    /// The same without what only a lock needs, which is slow to work out. Either reading opens
-    /// templates that were made with an earlier version of the set.
-    ///
-    /// # Errors
-    ///
-    /// As [`reading`](Self::reading).
-    pub fn bare_reading(self, sample: &PenSample) -> Result<FeatureVector, ReadingError> {
-        let tidied = self.tidied(sample);
-        let reading = self.reading_under(Rules::Second, tidied.as_ref().unwrap_or(sample))?;
-        let earlier = match sample
-            .under_first_rules
-            .as_deref()
-            .or(tidied.map(|_| sample))
-        {
-            Some(first) => self.reading_under(Rules::First, first),
-            None => FeatureVector::new(
-                self.tag_under(Rules::First, sample.channels()),
-                reading.values().iter().copied(),
-            ),
-        };
-        Ok(reading.with_earlier(earlier?))
-    }
-
-    fn reading_under(
-        self,
-        rules: Rules,
-        sample: &PenSample,
-    ) -> Result<FeatureVector, ReadingError> {
-        let values = Zeroizing::new(self.measure(sample));
-        FeatureVector::new(
-            self.tag_under(rules, sample.channels()),
-            values.iter().flatten().copied(),
-        )
-    }
-
     /// The tag of readings from samples with these channels, such as `vielhauer69.v2+pressure`.
     ///
     /// It names only channels that the set uses, so readings are comparable exactly when
@@ -210,7 +154,7 @@ impl FeatureSet {
         self.tag_under(Rules::Second, channels)
     }
 
-    fn tag_under(self, rules: Rules, channels: Channels) -> String {
+    pub(crate) fn tag_under(self, rules: Rules, channels: Channels) -> String {
         let mut tag = format!("{}.v{}", self.name(), rules as u8);
         for name in channels.names() {
             if self
@@ -222,18 +166,6 @@ impl FeatureSet {
             }
         }
         tag
-    }
-
-    /// The set and the channels that a [`tag`](Self::tag) names, in this version or an earlier one.
-    pub fn of_tag(tag: &str) -> Option<(Self, Channels)> {
-        let set: Self = tag.split('.').next()?.parse().ok()?;
-        let names = |channel| tag.split('+').any(|name| name == channel);
-        let channels = Channels {
-            pressure: names("pressure"),
-            azimuth: names("azimuth"),
-            altitude: names("altitude"),
-        };
-        (set.tag_under(Rules::of_tag(tag), channels) == tag).then_some((set, channels))
     }
 }
 

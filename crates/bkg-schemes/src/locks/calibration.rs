@@ -1,10 +1,9 @@
 //! What fitting, checking and approving a profile are like for both locks.
 
-use std::ops::ControlFlow;
-
+use bkg_core::templates::{LockParameters, MAX_BUDGET};
 use bkg_core::{
-    Basis, CheckedStrength, EnrollError, FitError, LockProfile, MAX_BUDGET, Provenance, Refusal,
-    Subject,
+    Basis, CheckedStrength, EnrollError, FitError, Progress, Provenance, Refusal, Step, Subject,
+    quiet,
 };
 use bkg_metrics::{NearMisses, median};
 
@@ -18,9 +17,6 @@ const MAX_RANDOM_FAR: f64 = 0.01;
 const MAX_REFUSED: f64 = 0.25;
 /// A refusal names the first of these that passes.
 const USUAL_TARGETS: [f64; 8] = [0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5];
-
-/// Hears, from any thread, roughly what percentage of some work is done, and stops it by breaking.
-pub(super) type Percent<'a> = &'a (dyn Fn(usize) -> ControlFlow<()> + Sync);
 
 type Population<'a, C> = [&'a Subject<<<C as Calibrate>::Lock as super::Mechanism>::Reading>];
 
@@ -47,10 +43,10 @@ pub trait Calibrate {
         population: &Population<'_, Self>,
         target_frr: f64,
     ) -> Result<Self::Lock, FitError> {
-        self.calibrate_with(population, target_frr, &|_| ControlFlow::Continue(()))
+        self.calibrate_with(population, target_frr, &quiet)
     }
 
-    /// The same. Between its steps it tells `progress` roughly what percentage is done, and stops if that breaks.
+    /// The same. Between its steps it tells `progress` roughly how many of a hundred units are done.
     ///
     /// # Errors
     ///
@@ -59,7 +55,7 @@ pub trait Calibrate {
         &self,
         population: &Population<'_, Self>,
         target_frr: f64,
-        progress: Percent<'_>,
+        progress: Progress<'_>,
     ) -> Result<Self::Lock, FitError>;
 
     /// The lock that comes closest to `target_frr`, however weak. This is for audits.
@@ -99,7 +95,7 @@ pub trait Calibrate {
         &self,
         population: &Population<'_, Self>,
         target_frr: f64,
-        progress: Percent<'_>,
+        progress: Progress<'_>,
     ) -> Result<(Self::Lock, NearMisses), FitError>;
 
     /// The same check, of a `lock` that was fitted on other people than `population`.
@@ -114,8 +110,13 @@ pub trait Calibrate {
     ) -> Result<NearMisses, FitError>;
 }
 
-pub(super) fn go_on(flow: ControlFlow<()>) -> Result<(), FitError> {
-    flow.continue_value().ok_or(FitError::Cancelled)
+pub(super) fn tell(progress: Progress<'_>, percent: usize) -> Result<(), FitError> {
+    let step = Step {
+        stage: "calibration",
+        done: percent,
+        total: 100,
+    };
+    progress(step).continue_value().ok_or(FitError::Cancelled)
 }
 
 pub(super) fn check_search<R>(

@@ -1,6 +1,7 @@
+use bkg_core::templates::{LockParameters, LockTemplate, Locker, Seal};
 use bkg_core::{
-    Basis, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError, LockProfile,
-    LockTemplate, Locker, ReadingError, Scheme, Seal,
+    Basis, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError, ReadingError,
+    Scheme, Template, TemplateError,
 };
 
 use super::keyed_hash::binding;
@@ -11,7 +12,12 @@ use super::{Estimate, Mechanism, Secret};
 pub const KEY_LEN: usize = 32;
 
 /// A [`GridLock`](super::GridLock) or a [`SampleLock`](super::SampleLock). It enrols and generates keys only once it is told about the
-/// second secret.
+/// second secret:
+///
+/// ```compile_fail,E0599
+/// # use bkg_core::{Enroll, testing::seeded_rng};
+/// bkg_schemes::GridLock::pen().unwrap().enroll(&[], &mut seeded_rng(0));
+/// ```
 pub trait Lock: Mechanism {
     /// The lock behind a password or a device key.
     fn with_secret(self, secret: Secret) -> Guarded<Self> {
@@ -38,9 +44,9 @@ pub struct Guarded<L> {
 /// What enrolment under a lock returns.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct LockEnrollment<P> {
+pub struct LockEnrollment<T> {
     /// Store this. Without it, or the key written down, the key is lost.
-    pub template: LockTemplate<P>,
+    pub template: T,
     /// The key.
     pub key: Key,
     /// An estimate of log2 of the guesses that these readings cost an attacker who has the template
@@ -48,14 +54,32 @@ pub struct LockEnrollment<P> {
     /// who knows the name in a signature; it is 0 if the profile had no forgeries to measure that.
     ///
     /// It is never above the profile's checked median, and more digits would identify the reading.
-    /// It is `None` for readings too unusual to judge, and under a profile in format 1.
+    /// It is `None` for readings too unusual to judge, and under a profile that was never checked.
     pub strength_bits: Option<u32>,
     /// For handwriting, the same while the words stay secret.
     pub secret_words_bits: Option<u32>,
     /// What the higher of those two figures rests on.
     pub basis: Basis,
-    /// At a grid lock's enrolment, how many of the readings differed enough to steady their mean.
-    pub readings_counted: Option<usize>,
+    /// At enrolment, how many of the readings differed enough to count.
+    pub readings_counted: usize,
+}
+
+impl<T: Template> LockEnrollment<T> {
+    /// The same with its template in bytes.
+    ///
+    /// # Errors
+    ///
+    /// As [`Template::to_bytes`].
+    pub fn encoded(self) -> Result<LockEnrollment<Vec<u8>>, TemplateError> {
+        Ok(LockEnrollment {
+            template: self.template.to_bytes()?,
+            key: self.key,
+            strength_bits: self.strength_bits,
+            secret_words_bits: self.secret_words_bits,
+            basis: self.basis,
+            readings_counted: self.readings_counted,
+        })
+    }
 }
 
 /// What a matching reading gives.
@@ -120,9 +144,11 @@ impl<L: Lock> Guarded<L> {
         key: &Key,
         readings: &[L::Reading],
         rng: &mut R,
-    ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
+    ) -> Result<LockEnrollment<LockTemplate<L::Parameters>>, EnrollError> {
         self.secret.check_new()?;
-        self.seal(key, self.lock.assess(readings)?, rng)
+        let (enrolled, mut estimate) = self.lock.assess(readings)?;
+        estimate.readings.get_or_insert(readings.len());
+        self.seal(key, (enrolled, estimate), rng)
     }
 
     /// Opens `template`, and locks its key again with a fresh salt and w, and no new enrolment samples.
@@ -135,13 +161,13 @@ impl<L: Lock> Guarded<L> {
     pub fn refresh<R: CryptoRng + ?Sized>(
         secret: &Secret,
         readings: &[L::Reading],
-        template: &LockTemplate<L::Profile>,
+        template: &LockTemplate<L::Parameters>,
         changes: &Refresh,
         rng: &mut R,
         mut is_cancelled: impl FnMut(f64) -> bool,
-    ) -> Result<LockEnrollment<L::Profile>, RefreshError> {
+    ) -> Result<LockEnrollment<LockTemplate<L::Parameters>>, RefreshError> {
         let profile = template.profile();
-        if profile.memo_len() == 0 {
+        if template.memo().is_empty() {
             return Err(RefreshError::FirstFormat);
         }
         if let Some(new) = &changes.new_secret {
@@ -179,13 +205,13 @@ impl<L: Lock> Guarded<L> {
         key: &Key,
         (enrolled, estimate): (L::Enrolled, Estimate),
         rng: &mut R,
-    ) -> Result<LockEnrollment<L::Profile>, EnrollError> {
+    ) -> Result<LockEnrollment<LockTemplate<L::Parameters>>, EnrollError> {
         let wrong_length = |_| EnrollError::Other("a lock's key has 32 bytes".into());
         let key_bytes: &[u8; KEY_LEN] = key.expose_secret().try_into().map_err(wrong_length)?;
-        let (profile, secret) = (self.lock.own_profile(), self.secret.kind());
+        let (profile, secret) = (self.lock.own_profile().migrated(), self.secret.kind());
         let mut salt = [0; 32];
         rng.fill_bytes(&mut salt);
-        let hash = keyed_hash(&self.secret, profile, secret, &salt).map_err(EnrollError::Other)?;
+        let hash = keyed_hash(&self.secret, &profile, secret, &salt).map_err(EnrollError::Other)?;
         let (witness, mut blocks) = self.lock.hide(&enrolled, &salt, &hash, rng);
         let padded_len = profile.memo_len().next_multiple_of(size_of::<Locker>());
         blocks.extend(
@@ -201,63 +227,30 @@ impl<L: Lock> Guarded<L> {
             verifier: hash.verifier(&witness, &binding(&wrapped, &blocks)),
         };
         Ok(LockEnrollment {
-            template: LockTemplate::new(profile.clone(), seal, blocks)?,
+            template: LockTemplate::new(profile, seal, blocks)?,
             key: key.clone(),
             strength_bits: estimate.bits,
             secret_words_bits: estimate.secret_words_bits,
             basis: estimate.basis,
-            readings_counted: estimate.readings,
+            readings_counted: estimate.readings.unwrap_or(0),
         })
     }
 
-    /// Generates the key, and tells how much of the budget that took. The search stops with
-    /// [`KeyGenError::Cancelled`] soon after `is_cancelled` returns true; the password hash
-    /// cannot be interrupted.
+    /// Generates the key from the mean of `readings`, and then from each, so a second try never hurts. It needs
+    /// no lock, since a template holds its profile. The outcome does not depend on the `threads`.
+    ///
+    /// `is_cancelled` is told what share of the work is done, about a hundred times in each search. The
+    /// password hash cannot be interrupted.
     ///
     /// # Errors
     ///
     /// A wrong reading and a wrong secret are the same [`KeyGenError::Mismatch`]. A secret of another
     /// kind than the template's is [`KeyGenError::Secret`].
     pub fn open(
-        &self,
-        reading: &L::Reading,
-        template: &LockTemplate<L::Profile>,
-        mut is_cancelled: impl FnMut() -> bool,
-    ) -> Result<Opened, KeyGenError> {
-        Self::open_with(
-            &self.secret,
-            std::slice::from_ref(reading),
-            template,
-            |_| is_cancelled(),
-        )
-    }
-
-    /// The same from the mean of `readings`, and then from each, so a second try never hurts. It needs
-    /// no lock, since a template holds its profile. `is_cancelled` is told what share of the work is done,
-    /// about a hundred times in each search.
-    ///
-    /// # Errors
-    ///
-    /// As [`open`](Self::open).
-    pub fn open_with(
         secret: &Secret,
         readings: &[L::Reading],
-        template: &LockTemplate<L::Profile>,
-        is_cancelled: impl FnMut(f64) -> bool,
-    ) -> Result<Opened, KeyGenError> {
-        Self::open_on(1, secret, readings, template, is_cancelled)
-    }
-
-    /// The same, with the search shared among up to so many `threads`. The outcome does not depend on them.
-    ///
-    /// # Errors
-    ///
-    /// As [`open`](Self::open).
-    pub fn open_on(
+        template: &LockTemplate<L::Parameters>,
         threads: usize,
-        secret: &Secret,
-        readings: &[L::Reading],
-        template: &LockTemplate<L::Profile>,
         mut is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<Opened, KeyGenError> {
         let found = search::<L>(secret, readings, template, threads, &mut is_cancelled)?;
@@ -274,7 +267,7 @@ impl<L: Lock> Guarded<L> {
 
 impl<L: Lock> Scheme for Guarded<L> {
     type Reading = L::Reading;
-    type Template = LockTemplate<L::Profile>;
+    type Template = LockTemplate<L::Parameters>;
     type Key = Key;
 }
 
@@ -293,6 +286,13 @@ impl<L: Lock> Enroll for Guarded<L> {
 
 impl<L: Lock> KeyGen for Guarded<L> {
     fn key_gen(&self, reading: &L::Reading, template: &Self::Template) -> Result<Key, KeyGenError> {
-        Ok(self.open(reading, template, || false)?.key)
+        Ok(Self::open(
+            &self.secret,
+            std::slice::from_ref(reading),
+            template,
+            1,
+            |_| false,
+        )?
+        .key)
     }
 }

@@ -1,6 +1,7 @@
 //! H_s: keyed BLAKE3 of exactly one 64-byte block, whose first byte says what it is for.
 
-use bkg_core::{ConstantTimeEq, Locker};
+use bkg_core::ConstantTimeEq;
+use bkg_core::templates::Locker;
 use zeroize::Zeroizing;
 
 pub(super) type Block = [u8; 64];

@@ -1,4 +1,6 @@
-use bkg_core::{CryptoRng, EnrollError, LockProfile, LockTemplate, Locker, ReadingError, Refusal};
+use bkg_core::templates::{LockParameters, LockProfile, LockTemplate, Locker};
+use bkg_core::{CryptoRng, EnrollError, ReadingError, Refusal};
+use bkg_features::{Sample, Takes};
 use zeroize::Zeroizing;
 
 use super::Estimate;
@@ -10,15 +12,29 @@ use super::tester::{Tester, Verdict};
     unreachable_pub,
     reason = "it can be named in bounds, but not implemented elsewhere"
 )]
-pub trait Mechanism: Sized {
-    type Reading: Sync;
-    type Profile: LockProfile + Sync;
+pub trait Mechanism:
+    Clone + std::fmt::Debug + Send + Sync + std::panic::RefUnwindSafe + 'static
+{
+    type Reading: Clone + PartialEq + Send + Sync;
+    type Parameters: LockParameters;
     /// What enrolment makes of a person's readings.
     type Enrolled;
 
-    fn of_profile(profile: Self::Profile) -> Self;
+    fn of_profile(profile: LockProfile<Self::Parameters>) -> Self;
 
-    fn own_profile(&self) -> &Self::Profile;
+    fn own_profile(&self) -> &LockProfile<Self::Parameters>;
+
+    fn takes(&self) -> Takes;
+
+    fn reading(takes: &Takes, sample: &Sample) -> Result<Self::Reading, ReadingError>;
+
+    /// The profile in a sentence.
+    fn describe(&self) -> String;
+
+    /// Whether equal readings may be chance, and not copies.
+    fn can_repeat(&self) -> bool {
+        false
+    }
 
     /// Merges the enrolment readings and estimates their strength, or refuses them. It comes
     /// before the salt is drawn: a salt that depended on the person would leak.
@@ -32,7 +48,7 @@ pub trait Mechanism: Sized {
         newer: &[Self::Reading],
     ) -> Result<(Self::Enrolled, Estimate), EnrollError>;
 
-    /// What was enrolled, in at least the profile's `memo_len` bytes.
+    /// What was enrolled, in the profile's `memo_len` bytes.
     fn memo(enrolled: &Self::Enrolled) -> Zeroizing<Vec<u8>>;
 
     fn hide<R: CryptoRng + ?Sized>(
@@ -45,13 +61,13 @@ pub trait Mechanism: Sized {
 
     /// One reading that stands for all of `readings`, which also checks their kind.
     fn merge(
-        profile: &Self::Profile,
+        parameters: &Self::Parameters,
         readings: &[&Self::Reading],
     ) -> Result<Self::Reading, ReadingError>;
 
     /// Gives `tester` the guesses from `probe`, likeliest first.
     fn search(
-        template: &LockTemplate<Self::Profile>,
+        template: &LockTemplate<Self::Parameters>,
         probe: &Self::Reading,
         tester: &mut Tester<'_>,
     ) -> Result<Verdict, ReadingError>;

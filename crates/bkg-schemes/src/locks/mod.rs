@@ -28,16 +28,25 @@ mod tester;
 #[cfg(feature = "calibrate")]
 mod trainee;
 
-pub use self::grid::{GridLock, Grids, locker_counts};
+pub use self::grid::GridLock;
 pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError};
-pub use self::sample::{SampleLock, Subsets};
+pub use self::sample::SampleLock;
 pub use self::secret::{Secret, bits_added_to_password};
 #[cfg(feature = "calibrate")]
 pub use self::{
-    calibration::Calibrate,
-    grid::{GridSettings, Sieve},
-    nearest::nearest_pairs,
-    sample::{BitModel, SampleSettings, SubsetGuessing},
-    trainee::MIN_SUBJECTS,
+    calibration::Calibrate, grid::GridSettings, sample::SampleSettings, trainee::MIN_SUBJECTS,
 };
 use self::{estimate::Estimate, mechanism::Mechanism};
+
+/// The inner parts of the locks that an audit needs, and an application does not.
+pub mod analysis {
+    pub use super::grid::{Grids, locker_counts};
+    pub use super::sample::Subsets;
+    #[cfg(feature = "calibrate")]
+    pub use super::{
+        grid::Sieve,
+        nearest::nearest_pairs,
+        sample::{BitModel, SubsetGuessing},
+    };
+    pub use crate::consensus::consensus;
+}

@@ -4,13 +4,12 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
-use bkg_core::{
-    Cause, Key, KeyGenError, LockProfile, LockTemplate, ReadingError, Seal, SecretKind,
-};
+use bkg_core::templates::{LockParameters, LockProfile, LockTemplate, Seal};
+use bkg_core::{Cause, Key, KeyGenError, ReadingError, SecretKind};
 
 use super::keyed_hash::{KeyedHash, Verifier, Witness, binding};
 use super::tester::{Tester, Verdict};
-use super::{Lock, Secret};
+use super::{Mechanism, Secret};
 
 /// Each thread repeats a little of the work, so more would gain nothing.
 const MAX_THREADS: usize = 64;
@@ -30,15 +29,15 @@ impl<Reading> Found<'_, Reading> {
     }
 }
 
-pub(super) fn search<'a, L: Lock>(
+pub(super) fn search<'a, L: Mechanism>(
     secret: &Secret,
     readings: &'a [L::Reading],
-    template: &LockTemplate<L::Profile>,
+    template: &LockTemplate<L::Parameters>,
     threads: usize,
     is_cancelled: &mut dyn FnMut(f64) -> bool,
 ) -> Result<Found<'a, L::Reading>, KeyGenError> {
     let (profile, seal) = (template.profile(), template.seal());
-    let mean = L::merge(profile, &readings.iter().collect::<Vec<_>>())?;
+    let mean = L::merge(profile.parameters(), &readings.iter().collect::<Vec<_>>())?;
     secret.check_kind(seal.secret)?;
     let hash = keyed_hash(secret, profile, seal.secret, &seal.salt).map_err(KeyGenError::Other)?;
     let verifier = Verifier {
@@ -89,9 +88,9 @@ fn now_and_then(mut is_cancelled: impl FnMut(f64) -> bool) -> impl FnMut(f64) ->
 }
 
 /// The verdict, and the guesses of all threads. Only the caller's thread asks `is_cancelled`.
-fn search_from<L: Lock>(
+fn search_from<L: Mechanism>(
     probe: &L::Reading,
-    template: &LockTemplate<L::Profile>,
+    template: &LockTemplate<L::Parameters>,
     verifier: &Verifier<'_>,
     threads: usize,
     is_cancelled: &dyn Fn(u64) -> bool,
@@ -131,9 +130,9 @@ fn search_from<L: Lock>(
     })
 }
 
-pub(super) fn keyed_hash<P: LockProfile>(
+pub(super) fn keyed_hash<P: LockParameters>(
     secret: &Secret,
-    profile: &P,
+    profile: &LockProfile<P>,
     kind: SecretKind,
     salt: &[u8; 32],
 ) -> Result<KeyedHash, Cause> {

@@ -7,7 +7,8 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use bkg_core::{CryptoRng, KeyGenError, Locker, MAX_BUDGET};
+use bkg_core::templates::{Locker, MAX_BUDGET};
+use bkg_core::{CryptoRng, KeyGenError};
 use zeroize::Zeroizing;
 
 use super::keyed_hash::{BATCH, Block, Digest, LOCKING, Verifier, WITNESS_LEN, Witness};

@@ -1,6 +1,7 @@
+use bkg_core::templates::{BioHash, Projector};
 use bkg_core::{
-    BioHash, CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, Key, KeyGen,
-    KeyGenError, Projector, ReadingError, Scheme, Subject,
+    CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, Key, KeyGen, KeyGenError,
+    ReadingError, Scheme, Subject,
 };
 use bkg_metrics::mean;
 use zeroize::Zeroizing;
@@ -18,7 +19,8 @@ use super::kac_walk::{Turn, turns};
 /// the [`Directions`] is our own choice.
 ///
 /// ```
-/// use bkg_core::{Enroll, FeatureVector, KeyGen, Projector, testing::seeded_rng};
+/// use bkg_core::{Enroll, FeatureVector, KeyGen, testing::seeded_rng};
+/// use bkg_core::templates::{Projector};
 /// use bkg_schemes::published::{BioHashing, Directions};
 ///
 /// let projector = Projector::new("demo".into(), vec![(0.0, 1.0); 64], [7; 32])?;

@@ -1,6 +1,7 @@
+use bkg_core::templates::Rotation;
 use bkg_core::{
     ConstantTimeEq, CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, Key, KeyElements,
-    KeyGen, KeyGenError, ReadingError, Rotation, Scheme,
+    KeyGen, KeyGenError, ReadingError, Scheme,
 };
 use zeroize::Zeroizing;
 

@@ -1,7 +1,8 @@
 //! BioHashing against its definition, the laws and a stored template.
 
+use bkg_core::templates::{BioHash, Projector};
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
-use bkg_core::{BioHash, Enroll, FeatureVector, KeyGen, Projector, Template};
+use bkg_core::{Enroll, FeatureVector, KeyGen, Template};
 use bkg_schemes::published::{BioHashing, Directions};
 
 use crate::made_up::{embedding, numbers};

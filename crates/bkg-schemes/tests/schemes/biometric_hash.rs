@@ -1,7 +1,8 @@
 //! The biometric hash against its formula, the laws and a stored template.
 
+use bkg_core::templates::IntervalMatrix;
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
-use bkg_core::{Enroll, FeatureVector, Fit, IntervalMatrix, KeyGen, Subject, Template};
+use bkg_core::{Enroll, FeatureVector, Fit, KeyGen, Subject, Template};
 use bkg_schemes::published::{
     BiometricHash, BiometricHashSettings, FeatureTolerance, HashVector, ReferenceHash,
 };

@@ -1,3 +1,4 @@
+use bkg_core::templates::*;
 use bkg_core::testing::{Laws, bits, bits_near, seeded_rng};
 use bkg_core::*;
 use bkg_schemes::codes::hadamard_row;

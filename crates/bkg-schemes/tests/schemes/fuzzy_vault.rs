@@ -1,7 +1,8 @@
 //! The fuzzy vault against its decoding radius, the laws and a stored template.
 
+use bkg_core::templates::{Quartiles, Vault};
 use bkg_core::testing::{Laws, features, seeded_rng};
-use bkg_core::{Enroll, EnrollError, FeatureVector, KeyGen, Quartiles, Subject, Template, Vault};
+use bkg_core::{Enroll, EnrollError, FeatureVector, KeyGen, Subject, Template};
 use bkg_schemes::published::FuzzyVault;
 
 use crate::made_up::{bytes, embedding};

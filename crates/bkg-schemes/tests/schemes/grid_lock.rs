@@ -1,12 +1,15 @@
 use std::sync::LazyLock;
 
-use bkg_core::testing::{Laws, features, features_near, seeded_rng};
+use bkg_core::templates::*;
+use bkg_core::testing::proptest::strategy::Strategy;
+use bkg_core::testing::{Laws, Shown, features, features_near, seeded_rng};
 use bkg_core::*;
+use bkg_features::Views;
 use bkg_features::{FeatureSet, InkPoint, PenSample, Point};
 use bkg_schemes::analysis::{Grids, Sieve};
 use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Secret};
 
-use crate::made_up::{embedding, embeddings, numbers, signature, writer};
+use crate::made_up::{all_viewed, numbers, signature, viewed, writer};
 
 fn settings() -> GridSettings {
     GridSettings {
@@ -18,7 +21,7 @@ fn settings() -> GridSettings {
 }
 
 pub(crate) static LOCK: LazyLock<GridLock> = LazyLock::new(|| {
-    let population: Vec<_> = (100..160).map(|subject| embeddings(subject, 8)).collect();
+    let population: Vec<_> = (100..160).map(|subject| all_viewed(subject, 8)).collect();
     settings()
         .calibrate(&population.iter().collect::<Vec<_>>(), 0.02)
         .unwrap()
@@ -28,7 +31,7 @@ pub(crate) fn guarded(lock: &GridLock) -> Guarded<GridLock> {
     lock.clone().with_secret(Secret::device_key(&[7; 32]))
 }
 
-pub(crate) fn motion(sample: &PenSample) -> FeatureVector {
+pub(crate) fn motion(sample: &PenSample) -> Views {
     FeatureSet::Motion.reading(sample).unwrap()
 }
 
@@ -62,21 +65,22 @@ pub(crate) fn after_a_dot(sample: &PenSample) -> PenSample {
 }
 
 /// Subject 1's first reading, moved along a line that `step` picks, and further for a higher step.
-pub(crate) fn drifted(step: u32) -> FeatureVector {
-    let own = embedding(1, 0);
+pub(crate) fn drifted(step: u32) -> Views {
+    let own = viewed(1, 0);
     let drift = own.values().iter().zip(numbers(&step.to_string()));
     FeatureVector::new(
         "embedding",
         drift.map(|(v, n)| v + 0.004 * f64::from(step) * n),
     )
     .unwrap()
+    .into()
 }
 
 fn first_profile() -> GridProfile {
     GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile.bkg")).unwrap()
 }
 
-fn refusal(lock: &GridLock, readings: &[FeatureVector]) -> String {
+fn refusal(lock: &GridLock, readings: &[Views]) -> String {
     match guarded(lock).enroll(readings, &mut seeded_rng(0)) {
         Err(EnrollError::Refused(reason)) => reason.to_string(),
         other => panic!("not refused: {:?}", other.map(|enrolled| enrolled.key)),
@@ -85,40 +89,57 @@ fn refusal(lock: &GridLock, readings: &[FeatureVector]) -> String {
 
 #[test]
 fn obeys_the_laws() {
-    let readings = features("embedding", 24, -1.0..=1.0);
+    let view = |Shown(own): Shown<FeatureVector>| Shown(Views::from(own));
+    let readings = features("embedding", 24, -1.0..=1.0).prop_map(view);
     Laws::new(&guarded(&LOCK), readings)
-        .tolerating(|own| features_near(own, 0.02))
+        .tolerating(move |own| features_near(own, 0.02).prop_map(view))
         .cases(16)
         .check()
         .unwrap();
 }
 
 #[test]
-fn golden_profiles_enrol_the_golden_templates() {
-    let second = GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile-2.bkg")).unwrap();
-    assert!(
-        first_profile().provenance().checked.is_none() && second.provenance().checked.is_some()
-    );
-    for (profile, golden) in [
-        (
-            first_profile(),
-            &include_bytes!("golden/grid-lock-embedding.bkg")[..],
-        ),
-        (second, include_bytes!("golden/grid-lock-embedding-2.bkg")),
-    ] {
-        let lock = guarded(&GridLock::new(profile));
-        let enrolled = lock
-            .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
-            .unwrap();
-        assert_eq!(enrolled.template.to_bytes().unwrap(), golden);
-        let key = lock
-            .key_gen(&embedding(1, 5), &GridTemplate::from_bytes(golden).unwrap())
-            .unwrap();
+fn golden_templates_give_their_key_and_the_golden_profile_enrols_the_same_bytes() {
+    let goldens: [&[u8]; 2] = [
+        include_bytes!("golden/grid-lock-embedding.bkg"),
+        include_bytes!("golden/grid-lock-embedding-2.bkg"),
+    ];
+    let profile = GridProfile::from_bytes(include_bytes!("golden/grid-lock-profile-2.bkg"));
+    let lock = guarded(&GridLock::new(profile.unwrap()));
+    let enrolled = lock.enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0));
+    assert_eq!(enrolled.unwrap().template.to_bytes().unwrap(), goldens[1]);
+    for golden in goldens {
+        let key = lock.key_gen(&viewed(1, 5), &GridTemplate::from_bytes(golden).unwrap());
         assert_eq!(
-            hex::encode(key.expose_secret()),
+            hex::encode(key.unwrap().expose_secret()),
             "b2f7f581d6de3c06a822fd6e7e8265fbc00f8401696a5bdc34f5a6d2ff3f922f"
         );
     }
+}
+
+/// The seed is the golden template's, so both have one salt, and so one grid.
+#[test]
+fn a_profile_in_format_1_enrols_in_format_2_and_lets_in_the_same_readings() {
+    let old = GridTemplate::from_bytes(include_bytes!("golden/grid-lock-embedding.bkg")).unwrap();
+    let (lock, rng) = (guarded(&GridLock::new(first_profile())), &mut seeded_rng(0));
+    let new = lock
+        .bind(&Key::random(32, rng), &all_viewed(1, 4).genuine, rng)
+        .unwrap();
+    assert_eq!(new.strength_bits, None);
+    let new = GridTemplate::from_bytes(&new.template.to_bytes().unwrap()).unwrap();
+    assert_eq!(
+        [&old, &new].map(|own| own.profile().format()),
+        [Format::First, Format::Second]
+    );
+    assert_eq!(new.profile().parameters(), old.profile().parameters());
+    let opened = |template| {
+        (0..80)
+            .filter(|&step| lock.key_gen(&drifted(step), template).is_ok())
+            .collect::<Vec<_>>()
+    };
+    // The steps that opened the golden template under the last release.
+    let before: Vec<u32> = (0..=18).chain([21, 23, 25, 26]).collect();
+    assert_eq!([opened(&old), opened(&new)], [before.clone(), before]);
 }
 
 #[test]
@@ -157,7 +178,7 @@ fn which_way_y_points_at_enrolment_changes_nothing() {
 #[test]
 fn costs_predict_the_search_in_both_formats_and_under_a_cap() {
     let capped = GridParameters {
-        budget: LOCK.profile().budget() / 50,
+        budget: LOCK.profile().budget / 50,
         ..LOCK.profile().parameters().clone()
     };
     let profiles = [
@@ -166,16 +187,16 @@ fn costs_predict_the_search_in_both_formats_and_under_a_cap() {
         GridProfile::new(capped).unwrap(),
     ];
     let opened = profiles.map(|profile| {
-        let (lock, own) = (guarded(&GridLock::new(profile)), embeddings(1, 4).genuine);
+        let (lock, own) = (guarded(&GridLock::new(profile)), all_viewed(1, 4).genuine);
         let enrolled = lock.enroll(&own, &mut seeded_rng(0)).unwrap();
         let (cells, grids) = (
             lock.enrolled_elements(&own, &enrolled).unwrap(),
             Grids::of(&enrolled.template),
         );
-        let opens = |probe: &FeatureVector| {
+        let opens = |probe: &Views| {
             let opens = lock.key_gen(probe, &enrolled.template).is_ok();
             assert_eq!(opens, grids.cost_needed(probe, &cells).unwrap() <= 1.0);
-            assert!(grids.guesses(probe).unwrap() <= enrolled.template.profile().budget().into());
+            assert!(grids.guesses(probe).unwrap() <= enrolled.template.profile().budget.into());
             opens
         };
         (0..80).map(drifted).filter(opens).count()
@@ -188,11 +209,13 @@ fn costs_predict_the_search_in_both_formats_and_under_a_cap() {
 
 #[test]
 fn two_probes_open_when_either_does_or_their_mean() {
-    let (lock, own) = (guarded(&LOCK), embeddings(1, 4).genuine);
+    let (lock, own) = (guarded(&LOCK), all_viewed(1, 4).genuine);
     let template = lock.enroll(&own, &mut seeded_rng(0)).unwrap().template;
-    let opens = |probes: &[FeatureVector]| {
-        Guarded::<GridLock>::open_with(&Secret::device_key(&[7; 32]), probes, &template, |_| false)
-            .is_ok()
+    let opens = |probes: &[Views]| {
+        Guarded::<GridLock>::open(&Secret::device_key(&[7; 32]), probes, &template, 1, |_| {
+            false
+        })
+        .is_ok()
     };
     let mut saved = 0;
     for step in 15..60 {
@@ -203,17 +226,18 @@ fn two_probes_open_when_either_does_or_their_mean() {
         saved += usize::from(by_mean && !by_one);
     }
     assert!(saved >= 3, "{saved}");
-    assert!(opens(&[embedding(2, 0), embedding(1, 5)]));
+    assert!(opens(&[viewed(2, 0), viewed(1, 5)]));
 }
 
 /// The readings drift from the owner's to far past the edge of the search.
 #[test]
 fn the_sieve_loses_no_reading_that_opens_and_sets_most_others_aside() {
-    let (lock, own) = (guarded(&LOCK), embeddings(1, 4).genuine);
+    let (lock, own) = (guarded(&LOCK), all_viewed(1, 4).genuine);
     let towards = |(other, step): (u32, u32)| {
-        let (own, other, share) = (embedding(1, 5), embedding(other, 0), f64::from(step) / 40.0);
+        let (own, other, share) = (viewed(1, 5), viewed(other, 0), f64::from(step) / 40.0);
         let values = own.values().iter().zip(other.values());
         own.sibling(values.map(|(own, other)| own + share * (other - own)))
+            .map(Views::from)
             .unwrap()
     };
     let probes: Vec<_> = (2..40)
@@ -242,15 +266,15 @@ fn the_sieve_loses_no_reading_that_opens_and_sets_most_others_aside() {
 #[test]
 fn threads_change_no_outcome() {
     let enrolled = guarded(&LOCK)
-        .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+        .enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0))
         .unwrap();
     let open = |threads, step| {
         let secret = Secret::device_key(&[7; 32]);
-        Guarded::<GridLock>::open_on(
-            threads,
+        Guarded::<GridLock>::open(
             &secret,
             &[drifted(step)],
             &enrolled.template,
+            threads,
             |_| false,
         )
     };
@@ -269,7 +293,7 @@ fn many_grids_even_out_the_luck_of_the_salt() {
     let spread = |profile: &GridProfile| {
         let (lock, own) = (
             guarded(&GridLock::new(profile.clone())),
-            embeddings(1, 4).genuine,
+            all_viewed(1, 4).genuine,
         );
         let opened = (0..12).map(|salt| {
             let enrolled = lock.enroll(&own, &mut seeded_rng(salt)).unwrap();
@@ -291,7 +315,7 @@ fn many_grids_even_out_the_luck_of_the_salt() {
 fn only_hash_outputs_depend_on_the_person() {
     let enrol = |subject| {
         guarded(&LOCK)
-            .enroll(&embeddings(subject, 4).genuine, &mut seeded_rng(0))
+            .enroll(&all_viewed(subject, 4).genuine, &mut seeded_rng(0))
             .unwrap()
             .template
     };
@@ -349,14 +373,14 @@ fn the_most_typical_reading_and_a_jumble_of_people_are_refused() {
         .standards
         .iter()
         .map(|standard| standard.0);
-    let typical = FeatureVector::new("embedding", means).unwrap();
+    let typical: Views = FeatureVector::new("embedding", means).unwrap().into();
     let reason = refusal(&LOCK, &vec![typical; 4]);
     assert!(
         reason.contains("so typical") && !reason.contains("write"),
         "{reason}"
     );
     assert!(
-        refusal(&LOCK, &[1, 2, 3].map(|subject| embedding(subject, 0))).contains("differ so much")
+        refusal(&LOCK, &[1, 2, 3].map(|subject| viewed(subject, 0))).contains("differ so much")
     );
 }
 
@@ -400,10 +424,11 @@ fn a_strangers_reading_is_named_wherever_it_stands_and_whichever_way_up() {
 /// As in a face model's output, every feature's mean is far from zero.
 #[test]
 fn readings_at_a_smaller_scale_than_the_profiles_are_refused() {
-    let person = |subject: u32, scale: f64| -> Vec<FeatureVector> {
-        let own = embeddings(subject, 8).genuine.into_iter();
+    let person = |subject: u32, scale: f64| -> Vec<Views> {
+        let own = all_viewed(subject, 8).genuine.into_iter();
         own.map(|own| {
             own.sibling(own.values().iter().map(|value| scale * (value + 1.0)))
+                .map(Views::from)
                 .unwrap()
         })
         .collect()
@@ -426,19 +451,19 @@ fn readings_at_a_smaller_scale_than_the_profiles_are_refused() {
 
 #[test]
 fn calibration_refuses_a_small_population_and_one_that_is_all_noise() {
-    let calibrate = |population: Vec<Subject<FeatureVector>>| match settings()
+    let calibrate = |population: Vec<Subject<Views>>| match settings()
         .calibrate(&population.iter().collect::<Vec<_>>(), 0.1)
     {
         Err(FitError::Refused(reason)) => reason,
         other => panic!("not refused: {:?}", other.is_ok()),
     };
     assert!(
-        calibrate((0..9).map(|subject| embeddings(subject, 8)).collect()).contains("too small")
+        calibrate((0..9).map(|subject| all_viewed(subject, 8)).collect()).contains("too small")
     );
     let alike = |subject: u32| {
         Subject::new(
             subject.to_string(),
-            (0..8).map(|n| embedding(0, 8 * subject + n)).collect(),
+            (0..8).map(|n| viewed(0, 8 * subject + n)).collect(),
         )
     };
     assert!(calibrate((0..20).map(alike).collect()).contains("impostors get in"));

@@ -1,5 +1,6 @@
 use std::process::Command;
 
+use bkg_core::templates::*;
 use bkg_core::testing::{Laws, Shown, seeded_rng};
 use bkg_core::*;
 use bkg_features::{PenSample, Point};

@@ -2,9 +2,10 @@
 
 use std::fmt::Debug;
 
-use bkg_core::{
-    Commitment, GridProfile, GridTemplate, HaoWahTemplate, IntervalMatrix, LockProfile,
-    SampleProfile, SampleTemplate, Template,
+use bkg_core::Template;
+use bkg_core::templates::{
+    Commitment, GridProfile, GridTemplate, HaoWahTemplate, IntervalMatrix, SampleProfile,
+    SampleTemplate,
 };
 use bkg_schemes::GridLock;
 use serde::{Deserialize, Serialize};
@@ -56,7 +57,7 @@ fn what_either_format_stored_as_json_still_opens() {
 #[test]
 fn checked_figures_survive_serde_with_and_without_field_names() {
     let own = Own(GridLock::pen().unwrap().profile().clone(), 7u8);
-    assert!(own.0.provenance().checked.is_some());
+    assert!(own.0.provenance.checked.is_some());
     assert_eq!(own, Own::from_bytes(&own.to_bytes().unwrap()).unwrap());
     let json = serde_json::to_string(&own).unwrap();
     assert_eq!(own, serde_json::from_str(&json).unwrap());

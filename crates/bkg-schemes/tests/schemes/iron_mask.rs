@@ -1,7 +1,8 @@
 //! IronMask against its definition, the laws and a stored template.
 
+use bkg_core::templates::Rotation;
 use bkg_core::testing::{Laws, features, features_near, seeded_rng};
-use bkg_core::{Enroll, FeatureVector, KeyGen, Rotation, Template};
+use bkg_core::{Enroll, FeatureVector, KeyGen, Template};
 use bkg_schemes::published::IronMask;
 
 use crate::made_up::{embedding, numbers};

@@ -78,6 +78,17 @@ pub(crate) fn embedding(subject: u32, attempt: u32) -> FeatureVector {
     .unwrap()
 }
 
+/// The same, as the grid lock takes it.
+pub(crate) fn viewed(subject: u32, attempt: u32) -> bkg_features::Views {
+    embedding(subject, attempt).into()
+}
+
+pub(crate) fn all_viewed(subject: u32, samples: u32) -> Subject<bkg_features::Views> {
+    embeddings(subject, samples)
+        .convert(|own| Some(own.into()))
+        .unwrap()
+}
+
 pub(crate) fn embeddings(subject: u32, samples: u32) -> Subject<FeatureVector> {
     Subject::new(
         subject.to_string(),

@@ -6,7 +6,9 @@ use std::sync::LazyLock;
 
 use bkg_core::testing::seeded_rng;
 use bkg_core::*;
-use bkg_features::{InkPoint, PenSample, Point, read_sample};
+use bkg_features::Views;
+use bkg_features::{InkPoint, PenSample, Point};
+use bkg_io::read_sample;
 use bkg_schemes::analysis::Grids;
 use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Refresh, Secret};
 
@@ -32,10 +34,10 @@ fn fitted_on(writers: impl Iterator<Item = u32>) -> Guarded<GridLock> {
 /// Signers whom a lock's profile never saw.
 struct Group {
     lock: Guarded<GridLock>,
-    signers: Vec<Subject<FeatureVector>>,
+    signers: Vec<Subject<Views>>,
 }
 
-fn svc_signer(writer: u32) -> Subject<FeatureVector> {
+fn svc_signer(writer: u32) -> Subject<Views> {
     let readings = |first: u32| {
         (first..first + 20)
             .map(|n| motion(&svc(writer, n)))
@@ -72,7 +74,7 @@ static MOBISIG: LazyLock<[Group; 1]> = LazyLock::new(|| {
 });
 
 /// A signer's first ten readings, without any that enrolment calls odd.
-fn first_session(lock: &Guarded<GridLock>, genuine: &[FeatureVector]) -> Vec<FeatureVector> {
+fn first_session(lock: &Guarded<GridLock>, genuine: &[Views]) -> Vec<Views> {
     let mut readings = genuine[..10].to_vec();
     if let Err(EnrollError::Refused(Refusal::Odd { samples })) =
         lock.enroll(&readings, &mut seeded_rng(0))
@@ -228,7 +230,7 @@ fn ten_refreshes_from_a_forgery_leave_svc_owners_their_locks() {
             let own = first_session(lock, genuine);
             let first = lock.enroll(&own, rng).unwrap();
             let cells = lock.enrolled_elements(&own, &first).unwrap();
-            let gets_in = |probe: &&FeatureVector| {
+            let gets_in = |probe: &&Views| {
                 Grids::of(&first.template)
                     .cost_needed(probe, &cells)
                     .unwrap()

@@ -1,11 +1,13 @@
 //! A new template for the same key, from one match.
 
+use bkg_core::templates::*;
 use bkg_core::testing::seeded_rng;
 use bkg_core::*;
+use bkg_features::Views;
 use bkg_schemes::{GridLock, Guarded, Lock, Refresh, RefreshError, SampleLock, Secret};
 
 use crate::grid_lock::{LOCK, drifted, guarded};
-use crate::made_up::{code, embedding, embeddings, noisy, numbers};
+use crate::made_up::{all_viewed, code, noisy, numbers, viewed};
 use crate::sample_lock::searching;
 
 fn secret() -> Secret {
@@ -14,13 +16,13 @@ fn secret() -> Secret {
 
 fn enrolled() -> Enrollment<GridTemplate, Key> {
     guarded(&LOCK)
-        .enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+        .enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0))
         .unwrap()
 }
 
 fn refreshed(
     template: &GridTemplate,
-    probes: &[FeatureVector],
+    probes: &[Views],
     follow: bool,
 ) -> Result<GridTemplate, RefreshError> {
     let (changes, rng) = (
@@ -43,13 +45,14 @@ fn a_template_follows_a_drifting_reading_some_way_and_keeps_its_key() {
         key,
     } = enrolled();
     let on_day = |day: u32| {
-        let own = embedding(1, day);
+        let own = viewed(1, day);
         let drift = own.values().iter().zip(numbers("drift"));
         FeatureVector::new(
             "embedding",
             drift.map(|(v, n)| v + 0.01 * f64::from(day) * n),
         )
         .unwrap()
+        .into()
     };
     let days_opened = |follow| {
         let (mut template, mut days) = (first.clone(), 0);
@@ -59,7 +62,7 @@ fn a_template_follows_a_drifting_reading_some_way_and_keeps_its_key() {
             }
         }
         assert_eq!(
-            guarded(&LOCK).key_gen(&embedding(1, 5), &template).unwrap(),
+            guarded(&LOCK).key_gen(&viewed(1, 5), &template).unwrap(),
             key
         );
         days
@@ -79,7 +82,7 @@ fn a_new_password_must_be_fit() {
     };
     let outcome = Guarded::<GridLock>::refresh(
         &secret(),
-        &[embedding(1, 5)],
+        &[viewed(1, 5)],
         &enrolled().template,
         &changes,
         &mut seeded_rng(0),
@@ -93,7 +96,7 @@ fn a_new_password_must_be_fit() {
 
 #[test]
 fn a_reading_that_did_not_match_moves_nothing() {
-    let (template, own, other) = (enrolled().template, embedding(1, 5), embedding(2, 0));
+    let (template, own, other) = (enrolled().template, viewed(1, 5), viewed(2, 0));
     assert!(matches!(
         refreshed(&template, std::slice::from_ref(&other), true),
         Err(RefreshError::Open(KeyGenError::Mismatch))
@@ -106,8 +109,8 @@ fn a_reading_that_did_not_match_moves_nothing() {
 
 #[test]
 fn a_miss_beside_a_match_moves_nothing_even_if_their_mean_matches() {
-    let (lock, template, own) = (guarded(&LOCK), enrolled().template, embedding(1, 5));
-    let opens = |probe: &FeatureVector| lock.key_gen(probe, &template).is_ok();
+    let (lock, template, own) = (guarded(&LOCK), enrolled().template, viewed(1, 5));
+    let opens = |probe: &Views| lock.key_gen(probe, &template).is_ok();
     let miss = (30..80)
         .rev()
         .map(drifted)
@@ -166,7 +169,7 @@ fn a_new_secret_replaces_the_old_one_in_the_new_template_alone() {
 #[test]
 fn a_template_and_its_successor_share_nothing_but_the_profile() {
     let old = enrolled().template;
-    let new = refreshed(&old, &[embedding(1, 5)], false).unwrap();
+    let new = refreshed(&old, &[viewed(1, 5)], false).unwrap();
     let secrets = |t: &GridTemplate| {
         [
             &t.seal().salt[..],
@@ -189,7 +192,7 @@ fn format_1_is_not_refreshed() {
     let template =
         GridTemplate::from_bytes(include_bytes!("golden/grid-lock-embedding.bkg")).unwrap();
     assert!(matches!(
-        refreshed(&template, &[embedding(1, 5)], true),
+        refreshed(&template, &[viewed(1, 5)], true),
         Err(RefreshError::FirstFormat)
     ));
 }

@@ -1,3 +1,4 @@
+use bkg_core::templates::*;
 use bkg_core::testing::{Laws, bits, bits_near, seeded_rng};
 use bkg_core::*;
 use bkg_schemes::analysis::Subsets;
@@ -14,25 +15,23 @@ pub(crate) fn profile(subset_bits: u16, lockers: u32, max_rotation: u8) -> Sampl
         max_rotation,
         groups: (0..subset_bits).map(group).collect(),
         lockers,
+        budget: lockers * (1 + 2 * u32::from(max_rotation)),
+        error_rate: 0.1,
         ..SampleParameters::default()
     };
     SampleProfile::new(parameters).unwrap()
 }
 
-/// The same in format 2, with a search of errors.
+/// The same with a search of errors.
 pub(crate) fn searching(
     subset_bits: u16,
     lockers: u32,
     max_rotation: u8,
     budget: u32,
 ) -> SampleProfile {
-    let search = Some(ErrorSearch {
-        budget,
-        error_rate: 0.1,
-    });
     let first = profile(subset_bits, lockers, max_rotation);
     SampleProfile::new(SampleParameters {
-        search,
+        budget,
         ..first.parameters().clone()
     })
     .unwrap()
@@ -71,6 +70,18 @@ fn golden_template_gives_its_key_within_its_rotations() {
         "8b87ff0112f1cd7dd170e883f213deb5682ed77af8fc7ce69aa56ba3aba68289"
     );
     assert!(matches!(open(3), Err(KeyGenError::Mismatch)));
+
+    // Its profile enrols in format 2, with the same subsets and one try of each at each rotation.
+    let lock = SampleLock::new(stored).without_secret_open_to_offline_guessing();
+    let new = lock
+        .bind(&Key::new([0; 32]), &[code("eye")], &mut seeded_rng(0))
+        .unwrap();
+    let profile = new.template.profile();
+    assert_eq!(
+        (profile.format(), profile.budget, new.strength_bits),
+        (Format::Second, 200 * 5, None)
+    );
+    assert_eq!(profile.groups, template.profile().groups);
 }
 
 #[test]
@@ -136,7 +147,7 @@ fn the_search_of_errors_is_predicted_and_opens_more_with_a_larger_budget() {
             );
             let (secret, shared) = (Secret::device_key(&[7; 32]), probes.chunks(1));
             let shared = shared.map(|probe| {
-                Guarded::<SampleLock>::open_on(2, &secret, probe, &template, |_| false).is_ok()
+                Guarded::<SampleLock>::open(&secret, probe, &template, 2, |_| false).is_ok()
             });
             assert_eq!(shared.collect::<Vec<_>>(), opens);
             let chance = |probe| {
@@ -172,7 +183,7 @@ fn several_probes_open_together_where_none_does_alone() {
             .all(|probe| lock.key_gen(probe, &template).is_err())
     );
     assert!(
-        Guarded::<SampleLock>::open_with(&Secret::device_key(&[7; 32]), &probes, &template, |_| {
+        Guarded::<SampleLock>::open(&Secret::device_key(&[7; 32]), &probes, &template, 1, |_| {
             false
         })
         .is_ok()
@@ -187,17 +198,14 @@ fn a_search_of_errors_can_be_cancelled_and_its_budget_is_capped() {
         .unwrap()
         .template;
     let polls = std::cell::Cell::new(0);
-    let outcome = lock.open(&code("other"), &template, || {
+    let (secret, other) = (Secret::device_key(&[7; 32]), [code("other")]);
+    let outcome = Guarded::<SampleLock>::open(&secret, &other, &template, 1, |_| {
         polls.replace(polls.get() + 1) >= 5
     });
     assert!(matches!(outcome, Err(KeyGenError::Cancelled)) && polls.get() == 6);
-    let search = Some(ErrorSearch {
-        budget: MAX_BUDGET + 1,
-        error_rate: 0.1,
-    });
     assert!(
         SampleProfile::new(SampleParameters {
-            search,
+            budget: MAX_BUDGET + 1,
             ..template.profile().parameters().clone()
         })
         .is_err()

@@ -1,11 +1,12 @@
 //! The construction that both locks share.
 
+use bkg_core::templates::*;
 use bkg_core::testing::seeded_rng;
 use bkg_core::*;
 use bkg_schemes::{GridLock, Guarded, Lock, Secret, SecretError};
 
 use crate::grid_lock::{LOCK, guarded};
-use crate::made_up::{embedding, embeddings};
+use crate::made_up::{all_viewed, viewed};
 
 fn password(text: &str) -> Guarded<GridLock> {
     LOCK.clone()
@@ -13,7 +14,7 @@ fn password(text: &str) -> Guarded<GridLock> {
 }
 
 fn enrol(lock: &Guarded<GridLock>) -> Enrollment<GridTemplate, Key> {
-    lock.enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0))
+    lock.enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0))
         .unwrap()
 }
 
@@ -37,7 +38,7 @@ fn each_template_opens_under_its_own_secret_and_no_other() {
     ];
     for (owner, Enrollment { template, key }) in locks.iter().map(enrol).enumerate() {
         for (index, lock) in locks.iter().enumerate() {
-            match lock.key_gen(&embedding(1, 5), &template) {
+            match lock.key_gen(&viewed(1, 5), &template) {
                 Ok(found) => assert!(index == owner && found == key),
                 // Locks 0 and 1 have one kind of secret, and so have 2 and 3.
                 Err(KeyGenError::Mismatch) => assert!(index != owner && index / 2 == owner / 2),
@@ -59,7 +60,7 @@ fn a_password_is_not_empty_and_is_the_same_composed_or_not() {
     let Enrollment { template, key } = enrol(&password("caf\u{e9}"));
     assert_eq!(
         password("cafe\u{301}")
-            .key_gen(&embedding(1, 5), &template)
+            .key_gen(&viewed(1, 5), &template)
             .unwrap(),
         key
     );
@@ -74,7 +75,7 @@ fn a_password_that_did_not_decode_or_has_a_control_character_locks_nothing() {
         ("\u{feff}ab", SecretError::ControlCharacter),
         (" ", SecretError::EmptyPassword),
     ] {
-        let outcome = password(text).enroll(&embeddings(1, 4).genuine, &mut seeded_rng(0));
+        let outcome = password(text).enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0));
         assert!(matches!(outcome, Err(EnrollError::Secret(found)) if found == fault));
     }
 }
@@ -90,11 +91,11 @@ fn the_higher_of_two_costs_is_below_neither_unless_the_limit_forbids() {
 fn binding_moves_a_key_to_other_readings_and_another_secret() {
     let key = enrol(&password("old")).key;
     let bound = password("new")
-        .bind(&key, &embeddings(2, 4).genuine, &mut seeded_rng(1))
+        .bind(&key, &all_viewed(2, 4).genuine, &mut seeded_rng(1))
         .unwrap();
     assert_eq!(
         password("new")
-            .key_gen(&embedding(2, 5), &bound.template)
+            .key_gen(&viewed(2, 5), &bound.template)
             .unwrap(),
         key
     );
@@ -102,7 +103,7 @@ fn binding_moves_a_key_to_other_readings_and_another_secret() {
         password("new")
             .bind(
                 &Key::new([0; 16]),
-                &embeddings(2, 4).genuine,
+                &all_viewed(2, 4).genuine,
                 &mut seeded_rng(1)
             )
             .is_err()
@@ -118,9 +119,9 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
     };
     let lock = guarded(&GridLock::new(GridProfile::new(parameters).unwrap()));
     let Enrollment { template, key } = lock
-        .enroll(&vec![embedding(1, 0); 3], &mut seeded_rng(0))
+        .enroll(&vec![viewed(1, 0); 3], &mut seeded_rng(0))
         .unwrap();
-    assert!(lock.key_gen(&embedding(1, 0), &template).is_ok());
+    assert!(lock.key_gen(&viewed(1, 0), &template).is_ok());
     let bytes = template.to_bytes().unwrap();
     let bits = 8 * (bytes.len() - 16);
     let seal_end = bits - 8 * template.blocks().as_flattened().len();
@@ -135,13 +136,13 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
     assert!(decoded.len() > 1000);
     for changed in decoded {
         let parameters = GridParameters {
-            provenance: template.profile().provenance().clone(),
+            provenance: template.profile().provenance.clone(),
             ..changed.profile().parameters().clone()
         };
         let is_same = parameters == *template.profile().parameters()
             && (changed.seal(), changed.blocks()) == (template.seal(), template.blocks());
         assert_eq!(
-            lock.key_gen(&embedding(1, 0), &changed).ok(),
+            lock.key_gen(&viewed(1, 0), &changed).ok(),
             is_same.then(|| key.clone())
         );
     }
@@ -171,7 +172,10 @@ fn huge_costs_are_refused_when_a_template_is_decoded() {
 
 #[test]
 fn a_search_can_be_cancelled() {
-    let lock = guarded(&LOCK);
-    let outcome = lock.open(&embedding(2, 0), &enrol(&lock).template, || true);
+    let (secret, template) = (
+        Secret::device_key(&[7; 32]),
+        enrol(&guarded(&LOCK)).template,
+    );
+    let outcome = Guarded::<GridLock>::open(&secret, &[viewed(2, 0)], &template, 1, |_| true);
     assert!(matches!(outcome, Err(KeyGenError::Cancelled)));
 }

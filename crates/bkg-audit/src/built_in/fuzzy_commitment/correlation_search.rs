@@ -20,13 +20,14 @@
 //! A sweep gives each block in turn the distribution `p(r, σ) ∝ exp(β·score(r, σ))`, and β rises
 //! from sweep to sweep. Reed-Solomon decoding then mends the blocks that are still wrong.
 
-use bkg_core::{BitString, Commitment, Key, Rings};
+use bkg_core::templates::Commitment;
+use bkg_core::{BitString, Key, Rings};
 use bkg_schemes::codes::{BLOCK_BITS, SYMBOLS, Word, hadamard_row, hadamard_transform};
 use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 use rand::{Rng, RngExt};
 
-use super::Known;
 use super::couplings::Couplings;
+use crate::Population;
 use crate::inapplicable;
 use crate::{Adversary, Attack, AuditError, Guesses};
 use bkg_corpus::Seed;
@@ -57,7 +58,10 @@ impl Adversary<FuzzyCommitment> for CorrelationSearch {
         "correlation-search"
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, FuzzyCommitment>,
+    ) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
         let Some(couplings) = Couplings::fit(known.readings().iter().map(|&(_, code)| code)) else {
             return Ok(inapplicable("the training codes give no covariance"));
         };

@@ -4,7 +4,7 @@ use bkg_core::{BitString, KeyGen};
 use bkg_schemes::codes::{BLOCK_BITS, SYMBOLS};
 use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 
-use super::Known;
+use crate::Population;
 use crate::{AuditError, Exposed, Inference, Privacy, PrivacyAttack};
 
 /// The key's codeword XOR the template is the iris code (Ballard et al., Section 7).
@@ -19,7 +19,10 @@ impl PrivacyAttack<FuzzyCommitment> for CodeRecovery {
         Privacy::Strong
     }
 
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, FuzzyCommitment>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        _: &'a Population<'a, FuzzyCommitment>,
+    ) -> Result<Inference<'a, FuzzyCommitment>, AuditError> {
         let bits = |code: Option<BitString>| {
             code.iter()
                 .flat_map(BitString::bits)
@@ -45,7 +48,10 @@ impl PrivacyAttack<FuzzyCommitment> for SecondEnrolment {
         Privacy::Strong
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, FuzzyCommitment>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, FuzzyCommitment>,
+    ) -> Result<Inference<'a, FuzzyCommitment>, AuditError> {
         Ok(Inference::Link {
             score: Box::new(|first, second| {
                 let opens = |code| known.scheme().key_gen(&code, second.template).is_ok();
@@ -69,7 +75,10 @@ impl PrivacyAttack<FuzzyCommitment> for XorLinking {
         Privacy::Weak
     }
 
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, FuzzyCommitment>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        _: &'a Population<'a, FuzzyCommitment>,
+    ) -> Result<Inference<'a, FuzzyCommitment>, AuditError> {
         // 1 if it decodes, plus the blocks' mean reliability as a share of the most, which is under 1.
         let score = |a: &Exposed<'_, FuzzyCommitment>, b: &Exposed<'_, FuzzyCommitment>| {
             let xor = a

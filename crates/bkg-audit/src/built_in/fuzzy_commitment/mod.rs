@@ -5,14 +5,15 @@ mod couplings;
 mod leaks;
 mod sphere_packing;
 
-use bkg_core::{Decoding, Rings};
+use bkg_core::Rings;
+use bkg_core::templates::Decoding;
 use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 
 use self::correlation_search::CorrelationSearch;
 use self::leaks::{CodeRecovery, SecondEnrolment, XorLinking};
 use self::sphere_packing::SpherePacking;
-use crate::built_in::scheme::{BuiltIn, Job, Takes};
-use crate::{Audit, AuditError, Population, Samples, SchemeReport};
+use crate::built_in::scheme::{BuiltIn, Job, Suits};
+use crate::{Audit, AuditError, Samples, SchemeReport};
 use bkg_corpus::degrees_of_freedom;
 
 pub(super) const PUBLISHED: BuiltIn = BuiltIn {
@@ -27,12 +28,10 @@ pub(super) const SOFT: BuiltIn = BuiltIn {
     audit: |job| audit(&SOFT, Decoding::Soft, job),
 };
 
-const IRIS_CODES: Takes = (
+const IRIS_CODES: Suits = (
     "a bit table of 2,048-bit iris codes",
     |samples| matches!(samples, Samples::Bits(eyes) if eyes[0].genuine[0].bit_len() == Rings::IRIS_BITS),
 );
-
-type Known<'a> = &'a Population<'a, FuzzyCommitment>;
 
 fn audit(
     scheme: &BuiltIn,

@@ -1,7 +1,7 @@
 use bkg_schemes::published::FuzzyCommitment;
 use statrs::function::factorial::ln_binomial;
 
-use super::Known;
+use crate::Population;
 use crate::inapplicable;
 use crate::{Adversary, Attack, AuditError, Guesses};
 use bkg_corpus::degrees_of_freedom;
@@ -17,7 +17,10 @@ impl Adversary<FuzzyCommitment> for SpherePacking {
         "sphere-packing"
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, FuzzyCommitment>,
+    ) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
         Ok(match degrees_of_freedom(known.subjects()) {
             Some(freedom) => Box::new(move |_| Ok(Guesses::Estimate(bits(freedom)))),
             None => inapplicable("too few training subjects to measure degrees of freedom"),

@@ -2,7 +2,7 @@ use bkg_metrics::{column_means, mean, median};
 use bkg_schemes::published::FuzzyVault;
 use statrs::function::factorial::ln_binomial;
 
-use super::Known;
+use crate::Population;
 use crate::{AuditError, Pricer, RefereePricing};
 
 /// So many sizes of pool, and of guess, are tried on the training subjects.
@@ -20,7 +20,10 @@ impl RefereePricing<FuzzyVault> for LikeliestElements {
         "likeliest-elements"
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, FuzzyVault>,
+    ) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
         let (quartiles, key_len) = (known.scheme().quartiles(), known.scheme().key_len());
         let sets = known
             .members()

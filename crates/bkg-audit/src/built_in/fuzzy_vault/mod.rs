@@ -4,7 +4,8 @@ mod likeliest_elements;
 
 use std::slice::from_ref;
 
-use bkg_core::{FeatureVector, Tolerance, Vault};
+use bkg_core::templates::Vault;
+use bkg_core::{FeatureVector, Tolerance};
 use bkg_features::FeatureSet;
 use bkg_metrics::near_key_bits;
 use bkg_schemes::published::FuzzyVault;
@@ -22,8 +23,6 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
     takes: FEATURE_VECTORS,
     audit,
 };
-
-type Known<'a> = &'a Population<'a, FuzzyVault>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let (_, subjects) = job.bare_readings(FeatureSet::Motion)?;
@@ -102,7 +101,10 @@ impl RefereePricing<FuzzyVault> for NearImpostors {
         "near-impostors"
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, FuzzyVault>,
+    ) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
         let quartiles = known.scheme().quartiles();
         let sets = known
             .readings()
@@ -138,7 +140,10 @@ impl PrivacyAttack<FuzzyVault> for SetLeak {
         self.0
     }
 
-    fn prepare<'a>(&'a self, known: Known<'a>) -> Result<Inference<'a, FuzzyVault>, AuditError> {
+    fn prepare<'a>(
+        &'a self,
+        known: &'a Population<'a, FuzzyVault>,
+    ) -> Result<Inference<'a, FuzzyVault>, AuditError> {
         let estimate = |exposed: &Exposed<'_, FuzzyVault>| match exposed.key {
             Some(key) => FuzzyVault::recover_set(exposed.template, key)
                 .into_iter()

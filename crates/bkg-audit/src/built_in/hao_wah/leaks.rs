@@ -1,10 +1,11 @@
 //! What the template says about the signature, with no search.
 
-use bkg_core::{Partition, Shape};
+use bkg_core::templates::{Partition, Shape};
 use bkg_schemes::published::{HaoWah, Outline, shape_of};
 
-use super::{Known, mean_features, measure};
-use crate::attack::Standardiser;
+use super::segments::{mean_features, measure};
+use crate::Population;
+use crate::Standardiser;
 use crate::{AuditError, Exposed, Inference, Privacy, PrivacyAttack};
 use bkg_metrics::{column_means, mean};
 
@@ -20,7 +21,10 @@ impl PrivacyAttack<HaoWah> for StoredShape {
         Privacy::Weak
     }
 
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, HaoWah>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        _: &'a Population<'a, HaoWah>,
+    ) -> Result<Inference<'a, HaoWah>, AuditError> {
         let mean_outline = |shapes: &[Shape]| {
             let rows = outlines(shapes)
                 .into_iter()
@@ -48,7 +52,10 @@ impl PrivacyAttack<HaoWah> for ShapeLinking {
         Privacy::Weak
     }
 
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, HaoWah>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        _: &'a Population<'a, HaoWah>,
+    ) -> Result<Inference<'a, HaoWah>, AuditError> {
         Ok(Inference::link(|a: &Exposed<'_, HaoWah>, b| {
             let (first, others) = (
                 outlines(&a.template.shapes()[..1]),
@@ -75,7 +82,10 @@ impl PrivacyAttack<HaoWah> for Deviations {
         Privacy::Weak
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, HaoWah>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, HaoWah>,
+    ) -> Result<Inference<'a, HaoWah>, AuditError> {
         let scheme = known.scheme();
         Ok(Inference::Estimate {
             estimate: Box::new(move |exposed| {
@@ -112,7 +122,10 @@ impl PrivacyAttack<HaoWah> for WholeNumbers {
         Privacy::Weak
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, HaoWah>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, HaoWah>,
+    ) -> Result<Inference<'a, HaoWah>, AuditError> {
         let scheme = known.scheme();
         let rows: Vec<_> = known
             .members()

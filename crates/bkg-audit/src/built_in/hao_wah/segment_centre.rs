@@ -1,6 +1,7 @@
 use bkg_schemes::published::HaoWah;
 
-use super::{Known, guess_segments, measure};
+use super::segments::{guess_segments, measure};
+use crate::Population;
 use crate::built_in::statistics::shrunk_covariance;
 use crate::inapplicable;
 use crate::{Adversary, Attack, AuditError};
@@ -17,7 +18,10 @@ impl Adversary<HaoWah> for SegmentCentre {
         "segment-centre"
     }
 
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, HaoWah>, AuditError> {
+    fn prepare<'a>(
+        &self,
+        known: &'a Population<'a, HaoWah>,
+    ) -> Result<Attack<'a, HaoWah>, AuditError> {
         // Single samples, since there are fewer subjects than features.
         let samples = known
             .members()

@@ -1,8 +1,9 @@
-use bkg_core::Shape;
+use bkg_core::templates::Shape;
 use bkg_features::PenSample;
 use bkg_schemes::published::HaoWah;
 
-use super::{Known, guess_segments};
+use super::segments::guess_segments;
+use crate::Population;
 use crate::built_in::statistics::shrunk_covariance;
 use crate::built_in::tracing::{PICTURE_FORGERY, Tracing, picture_of};
 use crate::{Adversary, Attack, AuditError, Guesses, Member, inapplicable};
@@ -32,7 +33,10 @@ impl Adversary<HaoWah> for ShapeForgery {
         matches!(self, Self::Picture)
     }
 
-    fn prepare<'a>(&'a self, known: Known<'a>) -> Result<Attack<'a, HaoWah>, AuditError> {
+    fn prepare<'a>(
+        &'a self,
+        known: &'a Population<'a, HaoWah>,
+    ) -> Result<Attack<'a, HaoWah>, AuditError> {
         let members: Vec<_> = known.members().collect();
         let seen = |member: &Member<'_, HaoWah>| match self {
             Self::Picture => picture_of(member.subject, known.enrolment_size())

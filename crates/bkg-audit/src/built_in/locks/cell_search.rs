@@ -1,17 +1,18 @@
 //! Searches of a grid lock's cells.
 
-use bkg_core::{Direction, FeatureVector, GridTemplate};
+use bkg_core::templates::{Direction, GridTemplate};
+use bkg_features::Views;
 use bkg_metrics::{GaussianModel, GuessOrder, IndependentModel, column_means, mean};
 use bkg_schemes::analysis::Grids;
 use bkg_schemes::{GridLock, Guarded};
 use nalgebra::{DMatrix, DVector};
 use statrs::function::erf::erfc;
 
-use crate::attack::{Forger, Practice};
 use crate::built_in::statistics::shrunk_covariance;
 use crate::{
     Adversary, Attack, AuditError, Guesses, InTurn, LockerSearch, Member, Population, inapplicable,
 };
+use crate::{Forger, Practice};
 
 type Locked = Guarded<GridLock>;
 type Known<'a> = &'a Population<'a, Locked>;
@@ -248,7 +249,7 @@ impl LockerSearch for Around {
     }
 }
 
-fn positions(template: &GridTemplate, readings: &[FeatureVector]) -> Vec<Vec<f64>> {
+fn positions(template: &GridTemplate, readings: &[Views]) -> Vec<Vec<f64>> {
     let grids = Grids::of(template);
     readings
         .iter()

@@ -1,17 +1,17 @@
 //! The grid lock's audit.
 
-use bkg_core::{FeatureVector, KeyElements, Subject};
-use bkg_features::{Channels, FeatureSet};
+use bkg_core::KeyElements;
+use bkg_features::{FeatureSet, Takes, Views};
 use bkg_schemes::analysis::{Grids, Sieve};
 use bkg_schemes::{GridLock, GridSettings, Guarded};
 
 use super::cell_search::{BestFirst, ForgerySearch, Origin};
-use super::{Setup, explain};
-use crate::attack::Skilled;
+use super::setup::{Setup, explain};
+use crate::Screen;
+use crate::Skilled;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::tracing::{Pictures, Tracer};
-use crate::referee::Screen;
-use crate::{AuditError, Enrolled, Prediction, Predictor, Profile, Protocol, SchemeReport};
+use crate::{AuditError, Enrolled, Prediction, Predictor, Profile, SchemeReport};
 
 pub(in crate::built_in) const GRID_LOCK: BuiltIn = BuiltIn {
     name: "grid-lock",
@@ -22,24 +22,26 @@ pub(in crate::built_in) const GRID_LOCK: BuiltIn = BuiltIn {
 type Locked = Guarded<GridLock>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
-    let given = match job.profile {
-        Some(Profile::Grid(profile)) => Some(profile),
-        _ => None,
+    let given = job.profile.and_then(Profile::downcast::<GridLock>);
+    let features = match given.and(job.profile).map(Profile::takes) {
+        Some(Takes::Pen(own)) => own,
+        _ => job.set.unwrap_or(FeatureSet::Motion).into(),
     };
-    let own_set = given.and_then(|profile| FeatureSet::of_tag(&profile.parameters().set));
-    let features = own_set.unwrap_or((job.set.unwrap_or(FeatureSet::Motion), Channels::ALL));
-    let subjects = job.samples.feature_vectors_with(features.0, features.1)?;
-    let size = enrolment_size(job.protocol, &subjects);
+    let subjects = job.samples.measured(|pen| features.reading(pen))?;
+    let usual = job.protocol.enrolment_size(&subjects, None);
+    let size = job
+        .protocol
+        .enroll
+        .unwrap_or(usual.max(GridLock::MIN_READINGS));
     let settings = GridSettings {
         source: String::new(),
         enrolment_samples: size,
         probes: job.protocol.probes,
         max_budget: job.max_budget.unwrap_or(GridSettings::default().max_budget),
     };
-    let lock = given.cloned().map(GridLock::new);
     let Setup {
         audit, unchecked, ..
-    } = Setup::new(settings, lock, &subjects, size, job)?;
+    } = Setup::new(settings, given.cloned(), &subjects, size, job)?;
     let mut audit = audit
         .scoring_elements()
         .predicting(by_cost)
@@ -63,16 +65,7 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     Ok(reports)
 }
 
-/// The usual number, but the grid lock takes no fewer than three.
-pub(in crate::built_in) fn enrolment_size<R>(
-    protocol: &Protocol,
-    subjects: &[Subject<R>],
-) -> usize {
-    let usual = protocol.enrolment_size(subjects, None);
-    protocol.enroll.unwrap_or(usual.max(GridLock::MIN_READINGS))
-}
-
-fn sieved<'a>(lock: &'a Locked, readings: &[&FeatureVector]) -> Screen<'a, Locked> {
+fn sieved<'a>(lock: &'a Locked, readings: &[&Views]) -> Screen<'a, Locked> {
     let sieve = Sieve::new(lock.lock().profile(), readings);
     Box::new(move |enrolment, enrolled| {
         let cells = lock.enrolled_elements(enrolment, enrolled)?;
@@ -83,14 +76,14 @@ fn sieved<'a>(lock: &'a Locked, readings: &[&FeatureVector]) -> Screen<'a, Locke
 /// A probe opens the lock exactly when its search gets as far as the cheapest enrolled cell.
 fn by_cost<'a>(
     lock: &'a Locked,
-    readings: &'a [FeatureVector],
+    readings: &'a [Views],
     enrolled: &'a Enrolled<Locked>,
-) -> Result<Predictor<'a, FeatureVector>, AuditError> {
+) -> Result<Predictor<'a, Views>, AuditError> {
     let (cells, grids) = (
         lock.enrolled_elements(readings, enrolled)?,
         Grids::of(&enrolled.template),
     );
-    let predict = move |probe: &&FeatureVector| {
+    let predict = move |probe: &&Views| {
         let needed = grids.cost_needed(probe, &cells).unwrap_or(f64::INFINITY);
         Prediction {
             accepted: needed <= 1.0,

@@ -4,14 +4,14 @@ use bkg_core::{BitString, Enroll, KeyGenError, Rings, Subject};
 use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
 use bkg_schemes::{Guarded, SampleLock, SampleSettings};
 
-use super::{Setup, explain, with_known_secret};
+use super::setup::{Setup, explain, with_known_secret};
 use crate::built_in::scheme::{BuiltIn, Job};
-use crate::protocol::require_room;
 use crate::{
     AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer, Privacy,
     PrivacyAttack, Profile, RefereePricing, Samples, SchemeReport,
 };
 use bkg_corpus::Seed;
+use bkg_features::require_room;
 
 pub(in crate::built_in) const SAMPLE_LOCK: BuiltIn = BuiltIn {
     name: "sample-lock",
@@ -39,14 +39,12 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         .max_template_bytes
         .unwrap_or(settings.max_template_bytes);
     settings.max_budget = job.max_budget.unwrap_or(settings.max_budget);
-    let given = match job.profile {
-        Some(Profile::Sample(profile)) => Some(SampleLock::new(profile.clone())),
-        _ => None,
-    };
+    let given = job.profile.and_then(Profile::downcast).cloned();
     let size = settings.enrolment_samples;
     // A fold holds about so many templates at once.
     let folds_at_once = rayon::current_num_threads().min(job.protocol.folds);
-    require_room(90 * folds_at_once * settings.max_template_bytes.min(8 << 20))?;
+    require_room(90 * folds_at_once * settings.max_template_bytes.min(8 << 20))
+        .map_err(AuditError::Other)?;
     let Setup {
         audit,
         locks,

@@ -3,7 +3,7 @@
 mod picture;
 mod timing;
 
-use bkg_core::Shape;
+use bkg_core::templates::Shape;
 use bkg_features::PenSample;
 use bkg_metrics::{column_means, mean};
 

@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use bkg_core::{FeatureVector, Shape, Subject};
-use bkg_features::{Channels, FeatureSet, PenSample};
+use bkg_core::templates::Shape;
+use bkg_core::{FeatureVector, Subject};
+use bkg_features::{PenFeatures, PenSample, Views};
 use bkg_schemes::published::shape_of;
 
 use super::Tracing;
-use crate::attack::{Forger, Practice};
 use crate::built_in::scheme::Job;
 use crate::{Auditable, Population, Samples};
+use crate::{Forger, Practice};
 
 pub(in crate::built_in) const PICTURE_FORGERY: &str = "picture-forgery";
 
@@ -57,10 +58,10 @@ pub(in crate::built_in) fn picture_of(
 /// Forges feature vectors from a picture. It looks up the training subjects alone.
 pub(in crate::built_in) struct Tracer {
     pub(in crate::built_in) pictures: Pictures,
-    pub(in crate::built_in) features: (FeatureSet, Channels),
+    pub(in crate::built_in) features: PenFeatures,
 }
 
-impl<S: Auditable<Reading = FeatureVector>> Forger<S> for Tracer {
+impl<S: Auditable<Reading: From<Views> + Into<Views>>> Forger<S> for Tracer {
     const NAME: &'static str = PICTURE_FORGERY;
     const USES_PICTURE: bool = true;
 
@@ -68,7 +69,7 @@ impl<S: Auditable<Reading = FeatureVector>> Forger<S> for Tracer {
         &'a self,
         known: &'a Population<'a, S>,
     ) -> Result<Practice<'a, S>, &'static str> {
-        let ((set, channels), size) = (self.features, known.enrolment_size());
+        let (set, size) = (self.features, known.enrolment_size());
         let pictured = known.members().filter_map(|member| {
             let subject = self.pictures.subjects.get(&member.subject.id)?;
             Some((
@@ -82,35 +83,40 @@ impl<S: Auditable<Reading = FeatureVector>> Forger<S> for Tracer {
             .iter()
             .map(|(_, picture, samples)| (&picture[..], *samples))
             .collect();
-        let example = &pictured
-            .first()
-            .ok_or("no training subject has a picture")?
-            .0
-            .enrolment[0];
+        let views = |reading: &S::Reading| -> Views { reading.clone().into() };
+        let example = views(
+            &pictured
+                .first()
+                .ok_or("no training subject has a picture")?
+                .0
+                .enrolment[0],
+        );
         // A scheme that chooses between a reading and its mirror is given both, one after the other.
+        let has_mirror = example.mirror().is_some();
         let measure = move |sample: &PenSample| {
-            let sample = sample.clone().with_channels(channels);
-            let reading = example
-                .mirror()
-                .map_or_else(|| set.bare_reading(&sample), |_| set.reading(&sample))
-                .ok()?;
-            Some(both_views(&reading))
+            let reading = if has_mirror {
+                set.reading(sample)
+            } else {
+                set.bare_reading(sample).map(Views::from)
+            };
+            reading.ok().map(both_views)
         };
         let features = |writer: usize| {
             pictured[writer]
                 .0
                 .enrolment
                 .iter()
+                .map(views)
                 .map(both_views)
                 .collect()
         };
         let tracing = Tracing::learn(&writers, features, measure)?;
         let forge = move |picture: &Shape| {
             let values = tracing.forge(std::slice::from_ref(picture))?;
-            let views = values.chunks(example.values().len());
-            let views =
-                views.map(|view| FeatureVector::new(example.set(), view.iter().copied()).ok());
-            views.reduce(|reading, mirror| Some(reading?.with_mirror(mirror?)))?
+            let mut views = values
+                .chunks(example.values().len())
+                .map(|view| example.sibling(view.iter().copied()));
+            Some(Views::new(views.next()?.ok()?, views.next().transpose().ok()?).into())
         };
         let forged = pictured
             .into_iter()
@@ -122,7 +128,7 @@ impl<S: Auditable<Reading = FeatureVector>> Forger<S> for Tracer {
     }
 }
 
-fn both_views(reading: &FeatureVector) -> Vec<f64> {
+fn both_views(reading: Views) -> Vec<f64> {
     [
         reading.values(),
         reading.mirror().map_or(&[], FeatureVector::values),

@@ -1,6 +1,6 @@
 //! How people in general move along a shape.
 
-use bkg_core::Shape;
+use bkg_core::templates::Shape;
 use bkg_features::{InkPoint, PenSample, Point};
 use bkg_schemes::published::timed_shape_of;
 use nalgebra::{SMatrix, SVector};

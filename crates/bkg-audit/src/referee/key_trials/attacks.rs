@@ -1,15 +1,21 @@
-//! The attacks on one template of a key table.
+//! Feeds one template of a key table to the attacks that any scheme's key elements face.
 
+use std::sync::Arc;
+
+use bkg_core::Quantiser;
 use bkg_corpus::Seed;
-use bkg_metrics::{AppendixB, KeyTable, MetricsError, best_model};
+use bkg_metrics::KeyTable;
 
 use super::KeyTrials;
 use super::rows::Owner;
-use crate::AuditError;
-use crate::attack::{Misses, NO_POPULATION, commonest_first};
+use crate::attack::{Misses, commonest_first, in_depth, likeliest_first};
 use crate::protocol::{MAX_SAMPLED_SUBJECTS, distance, is_checking};
-use crate::referee::prices::{depth_first, price_within, replayed_within};
+use crate::referee::prices::{of_elements, replayed_within};
 use crate::report::Score;
+use crate::{AuditError, Guesses};
+
+/// A scheme that ran elsewhere, so that its readings and templates are unknown.
+type Recorded = Quantiser<(), ()>;
 
 pub(super) const ATTACKS: [&str; 6] = [
     "replay",
@@ -36,14 +42,9 @@ impl KeyTrials {
             .enumerate()
             .filter(|&(other, _)| other != index);
         let others: Vec<&Owner> = others.map(|(_, owner)| owner).collect();
-        let guessing_distance = |population: &KeyTable| match AppendixB::fit(population) {
-            Err(limit @ MetricsError::TooManyFeatures { .. }) => {
-                Ok(Score::Inapplicable(limit.to_string()))
-            }
-            order => depth_first(&order?, &target.key, slack),
-        };
-        let gd_population =
-            guessing_distance(&KeyTable::from_rows(others.iter().map(|o| &o.key))?)?;
+        let price =
+            |guesses: Guesses<'_, Recorded>| of_elements(guesses, &target.key, slack, limit);
+        let own_keys = KeyTable::from_rows(others.iter().map(|other| &other.key))?;
 
         let sample = seed
             .child("subjects", index)
@@ -55,7 +56,7 @@ impl KeyTrials {
             .collect();
         let misses = Misses::learn(practice.iter().map(|(key, forged)| (*key, &forged[..])))?;
         let forgery_search = match misses.and_then(|misses| misses.search(forged(target))) {
-            Some(order) => Score::Found(price_within(&order, &target.key, slack, limit)?),
+            Some(order) => price(Guesses::Elements(Arc::new(order)))?,
             None => Score::Inapplicable(
                 "it needs keys from forgeries of the target and of another subject".into(),
             ),
@@ -82,31 +83,27 @@ impl KeyTrials {
                 .iter()
                 .position(|key| distance(key, &target.key) <= slack),
         );
-        let no_rows = Score::Inapplicable("the template has no population or random rows".into());
+        let gd_population = price(in_depth(Some(own_keys))?)?;
+        if known.is_empty() {
+            let none =
+                || Score::Inapplicable("the template has no population or random rows".into());
+            return Ok([
+                none(),
+                common_keys,
+                gd_population,
+                none(),
+                none(),
+                forgery_search,
+            ]);
+        }
         let distances: Vec<_> = known.iter().map(|(_, key)| target.distance(key)).collect();
-        let (replay, no_keys) = match known.is_empty() {
-            true => (no_rows.clone(), no_rows),
-            false => (
-                replayed_within(&distances, target.key.len(), slack, 1.0),
-                Score::Inapplicable(NO_POPULATION.into()),
-            ),
-        };
-        let (gd_template, best_first) = if keys.is_empty() {
-            (no_keys.clone(), no_keys)
-        } else {
-            let table = KeyTable::from_rows(&keys)?;
-            let model = best_model(&table, Some(&subjects))?;
-            (
-                guessing_distance(&table)?,
-                Score::Found(price_within(&*model, &target.key, slack, limit)?),
-            )
-        };
+        let table = KeyTable::from_rows(&keys).ok();
         Ok([
-            replay,
+            replayed_within(&distances, target.key.len(), slack, 1.0),
             common_keys,
             gd_population,
-            gd_template,
-            best_first,
+            price(in_depth(table.clone())?)?,
+            price(likeliest_first(table.zip(Some(subjects)))?)?,
             forgery_search,
         ])
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bkg_core::FeatureVector;
 use bkg_corpus::{LeftOut, is_called_simulated};
-use bkg_features::{Layout, ReadError, Role, Row, Table, is_identifier, natural};
+use bkg_io::{Layout, ReadError, Role, Row, Table, is_identifier, natural};
 
 use super::rows::{KeyTrial, KeyTrials, Rows, TrialKind};
 use crate::AuditError;
@@ -12,7 +12,7 @@ use crate::AuditError;
 const LABELS: [Role; 3] = [Role::Template, Role::Subject, Role::Kind];
 
 impl KeyTrials {
-    /// Reads a key table, leaving out the columns in `ignore`.
+    /// Reads a key table. The default `layout` serves any that is clear.
     ///
     /// `template` names a template's owner, and `subject` whose sample was tried under it. `kind`
     /// is `enroll` (the enrolled key), `genuine`, `random`, `skilled`, or `population` (a sample
@@ -21,20 +21,7 @@ impl KeyTrials {
     /// # Errors
     ///
     /// If the table is malformed, or breaks a rule of [`new`](Self::new). The error names the line.
-    pub fn read(path: impl AsRef<Path>, ignore: &[String]) -> Result<Self, AuditError> {
-        let layout = Layout {
-            ignore: ignore.to_vec(),
-            ..Layout::default()
-        };
-        Self::read_with(path, &layout)
-    }
-
-    /// The same, for a table of a stated layout.
-    ///
-    /// # Errors
-    ///
-    /// As [`read`](Self::read).
-    pub fn read_with(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, AuditError> {
+    pub fn read(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, AuditError> {
         let path = path.as_ref();
         let mut table = layout.open_table(path, &LABELS.map(Role::name))?;
         let [template, subject, kind] = LABELS.map(|role| table.require_playing(role));
@@ -59,7 +46,9 @@ impl KeyTrials {
                     .then(|| key(&row, &elements))
                     .transpose()
                     .map_err(|error| {
-                        error.advising("If the column is not data, leave it out with --ignore")
+                        error.advising(
+                            "If the column is not data, leave it out with `Layout::ignore`",
+                        )
                     })?,
             };
             rows.add(trial)

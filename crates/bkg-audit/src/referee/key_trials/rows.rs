@@ -2,7 +2,7 @@ use std::fmt;
 
 use bkg_core::Subject;
 use bkg_corpus::CorpusSummary;
-use bkg_features::{ReadError, natural};
+use bkg_io::{ReadError, natural};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::{AuditError, Within};

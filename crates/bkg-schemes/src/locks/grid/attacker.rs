@@ -1,6 +1,6 @@
 //! What an enrolled position costs someone who knows only the profile.
 
-use bkg_core::GridParameters;
+use bkg_core::templates::GridParameters;
 
 use super::cells::{Neighbourhood, NormalCosts};
 use super::geometry::Grids;
@@ -24,7 +24,7 @@ pub(super) fn attacker_bits(parameters: &GridParameters, enrolled: &[f64], enoug
         .map(|d| d.spread.into())
         .collect();
     let tables: Vec<_> = spreads.iter().copied().map(NormalCosts::new).collect();
-    let grids = parameters.search.map_or(1, |search| search.grids.into());
+    let grids = usize::from(parameters.grids);
     let rank = |salt: usize| {
         let laid = Grids::trial(parameters, salt);
         let (shifts, cells): (Vec<_>, _) = (laid.shifts().collect(), laid.cells(enrolled));

@@ -1,6 +1,6 @@
 //! Cells with integer costs that add over the directions, so that they can be counted exactly.
 
-use bkg_core::GridProfile;
+use bkg_core::templates::GridParameters;
 use zeroize::Zeroizing;
 
 /// The attacker's costs are −ln(probability) in these steps. Coarser ones would tie millions of
@@ -24,7 +24,7 @@ pub(super) struct Neighbourhood {
 impl Neighbourhood {
     /// The cells around `centre`, by a profile's table of costs.
     pub(super) fn by_table(centre: impl Iterator<Item = f64>, costs: &[u8]) -> Self {
-        let reach = costs.len().div_ceil(GridProfile::COST_STEPS) as i64;
+        let reach = costs.len().div_ceil(GridParameters::COST_STEPS) as i64;
         Self::new(centre.map(|at| axis(at, reach, |cell| cell_cost(costs, at, cell))))
     }
 
@@ -73,12 +73,6 @@ impl Neighbourhood {
             std::mem::swap(&mut counts, &mut next);
         }
         [vec![0.0; self.least], counts].concat()
-    }
-
-    /// The cost of the dearest cell.
-    pub(super) fn max_cost(&self) -> usize {
-        let dearest = self.axes.iter().filter_map(|axis| axis.last());
-        self.least + dearest.map(|&(_, cost)| cost).sum::<usize>()
     }
 
     fn new(axes: impl Iterator<Item = Vec<(i64, usize)>>) -> Self {
@@ -142,7 +136,7 @@ pub(super) fn floor(at: f64) -> i64 {
 /// The cost of `cell` along one direction, for a search around `at`. Past the table's end it has none.
 #[inline]
 pub(super) fn cell_cost(costs: &[impl Cost], at: f64, cell: i64) -> Option<usize> {
-    let step = distance(at, cell) * GridProfile::COST_STEPS as f64 + 0.5;
+    let step = distance(at, cell) * GridParameters::COST_STEPS as f64 + 0.5;
     costs.get(step as usize).map(|&cost| cost.into())
 }
 

@@ -1,18 +1,17 @@
 //! Chooses a grid lock's directions, cell width and search.
 
-use bkg_core::{
-    Direction, FeatureVector, FitError, GridParameters, GridProfile, GridSearch, Provenance,
-    RejectRate,
-};
+use bkg_core::templates::{Direction, GridParameters};
+use bkg_core::{FitError, Provenance, RejectRate};
+use bkg_features::Views;
 use bkg_metrics::mean;
 use nalgebra::DVector;
 use rayon::prelude::*;
 
-use super::GridSettings;
 use super::cells::nats;
 use super::geometry::Grids;
 use super::held_out::{Projected, Tick, hold_out, noise, spreads};
 use super::projection::{Projection, check_room};
+use super::settings::GridSettings;
 use crate::locks::calibration::{OwnerTrials, careful_frr, check_search};
 use crate::locks::trainee::{Trainee, enough, fitted_on};
 
@@ -87,7 +86,7 @@ impl<'a> Material<'a> {
     /// All readings are of one set.
     pub(super) fn new(
         settings: &'a GridSettings,
-        trainees: &[Trainee<'_, FeatureVector>],
+        trainees: &[Trainee<'_, Views>],
         tick: Tick<'_>,
     ) -> Result<Self, FitError> {
         check_search(trainees, settings.probes, settings.max_budget)?;
@@ -190,10 +189,10 @@ impl<'a> Material<'a> {
         let (scale, far_costs) = (1.0 / (noise * width), cost_table(NOISE_SCALE / width));
         let stored = far_costs
             .iter()
-            .take((REACH * GridProfile::COST_STEPS as f64) as usize + 1);
+            .take((REACH * GridParameters::COST_STEPS as f64) as usize + 1);
         let axes = spreads.iter().zip(self.pulls(&spreads, noise)).enumerate();
         // Luck at a cell's edge matters less with fewer directions, and every grid costs the owner work.
-        let grids = (1u16 << (directions / 3).min(8)).min(GridProfile::MAX_GRIDS);
+        let grids = (1u16 << (directions / 3).min(8)).min(GridParameters::MAX_GRIDS);
         let mut parameters = GridParameters {
             directions: axes
                 .map(|(number, (&spread, pull))| {
@@ -201,10 +200,7 @@ impl<'a> Material<'a> {
                 })
                 .collect(),
             costs: stored.map_while(|&cost| u8::try_from(cost).ok()).collect(),
-            search: Some(GridSearch {
-                grids,
-                stop_cost: 0,
-            }),
+            grids,
             ..self.blank.clone()
         };
         let counts = usual_counts(&parameters);
@@ -218,10 +214,7 @@ impl<'a> Material<'a> {
         costs.sort_unstable();
         let misses = (careful_frr(target_frr, count) * costs.len() as f64) as usize;
         let stop = costs[costs.len() - 1 - misses].min(affordable);
-        parameters.search = Some(GridSearch {
-            grids,
-            stop_cost: stop as u16,
-        });
+        parameters.stop_cost = stop as u16;
         // Few grids even out little, so their count strays further above its mean.
         let room = 1.0 + 4.0 / f64::from(grids);
         parameters.budget = (room * cells(stop))
@@ -260,9 +253,7 @@ impl<'a> Material<'a> {
             parameters, scale, ..
         }: &Design,
     ) -> f64 {
-        let stop = parameters
-            .search
-            .map_or(0, |search| search.stop_cost.into());
+        let stop = usize::from(parameters.stop_cost);
         let (_, costs) = self.owners_costs(&self.seen, parameters, *scale, stop + 1);
         mean(costs.iter().map(|&cost| f64::from(cost > stop)))
     }
@@ -331,10 +322,7 @@ impl<'a> Material<'a> {
                 Some((grids.least_cost_by(far_costs, &centre, &cells, usize::MAX)? as f64).ln_1p())
             }));
         }
-        let (middle, stop) = (
-            mean(logs.iter().copied()),
-            parameters.search.map_or(0, |search| search.stop_cost),
-        );
+        let (middle, stop) = (mean(logs.iter().copied()), parameters.stop_cost);
         let separation = (middle - f64::from(stop).ln_1p())
             / mean(logs.iter().map(|log| (log - middle).powi(2))).sqrt();
         // With no pair to judge by, the most directions win.
@@ -357,11 +345,11 @@ fn in_cells(parameters: &GridParameters, scale: f64, position: &DVector<f64>) ->
 /// For each cost at which a search may stop, how many cells of one grid cost no more, on average over
 /// the grid's shifts. An entry of the table stands for 1/32 of a cell on either side of the probe.
 pub(super) fn usual_counts(parameters: &GridParameters) -> Vec<f64> {
-    let mut counts = vec![1.0; usize::from(GridProfile::MAX_STOP_COST) + 1];
+    let mut counts = vec![1.0; usize::from(GridParameters::MAX_STOP_COST) + 1];
     for _ in &parameters.directions {
         let mut next = vec![0.0; counts.len()];
         for (step, &cost) in parameters.costs.iter().enumerate() {
-            let cells = f64::from(1 + u8::from(step > 0)) / GridProfile::COST_STEPS as f64;
+            let cells = f64::from(1 + u8::from(step > 0)) / GridParameters::COST_STEPS as f64;
             next[cost.into()..]
                 .iter_mut()
                 .zip(&counts)
@@ -385,15 +373,14 @@ fn direction(
         offset: (projection.offsets[number] * scale) as f32,
         pull: pull as f32,
         spread: (spread * scale) as f32,
-        trial_shifts: [0; 32],
     }
 }
 
 /// Costs for logistic noise of `scale` cells, over that of the cell at whose centre the probe lies.
 fn cost_table(scale: f64) -> Vec<u16> {
     let tail = |distance: f64| 1.0 / (1.0 + libm::exp(distance / scale));
-    let steps = 0..=(FITTING_REACH * GridProfile::COST_STEPS as f64) as usize;
-    let distances = steps.map(|step| step as f64 / GridProfile::COST_STEPS as f64);
+    let steps = 0..=(FITTING_REACH * GridParameters::COST_STEPS as f64) as usize;
+    let distances = steps.map(|step| step as f64 / GridParameters::COST_STEPS as f64);
     distances
         .map(|distance| {
             libm::round(STEPS_PER_NAT * (nats(distance, tail) - nats(0.0, tail))) as u16

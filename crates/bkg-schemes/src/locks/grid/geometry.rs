@@ -1,6 +1,8 @@
 //! A template's grids, and the cells in them that a search tries.
 
-use bkg_core::{FeatureVector, GridParameters, GridTemplate, ReadingError};
+use bkg_core::ReadingError;
+use bkg_core::templates::{GridParameters, GridTemplate};
+use bkg_features::Views;
 use zeroize::Zeroizing;
 
 use super::cells::{Cost, Neighbourhood, cell_cost, count_within, floor};
@@ -40,7 +42,7 @@ impl<'a> Grids<'a> {
     /// # Errors
     ///
     /// If the reading is not of the profile's kind and length.
-    pub fn position(&self, reading: &FeatureVector) -> Result<Zeroizing<Vec<f64>>, ReadingError> {
+    pub fn position(&self, reading: &Views) -> Result<Zeroizing<Vec<f64>>, ReadingError> {
         typical_position(self.parameters, reading)
     }
 
@@ -65,7 +67,7 @@ impl<'a> Grids<'a> {
     /// # Errors
     ///
     /// If the reading is not of the profile's kind and length.
-    pub fn cost_needed(&self, reading: &FeatureVector, cells: &[i64]) -> Result<f64, ReadingError> {
+    pub fn cost_needed(&self, reading: &Views, cells: &[i64]) -> Result<f64, ReadingError> {
         let place = |view: &View<'_>| {
             (
                 view.handicap,
@@ -92,11 +94,10 @@ impl<'a> Grids<'a> {
             self.shifts().filter_map(within).sum::<f64>()
         };
         let fits = || centres.iter().map(count).sum::<f64>() <= self.parameters.budget.into();
-        let costs_tried =
-            match cost > self.stop_cost() || (self.parameters.search.is_some() && fits()) {
-                true => self.stop_cost() + 1,
-                false => self.reach(reading)?.counts.len(),
-            };
+        let costs_tried = match cost > self.stop_cost() || fits() {
+            true => self.stop_cost() + 1,
+            false => self.reach(reading)?.counts.len(),
+        };
         Ok((cost + 1) as f64 / costs_tried as f64)
     }
 
@@ -105,7 +106,7 @@ impl<'a> Grids<'a> {
     /// # Errors
     ///
     /// If the reading is not of the profile's kind and length.
-    pub fn guesses(&self, reading: &FeatureVector) -> Result<f64, ReadingError> {
+    pub fn guesses(&self, reading: &Views) -> Result<f64, ReadingError> {
         Ok(self.reach(reading)?.counts.last().copied().unwrap_or(0.0))
     }
 
@@ -134,7 +135,7 @@ impl<'a> Grids<'a> {
     }
 
     pub(super) fn salted(parameters: &'a GridParameters, salt: &[u8; 32]) -> Self {
-        let grids = parameters.search.map_or(1, |search| search.grids.into());
+        let grids = usize::from(parameters.grids);
         let mut bytes = vec![[0; 2]; grids * parameters.directions.len()];
         let mut hasher = blake3::Hasher::new_derive_key("bkg v1 grid-lock shifts");
         hasher
@@ -186,13 +187,10 @@ impl<'a> Grids<'a> {
 
     /// The least cost under `below` of the first grids' `cells`, for a search around `centre`.
     pub(super) fn least_cost(&self, centre: &[f64], cells: &[i64], below: usize) -> Option<usize> {
-        match self.parameters.search {
-            Some(_) => self.least_cost_by(&self.parameters.costs, centre, cells, below),
-            None => self.around(centre, self.shifts().next()?).cost(cells),
-        }
+        self.least_cost_by(&self.parameters.costs, centre, cells, below)
     }
 
-    /// The same in format 2, under any table of `costs`.
+    /// The same under any table of `costs`.
     pub(super) fn least_cost_by(
         &self,
         costs: &[impl Cost],
@@ -211,19 +209,18 @@ impl<'a> Grids<'a> {
         (least < below).then_some(least)
     }
 
-    /// Whether a search around `centre` gets to one of the `cells`. In format 2 this takes
-    /// the budget to be enough for the stop cost, as it nearly always is.
+    /// Whether a search around `centre` gets to one of the `cells`. A stop cost that was fitted nearly always
+    /// ends a search before the budget does, so then the cells are not counted.
     pub(super) fn reaches(&self, centre: &[f64], cells: &[i64]) -> bool {
         let cost = self.least_cost(centre, cells, self.stop_cost() + 1);
         cost.is_some_and(|cost| {
-            let fits = |shifts| {
-                self.around(centre, shifts).counts(cost)[cost] <= self.parameters.budget.into()
-            };
-            self.parameters.search.is_some() || self.shifts().all(fits)
+            let within = |shifts| count_within(centre, shifts, &self.parameters.costs, cost);
+            self.parameters.stop_cost < GridParameters::MAX_STOP_COST
+                || self.shifts().map(within).sum::<f64>() <= self.parameters.budget.into()
         })
     }
 
-    pub(super) fn reach(&self, reading: &FeatureVector) -> Result<Reach, ReadingError> {
+    pub(super) fn reach(&self, reading: &Views) -> Result<Reach, ReadingError> {
         let mut neighbourhoods = Vec::new();
         let views = views(self.parameters, reading)?;
         for view in views
@@ -232,16 +229,13 @@ impl<'a> Grids<'a> {
         {
             let centre = self.centre(&position(self.parameters, view.values));
             for (grid, shifts) in self.shifts().enumerate() {
-                let mut near = self.around(&centre, shifts);
+                let shifted = centre.iter().zip(shifts).map(|(z, shift)| z + shift);
+                let mut near = Neighbourhood::by_table(shifted, &self.parameters.costs);
                 near.least += view.handicap;
                 neighbourhoods.extend((near.least <= self.stop_cost()).then_some((grid, near)));
             }
         }
-        let dearest = neighbourhoods.iter().map(|(_, near)| near.max_cost()).max();
-        let most = self
-            .parameters
-            .search
-            .map_or(dearest.unwrap_or(0), |_| self.stop_cost());
+        let most = self.stop_cost();
         let mut counts = vec![0.0; most + 1];
         for (_, near) in &neighbourhoods {
             counts
@@ -256,18 +250,7 @@ impl<'a> Grids<'a> {
         })
     }
 
-    /// Format 1 has none, and stops by its budget alone.
     fn stop_cost(&self) -> usize {
-        self.parameters
-            .search
-            .map_or(u32::MAX as usize / 2, |search| search.stop_cost.into())
-    }
-
-    /// Format 1 counts costs from its one grid's cheapest cell.
-    fn around(&self, centre: &[f64], shifts: &[f64]) -> Neighbourhood {
-        let shifted = centre.iter().zip(shifts).map(|(z, shift)| z + shift);
-        let mut near = Neighbourhood::by_table(shifted, &self.parameters.costs);
-        near.least *= usize::from(self.parameters.search.is_some());
-        near
+        self.parameters.stop_cost.into()
     }
 }

@@ -1,6 +1,7 @@
 //! What subjects look like to a projection that has not seen them.
 
-use bkg_core::{FeatureVector, FitError};
+use bkg_core::FitError;
+use bkg_features::Views;
 use bkg_metrics::mean;
 use nalgebra::DVector;
 use rayon::prelude::*;
@@ -28,12 +29,11 @@ pub(super) struct Projected {
 
 impl Projected {
     pub(super) fn new(
-        trainee: &Trainee<'_, FeatureVector>,
+        trainee: &Trainee<'_, Views>,
         projection: &Projection,
         fold: usize,
     ) -> Result<Self, FitError> {
-        let project =
-            |readings: &[&FeatureVector]| readings.iter().map(|r| projection.apply(r)).collect();
+        let project = |readings: &[&Views]| readings.iter().map(|r| projection.apply(r)).collect();
         let enrolment: Vec<_> = trainee.enrolment.iter().collect();
         let enrolled = merged(enrolment[0].set(), &projection.standards, &enrolment)?;
         Ok(Self {
@@ -48,7 +48,7 @@ impl Projected {
 
 /// Every trainee, each under the projection of the other inner folds.
 pub(super) fn hold_out(
-    trainees: &[Trainee<'_, FeatureVector>],
+    trainees: &[Trainee<'_, Views>],
     directions: usize,
     tick: Tick<'_>,
 ) -> Result<Vec<Projected>, FitError> {

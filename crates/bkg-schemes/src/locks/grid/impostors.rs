@@ -1,6 +1,8 @@
 //! How near people come to opening each other's grid locks.
 
-use bkg_core::{FeatureVector, FitError, GridParameters, GridSearch};
+use bkg_core::FitError;
+use bkg_core::templates::GridParameters;
+use bkg_features::Views;
 use bkg_metrics::{NearMisses, Shortcut, mean};
 use rayon::prelude::*;
 
@@ -29,7 +31,7 @@ const MAX_REACH: f64 = 4.0;
 pub(super) fn near_misses<View: Sync>(
     parameters: &GridParameters,
     folds: &[GridFold<View>],
-    trainees: &[Trainee<'_, FeatureVector>],
+    trainees: &[Trainee<'_, Views>],
 ) -> Result<NearMisses, FitError> {
     let pulls: Vec<f64> = parameters
         .directions
@@ -111,29 +113,20 @@ pub(super) fn near_misses<View: Sync>(
 /// with the guesses that they make. Looking at a grid counts as a guess, even if none of its cells is tried.
 fn smaller_searches(parameters: &GridParameters) -> Vec<(GridParameters, f64)> {
     let depths = || locker_counts(parameters.budget as usize);
-    let Some(whole) = parameters.search else {
-        let within = |budget: usize| GridParameters {
-            budget: budget as u32,
-            ..parameters.clone()
-        };
-        return depths()
-            .map(|budget| (within(budget), budget as f64))
-            .collect();
-    };
-    let counts = &usual_counts(parameters)[..=whole.stop_cost.into()];
+    let counts = &usual_counts(parameters)[..=parameters.stop_cost.into()];
     let mut searches = Vec::new();
-    for grids in locker_counts(whole.grids.into()) {
+    for grids in locker_counts(parameters.grids.into()) {
         let guesses = |cost: usize| grids as f64 * counts[cost].max(1.0);
         let mut stops: Vec<usize> = depths()
             .filter_map(|most| (0..counts.len()).rfind(|&cost| guesses(cost) <= most as f64))
             .collect();
         stops.dedup();
         searches.extend(stops.into_iter().map(|stop| {
-            let mut smaller = parameters.clone();
-            smaller.search = Some(GridSearch {
+            let smaller = GridParameters {
                 grids: grids as u16,
                 stop_cost: stop as u16,
-            });
+                ..parameters.clone()
+            };
             (smaller, guesses(stop))
         }));
     }
@@ -144,10 +137,10 @@ fn smaller_searches(parameters: &GridParameters) -> Vec<(GridParameters, f64)> {
 /// features take few values it is far above what distances between whole people show.
 ///
 /// Two people agree on a feature with weight exp(−Δ² / 4σ²), for its noise σ within a person.
-fn patchwork_bits(trainees: &[Trainee<'_, FeatureVector>]) -> f64 {
+fn patchwork_bits(trainees: &[Trainee<'_, Views>]) -> f64 {
     let trainees = &trainees[..trainees.len().min(PATCHWORK_SUBJECTS)];
     let bits = |feature: usize| {
-        let values = |t: &Trainee<'_, FeatureVector>| -> Vec<f64> {
+        let values = |t: &Trainee<'_, Views>| -> Vec<f64> {
             t.genuine().map(|r| r.values()[feature]).collect()
         };
         let people: Vec<Vec<f64>> = trainees.iter().map(values).collect();

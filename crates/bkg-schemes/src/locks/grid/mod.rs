@@ -1,10 +1,13 @@
 #[cfg(feature = "calibrate")]
 mod algebra;
 mod attacker;
+#[cfg(feature = "calibrate")]
+mod calibrating;
 mod cells;
 mod drift;
 #[cfg(feature = "calibrate")]
 mod fitting;
+mod format_1;
 mod geometry;
 #[cfg(feature = "calibrate")]
 mod held_out;
@@ -24,12 +27,13 @@ mod upright;
 
 use std::sync::OnceLock;
 
+use bkg_core::templates::{Format, GridParameters, GridProfile, GridTemplate, Locker};
 use bkg_core::{
-    CryptoRng, EnrollError, Enrollment, FeatureVector, GridProfile, GridTemplate, Key, KeyElements,
-    KeyGenError, LockProfile, Locker, ReadingError, Refusal, Template, TemplateError,
+    CryptoRng, EnrollError, Enrollment, Key, KeyElements, KeyGenError, ReadingError, Refusal,
+    Template, TemplateError,
 };
+use bkg_features::{Sample, Takes, Views};
 
-use bkg_features::FeatureSet;
 use zeroize::Zeroizing;
 
 use self::attacker::attacker_bits;
@@ -64,8 +68,8 @@ pub struct GridLock {
 const UNUSUAL: f64 = 0.7;
 
 impl GridLock {
-    /// With fewer, the mean is too noisy for later readings to find.
-    pub const MIN_READINGS: usize = 3;
+    /// The fewest that enrol.
+    pub const MIN_READINGS: usize = odd::MIN_READINGS;
 
     /// A lock that enrols with `profile`. It opens a template of any profile.
     pub fn new(profile: GridProfile) -> Self {
@@ -97,7 +101,7 @@ impl GridLock {
     /// least `distance`, and whether it is usual enough to have its strength estimated.
     fn screen(
         &self,
-        readings: &[FeatureVector],
+        readings: &[Views],
         distance: impl Fn(&[f64]) -> f64,
     ) -> Result<(Position, bool), EnrollError> {
         let parameters = self.profile.parameters();
@@ -122,7 +126,7 @@ impl GridLock {
     /// Refuses a position that an attacker would find within the owner's own budget.
     fn estimate(&self, enrolled: &[f64], is_usual: bool) -> Result<Estimate, EnrollError> {
         let (parameters, handwriting) = (self.profile.parameters(), self.is_for_handwriting());
-        let floor = libm::log2(self.profile.budget().into());
+        let floor = libm::log2(parameters.budget.into());
         let most = parameters
             .provenance
             .checked
@@ -139,7 +143,7 @@ impl GridLock {
     }
 
     /// Whether a reading would open `enrolled`, on a trial salt.
-    fn nearness<'a>(&'a self, enrolled: &[f64]) -> impl Fn(&FeatureVector) -> bool + use<'a> {
+    fn nearness<'a>(&'a self, enrolled: &[f64]) -> impl Fn(&Views) -> bool + use<'a> {
         let parameters = self.profile.parameters();
         let grids = Grids::trial(parameters, 0);
         let cells = grids.cells(enrolled);
@@ -158,13 +162,13 @@ impl GridLock {
     }
 
     fn is_for_handwriting(&self) -> bool {
-        FeatureSet::of_tag(&self.profile.parameters().set).is_some()
+        matches!(self.takes(), Takes::Pen(_))
     }
 }
 
 impl Mechanism for GridLock {
-    type Reading = FeatureVector;
-    type Profile = GridProfile;
+    type Reading = Views;
+    type Parameters = GridParameters;
     type Enrolled = Position;
 
     fn of_profile(profile: GridProfile) -> Self {
@@ -175,7 +179,30 @@ impl Mechanism for GridLock {
         &self.profile
     }
 
-    fn assess(&self, readings: &[FeatureVector]) -> Result<(Position, Estimate), EnrollError> {
+    fn takes(&self) -> Takes {
+        Takes::features(&self.profile.set, self.profile.standards.len())
+    }
+
+    fn reading(takes: &Takes, sample: &Sample) -> Result<Views, ReadingError> {
+        takes.views(sample)
+    }
+
+    fn describe(&self) -> String {
+        let own = self.profile.parameters();
+        let (features, directions) = (own.standards.len(), own.directions.len());
+        let kind = match self.is_for_handwriting() {
+            true => format!("features of handwriting ({})", own.set),
+            false => "numbers".into(),
+        };
+        let grids = if own.grids == 1 {
+            "a grid".into()
+        } else {
+            format!("{} grids", own.grids)
+        };
+        format!("A profile that maps {features} {kind} to {grids} of {directions} directions.")
+    }
+
+    fn assess(&self, readings: &[Views]) -> Result<(Position, Estimate), EnrollError> {
         let too_few = EnrollError::TooFewReadings {
             needed: Self::MIN_READINGS,
             found: readings.len(),
@@ -216,11 +243,7 @@ impl Mechanism for GridLock {
         Ok((enrolled, estimate))
     }
 
-    fn reassess(
-        &self,
-        memo: &[u8],
-        newer: &[FeatureVector],
-    ) -> Result<(Position, Estimate), EnrollError> {
+    fn reassess(&self, memo: &[u8], newer: &[Views]) -> Result<(Position, Estimate), EnrollError> {
         let coordinates = memo
             .as_chunks()
             .0
@@ -251,9 +274,6 @@ impl Mechanism for GridLock {
         rng: &mut R,
     ) -> (Witness, Vec<Locker>) {
         let cells = Grids::salted(self.profile.parameters(), salt).cells(enrolled);
-        if self.profile.parameters().search.is_none() {
-            return (search::witness(&cells), Vec::new());
-        }
         let witness = fresh_witness(rng);
         let lockers = cells
             .chunks(enrolled.len())
@@ -269,45 +289,36 @@ impl Mechanism for GridLock {
         (witness, lockers)
     }
 
-    fn merge(
-        profile: &GridProfile,
-        readings: &[&FeatureVector],
-    ) -> Result<FeatureVector, ReadingError> {
-        merged(
-            &profile.parameters().set,
-            &profile.parameters().standards,
-            readings,
-        )
+    fn merge(parameters: &GridParameters, readings: &[&Views]) -> Result<Views, ReadingError> {
+        merged(&parameters.set, &parameters.standards, readings)
     }
 
     fn search(
         template: &GridTemplate,
-        probe: &FeatureVector,
+        probe: &Views,
         tester: &mut Tester<'_>,
     ) -> Result<Verdict, ReadingError> {
-        let (reach, binding) = (Grids::of(template).reach(probe)?, tester.verifier.binding);
-        let frame = |grid| match template.lockers() {
-            [] => Frame::of_verifier(&binding),
-            _ => Frame::of_locker(grid),
-        };
-        Ok(search::search(&reach, frame, tester))
+        if template.profile().format() == Format::First {
+            return format_1::search(template, probe, tester);
+        }
+        Ok(search::search(
+            &Grids::of(template).reach(probe)?,
+            Frame::of_locker,
+            tester,
+        ))
     }
 }
 
 /// A reading's cell in each grid, one after another.
 impl KeyElements for Guarded<GridLock> {
-    fn elements(
-        &self,
-        reading: &FeatureVector,
-        template: &GridTemplate,
-    ) -> Result<Vec<i64>, KeyGenError> {
+    fn elements(&self, reading: &Views, template: &GridTemplate) -> Result<Vec<i64>, KeyGenError> {
         let grids = Grids::of(template);
         Ok(grids.cells(&grids.position(reading)?).to_vec())
     }
 
     fn enrolled_elements(
         &self,
-        readings: &[FeatureVector],
+        readings: &[Views],
         enrollment: &Enrollment<GridTemplate, Key>,
     ) -> Result<Vec<i64>, KeyGenError> {
         let template = &enrollment.template;

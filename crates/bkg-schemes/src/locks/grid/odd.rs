@@ -1,11 +1,14 @@
 //! Whether an enrolment's readings are of one person, and are more than one reading.
 
-use bkg_core::{FeatureVector, GridParameters, ReadingError};
+use bkg_core::ReadingError;
+use bkg_core::templates::GridParameters;
+use bkg_features::Views;
 use zeroize::Zeroizing;
 
-use super::GridLock;
 use super::position::{Position, position, squared_distance, views};
 
+/// With fewer, the mean is too noisy for later readings to find.
+pub(super) const MIN_READINGS: usize = 3;
 /// Chosen on SVC2004, MOBISIG and LFW, so that nearly all owners pass.
 const ODD_SQUARED_RADII: f64 = 1.8;
 /// In cell widths, as an RMS. The closest two samples of one hand or face that we have are 0.07 apart. Nearer
@@ -21,7 +24,7 @@ const LEAST_SCATTER: f64 = 0.45;
 /// whichever brings them closest, since the very first may be a stranger's.
 pub(super) fn aligned_positions(
     parameters: &GridParameters,
-    readings: &[FeatureVector],
+    readings: &[Views],
 ) -> Result<Vec<Position>, ReadingError> {
     let placed = |reading| {
         let views = views(parameters, reading)?.into_iter();
@@ -42,7 +45,7 @@ pub(super) fn aligned_positions(
             .unzip();
         (distances.iter().sum::<f64>(), positions)
     };
-    let choices = placed.iter().take(GridLock::MIN_READINGS).map(aligned_with);
+    let choices = placed.iter().take(MIN_READINGS).map(aligned_with);
     Ok(choices
         .min_by(|a, b| a.0.total_cmp(&b.0))
         .unwrap_or_default()
@@ -86,16 +89,16 @@ pub(super) fn unalike(positions: &[Position]) -> usize {
 }
 
 /// Whether the `positions` are at fewer places than there are different `readings`, and than a lock needs.
-pub(super) fn fall_together(readings: &[FeatureVector], positions: &[Position]) -> bool {
+pub(super) fn fall_together(readings: &[Views], positions: &[Position]) -> bool {
     let places = kinds(positions, |a, b| is_within(ONE_PLACE, a, b));
-    places < GridLock::MIN_READINGS && places < kinds(readings, PartialEq::eq)
+    places < MIN_READINGS && places < kinds(readings, PartialEq::eq)
 }
 
 /// Whether the readings are far shorter than the population's and lie close together, as anyone's do
 /// if they were scaled down.
 pub(super) fn are_shrunken(
     parameters: &GridParameters,
-    readings: &[FeatureVector],
+    readings: &[Views],
     positions: &[Position],
     radius: f64,
 ) -> bool {
@@ -103,7 +106,7 @@ pub(super) fn are_shrunken(
     let expected_square =
         |&(mean, inverse): &(f64, f64)| f64::from(inverse != 0.0) + (mean * inverse).powi(2);
     let expected: f64 = parameters.standards.iter().map(expected_square).sum();
-    let is_short = |reading: &FeatureVector| {
+    let is_short = |reading: &Views| {
         let features = reading.values().iter().zip(&parameters.standards);
         let square: f64 = features
             .map(|(value, (_, inverse))| (value * inverse).powi(2))

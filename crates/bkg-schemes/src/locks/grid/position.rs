@@ -1,7 +1,9 @@
 //! From readings to positions. Stored keys depend on every operation here and on its order, so
 //! nothing is fused, reordered or left to the platform's maths.
 
-use bkg_core::{FeatureVector, GridParameters, ReadingError};
+use bkg_core::templates::GridParameters;
+use bkg_core::{FeatureVector, ReadingError};
+use bkg_features::Views;
 use zeroize::Zeroizing;
 
 /// One coordinate per direction, in cell widths from the population's mean.
@@ -20,14 +22,14 @@ pub(super) struct View<'a> {
     pub(super) handicap: usize,
 }
 
-/// The views of `reading`, the more typical first. Format 1 knows only the one that was given.
+/// The views of `reading`, the more typical first.
 pub(super) fn views<'a>(
     parameters: &GridParameters,
-    reading: &'a FeatureVector,
+    reading: &'a Views,
 ) -> Result<Vec<View<'a>>, ReadingError> {
-    let mirror = reading.mirror().filter(|_| parameters.search.is_some());
+    let mirror = reading.mirror();
     let mut views = Vec::new();
-    for reading in [reading].into_iter().chain(mirror) {
+    for reading in [&**reading].into_iter().chain(mirror) {
         let values = reading.values_of(&parameters.set, parameters.standards.len())?;
         views.push((
             mirror.map_or(0.0, |_| oddness(&parameters.standards, values)),
@@ -63,7 +65,7 @@ pub(super) fn position(parameters: &GridParameters, values: &[f64]) -> Position 
 /// The position of the more typical view of `reading`.
 pub(super) fn typical_position(
     parameters: &GridParameters,
-    reading: &FeatureVector,
+    reading: &Views,
 ) -> Result<Position, ReadingError> {
     Ok(position(parameters, views(parameters, reading)?[0].values))
 }
@@ -72,11 +74,11 @@ pub(super) fn typical_position(
 pub(super) fn merged(
     set: &str,
     standards: &Standards,
-    readings: &[&FeatureVector],
-) -> Result<FeatureVector, ReadingError> {
-    let mean = |readings: &[&FeatureVector]| {
+    readings: &[&Views],
+) -> Result<Views, ReadingError> {
+    let mean = |views: &mut dyn Iterator<Item = &FeatureVector>| {
         let mut sums = Zeroizing::new(vec![0.0; standards.len()]);
-        for reading in readings {
+        for reading in views {
             let own = squashed(standards, reading.values_of(set, standards.len())?);
             sums.iter_mut()
                 .zip(own.iter())
@@ -89,20 +91,22 @@ pub(super) fn merged(
                 .map(|(&u, &standard)| unsquash(u, standard)),
         )
     };
-    match aligned(set, standards, readings) {
-        _ if readings.is_empty() => Err(ReadingError::Empty),
-        Some([like_first, mirrors]) => Ok(mean(&like_first)?.with_mirror(mean(&mirrors)?)),
-        None => mean(readings),
+    if readings.is_empty() {
+        return Err(ReadingError::Empty);
     }
+    let Some(aligned) = aligned(set, standards, readings) else {
+        return Ok(mean(&mut readings.iter().map(|own| &***own))?.into());
+    };
+    let mirror = mean(&mut aligned.iter().filter_map(Views::mirror))?;
+    Ok(Views::new(
+        mean(&mut aligned.iter().map(|own| &**own))?,
+        Some(mirror),
+    ))
 }
 
-/// Of each reading, the view that is nearer to the first reading, and then the other. They may come
-/// from devices that differ. `None` unless each has two views of this set.
-pub(super) fn aligned<'a>(
-    set: &str,
-    standards: &Standards,
-    readings: &[&'a FeatureVector],
-) -> Option<[Vec<&'a FeatureVector>; 2]> {
+/// Each reading with the view first that is nearer to the first reading. They may come from devices that
+/// differ. `None` unless each has two views of this set.
+pub(super) fn aligned(set: &str, standards: &Standards, readings: &[&Views]) -> Option<Vec<Views>> {
     let squashed = |reading: &FeatureVector| {
         Some(squashed(
             standards,
@@ -110,20 +114,12 @@ pub(super) fn aligned<'a>(
         ))
     };
     let first = squashed(readings.first()?)?;
-    let distance = |view| Some(squared_distance(&first, &squashed(view)?));
-    let pair = |&reading: &&'a FeatureVector| {
-        let mirror = reading.mirror()?;
-        Some(if distance(reading)? <= distance(mirror)? {
-            (reading, mirror)
-        } else {
-            (mirror, reading)
-        })
+    let distance = |view: &FeatureVector| Some(squared_distance(&first, &squashed(view)?));
+    let align = |&reading: &&Views| match distance(reading)? <= distance(reading.mirror()?)? {
+        true => Some(reading.clone()),
+        false => reading.flipped(),
     };
-    readings
-        .iter()
-        .map(pair)
-        .collect::<Option<(_, _)>>()
-        .map(Into::into)
+    readings.iter().map(align).collect()
 }
 
 pub(super) fn squared_distance(a: &[f64], b: &[f64]) -> f64 {

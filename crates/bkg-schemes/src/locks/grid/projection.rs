@@ -1,7 +1,8 @@
 //! Finds the directions in which people differ most, for the noise within one person.
 
 use bkg_core::{FeatureVector, FitError};
-use bkg_features::has_room;
+use bkg_features::Views;
+use bkg_features::require_room;
 use nalgebra::{DMatrix, DVector};
 
 use super::algebra::{Span, add_outer_products, leading_eigenvectors, whitening};
@@ -30,7 +31,7 @@ pub(super) struct Projection {
 impl Projection {
     /// All readings have one length, which is at least `directions`.
     pub(super) fn fit(
-        trainees: &[&Trainee<'_, FeatureVector>],
+        trainees: &[&Trainee<'_, Views>],
         directions: usize,
     ) -> Result<Self, FitError> {
         let standards = standards(
@@ -91,17 +92,17 @@ impl Projection {
         })
     }
 
-    pub(super) fn apply(&self, reading: &FeatureVector) -> DVector<f64> {
+    pub(super) fn apply(&self, reading: &Views) -> DVector<f64> {
         &self.weights * squashed(reading, &self.standards) + &self.offsets
     }
 
     /// The mean position of `readings`, of which there is at least one.
-    pub(super) fn apply_to_mean(&self, readings: &[FeatureVector]) -> DVector<f64> {
+    pub(super) fn apply_to_mean(&self, readings: &[Views]) -> DVector<f64> {
         readings.iter().map(|r| self.apply(r)).sum::<DVector<f64>>() / readings.len() as f64
     }
 }
 
-pub(super) fn standards(readings: &[&FeatureVector]) -> Vec<(f64, f64)> {
+pub(super) fn standards(readings: &[&Views]) -> Vec<(f64, f64)> {
     let count = readings.len() as f64;
     let standard = |index: usize| {
         // Measured from the first value, a constant feature has a deviation of exactly zero.
@@ -138,7 +139,7 @@ fn squashed(reading: &FeatureVector, standards: &[(f64, f64)]) -> DVector<f64> {
 }
 
 /// Refuses a fit that would run out of memory, with one projection on each thread.
-pub(super) fn check_room(trainees: &[Trainee<'_, FeatureVector>]) -> Result<(), FitError> {
+pub(super) fn check_room(trainees: &[Trainee<'_, Views>]) -> Result<(), FitError> {
     let len = trainees[0].probes[0].values().len();
     let vectors: usize = trainees
         .iter()
@@ -147,13 +148,7 @@ pub(super) fn check_room(trainees: &[Trainee<'_, FeatureVector>]) -> Result<(), 
     let bytes =
         8 * len * (vectors + 4 * len.min(2 * vectors)) * rayon::current_num_threads().min(32)
             + (64 << 20);
-    let fault = format!(
-        "there is not enough memory to fit {len} features, which takes about {} MiB more; fewer threads (RAYON_NUM_THREADS) take less",
-        bytes >> 20
-    );
-    has_room(bytes)
-        .then_some(())
-        .ok_or_else(|| FitError::Other(fault.into()))
+    require_room(bytes).map_err(FitError::Other)
 }
 
 /// The `columns` over `unit`, each rescaled to their RMS length, so that a few wild samples do not decide a

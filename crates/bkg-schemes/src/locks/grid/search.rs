@@ -6,7 +6,6 @@ use zeroize::Zeroizing;
 
 use super::cells::Neighbourhood;
 use super::geometry::Reach;
-use crate::locks::keyed_hash::{VERIFYING, WITNESS_LEN, Witness};
 use crate::locks::tester::{Tester, Verdict, Words, first_word};
 
 /// Each pass covers the next bands, up to this many times the cells of the passes before.
@@ -18,8 +17,8 @@ const TABLE_LEN: usize = 512;
 /// A block with no cell in it yet. A cell takes a byte for each direction: its coordinate modulo 256.
 #[derive(Clone, Copy)]
 pub(super) struct Frame {
-    words: Words,
-    first_byte: usize,
+    pub(super) words: Words,
+    pub(super) first_byte: usize,
 }
 
 impl Frame {
@@ -28,20 +27,6 @@ impl Frame {
         Self {
             words: [first_word(grid), 0, 0, 0, 0, 0, 0, 0],
             first_byte: 8,
-        }
-    }
-
-    /// 2 ‖ cell ‖ binding: in format 1 the cell is w itself.
-    pub(super) fn of_verifier(binding: &[u8; 32]) -> Self {
-        let mut words = [VERIFYING.into(), 0, 0, 0, 0, 0, 0, 0];
-        let tail = binding.as_chunks().0.iter();
-        words[4..]
-            .iter_mut()
-            .zip(tail)
-            .for_each(|(word, &bytes)| *word = u64::from_le_bytes(bytes));
-        Self {
-            words,
-            first_byte: 1,
         }
     }
 
@@ -58,13 +43,6 @@ impl Frame {
             u64::from(word == index / 8) * (u64::from(coordinate as u8) << (8 * (index % 8)))
         })
     }
-}
-
-/// w for a cell, in format 1.
-pub(super) fn witness(cell: &[i64]) -> Witness {
-    Witness::new(std::array::from_fn::<_, WITNESS_LEN, _>(|byte| {
-        cell.get(byte).map_or(0, |&own| own as u8)
-    }))
 }
 
 /// Tries every band of cost within `reach`, in all its neighbourhoods, from the cheapest.

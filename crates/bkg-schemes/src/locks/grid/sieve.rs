@@ -1,6 +1,7 @@
 //! Sets aside, for one template, the readings that cannot open it.
 
-use bkg_core::{FeatureVector, GridParameters, GridProfile};
+use bkg_core::templates::{GridParameters, GridProfile};
+use bkg_features::Views;
 use rayon::prelude::*;
 
 use super::geometry::Grids;
@@ -15,7 +16,7 @@ const BINS: usize = 2 * REACH as usize + 1;
 const STRIDE: usize = 8;
 
 /// A cost in each grid.
-type Lanes = [u8; GridProfile::MAX_GRIDS as usize];
+type Lanes = [u8; GridParameters::MAX_GRIDS as usize];
 
 /// Many readings, placed once under one profile, to be set against each of its templates.
 ///
@@ -30,9 +31,9 @@ pub struct Sieve {
 
 impl Sieve {
     /// A reading of another kind than the profile's opens nothing.
-    pub fn new(profile: &GridProfile, readings: &[&FeatureVector]) -> Self {
+    pub fn new(profile: &GridProfile, readings: &[&Views]) -> Self {
         let parameters = profile.parameters();
-        let place = |(number, reading): (usize, &&FeatureVector)| -> Vec<_> {
+        let place = |(number, reading): (usize, &&Views)| -> Vec<_> {
             let views = views(parameters, reading).into_iter().flatten();
             views
                 .map(|view| ((number, view.handicap), bins(parameters, view.values)))
@@ -47,12 +48,10 @@ impl Sieve {
     }
 
     /// The numbers, in order, of the readings that may reach one of the enrolled `cells` of `grids`, which are
-    /// of the same profile. In format 1 that is all of them.
+    /// of the same profile.
     pub fn near(&self, grids: &Grids<'_>, cells: &[i64]) -> Vec<usize> {
-        let mut near = match grids.parameters.search {
-            Some(search) => within(self, &Floors::new(grids, cells, search.stop_cost.into())),
-            None => self.views.iter().map(|view| view.0).collect(),
-        };
+        let stop = grids.parameters.stop_cost.into();
+        let mut near = within(self, &Floors::new(grids, cells, stop));
         near.dedup();
         near
     }
@@ -67,7 +66,7 @@ fn bins(parameters: &GridParameters, values: &[f64]) -> Vec<i16> {
 
 /// It saturates, which only brings far things nearer.
 fn bin(at: f64) -> i16 {
-    (at * GridProfile::COST_STEPS as f64 / f64::from(BIN_STEPS)).floor() as i16
+    (at * GridParameters::COST_STEPS as f64 / f64::from(BIN_STEPS)).floor() as i16
 }
 
 /// For one template, the least cost in each direction, bin and grid.
@@ -101,7 +100,7 @@ impl Floors {
                 .collect();
             let first = middles.first().map_or(0, |&middle| i32::from(bin(middle))) - REACH;
             let in_steps = |middle: &f64| {
-                let steps = (middle * GridProfile::COST_STEPS as f64).round();
+                let steps = (middle * GridParameters::COST_STEPS as f64).round();
                 steps.clamp(
                     f64::from(i32::from(i16::MIN) * BIN_STEPS),
                     f64::from(i32::from(i16::MAX) * BIN_STEPS),

@@ -1,6 +1,7 @@
 //! Makes y point one way in a population whose devices may differ.
 
 use bkg_core::{FeatureVector, Subject};
+use bkg_features::Views;
 
 use super::position::{aligned, oddness};
 use super::projection::standards;
@@ -9,36 +10,34 @@ const ROUNDS: usize = 6;
 
 /// Each subject in the view that is the more typical of the others, which is the one that they would
 /// enrol. `None` if the readings have no mirrors. All are of one set and length.
-pub(super) fn upright(
-    population: &[&Subject<FeatureVector>],
-) -> Option<Vec<Subject<FeatureVector>>> {
+pub(super) fn upright(population: &[&Subject<Views>]) -> Option<Vec<Subject<Views>>> {
     let all: Vec<_> = population
         .iter()
         .flat_map(|subject| &subject.genuine)
         .collect();
     let set = all.first().filter(|first| first.mirror().is_some())?.set();
     let as_given = standards(&all);
-    let views = population.iter().map(|subject| {
-        let readings: Vec<_> = subject.genuine.iter().chain(&subject.forgeries).collect();
-        aligned(set, &as_given, &readings).or(readings.is_empty().then(Default::default))
-    });
-    let mut views: Vec<[Vec<&FeatureVector>; 2]> = views.collect::<Option<_>>()?;
+    let align = |subject: &&Subject<Views>| {
+        let readings: Vec<_> = subject.all().collect();
+        let mut genuine =
+            aligned(set, &as_given, &readings).or(readings.is_empty().then(Vec::new))?;
+        let forgeries = genuine.split_off(subject.genuine.len());
+        Some(Subject {
+            id: subject.id.clone(),
+            genuine,
+            forgeries,
+        })
+    };
+    let mut subjects: Vec<_> = population.iter().map(align).collect::<Option<_>>()?;
     for _ in 0..ROUNDS {
-        let genuine = views
-            .iter()
-            .zip(population)
-            .flat_map(|([view, _], subject)| &view[..subject.genuine.len()]);
-        let (standards, mut has_changed) =
-            (standards(&genuine.copied().collect::<Vec<_>>()), false);
-        for (pair, subject) in views.iter_mut().zip(population) {
-            let [own, other] = pair.each_ref().map(|view| {
-                let genuine = view[..subject.genuine.len()].iter();
-                genuine
-                    .map(|reading| oddness(&standards, reading.values()))
-                    .sum::<f64>()
-            });
-            if other < own {
-                pair.swap(0, 1);
+        let genuine = subjects.iter().flat_map(|subject| &subject.genuine);
+        let (standards, mut has_changed) = (standards(&genuine.collect::<Vec<_>>()), false);
+        let oddness = |view: &FeatureVector| oddness(&standards, view.values());
+        for subject in &mut subjects {
+            let own: f64 = subject.genuine.iter().map(|own| oddness(own)).sum();
+            let mirrors = subject.genuine.iter().filter_map(Views::mirror);
+            if mirrors.map(oddness).sum::<f64>() < own {
+                *subject = subject.clone().convert(|reading| reading.flipped())?;
                 has_changed = true;
             }
         }
@@ -46,22 +45,5 @@ pub(super) fn upright(
             break;
         }
     }
-    let subject =
-        |([view, other], subject): (&[Vec<&FeatureVector>; 2], &&Subject<FeatureVector>)| {
-            let both = |(&own, &other): (&&FeatureVector, &&FeatureVector)| {
-                // Only the reading as it was given records this.
-                let is_simple = own.is_simple_figure() || other.is_simple_figure();
-                own.clone()
-                    .with_mirror(other.clone())
-                    .of_simple_figure(is_simple)
-            };
-            let mut genuine: Vec<_> = view.iter().zip(other).map(both).collect();
-            let forgeries = genuine.split_off(subject.genuine.len());
-            Subject {
-                id: subject.id.clone(),
-                genuine,
-                forgeries,
-            }
-        };
-    Some(views.iter().zip(population).map(subject).collect())
+    Some(subjects)
 }

@@ -1,13 +1,14 @@
 //! Checks and approves a sample lock's profile.
 
-use bkg_core::{BitString, FitError, LockProfile, SampleProfile, Subject};
+use bkg_core::templates::{LockParameters, SampleProfile};
+use bkg_core::{BitString, FitError, Progress, Subject};
 use bkg_metrics::{NearMisses, median};
 
 use super::fitting::{Fitted, statistics};
 use super::impostors::{BitFold, View, near_misses};
 use super::patterns::entropy_rate;
 use super::{BitModel, SampleLock, SampleSettings, SubsetGuessing, Subsets};
-use crate::locks::calibration::{Calibrate, Findings, Percent, approved, go_on};
+use crate::locks::calibration::{Calibrate, Findings, approved, tell};
 use crate::locks::encounters::PairFolds;
 use crate::locks::trainee::{Trainee, fitted_on};
 
@@ -24,17 +25,17 @@ impl Calibrate for SampleSettings {
         &self,
         population: &[&Subject<BitString>],
         target_frr: f64,
-        progress: Percent<'_>,
+        progress: Progress<'_>,
     ) -> Result<SampleLock, FitError> {
         let trainees = self.trainees(population)?;
         approved(target_frr, |target_frr| {
-            go_on(progress(0))?;
+            tell(progress, 0)?;
             let fitted = Fitted::new(self, &fitted_on(&trainees), target_frr)?;
-            go_on(progress(30))?;
+            tell(progress, 30)?;
             let folds = |design| self.folds(design, &fitted.profile, &trainees);
             let meeting = folds(MEETING_FOLDS)?;
             let near_misses = near_misses(&meeting)?;
-            go_on(progress(50))?;
+            tell(progress, 50)?;
             let enrolled = meeting[0].held_out.iter().map(|subject| &subject.owner);
             let findings = Findings {
                 near_misses,
@@ -72,11 +73,11 @@ impl Calibrate for SampleSettings {
         &self,
         population: &[&Subject<BitString>],
         target_frr: f64,
-        progress: Percent<'_>,
+        progress: Progress<'_>,
     ) -> Result<(SampleLock, NearMisses), FitError> {
         let trainees = self.trainees(population)?;
         let profile = Fitted::new(self, &fitted_on(&trainees), target_frr)?.profile;
-        go_on(progress(50))?;
+        tell(progress, 50)?;
         let near_misses = near_misses(&self.folds(MEETING_FOLDS, &profile, &trainees)?)?;
         Ok((SampleLock::new(profile), near_misses))
     }

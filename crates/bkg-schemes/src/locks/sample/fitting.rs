@@ -1,9 +1,7 @@
 //! Chooses a sample lock's subset size and its search.
 
-use bkg_core::{
-    BitString, ErrorSearch, FitError, Provenance, RejectRate, Rings, SampleParameters,
-    SampleProfile,
-};
+use bkg_core::templates::{SampleParameters, SampleProfile};
+use bkg_core::{BitString, FitError, Provenance, RejectRate, Rings};
 use bkg_metrics::mean;
 
 use super::grouping::Affinities;
@@ -16,8 +14,6 @@ use crate::locks::trainee::Trainee;
 const INNER_FOLDS: usize = 2;
 const MIN_SUBSET_BITS: usize = 8;
 const MIN_LOCKERS: u32 = 64;
-/// The format's limit on lockers times rotations.
-const MAX_TRIES: u32 = 1 << 22;
 /// Rotations are measured up to this many steps.
 const ROTATION_RANGE: u8 = 8;
 const MAX_PROBED_SUBJECTS: usize = 100;
@@ -58,7 +54,8 @@ impl Fitted {
                 enrolment_samples: settings.enrolment_samples as u32,
                 ..Provenance::default()
             },
-            search: None,
+            budget: settings.max_budget,
+            error_rate: 0.0,
         };
         let folds = (0..INNER_FOLDS)
             .map(|fold| Fold::new(trainees, fold, rings, &parameters, settings.probes));
@@ -66,10 +63,7 @@ impl Fitted {
         let usable = folds.iter().map(|fold| fold.affinities.usable_bits());
         let usable = usable.fold(affinities.usable_bits(), usize::min);
 
-        parameters.search = Some(ErrorSearch {
-            budget: settings.max_budget,
-            error_rate: error_rate(&folds, &parameters) as f32,
-        });
+        parameters.error_rate = error_rate(&folds, &parameters) as f32;
 
         // Per held-out attempt, the chance of a rejection. Its searches fail together far more often
         // than by chance, so only the best counts.
@@ -92,7 +86,8 @@ impl Fitted {
             };
             folds.iter().flat_map(of_fold).collect()
         };
-        let sizes: Vec<usize> = (MIN_SUBSET_BITS..=usable.min(SampleProfile::MAX_GROUPS)).collect();
+        let sizes: Vec<usize> =
+            (MIN_SUBSET_BITS..=usable.min(SampleParameters::MAX_GROUPS)).collect();
         let meeting = sizes.partition_point(|&size| mean(rejections(size)) <= target_frr);
         let size = sizes[meeting.saturating_sub(1)];
         let rejections = rejections(size);
@@ -134,9 +129,11 @@ impl SampleSettings {
     ) -> Result<u32, FitError> {
         // A bound on all but the lockers.
         let overhead = 3 * usable_bits + bits / 4 + self.source.len() + 512;
-        let room = self.max_template_bytes.saturating_sub(overhead) / size_of::<bkg_core::Locker>();
-        let budget = MAX_TRIES.min(self.max_budget) / (1 + 2 * u32::from(max_rotation));
-        match room.min(budget.min(SampleProfile::MAX_LOCKERS) as usize) as u32 {
+        let room = self.max_template_bytes.saturating_sub(overhead)
+            / size_of::<bkg_core::templates::Locker>();
+        let budget =
+            SampleParameters::MAX_TRIES.min(self.max_budget) / (1 + 2 * u32::from(max_rotation));
+        match room.min(budget.min(SampleParameters::MAX_LOCKERS) as usize) as u32 {
             lockers @ MIN_LOCKERS.. => Ok(lockers),
             _ => Err(FitError::Settings(format!(
                 "a template of these readings needs over {} bytes",

@@ -1,7 +1,8 @@
 //! Sorts the usable bits into groups of bits that go together. A subset takes one bit from each
 //! group, so it holds few correlated pairs. Only the population's statistics decide.
 
-use bkg_core::{BitString, SampleProfile};
+use bkg_core::BitString;
+use bkg_core::templates::SampleParameters;
 
 use super::BitModel;
 
@@ -55,7 +56,7 @@ impl Affinities {
         let (mut free, mut tied_to_taken) = (vec![true; len], vec![0.0; len]);
         let grow = |number: usize| {
             let size = ((number + 1) * len / count - number * len / count)
-                .min(SampleProfile::MAX_GROUP_LEN);
+                .min(SampleParameters::MAX_GROUP_LEN);
             let (mut group, mut tied_to_group) = (Vec::new(), vec![0.0f32; len]);
             for _ in 0..size {
                 // Leaning towards what is already taken leaves no stray bits for the last groups.
@@ -86,7 +87,7 @@ impl Affinities {
             bits.iter()
                 .skip(number)
                 .step_by(count)
-                .take(SampleProfile::MAX_GROUP_LEN)
+                .take(SampleParameters::MAX_GROUP_LEN)
                 .copied()
                 .collect()
         };

@@ -14,11 +14,12 @@
 use std::f32::consts::LOG2_E;
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, SampleProfile};
+use bkg_core::BitString;
+use bkg_core::templates::SampleProfile;
 
 use super::subsets::member;
 use super::{BitModel, Subsets};
-use crate::locks::locker_counts;
+use crate::locks::grid::locker_counts;
 
 /// An attacker who tries (locker, value) pairs in order of probability, so that a subject falls at
 /// their luckiest locker. Where lockers are alike, most of that work is wasted, so it is priced on
@@ -298,7 +299,8 @@ fn in_units(field: f32) -> i16 {
 
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Rings, SampleParameters};
+    use bkg_core::Rings;
+    use bkg_core::templates::SampleParameters;
 
     use super::*;
 
@@ -332,6 +334,8 @@ mod tests {
                 .map(|group| (4 * group..4 * group + 4).collect())
                 .collect(),
             lockers: 200,
+            error_rate: 0.1,
+            budget: 200,
             ..SampleParameters::default()
         });
         let profile = profile.unwrap();

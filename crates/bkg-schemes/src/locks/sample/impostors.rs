@@ -1,6 +1,7 @@
 //! How near people come to opening each other's sample locks.
 
-use bkg_core::{BitString, FitError, LockProfile, Rings, SampleParameters, SampleProfile};
+use bkg_core::templates::{SampleParameters, SampleProfile};
+use bkg_core::{BitString, FitError, Rings};
 use bkg_metrics::{NearMisses, Shortcut, mean};
 use nalgebra::DMatrix;
 
@@ -8,7 +9,7 @@ use super::plan::{MAX_FLIPS, Plan, Turns, choose};
 use super::subsets::agreement;
 use super::{SampleLock, Subsets};
 use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
-use crate::locks::locker_counts;
+use crate::locks::grid::locker_counts;
 
 /// An owner is their enrolled bits, and a probe is a reading at each rotation, unturned first.
 pub(super) type BitFold<Model> = Fold<View<Model>, BitString, Vec<BitString>>;
@@ -137,7 +138,7 @@ pub(super) fn near_misses<Model: Sync>(folds: &[BitFold<Model>]) -> Result<NearM
         .max(1.0);
     let parameters = view.profile.parameters();
     let turns = Turns::new(parameters, &unmasked(&all[0].probe[0])?);
-    let budget = f64::from(view.profile.budget());
+    let budget = f64::from(view.profile.budget);
     let within = |lockers: usize, guesses: f64| {
         let fewer = SampleParameters {
             lockers: lockers as u32,

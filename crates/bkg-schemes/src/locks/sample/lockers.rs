@@ -9,7 +9,8 @@
 
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, Locker, SampleTemplate};
+use bkg_core::BitString;
+use bkg_core::templates::{Locker, SampleTemplate};
 use zeroize::Zeroizing;
 
 use super::pads::Pads;
@@ -173,7 +174,8 @@ impl Guesses {
 
 #[cfg(test)]
 mod tests {
-    use bkg_core::{Rings, SampleParameters, SampleProfile};
+    use bkg_core::Rings;
+    use bkg_core::templates::{SampleParameters, SampleProfile};
 
     use super::*;
     use crate::locks::keyed_hash::WITNESS_LEN;
@@ -190,6 +192,8 @@ mod tests {
                 .map(|group| (40 * group..40 * group + 40).collect())
                 .collect(),
             lockers: 130,
+            error_rate: 0.1,
+            budget: 130,
             ..SampleParameters::default()
         });
         let (profile, salt) = (profile.unwrap(), [5; 32]);

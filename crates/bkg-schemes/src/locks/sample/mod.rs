@@ -19,10 +19,9 @@ mod plan;
 mod settings;
 mod subsets;
 
-use bkg_core::{
-    BitString, CryptoRng, EnrollError, KeyGenError, Locker, ReadingError, Refusal,
-    SampleParameters, SampleProfile, SampleTemplate,
-};
+use bkg_core::templates::{Locker, SampleParameters, SampleProfile, SampleTemplate};
+use bkg_core::{BitString, CryptoRng, EnrollError, KeyGenError, ReadingError, Refusal};
+use bkg_features::{BitCount, Sample, Takes};
 use zeroize::Zeroizing;
 
 #[cfg(feature = "calibrate")]
@@ -155,7 +154,7 @@ impl SampleLock {
 
 impl Mechanism for SampleLock {
     type Reading = BitString;
-    type Profile = SampleProfile;
+    type Parameters = SampleParameters;
     type Enrolled = BitString;
 
     fn of_profile(profile: SampleProfile) -> Self {
@@ -164,6 +163,41 @@ impl Mechanism for SampleLock {
 
     fn own_profile(&self) -> &SampleProfile {
         &self.profile
+    }
+
+    fn takes(&self) -> Takes {
+        Takes::Bits(BitCount(self.profile.bits as usize))
+    }
+
+    fn reading(takes: &Takes, sample: &Sample) -> Result<BitString, ReadingError> {
+        takes.bits(sample)
+    }
+
+    fn describe(&self) -> String {
+        let SampleParameters {
+            bits,
+            lockers,
+            budget,
+            ..
+        } = *self.profile;
+        let (subset, turns) = (
+            self.profile.groups.len(),
+            1 + 2 * u32::from(self.profile.max_rotation),
+        );
+        let errors = if budget > lockers * turns {
+            " and with its likeliest errors"
+        } else {
+            ""
+        };
+        format!(
+            "A profile for readings of {bits} bits: {lockers} lockers ({:.1} MB), each under a subset of \
+             {subset} bits, tried at {turns} rotation(s){errors}.",
+            f64::from(lockers) * 20e-6,
+        )
+    }
+
+    fn can_repeat(&self) -> bool {
+        self.profile.error_rate * self.profile.bits as f32 <= BitString::STEADY_BITS as f32
     }
 
     fn assess(&self, readings: &[BitString]) -> Result<(BitString, Estimate), EnrollError> {
@@ -182,14 +216,7 @@ impl Mechanism for SampleLock {
         memo: &[u8],
         newer: &[BitString],
     ) -> Result<(BitString, Estimate), EnrollError> {
-        let half = |bytes: &[u8]| {
-            let bits = BitString::from_bytes(bytes)?;
-            BitString::from_bits(&Zeroizing::new(
-                bits.bits()
-                    .take(self.profile.parameters().bits as usize)
-                    .collect::<Vec<_>>(),
-            ))
-        };
+        let half = |bytes| BitString::from_bytes(bytes)?.truncated(self.profile.bits as usize);
         let (bits, mask) = memo.split_at(memo.len() / 2);
         let enrolled = half(bits)?.with_mask(&half(mask)?)?;
         let newer = followed(newer, |reading| self.is_near(&enrolled, reading));
@@ -220,13 +247,16 @@ impl Mechanism for SampleLock {
     }
 
     /// Bits on which the readings are evenly split are masked, so that the search tries both values.
-    fn merge(profile: &SampleProfile, readings: &[&BitString]) -> Result<BitString, ReadingError> {
+    fn merge(
+        parameters: &SampleParameters,
+        readings: &[&BitString],
+    ) -> Result<BitString, ReadingError> {
         let SampleParameters {
             bits,
             rings,
             max_rotation,
             ..
-        } = *profile.parameters();
+        } = *parameters;
         readings
             .iter()
             .try_for_each(|reading| reading.bytes_of(bits as usize).map(drop))?;

@@ -1,6 +1,7 @@
 //! Whether an enrolment's readings are of one eye or chip.
 
-use bkg_core::{BitString, Rings, SampleParameters};
+use bkg_core::templates::SampleParameters;
+use bkg_core::{BitString, Rings};
 
 /// Each reading is compared with at most so many others, so the work grows only as the readings do.
 const MAX_OTHERS: usize = 15;

@@ -1,6 +1,7 @@
 //! What one reading's own bits say against it.
 
-use bkg_core::{BitString, SampleParameters};
+use bkg_core::BitString;
+use bkg_core::templates::SampleParameters;
 
 const MAX_LAG: usize = 1024;
 

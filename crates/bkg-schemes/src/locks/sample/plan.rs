@@ -11,7 +11,8 @@
 //! A plan takes these classes from the likeliest, until their expected size fills the budget. It depends
 //! only on the probe's mask, so a trial can be decided without running it.
 
-use bkg_core::{BitString, Rings, SampleParameters};
+use bkg_core::templates::SampleParameters;
+use bkg_core::{BitString, Rings};
 
 pub(super) const MAX_DOUBTS: usize = 12;
 pub(super) const MAX_FLIPS: usize = 3;
@@ -43,12 +44,13 @@ impl Turns {
 }
 
 impl Plan {
-    /// The plan for this `share` of the budget. In format 1 it is empty.
+    /// The plan for this `share` of the budget. It is empty if the bits as they were read use that up.
     pub(super) fn new(parameters: &SampleParameters, turns: &Turns, share: f64) -> Self {
         let (mut plan, lockers) = (Self::default(), f64::from(parameters.lockers));
-        let Some(search) = parameters.search else {
+        let mut left = share * FILL * f64::from(parameters.budget) - lockers * turns.0.len() as f64;
+        if left <= 0.0 {
             return plan;
-        };
+        }
         let doubtful = |turned: &BitString| {
             let of_group = |group: &Vec<u16>| {
                 group
@@ -63,7 +65,7 @@ impl Plan {
             )
         };
         let shares: Vec<_> = turns.0.iter().map(doubtful).collect();
-        let error_rate = f64::from(search.error_rate);
+        let error_rate = f64::from(parameters.error_rate);
         let cost = |&(doubts, flips): &(usize, usize)| {
             doubts as f64 * libm::log(2.0 * (1.0 - error_rate))
                 + flips as f64 * libm::log((1.0 - error_rate) / error_rate)
@@ -72,8 +74,6 @@ impl Plan {
             .flat_map(|d| (0..=MAX_FLIPS).map(move |f| (d, f)))
             .collect();
         classes.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        let mut left =
-            (share * FILL * f64::from(search.budget) - lockers * shares.len() as f64).max(0.0);
         for (doubts, flips) in classes {
             let turns_in_class: f64 = shares.iter().map(|share| share[doubts][0]).sum();
             if lockers * turns_in_class < LEAST_SUBSETS && turns_in_class < 0.5 {

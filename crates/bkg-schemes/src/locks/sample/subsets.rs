@@ -1,6 +1,7 @@
 use std::ops::ControlFlow;
 
-use bkg_core::{BitString, ReadingError, SampleParameters, SampleProfile, SampleTemplate};
+use bkg_core::templates::{SampleParameters, SampleProfile, SampleTemplate};
+use bkg_core::{BitString, ReadingError};
 
 use super::plan::{MAX_FLIPS, Plan, Turns, chances};
 use crate::locks::keyed_hash::BATCH;
@@ -43,7 +44,7 @@ impl<'a> LaneSet<'a> {
         );
         for (lane, (turned, _)) in trials.iter().enumerate() {
             waiting[lane / 64] |= 1 << (lane % 64);
-            let valid = turned.mask().filter(|_| parameters.search.is_some());
+            let valid = turned.mask();
             for (index, (lanes, (own, other))) in by_bit
                 .chunks_mut(8)
                 .zip(enrolled.bytes().iter().zip(turned.bytes()))

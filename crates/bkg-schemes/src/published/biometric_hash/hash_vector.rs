@@ -1,10 +1,9 @@
 use std::fmt;
 
 use bkg_core::subtle::Choice;
-use bkg_core::{ConstantTimeEq, ExposeSecret, FeatureVector, IntervalMatrix, Key, ReadingError};
+use bkg_core::templates::IntervalMatrix;
+use bkg_core::{ConstantTimeEq, ExposeSecret, FeatureVector, Key, ReadingError};
 use zeroize::{ZeroizeOnDrop, Zeroizing};
-
-use super::steps;
 
 /// The key of the [biometric hash](super::BiometricHash): one cell number per feature.
 ///
@@ -111,5 +110,17 @@ impl ZeroizeOnDrop for HashVector {}
 impl fmt::Debug for HashVector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "HashVector({} elements)", self.elements.len())
+    }
+}
+
+/// Past 2^53 a float no longer tells neighbouring steps apart.
+const MAX_STEPS: f64 = (1u64 << 53) as f64;
+
+/// Feature `index` in whole steps of `resolution`.
+pub(super) fn steps(values: &[f64], index: usize, resolution: f64) -> Result<i64, ReadingError> {
+    let steps = libm::round(values[index] / resolution);
+    match steps.abs() <= MAX_STEPS {
+        true => Ok(steps as i64),
+        false => Err(ReadingError::OutOfRange { index }),
     }
 }

@@ -3,14 +3,16 @@ mod hash_vector;
 mod reference;
 mod shared;
 
+use bkg_core::templates::{Interval, IntervalMatrix};
 use bkg_core::{
-    CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, Interval, IntervalMatrix,
-    KeyElements, KeyGen, KeyGenError, ReadingError, Scheme,
+    CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, KeyElements, KeyGen,
+    KeyGenError, Scheme,
 };
 use zeroize::Zeroizing;
 
 pub use self::fitting::BiometricHashSettings;
 pub use self::hash_vector::HashVector;
+use self::hash_vector::steps;
 pub use self::reference::ReferenceHash;
 
 /// The biometric hash of Vielhauer and Steinmetz.
@@ -203,17 +205,5 @@ impl KeyElements for BiometricHash {
         template: &IntervalMatrix,
     ) -> Result<Vec<i64>, KeyGenError> {
         Ok(HashVector::of(reading, template)?.expose_secret().to_vec())
-    }
-}
-
-/// Past 2^53 a float no longer tells neighbouring steps apart.
-const MAX_STEPS: f64 = (1u64 << 53) as f64;
-
-/// Feature `index` in whole steps of `resolution`.
-fn steps(values: &[f64], index: usize, resolution: f64) -> Result<i64, ReadingError> {
-    let steps = libm::round(values[index] / resolution);
-    match steps.abs() <= MAX_STEPS {
-        true => Ok(steps as i64),
-        false => Err(ReadingError::OutOfRange { index }),
     }
 }

@@ -1,4 +1,5 @@
-use bkg_core::{EnrollError, FeatureVector, Interval, IntervalMatrix};
+use bkg_core::templates::{Interval, IntervalMatrix};
+use bkg_core::{EnrollError, FeatureVector};
 
 use super::BiometricHash;
 

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use bkg_core::{BitString, Commitment, Decoding, Key, Rings, TemplateError};
+use bkg_core::templates::{Commitment, Decoding};
+use bkg_core::{BitString, Key, Rings, TemplateError};
 use zeroize::Zeroizing;
 
 use crate::codes::{BLOCK_BITS, ReedSolomon, SYMBOLS, Word, hadamard_decode, hadamard_row};

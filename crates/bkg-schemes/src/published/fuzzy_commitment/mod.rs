@@ -1,8 +1,9 @@
 mod coding;
 
+use bkg_core::templates::{Commitment, Decoding};
 use bkg_core::{
-    BitString, Commitment, CryptoRng, Decoding, Enroll, EnrollError, Enrollment, Key, KeyGen,
-    KeyGenError, Rings, Scheme, TemplateError,
+    BitString, CryptoRng, Enroll, EnrollError, Enrollment, Key, KeyGen, KeyGenError, Rings, Scheme,
+    TemplateError,
 };
 use zeroize::Zeroizing;
 
@@ -22,7 +23,8 @@ use crate::consensus::consensus;
 /// reconstruction: they were not checked against the original paper.
 ///
 /// ```
-/// use bkg_core::{BitString, Decoding, Enroll, KeyGen, testing::seeded_rng};
+/// use bkg_core::{BitString, Enroll, KeyGen, testing::seeded_rng};
+/// use bkg_core::templates::{Decoding};
 /// use bkg_schemes::published::FuzzyCommitment;
 ///
 /// let scheme = FuzzyCommitment::new(Decoding::Hard);

@@ -1,8 +1,9 @@
 mod polynomial;
 
+use bkg_core::templates::{Quartiles, Vault};
 use bkg_core::{
     CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, FitError, Key, KeyGen, KeyGenError,
-    Quartiles, Scheme, Subject, Vault,
+    Scheme, Subject,
 };
 use zeroize::Zeroizing;
 
@@ -28,7 +29,8 @@ use super::columns::Columns;
 /// list decoder would reach further, for owners and attackers alike.
 ///
 /// ```
-/// use bkg_core::{Enroll, FeatureVector, KeyGen, Quartiles, testing::seeded_rng};
+/// use bkg_core::{Enroll, FeatureVector, KeyGen, testing::seeded_rng};
+/// use bkg_core::templates::{Quartiles};
 /// use bkg_schemes::published::FuzzyVault;
 ///
 /// let quartiles = Quartiles::new("demo".into(), vec![[1.0, 2.0, 3.0]; 4])?;

@@ -1,6 +1,6 @@
 //! Polynomials over the vault's field, and Gao's decoder for Reed-Solomon codes.
 
-use bkg_core::Vault;
+use bkg_core::templates::Vault;
 use zeroize::Zeroizing;
 
 const MODULUS: u32 = Vault::MODULUS as u32;

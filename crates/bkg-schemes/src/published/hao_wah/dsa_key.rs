@@ -1,7 +1,8 @@
 use std::fmt;
 
 use bkg_core::subtle::Choice;
-use bkg_core::{ConstantTimeEq, ExposeSecret, HaoWahTemplate, Key, KeyGenError, TemplateError};
+use bkg_core::templates::HaoWahTemplate;
+use bkg_core::{ConstantTimeEq, ExposeSecret, Key, KeyGenError, TemplateError};
 use crypto_bigint::modular::{FixedMontyForm, FixedMontyParams};
 use crypto_bigint::{NonZero, Odd, U192, U1024};
 use dsa::signature::SignatureEncoding;

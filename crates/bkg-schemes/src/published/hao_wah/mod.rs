@@ -2,11 +2,12 @@ mod dsa_key;
 mod fitting;
 mod shape;
 
+use bkg_core::templates::{HaoWahTemplate, Partition};
 use bkg_core::{
-    CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, HaoWahTemplate, KeyElements, KeyGen,
-    KeyGenError, Partition, ReadingError, Scheme, TemplateError,
+    CryptoRng, Enroll, EnrollError, Enrollment, FeatureVector, KeyElements, KeyGen, KeyGenError,
+    ReadingError, Scheme, TemplateError,
 };
-use bkg_features::{FeatureSet, PenSample};
+use bkg_features::{FeatureSet, PenFeatures, PenSample};
 use zeroize::Zeroizing;
 
 pub use self::dsa_key::{HaoWahKey, public_key_pem};
@@ -75,7 +76,7 @@ impl HaoWah {
         template: &HaoWahTemplate,
     ) -> Result<bool, TemplateError> {
         // What has no shape is like none of the enrolled ones.
-        let Ok(shape) = shape_of(sample.as_read_for(template.set())) else {
+        let Ok(shape) = shape_of(&features_of(template)?.as_read(sample)) else {
             return Ok(false);
         };
         let enrolled = template
@@ -194,11 +195,14 @@ fn segments_of(
     sample: &PenSample,
     template: &HaoWahTemplate,
 ) -> Result<Zeroizing<Vec<u32>>, KeyGenError> {
-    let unknown = || TemplateError::Invalid(format!("unknown feature set {:?}", template.set()));
-    let (features, _) = FeatureSet::of_tag(template.set()).ok_or_else(unknown)?;
-    let reading = features.bare_reading(sample)?;
+    let reading = features_of(template)?.bare_reading(sample)?;
     let values = reading.values_of(template.set(), template.partitions().len())?;
     Ok(segments(template.partitions(), values.iter().copied()))
+}
+
+fn features_of(template: &HaoWahTemplate) -> Result<PenFeatures, TemplateError> {
+    let unknown = || TemplateError::Invalid(format!("unknown feature set {:?}", template.set()));
+    PenFeatures::of_tag(template.set()).ok_or_else(unknown)
 }
 
 fn segments(partitions: &[Partition], values: impl Iterator<Item = f64>) -> Zeroizing<Vec<u32>> {

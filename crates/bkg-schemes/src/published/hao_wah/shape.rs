@@ -1,6 +1,7 @@
 //! Shapes, and the gate that compares them.
 
-use bkg_core::{Shape, TemplateError};
+use bkg_core::TemplateError;
+use bkg_core::templates::Shape;
 use bkg_features::{InkPoint, PenSample, Series, WarpError, warp_distance};
 
 /// Every second point of a shape is warped, within this band.

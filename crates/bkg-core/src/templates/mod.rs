@@ -1,0 +1,34 @@
+//! The templates and profiles of the built-in schemes, with their frozen bytes.
+//!
+//! | Scheme | Template |
+//! |---|---|
+//! | The two locks | A [`LockTemplate`], which holds a [`LockProfile`] of [`GridParameters`] or [`SampleParameters`] |
+//! | Published schemes | [`IntervalMatrix`], [`HaoWahTemplate`], [`Commitment`], [`Vault`], [`BioHash`], [`Rotation`] |
+
+mod format_1;
+mod format_2;
+mod grid;
+mod parameters;
+mod profile;
+mod provenance;
+mod published;
+mod sample;
+mod sealed;
+
+pub use self::grid::{Direction, GridParameters};
+pub use self::parameters::{LockParameters, MAX_BUDGET};
+pub use self::profile::{Format, LockProfile};
+pub use self::provenance::{Basis, CheckedStrength, Provenance};
+pub use self::published::*;
+pub use self::sample::SampleParameters;
+pub use self::sealed::{LockTemplate, Locker, Seal};
+pub use crate::template::encoding::{MAX_TEMPLATE_BYTES, scheme_of};
+
+/// The grid lock's profile.
+pub type GridProfile = LockProfile<GridParameters>;
+/// The grid lock's template.
+pub type GridTemplate = LockTemplate<GridParameters>;
+/// The sample lock's profile.
+pub type SampleProfile = LockProfile<SampleParameters>;
+/// The sample lock's template.
+pub type SampleTemplate = LockTemplate<SampleParameters>;

@@ -1,0 +1,188 @@
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::description::Published;
+use crate::template::encoding::{decode, encode};
+use crate::template::wire::{Wire, require, wire};
+use crate::{FeatureVector, Template, TemplateError};
+
+/// The template of BioHashing with its token stolen: the token, and the signs of the owner's
+/// reading along the directions that it gives.
+///
+/// It gives away the reading, nearly.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Fields", into = "Fields")]
+pub struct BioHash {
+    projector: Projector,
+    tolerance: u16,
+    signs: Vec<bool>,
+}
+
+type Fields = (Projector, u16, Vec<bool>);
+
+/// What BioHashing needs to project a reading: each feature's centre and scale, and the token.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "ProjectorFields", into = "ProjectorFields")]
+pub struct Projector {
+    set: String,
+    standards: Vec<(f64, f64)>,
+    token: [u8; 32],
+}
+
+type ProjectorFields = (String, Vec<(f64, f64)>, [u8; 32]);
+
+impl Projector {
+    /// `standards` has the mean and the deviation of each feature of the feature set `set`.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`] unless there are 1 to 4,096 features, each with a finite mean and
+    /// a finite, positive deviation.
+    pub fn new(
+        set: String,
+        standards: Vec<(f64, f64)>,
+        token: [u8; 32],
+    ) -> Result<Self, TemplateError> {
+        let features = 1..=FeatureVector::MAX_LEN;
+        require(
+            features.contains(&standards.len()),
+            "standards",
+            "there are 1 to 4,096 features",
+        )?;
+        let is_valid = |&(mean, deviation): &(f64, f64)| {
+            mean.is_finite() && deviation.is_finite() && deviation > 0.0
+        };
+        require(
+            standards.iter().all(is_valid),
+            "standards",
+            "they are finite, and deviations are positive",
+        )?;
+        Ok(Self {
+            set,
+            standards,
+            token,
+        })
+    }
+
+    /// The name of the feature set.
+    pub fn set(&self) -> &str {
+        &self.set
+    }
+
+    /// Each feature's mean and deviation.
+    pub fn standards(&self) -> &[(f64, f64)] {
+        &self.standards
+    }
+
+    /// The seed of the directions.
+    pub fn token(&self) -> &[u8; 32] {
+        &self.token
+    }
+}
+
+impl BioHash {
+    /// A probe matches if at most `tolerance` of its signs differ from `signs`.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
+    pub fn new(
+        projector: Projector,
+        tolerance: u16,
+        signs: Vec<bool>,
+    ) -> Result<Self, TemplateError> {
+        let directions = 1..=projector.standards.len();
+        require(
+            directions.contains(&signs.len()),
+            "signs",
+            "there is at least one, and at most one for each feature",
+        )?;
+        require(
+            usize::from(tolerance) < signs.len(),
+            "tolerance",
+            "it is under the number of signs",
+        )?;
+        Ok(Self {
+            projector,
+            tolerance,
+            signs,
+        })
+    }
+
+    /// How a reading is projected.
+    pub fn projector(&self) -> &Projector {
+        &self.projector
+    }
+
+    /// How many signs may differ.
+    pub fn tolerance(&self) -> usize {
+        self.tolerance.into()
+    }
+
+    /// The stored hash: true where the projection is positive.
+    pub fn signs(&self) -> &[bool] {
+        &self.signs
+    }
+}
+
+stored_as!(Projector, ProjectorFields, set, standards, token);
+stored_as!(BioHash, Fields, projector, tolerance, signs);
+
+wire! {
+    BioHashWire {
+        set: String,
+        standards: Vec<(f64, f64)>,
+        token: [u8; 32],
+        tolerance: u16,
+        signs: Vec<bool>,
+    }
+}
+
+impl Template for BioHash {
+    const SCHEME: &'static str = "biohashing";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let (
+            Projector {
+                set,
+                standards,
+                token,
+            },
+            tolerance,
+            signs,
+        ) = self.clone().into();
+        encode(
+            Self::SCHEME,
+            1,
+            &BioHashWire {
+                set,
+                standards,
+                token,
+                tolerance,
+                signs,
+            },
+        )
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let wire: BioHashWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
+        let projector = Projector::new(wire.set, wire.standards, wire.token)?;
+        Self::new(projector, wire.tolerance, wire.signs)
+    }
+}
+
+impl Published for BioHash {
+    const GIVES_AWAY: &str =
+        "The key, which is the stored hash, and a close estimate of the reading.";
+
+    fn holds(&self) -> String {
+        format!(
+            "A token, and a hash of {} bits, of which {} may differ.",
+            self.signs.len(),
+            self.tolerance
+        )
+    }
+}

@@ -1,0 +1,185 @@
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::description::Published;
+use crate::template::encoding::{decode, encode};
+use crate::template::wire::{Wire, require, wire};
+use crate::{FeatureVector, Template, TemplateError};
+
+/// The template of the biometric hash: one [`Interval`] per feature, and no verifier.
+///
+/// It gives away each feature's spread, and its position modulo the interval's width.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(String, Vec<Interval>)", into = "(String, Vec<Interval>)")]
+pub struct IntervalMatrix {
+    set: String,
+    intervals: Vec<Interval>,
+}
+
+impl IntervalMatrix {
+    /// A matrix for readings of feature set `set`, with an interval for each feature.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
+    pub fn new(set: String, intervals: Vec<Interval>) -> Result<Self, TemplateError> {
+        let fits = (1..=FeatureVector::MAX_LEN).contains(&intervals.len());
+        require(
+            fits,
+            "intervals",
+            "an interval matrix has 1 to 4,096 features",
+        )?;
+        Ok(Self { set, intervals })
+    }
+
+    /// The feature set of the readings that it takes.
+    pub fn set(&self) -> &str {
+        &self.set
+    }
+
+    /// One interval per feature.
+    pub fn intervals(&self) -> &[Interval] {
+        &self.intervals
+    }
+}
+
+stored_as!(IntervalMatrix, (String, Vec<Interval>), set, intervals);
+
+/// How one feature is cut into cells: in steps of `resolution`, cells are `width` (Δ) wide and
+/// cell 0 starts at `offset` (Γ).
+///
+/// Invariant: `resolution` is positive and finite, and `0 <= offset < width <= MAX_WIDTH`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(f64, i64, i64)", into = "(f64, i64, i64)")]
+pub struct Interval {
+    resolution: f64,
+    width: i64,
+    offset: i64,
+}
+
+impl Interval {
+    /// The widest cell, in steps.
+    pub const MAX_WIDTH: i64 = 1 << 60;
+
+    /// Checks the invariant.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
+    pub fn new(resolution: f64, width: i64, offset: i64) -> Result<Self, TemplateError> {
+        let positive = resolution.is_finite() && resolution > 0.0;
+        require(positive, "intervals", "a resolution is positive and finite")?;
+        let ordered = 0 <= offset && offset < width && width <= Self::MAX_WIDTH;
+        require(
+            ordered,
+            "intervals",
+            "an interval needs 0 <= offset < width <= 2^60",
+        )?;
+        Ok(Self {
+            resolution,
+            width,
+            offset,
+        })
+    }
+
+    /// The size of one step, in the feature's own unit.
+    pub fn resolution(self) -> f64 {
+        self.resolution
+    }
+
+    /// Δ, in steps.
+    pub fn width(self) -> i64 {
+        self.width
+    }
+
+    /// Γ, in steps.
+    pub fn offset(self) -> i64 {
+        self.offset
+    }
+
+    /// The key element for a value of `steps`: `floor((steps - offset) / width)`.
+    ///
+    /// Values below the offset fall in cell -1, so this must floor, not truncate.
+    pub fn cell(self, steps: i64) -> i64 {
+        steps.saturating_sub(self.offset).div_euclid(self.width)
+    }
+
+    /// The middle of `cell`, in the feature's own unit.
+    pub fn centre(self, cell: i64) -> f64 {
+        let width = self.width as f64;
+        (self.offset as f64 + cell as f64 * width + (width - 1.0) / 2.0) * self.resolution
+    }
+}
+
+stored_as!(Interval, (f64, i64, i64), resolution, width, offset);
+
+wire! {
+    /// An interval is its resolution, width and offset.
+    MatrixWire { set: String, intervals: Vec<(f64, i64, i64)> }
+}
+
+impl Template for IntervalMatrix {
+    const SCHEME: &'static str = "biometric-hash";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let intervals = self
+            .intervals()
+            .iter()
+            .map(|i| (i.resolution(), i.width(), i.offset()));
+        encode(
+            Self::SCHEME,
+            1,
+            &MatrixWire {
+                set: self.set().into(),
+                intervals: intervals.collect(),
+            },
+        )
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let MatrixWire { set, intervals } = decode(Self::SCHEME, 1, bytes, Wire::read)?;
+        let intervals = intervals
+            .into_iter()
+            .map(|(r, w, o)| Interval::new(r, w, o));
+        Self::new(set, intervals.collect::<Result<_, _>>()?)
+    }
+}
+
+impl Published for IntervalMatrix {
+    const GIVES_AWAY: &str = "Each feature's spread, and its position modulo the interval's width.";
+
+    fn holds(&self) -> String {
+        format!(
+            "An interval for each of {} features of {:?}, and no verifier.",
+            self.intervals().len(),
+            self.set()
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Template;
+
+    #[test]
+    fn values_below_the_offset_fall_in_cell_minus_one() {
+        let interval = Interval::new(1.0, 10, 3).unwrap();
+        assert_eq!([2, 3, 12, 13].map(|v| interval.cell(v)), [-1, 0, 0, 1]);
+        assert_eq!(interval.centre(1), 17.5);
+    }
+
+    #[test]
+    fn decoding_goes_through_the_constructor() {
+        let matrix = |width: i64| ("set", alloc::vec![(1.0, width, 0i64)]);
+        let bytes = |width| encode("biometric-hash", 1, &matrix(width)).unwrap();
+        assert!(IntervalMatrix::from_bytes(&bytes(1)).is_ok());
+        let error = IntervalMatrix::from_bytes(&bytes(0));
+        assert!(
+            matches!(error, Err(TemplateError::Invalid(text)) if text.starts_with("intervals:"))
+        );
+    }
+}

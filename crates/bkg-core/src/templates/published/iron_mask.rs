@@ -1,0 +1,132 @@
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+use super::description::Published;
+use crate::template::encoding::{decode, encode};
+use crate::template::wire::{Wire, require, wire};
+use crate::{Template, TemplateError};
+
+/// The template of IronMask: an orthogonal matrix that turns the owner's reading to a sparse
+/// codeword, and that codeword's hash.
+///
+/// It gives away the codeword, and so the reading, if real readings leave some directions empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Fields", into = "Fields")]
+pub struct Rotation {
+    set: String,
+    weight: u16,
+    matrix: Vec<f32>,
+    hash: [u8; 32],
+}
+
+type Fields = (String, u16, Vec<f32>, [u8; 32]);
+
+impl Rotation {
+    /// The most features, for which a template takes 4 MiB.
+    pub const MAX_LEN: usize = 1024;
+
+    /// `matrix` has a column for each feature of the set `set`, one after another. A codeword has
+    /// `weight` entries of ±1.
+    ///
+    /// # Errors
+    ///
+    /// [`TemplateError::Invalid`], naming the field that breaks a rule.
+    pub fn new(
+        set: String,
+        weight: u16,
+        matrix: Vec<f32>,
+        hash: [u8; 32],
+    ) -> Result<Self, TemplateError> {
+        let len = matrix.len().isqrt();
+        require(
+            len * len == matrix.len() && (2..=Self::MAX_LEN).contains(&len),
+            "matrix",
+            "it is square, with 2 to 1,024 rows",
+        )?;
+        require(
+            matrix.iter().all(|entry| entry.abs() <= 1.0),
+            "matrix",
+            "its entries are from -1 to 1",
+        )?;
+        require(
+            (1..=len).contains(&weight.into()),
+            "weight",
+            "it is from 1 to the number of features",
+        )?;
+        Ok(Self {
+            set,
+            weight,
+            matrix,
+            hash,
+        })
+    }
+
+    /// The name of the feature set.
+    pub fn set(&self) -> &str {
+        &self.set
+    }
+
+    /// How many of a codeword's entries are not 0.
+    pub fn weight(&self) -> usize {
+        self.weight.into()
+    }
+
+    /// The matrix's column for each feature.
+    pub fn columns(&self) -> core::slice::ChunksExact<'_, f32> {
+        self.matrix.chunks_exact(self.matrix.len().isqrt())
+    }
+
+    /// The hash of the owner's codeword.
+    pub fn hash(&self) -> &[u8; 32] {
+        &self.hash
+    }
+}
+
+stored_as!(Rotation, Fields, set, weight, matrix, hash);
+
+wire! {
+    RotationWire {
+        set: String,
+        weight: u16,
+        matrix: Vec<f32>,
+        hash: [u8; 32],
+    }
+}
+
+impl Template for Rotation {
+    const SCHEME: &'static str = "ironmask";
+
+    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        let (set, weight, matrix, hash) = self.clone().into();
+        encode(
+            Self::SCHEME,
+            1,
+            &RotationWire {
+                set,
+                weight,
+                matrix,
+                hash,
+            },
+        )
+    }
+
+    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
+        let wire: RotationWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
+        Self::new(wire.set, wire.weight, wire.matrix, wire.hash)
+    }
+}
+
+impl Published for Rotation {
+    const GIVES_AWAY: &str = "The key and the reading, if the population leaves some directions empty, as face embeddings do. With the key, always the reading.";
+
+    fn holds(&self) -> String {
+        format!(
+            "A rotation of {} features, and the hash of a codeword with {} entries of ±1.",
+            self.columns().len(),
+            self.weight
+        )
+    }
+}

@@ -1,0 +1,142 @@
+//! What the grid lock takes of one sample.
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use bkg_core::{FeatureVector, ReadingError};
+
+use crate::rules::Rules;
+use crate::{FeatureSet, PenFeatures, PenSample, forms};
+
+/// A sample's features, and for handwriting its other views. It stands for the features as they were given.
+///
+/// Any [`FeatureVector`] becomes one with `into`. What only enrolment or fitting needs is worked out
+/// when it is first asked for.
+#[derive(Clone, Debug)]
+pub struct Views {
+    given: FeatureVector,
+    mirror: Option<FeatureVector>,
+    /// With whether the two views have been swapped.
+    writing: Option<(Arc<Writing>, bool)>,
+}
+
+#[derive(Debug)]
+struct Writing {
+    features: PenFeatures,
+    tidied: PenSample,
+    is_simple_figure: OnceLock<bool>,
+    /// As it was given, and mirrored.
+    turned: [OnceLock<Option<FeatureVector>>; 2],
+}
+
+impl Views {
+    /// Features that were `given`, and those of the same sample with y pointing the other way.
+    pub fn new(given: FeatureVector, mirror: Option<FeatureVector>) -> Self {
+        Self {
+            given,
+            mirror,
+            writing: None,
+        }
+    }
+
+    /// The features with y pointing the other way. Devices differ in that, so the grid lock tries both.
+    pub fn mirror(&self) -> Option<&FeatureVector> {
+        self.mirror.as_ref()
+    }
+
+    /// The same sample with its two views swapped, if it has two.
+    pub fn flipped(&self) -> Option<Self> {
+        Some(Self {
+            given: self.mirror.clone()?,
+            mirror: Some(self.given.clone()),
+            writing: self.writing.clone().map(|(own, swapped)| (own, !swapped)),
+        })
+    }
+
+    /// The features on a slightly turned page. Fitting learns from them what to disregard.
+    pub fn turned(&self) -> Option<&FeatureVector> {
+        let (writing, is_swapped) = self.writing.as_ref()?;
+        let measure = || {
+            let turned = forms::turned(&writing.tidied);
+            let form = if *is_swapped {
+                forms::mirrored(&turned)
+            } else {
+                turned
+            };
+            writing.features.measure(&form).ok()
+        };
+        writing.turned[usize::from(*is_swapped)]
+            .get_or_init(measure)
+            .as_ref()
+    }
+
+    /// Whether it is handwriting of a [simple figure](PenSample::is_simple_figure), which a lock refuses.
+    pub fn is_simple_figure(&self) -> bool {
+        let judge = |own: &Writing| {
+            *own.is_simple_figure
+                .get_or_init(|| own.tidied.is_simple_figure())
+        };
+        self.writing.as_ref().is_some_and(|(own, _)| judge(own))
+    }
+}
+
+impl PenFeatures {
+    /// The views of `sample`. Version 1 knows no mirror.
+    ///
+    /// # Errors
+    ///
+    /// As [`bare_reading`](Self::bare_reading).
+    pub fn reading(self, sample: &PenSample) -> Result<Views, ReadingError> {
+        let tidied = self.tidied(sample).into_owned();
+        let mirror = (self.rules != Rules::First).then(|| self.measure(&forms::mirrored(&tidied)));
+        let given = self.measure(&tidied)?;
+        let writing = Writing {
+            features: self,
+            tidied,
+            is_simple_figure: OnceLock::new(),
+            turned: Default::default(),
+        };
+        Ok(Views {
+            given,
+            mirror: mirror.transpose()?,
+            writing: Some((Arc::new(writing), false)),
+        })
+    }
+}
+
+impl FeatureSet {
+    /// [`PenFeatures::reading`], in today's version.
+    ///
+    /// # Errors
+    ///
+    /// As that.
+    pub fn reading(self, sample: &PenSample) -> Result<Views, ReadingError> {
+        PenFeatures::from(self).reading(sample)
+    }
+}
+
+impl Deref for Views {
+    type Target = FeatureVector;
+
+    fn deref(&self) -> &FeatureVector {
+        &self.given
+    }
+}
+
+impl PartialEq for Views {
+    fn eq(&self, other: &Self) -> bool {
+        self.given == other.given
+    }
+}
+
+impl From<FeatureVector> for Views {
+    fn from(given: FeatureVector) -> Self {
+        Self::new(given, None)
+    }
+}
+
+impl From<Views> for FeatureVector {
+    fn from(views: Views) -> Self {
+        views.given
+    }
+}

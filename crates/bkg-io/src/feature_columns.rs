@@ -1,0 +1,74 @@
+//! How a table's row becomes a vector of features. Stored keys depend on these rules.
+
+use bkg_core::FeatureVector;
+
+use crate::{ReadError, Row, Table};
+
+/// A table's feature columns in natural order of their names, so that the order in the file
+/// changes nothing. The names make the tag of the feature set.
+pub struct FeatureColumns {
+    columns: Vec<usize>,
+    /// Lends its tag to each reading.
+    example: FeatureVector,
+}
+
+impl FeatureColumns {
+    const SET_PREFIX: &str = "table.v1:";
+
+    /// The columns that a profile's tag names, in order and in lower case, if it is a table's.
+    pub fn names_in(tag: &str) -> Option<Vec<&str>> {
+        Some(tag.strip_prefix(Self::SET_PREFIX)?.split('\t').collect())
+    }
+
+    /// The tag of features with these names, which are in lower case and in natural order.
+    pub(crate) fn tag(names: &[String]) -> String {
+        format!("{}{}", Self::SET_PREFIX, names.join("\t"))
+    }
+
+    /// Puts `columns` in order.
+    ///
+    /// # Errors
+    ///
+    /// Unless there are 1 to 4,096 of them.
+    pub fn new(table: &Table, mut columns: Vec<usize>) -> Result<Self, ReadError> {
+        if !(1..=FeatureVector::MAX_LEN).contains(&columns.len()) {
+            let count = columns.len();
+            return Err(table.header_error(format!(
+                "expected 1 to 4,096 feature columns, found {count}"
+            )));
+        }
+        let name = |&column: &usize| table.headers()[column].to_lowercase();
+        columns.sort_by(|a, b| natural(&name(a), &name(b)));
+        let names: Vec<String> = columns.iter().map(name).collect();
+        let example = FeatureVector::new(Self::tag(&names), [0])
+            .map_err(|cause| table.header_error(cause))?;
+        Ok(Self { columns, example })
+    }
+
+    /// The tag of the feature set.
+    pub fn set(&self) -> &str {
+        self.example.set()
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[usize] {
+        &self.columns
+    }
+
+    /// The reading in `row`.
+    ///
+    /// # Errors
+    ///
+    /// If a cell is not a finite number.
+    pub fn reading(&self, row: &Row<'_>) -> Result<FeatureVector, ReadError> {
+        let values = self.columns.iter().map(|&column| row.number(column));
+        self.example
+            .sibling(values.collect::<Result<Vec<_>, _>>()?)
+            .map_err(|cause| row.error(self.columns[0], cause))
+    }
+}
+
+/// The order of names in which S2 comes before S10.
+pub fn natural(a: &str, b: &str) -> std::cmp::Ordering {
+    alphanumeric_sort::compare_str(a.to_lowercase(), b.to_lowercase()).then_with(|| a.cmp(b))
+}

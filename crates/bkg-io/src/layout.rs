@@ -1,0 +1,214 @@
+//! What a user can state about their files.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use bkg_core::Rings;
+
+use crate::Role;
+use crate::role::lists;
+
+/// What a file does not say about itself. The default states nothing, which is enough for any file
+/// that is clear. An ambiguous one gets an error that names the field which settles it.
+///
+/// Fields may be added, so end a literal with `..Layout::default()`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Layout {
+    /// Which column plays which part.
+    pub columns: Columns,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// The unit of a pen file's time column.
+    pub time_unit: Option<TimeUnit>,
+    /// Points a second, for a pen file whose time is absent or lost.
+    pub rate: Option<f64>,
+    /// A pattern such as `*_FOR_*`. Files whose names match are forgeries. `none` says that no name
+    /// marks one.
+    pub forgeries: Option<String>,
+    /// A pattern such as `(*)_*`. The part of a file's name in brackets is its subject.
+    pub subjects: Option<String>,
+    /// How bit strings are spelt.
+    pub bits: Option<BitSpelling>,
+    /// How bit strings turn. [`Rings::NONE`] says that they do not.
+    pub rings: Option<Rings>,
+    /// A file with the subject of each row of an array.
+    pub labels: Option<PathBuf>,
+    /// Whether a missing score, such as `nan`, is a failure to acquire.
+    pub failed_to_acquire: bool,
+}
+
+/// The parts that columns play, parsed from text.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Columns {
+    /// The file says.
+    #[default]
+    Unstated,
+    /// `t,x,y,_`: every column's name, in order. `_` skips one, and `...` stands for any number:
+    /// they are a table's features, and are skipped in any other file.
+    InOrder(Vec<String>),
+    /// `subject=user,t=elapsed`: the headers that play these parts.
+    ByHeader(Vec<(Role, String)>),
+}
+
+/// The unit of a time column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeUnit {
+    /// `s`
+    Seconds,
+    /// `ms`
+    Milliseconds,
+    /// `us`
+    Microseconds,
+    /// `ns`
+    Nanoseconds,
+}
+
+/// How a table spells its bit strings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BitSpelling {
+    /// `hex`: four bits to a digit, most significant first.
+    Hex,
+    /// `binary`: the digits 0 and 1.
+    Binary,
+    /// `base64`: bytes, most significant bit first.
+    Base64,
+    /// `none`: there are no bit strings, and columns of 0 and 1 are features.
+    None,
+}
+
+/// Text that describes no layout.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct LayoutError(String);
+
+impl Layout {
+    /// The header that was said to play `role`.
+    pub(crate) fn header_of(&self, role: Role) -> Option<&str> {
+        let stated = self.stated_headers().iter().find(|(own, _)| *own == role);
+        stated.map(|(_, header)| header.as_str())
+    }
+
+    pub(crate) fn stated_headers(&self) -> &[(Role, String)] {
+        match &self.columns {
+            Columns::ByHeader(headers) => headers,
+            _ => &[],
+        }
+    }
+
+    /// Which of `names` play `role`: the stated one, or else those with the surest of its names.
+    /// A name that is ignored, or stated for another part, plays none.
+    pub(crate) fn players(&self, role: Role, names: &[String]) -> Vec<usize> {
+        let rank = |name: &String| match self.header_of(role) {
+            Some(stated) => same_name(name, stated).then_some(0),
+            None => role.rank(name).filter(|_| {
+                let others = self.stated_headers().iter().map(|(_, header)| header);
+                !others
+                    .chain(&self.ignore)
+                    .any(|other| same_name(other, name))
+            }),
+        };
+        let ranks: Vec<_> = names.iter().map(rank).collect();
+        let best = ranks.iter().flatten().min();
+        let is_best = |&index: &usize| best.is_some() && ranks[index].as_ref() == best;
+        (0..names.len()).filter(is_best).collect()
+    }
+
+    /// The one of `names` that plays `role`, or why that is in doubt.
+    pub(crate) fn player(&self, role: Role, names: &[String]) -> Result<Option<usize>, String> {
+        match self.players(role, names)[..] {
+            [first, second, ..] => Err(format!(
+                "both {} and {} could be `{role}`; say which with `Layout::columns = {role}=NAME`",
+                crate::error::quoted_name(&names[first]),
+                crate::error::quoted_name(&names[second]),
+                role = role.name(),
+            )),
+            ref found => Ok(found.first().copied()),
+        }
+    }
+}
+
+impl FromStr for Columns {
+    type Err = LayoutError;
+
+    fn from_str(text: &str) -> Result<Self, LayoutError> {
+        let items: Vec<&str> = text.split(',').map(str::trim).collect();
+        let fault = |cause: &str| Err(LayoutError(cause.into()));
+        if items.contains(&"") {
+            return fault("a name is empty; `_` skips a column");
+        }
+        if !text.contains('=') {
+            return match items.iter().filter(|item| **item == "...").count() > 1 {
+                true => fault("`...` may stand only once"),
+                false => Ok(Self::InOrder(items.into_iter().map(Into::into).collect())),
+            };
+        }
+        let mut headers: Vec<(Role, String)> = Vec::new();
+        for item in items {
+            let Some((part, header)) = item.split_once('=') else {
+                return fault("give either every column's name in order, or only PART=HEADER");
+            };
+            let Some(role) = Role::named(part) else {
+                let parts: Vec<_> = Role::ALL.iter().map(|role| role.name()).collect();
+                return fault(&format!("`{part}` is none of {}", parts.join(", ")));
+            };
+            if headers
+                .iter()
+                .any(|(own, name)| *own == role || same_name(name, header.trim()))
+            {
+                return fault(&format!("`{item}` repeats a part or a header"));
+            }
+            headers.push((role, header.trim().into()));
+        }
+        Ok(Self::ByHeader(headers))
+    }
+}
+
+impl TimeUnit {
+    pub(crate) fn in_ms(self) -> f64 {
+        match self {
+            Self::Seconds => 1e3,
+            Self::Milliseconds => 1.0,
+            Self::Microseconds => 1e-3,
+            Self::Nanoseconds => 1e-6,
+        }
+    }
+}
+
+impl FromStr for TimeUnit {
+    type Err = LayoutError;
+
+    fn from_str(text: &str) -> Result<Self, LayoutError> {
+        let units = [
+            ("s sec secs seconds", Self::Seconds),
+            ("ms msec millis milliseconds", Self::Milliseconds),
+            ("us µs μs microseconds", Self::Microseconds),
+            ("ns nanoseconds", Self::Nanoseconds),
+        ];
+        let found = units.into_iter().find(|(names, _)| lists(names, text));
+        found
+            .map(|(_, unit)| unit)
+            .ok_or_else(|| LayoutError("expected s, ms, us or ns".into()))
+    }
+}
+
+impl FromStr for BitSpelling {
+    type Err = LayoutError;
+
+    fn from_str(text: &str) -> Result<Self, LayoutError> {
+        match text {
+            "hex" => Ok(Self::Hex),
+            "binary" => Ok(Self::Binary),
+            "base64" => Ok(Self::Base64),
+            "none" => Ok(Self::None),
+            _ => Err(LayoutError("expected hex, binary, base64 or none".into())),
+        }
+    }
+}
+
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.chars()
+        .flat_map(char::to_lowercase)
+        .eq(b.chars().flat_map(char::to_lowercase))
+}

@@ -1,0 +1,76 @@
+//! Handwriting that is in memory as rows of numbers.
+
+use std::fmt::Write;
+
+use bkg_features::PenSample;
+use zeroize::Zeroizing;
+
+use crate::{Columns, Layout, ReadError};
+
+/// The most characters that a float takes in its shortest form, with its comma.
+const MAX_CELL_LEN: usize = 25;
+
+impl Layout {
+    /// The sample in `strokes`, each of which has rows of `width` numbers. The rules are a table's: unless
+    /// the strokes `are_numbered`, pauses and pressure part them.
+    ///
+    /// The columns are those that the layout names in order, or else `names`, or else as many of x, y, t and
+    /// pressure as there are.
+    ///
+    /// # Errors
+    ///
+    /// As [`parse_sample`](Self::parse_sample).
+    pub fn sample_of_rows(
+        &self,
+        strokes: &[&[f64]],
+        are_numbered: bool,
+        width: usize,
+        names: &[String],
+    ) -> Result<PenSample, ReadError> {
+        const NAME: &str = "points.csv";
+        let mut layout = self.clone();
+        let header = match (&self.columns, names) {
+            (Columns::InOrder(stated), _) => {
+                layout.columns = Columns::Unstated;
+                let name = |(own, place): (&String, u32)| {
+                    if own == "_" {
+                        format!("unused{place}")
+                    } else {
+                        own.clone()
+                    }
+                };
+                stated
+                    .iter()
+                    .zip(0..)
+                    .map(name)
+                    .collect::<Vec<_>>()
+                    .join(",")
+            }
+            (_, [_, ..]) => names.join(","),
+            _ if (2..=4).contains(&width) => ["x", "y", "t", "pressure"][..width].join(","),
+            _ => {
+                let cause = format!(
+                    "name the {width} columns of handwriting, as in `Layout::columns = t,x,y,pressure,_`; an embedding or bits need a profile from calibrate"
+                );
+                return Err(ReadError::new(NAME, None, cause));
+            }
+        };
+        let cells: usize = strokes.iter().map(|stroke| stroke.len()).sum();
+        let mut text = Zeroizing::new(String::with_capacity(
+            2 * MAX_CELL_LEN * cells + header.len() + 8,
+        ));
+        text.extend([&*header, if are_numbered { ",stroke" } else { "" }]);
+        for (stroke, number) in strokes.iter().zip(0..) {
+            for row in stroke.chunks(width.max(1)) {
+                for (place, value) in row
+                    .iter()
+                    .chain(are_numbered.then_some(&f64::from(number)))
+                    .enumerate()
+                {
+                    let _ = write!(text, "{}{value:?}", if place == 0 { '\n' } else { ',' });
+                }
+            }
+        }
+        layout.parse_sample_text(NAME, &text)
+    }
+}

@@ -1,0 +1,124 @@
+//! Fitting a lock's profile to a corpus.
+
+use bkg_core::{FitError, Progress, quiet};
+use bkg_corpus::{Corpus, CorpusError, usual_enrolment};
+use bkg_features::{FeatureSet, Samples};
+use bkg_schemes::{Calibrate, GridLock, GridSettings, SampleSettings};
+
+use crate::{Error, Profile};
+
+/// How to fit a profile. What is `None` takes the lock's own default.
+///
+/// Fields may be added, so end a literal with `..CalibrationOptions::default()`.
+#[derive(Clone, Debug, Default)]
+pub struct CalibrationOptions {
+    /// Names the population in the profile, in place of the corpus's file name.
+    pub source: Option<String>,
+    /// The features of pen samples, in place of `motion`.
+    pub set: Option<FeatureSet>,
+    /// The semantic, in place of the first.
+    pub semantic: Option<String>,
+    /// How many samples users will enrol.
+    pub enroll: Option<usize>,
+    /// The share of owners' readings that the lock may reject.
+    pub target_frr: Option<f64>,
+    /// How many readings each attempt to open will give.
+    pub probes: Option<usize>,
+    /// The most guesses in one search.
+    pub max_budget: Option<u32>,
+    /// For the sample lock, the largest template.
+    pub max_template_bytes: Option<usize>,
+}
+
+impl CalibrationOptions {
+    /// Fits the profile of the lock that suits the corpus.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Calibration`] for a profile that would be weak, and [`Error::Sample`] for settings that do not apply.
+    pub fn calibrate(&self, corpus: &Corpus) -> Result<Profile, Error> {
+        self.calibrate_with(corpus, &quiet)
+    }
+
+    /// The same, with progress. It starts again for each looser target that a refusal tries.
+    ///
+    /// # Errors
+    ///
+    /// As [`calibrate`](Self::calibrate), or if it is cancelled.
+    pub fn calibrate_with(
+        &self,
+        corpus: &Corpus,
+        progress: Progress<'_>,
+    ) -> Result<Profile, Error> {
+        corpus.check_set(self.set)?;
+        let summary = corpus.summary(self.semantic.as_deref())?;
+        // A profile is copied into every template, so it gets no path.
+        let file = std::path::Path::new(&summary.source)
+            .file_name()
+            .unwrap_or_default();
+        let source = self
+            .source
+            .clone()
+            .unwrap_or_else(|| file.to_string_lossy().into());
+        let source = source
+            + if summary.simulated {
+                " (simulated data)"
+            } else {
+                ""
+            };
+        let profile = match corpus.samples(self.semantic.as_deref())? {
+            Samples::Bits(subjects) => {
+                let usual = SampleSettings::default();
+                let settings = SampleSettings {
+                    source,
+                    rings: Some(corpus.rings()?),
+                    enrolment_samples: self.enroll.unwrap_or(usual.enrolment_samples),
+                    max_template_bytes: self.max_template_bytes.unwrap_or(usual.max_template_bytes),
+                    probes: self.probes.unwrap_or(usual.probes),
+                    max_budget: self.max_budget.unwrap_or(usual.max_budget),
+                    ..usual
+                };
+                let target = self.target_frr.unwrap_or(SampleSettings::DEFAULT_FRR);
+                settings
+                    .calibrate_with(&Vec::from_iter(subjects), target, progress)
+                    .map(Profile::from)
+            }
+            _ if self.max_template_bytes.is_some() => Err(FitError::Settings(
+                "a template size applies only to a bit table".into(),
+            )),
+            samples => {
+                let (set, usual) = (
+                    self.set.unwrap_or(FeatureSet::Motion),
+                    GridSettings::default(),
+                );
+                let subjects = samples.measured(|pen| set.reading(pen))?;
+                let settings = GridSettings {
+                    source,
+                    enrolment_samples: self
+                        .enroll
+                        .unwrap_or(usual_enrolment(&subjects).max(GridLock::MIN_READINGS)),
+                    probes: self.probes.unwrap_or(usual.probes),
+                    max_budget: self.max_budget.unwrap_or(usual.max_budget),
+                };
+                let target = self.target_frr.unwrap_or(GridSettings::DEFAULT_FRR);
+                settings
+                    .calibrate_with(&Vec::from_iter(&subjects), target, progress)
+                    .map(Profile::from)
+            }
+        };
+        profile.map_err(|error| match error {
+            FitError::Refused(reason) => {
+                Error::Calibration(format!("{}: {reason}", summary.label()))
+            }
+            FitError::Cancelled => Error::Cancelled,
+            FitError::Other(cause) => Error::System(cause),
+            other => Error::Sample(other.into()),
+        })
+    }
+}
+
+impl From<CorpusError> for Error {
+    fn from(cause: CorpusError) -> Self {
+        Self::Sample(cause.into())
+    }
+}
