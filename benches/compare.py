@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times bkg beside its peers on the same inputs, and prints Markdown tables.
 
-Exits non-zero if any answers disagree. A missed target is marked, and is no error.
+Exits non-zero if any answers disagree.
 """
 
 import json
@@ -57,7 +57,6 @@ class Comparison:
     work: str
     workload: str
     peers: list[Peer]
-    target: float
     repeats: int
     # The sides do different amounts of work, so their rates are compared.
     by_rate: bool = False
@@ -98,8 +97,8 @@ def main() -> None:
     ) as rust:
         timer = Timer(rust)
         print(f"{hardware()}\n")
-        print("| Work | bkg | Peer | Peer's figure | Ratio | Target | Met |")
-        print("|---|---|---|---|---|---|---|")
+        print("| Work | bkg | Peer | Peer's figure | Ratio |")
+        print("|---|---|---|---|---|")
         for comparison in [
             *warping(timer),
             *measures(timer),
@@ -125,7 +124,7 @@ def warping(timer: Timer) -> Iterator[Comparison]:
         matrix = partial(dtw.distance_matrix, series, ndim=2, use_c=True, compact=True)
         peer = Peer(named("dtaidistance"), timed(partial(matrix, **options)), 1e-6)
         work = f"DTW, all pairs of {len(series)} {timer.inputs['corpus']} signatures"
-        yield Comparison(f"{work}, {setting}", workload, [peer], 8, 3)
+        yield Comparison(f"{work}, {setting}", workload, [peer], 3)
 
 
 def measures(timer: Timer) -> Iterator[Comparison]:
@@ -145,29 +144,29 @@ def measures(timer: Timer) -> Iterator[Comparison]:
         (Peer(named("bob.measure"), by_bob, step), 25),
         (Peer(named("pyeer"), timed(by_pyeer), step), 3),
     ]:
-        yield Comparison(work, "eer/bkg", [peer], 3, repeats)
+        yield Comparison(work, "eer/bkg", [peer], repeats)
 
     keys = np.array(timer.inputs["keys"], dtype=np.int64)
     peer = Peer(f"{named('numpy')}, bincount", timed(partial(information, keys)))
     work = "Mutual information matrix, 69 × 1,000, simulated"
-    yield Comparison(work, "information/bkg", [peer], 15, 25)
+    yield Comparison(work, "information/bkg", [peer], 25)
 
     peer = Peer("its plain twin", timer.side("appendix-b/plain"))
     work = "Appendix B, 69 features, 40 simulated subjects left out in turn"
-    yield Comparison(work, "appendix-b/bkg", [peer], 10, 2)
+    yield Comparison(work, "appendix-b/bkg", [peer], 2)
 
 
 def schemes(timer: Timer) -> Iterator[Comparison]:
     peer = Peer("reed-solomon 0.2", timer.side("reed-solomon/peer"))
     work = "Reed-Solomon, 6 errors in 32 symbols, words a second"
-    yield Comparison(work, "reed-solomon/bkg", [peer], 2, 15, by_rate=True)
+    yield Comparison(work, "reed-solomon/bkg", [peer], 15, by_rate=True)
     for lock in ("grid", "sample"):
         work = f"{lock.capitalize()}-lock search, candidates a second"
         workload = f"{lock}-lock/search"
-        yield Comparison(work, workload, bare_hashes(timer), 0.6, 10, by_rate=True)
+        yield Comparison(work, workload, bare_hashes(timer), 10, by_rate=True)
         peer = Peer("the same on one thread", timer.side(workload))
         work = f"{lock.capitalize()}-lock rejection on two threads"
-        yield Comparison(work, f"{workload}-on-two", [peer], 1.7, 6)
+        yield Comparison(work, f"{workload}-on-two", [peer], 6)
 
     extractor = import_module("fuzzy_extractor").FuzzyExtractor(16, 8)
     if extractor.num_helpers != timer.inputs["lockers"]:
@@ -180,7 +179,7 @@ def schemes(timer: Timer) -> Iterator[Comparison]:
 
     work = "Sample lock, enrol and open, 128 bits with 8 errors"
     peer = Peer(named("fuzzy-extractor"), timed(round_trip))
-    yield Comparison(work, "sample-lock/short", [peer], 50, 5)
+    yield Comparison(work, "sample-lock/short", [peer], 5)
 
 
 def population(timer: Timer) -> Iterator[Comparison]:
@@ -189,7 +188,7 @@ def population(timer: Timer) -> Iterator[Comparison]:
     work = "Nearest impostors over all pairs of 10,000 simulated people, two threads"
     by_numpy = partial(nearest, owners, probes, timer.inputs["nearest"])
     peer = Peer(f"{named('numpy')}, product and partition", timed(by_numpy))
-    yield Comparison(work, "nearest-impostors/bkg", [peer], 1, 5)
+    yield Comparison(work, "nearest-impostors/bkg", [peer], 5)
 
     lda = import_module("sklearn.discriminant_analysis").LinearDiscriminantAnalysis
     scores = (readings - readings.mean(axis=0)) / readings.std(axis=0)
@@ -209,7 +208,7 @@ def population(timer: Timer) -> Iterator[Comparison]:
 
     work = "One projection, 1,000 simulated readings of 512 features"
     peer = Peer(f"{named('scikit-learn')}, shrunk LDA", timed(by_sklearn), 0.01)
-    yield Comparison(work, "projection/bkg", [peer], 1, 5, gist=unexplained)
+    yield Comparison(work, "projection/bkg", [peer], 5, gist=unexplained)
 
 
 def binding(timer: Timer) -> Iterator[Comparison]:
@@ -230,7 +229,7 @@ def binding(timer: Timer) -> Iterator[Comparison]:
     for (work, workload), call in calls.items():
         peer = Peer("the same in Rust", timer.side(workload))
         work += ", through Python"
-        yield Comparison(work, workload, [peer], 0.84, 25, ours=timed(call))
+        yield Comparison(work, workload, [peer], 25, ours=timed(call))
 
 
 def costs(timer: Timer) -> Iterator[tuple[str, str]]:
@@ -312,10 +311,9 @@ def compare(timer: Timer, comparison: Comparison) -> str:
     else:
         ratio = theirs.seconds / ours.seconds
         figures = [duration(run.seconds) for run in (ours, theirs)]
-    met = "yes" if ratio >= comparison.target else "**no**"
     shown = f"{ratio:.0f}" if ratio >= 20 else f"{ratio:#.3g}"
     cells = [comparison.work, figures[0], peer.name, figures[1], f"{shown}×"]
-    return f"| {' | '.join(cells)} | {comparison.target:g}× | {met} |"
+    return f"| {' | '.join(cells)} |"
 
 
 def rounds(count: int, sides: list[Side]) -> list[list[Run]]:

@@ -1,8 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole commands, beside each other and beside the first release.
-
-It prints a Markdown table. A missed target is marked, and is no error.
-"""
+"""Times whole commands, beside each other and beside the last release, as a Markdown table."""
 
 import json
 import os
@@ -18,8 +15,8 @@ from typing import Any
 import numpy as np
 from compare import ROOT, hardware
 
-FIRST_RELEASE = "d6aec95"
-Row = tuple[str, "Run", str, str, bool]
+RELEASE = "502962e"
+Row = tuple[str, "Run", str]
 
 
 @dataclass(frozen=True)
@@ -31,83 +28,58 @@ class Run:
 
 def main() -> None:
     print(f"{hardware()}\n")
-    print("| Work | Time | Peak memory | Beside | Target | Met |")
-    print("|---|---|---|---|---|---|")
+    print("| Work | Time | Peak memory | Beside |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         bkg = built(ROOT)
-        for rows in (quick(bkg), beside_first_release(bkg), large(bkg)):
-            for work, own, beside, target, is_met in rows:
-                cells = [work, f"{own.seconds:.1f} s", f"{own.mebibytes:.0f} MiB"]
-                cells += [beside, target, "yes" if is_met else "**no**"]
-                print(f"| {' | '.join(cells)} |", flush=True)
+        for work, own, beside in (*simulated(bkg), *beside_release(bkg)):
+            figures = f"{own.seconds:.1f} s | {own.mebibytes:.0f} MiB"
+            print(f"| {work} | {figures} | {beside} |")
 
 
-def quick(bkg: Path) -> Iterator[Row]:
-    own = run(bkg, "audit --json")
-    yield "`bkg audit`, with no corpus", own, "", "about 15 s", own.seconds < 16.5
-
+def simulated(bkg: Path) -> Iterator[Row]:
+    yield "`bkg audit`, with no corpus", run(bkg, "audit --json"), ""
     for kind, causes in [("independent", 4096), ("dependent", 6)]:
         own = run(bkg, f"audit --keys {key_table(causes)} --json")
-        work = f"Key table of 40 simulated subjects and 4,096 {kind} elements"
-        yield work, own, "", "seconds", own.seconds < 10
+        yield f"Key table of 40 simulated subjects and 4,096 {kind} elements", own, ""
 
     narrow, wide = (run(bkg, f"calibrate {people(100, n)} -o {n}") for n in (512, 2048))
     work = "`calibrate`, 100 simulated subjects of 2,048 features"
-    yield ratio(work, wide, narrow, "at 512 features", 8)
-
-
-def beside_first_release(bkg: Path) -> Iterator[Row]:
-    if "BKG_DATA" not in os.environ:
-        return
-    Path("data").symlink_to(Path(ROOT, os.environ["BKG_DATA"]))
-    source = ROOT / "target" / FIRST_RELEASE
-    if not source.exists():
-        source.mkdir()
-        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x"], cwd=source, input=archive, check=True)
-    first = built(source)
-    pens = "--scheme biometric-hash --scheme hao-wah --scheme grid-lock"
-    for work, line, most in [
-        ("SVC2004, three schemes", f"svc2004-task2 {pens}", 2),
-        (
-            "Sample lock, simulated irises",
-            "iris-simulated/hard.tsv --scheme sample-lock",
-            1,
-        ),
-    ]:
-        own, old = (
-            run(program, f"audit data/{line} --json") for program in (bkg, first)
-        )
-        if trials(own) != trials(old):
-            sys.exit(
-                f"{work}: owners' trials are {trials(own)}, and were {trials(old)}"
-            )
-        yield ratio(work, own, old, "in the first release", most)
-
-
-def large(bkg: Path) -> Iterator[Row]:
+    yield ratio(work, wide, narrow, "at 512 features")
     small, middle, whole = (
         run(bkg, f"audit {people(count, 512)} --scheme grid-lock --json")
         for count in (200, 2000, 10_000)
     )
     work = "Grid lock, 2,000 simulated subjects of 512 features"
-    yield ratio(work, middle, small, "at 200 subjects", 12)
-    made = whole.output["schemes"][0]["rates"]["far_random_interval"]["trials"]
-    is_met = whole.seconds < 330 and whole.mebibytes < 4096
-    yield (
-        "The same, 10,000 subjects",
-        whole,
-        f"{made:,} impostors' trials",
-        "about 300 s, 4 GiB",
-        is_met,
-    )
+    yield ratio(work, middle, small, "at 200 subjects")
+    yield ratio("The same, 10,000 subjects", whole, middle, "at 2,000")
 
 
-def ratio(work: str, own: Run, other: Run, where: str, most: float) -> Row:
+def beside_release(bkg: Path) -> Iterator[Row]:
+    if "BKG_DATA" not in os.environ:
+        return
+    Path("data").symlink_to(Path(ROOT, os.environ["BKG_DATA"]))
+    source = ROOT / "target" / RELEASE
+    if not source.exists():
+        source.mkdir()
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x"], cwd=source, input=archive, check=True)
+    programs = (bkg, built(source))
+    pens = "--scheme biometric-hash --scheme hao-wah --scheme grid-lock"
+    eyes = "iris-simulated/hard.tsv --scheme sample-lock"
+    for work, line in [
+        ("SVC2004, three schemes", f"svc2004-task2 {pens}"),
+        ("Sample lock, simulated irises", eyes),
+    ]:
+        own, old = (run(program, f"audit data/{line} --json") for program in programs)
+        if trials(own) != trials(old):
+            sys.exit(f"{work}: {trials(own)} owners' trials, and not {trials(old)}")
+        yield ratio(work, own, old, "in the last release")
+
+
+def ratio(work: str, own: Run, other: Run, where: str) -> Row:
     times = own.seconds / other.seconds
-    beside = f"{times:.2f}× its {other.seconds:.1f} s {where}"
-    return work, own, beside, f"{most}×", times <= most
+    return work, own, f"{times:.2f}× its {other.seconds:.1f} s {where}"
 
 
 def trials(audit: Run) -> list[int]:

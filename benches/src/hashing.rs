@@ -54,10 +54,8 @@ fn add_keyed_blake3(suite: &mut Suite, batch: usize) {
 
 /// An item is one KiB in one pass. The memory is reused, and never wiped.
 fn add_argon2(suite: &mut Suite) -> Result<(), Cause> {
-    let (kib, passes) = (
-        PasswordCost::DEFAULT.memory_kib(),
-        PasswordCost::DEFAULT.passes(),
-    );
+    let kib = PasswordCost::DEFAULT.memory_kib();
+    let passes = PasswordCost::DEFAULT.passes();
     let params = Params::new(kib, passes, 1, None).map_err(|e| e.to_string())?;
     let mut memory = vec![Block::new(); params.block_count()];
     let argon2 = Argon2::new(Algorithm::Argon2id, Version::V0x13, params);

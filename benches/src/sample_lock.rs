@@ -59,10 +59,8 @@ fn add_short(suite: &mut Suite) -> Result<(), Cause> {
         error_rate: 0.0625,
         ..SampleParameters::default()
     })?;
-    let (lock, bytes) = (
-        SampleLock::new(profile).with_secret(device_key()),
-        seeded().random::<[u8; 16]>(),
-    );
+    let lock = SampleLock::new(profile).with_secret(device_key());
+    let bytes = seeded().random::<[u8; 16]>();
     let owner = [BitString::from_bytes(&bytes)?];
     let probe = owner[0].flipped((0..128).step_by(16));
     suite.share("short", [owner[0].bytes(), probe.bytes()].as_slice());

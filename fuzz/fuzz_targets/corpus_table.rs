@@ -10,7 +10,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         .flat_map(|layout| Corpus::read_with(&file, layout))
     {
         assert!(corpus.summary(None).unwrap().subjects >= 2);
-        let _ = AuditOptions::default().audit(&corpus, &quiet)
+        let _ = AuditOptions::default()
+            .audit(&corpus, &quiet)
             .map(|report| report.document().html());
     }
 });

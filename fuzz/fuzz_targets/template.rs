@@ -44,10 +44,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     } else if let Some(template) = decoded::<Commitment>(&bytes) {
         let _ = FuzzyCommitment::new(Decoding::Hard).key_gen(&bits(2048), &template);
     } else if let Some(vault) = decoded::<Vault>(&bytes) {
-        let (quartiles, scheme) = (
-            vault.quartiles(),
-            FuzzyVault::new(vault.quartiles().clone(), 1).unwrap(),
-        );
+        let quartiles = vault.quartiles();
+        let scheme = FuzzyVault::new(vault.quartiles().clone(), 1).unwrap();
         let _ = scheme.key_gen(&features(quartiles.set(), quartiles.universe() / 3), &vault);
     } else if let Some(hash) = decoded::<BioHash>(&bytes) {
         let _ = Directions::of(hash.projector()).preimage(hash.signs());

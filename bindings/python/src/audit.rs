@@ -91,13 +91,11 @@ pub(crate) fn audit_built_in(
     options: &Options,
     progress: Option<Bound<'_, PyAny>>,
 ) -> PyResult<Audit> {
-    let (corpus, options) = (
-        Arc::clone(&corpus.0),
-        AuditOptions {
-            schemes,
-            ..options.0.clone()
-        },
-    );
+    let corpus = Arc::clone(&corpus.0);
+    let options = AuditOptions {
+        schemes,
+        ..options.0.clone()
+    };
     watched(py, progress, move |watch| {
         options
             .audit(&corpus, &|step| watch.hear(step))

@@ -121,11 +121,7 @@ impl Corpus {
             }
         };
         Self::made(py, true, move || {
-            simulate(Simulation {
-                subjects,
-                samples,
-                seed,
-            })
+            simulate(Simulation::new(subjects, samples, seed))
         })
     }
 

@@ -44,12 +44,8 @@ impl Profile {
         let Takes::Features(numbers) = self.0.takes() else {
             return None;
         };
-        Some(
-            FeatureColumns::names_in(&numbers.set)?
-                .into_iter()
-                .map(Into::into)
-                .collect(),
-        )
+        let names = FeatureColumns::names_in(&numbers.set)?;
+        Some(names.into_iter().map(Into::into).collect())
     }
 }
 
@@ -84,10 +80,8 @@ impl Template {
                 .open(&samples, &secret, threads, |_| watch.is_cancelled())
                 .map_err(of_key)
         })?;
-        Ok((
-            PyBytes::new(py, opened.key.expose_secret()),
-            opened.budget_used,
-        ))
+        let key = PyBytes::new(py, opened.key.expose_secret());
+        Ok((key, opened.budget_used))
     }
 
     fn refresh<'py>(
@@ -109,10 +103,8 @@ impl Template {
                 .refresh(&samples, &secret, &options, |_| watch.is_cancelled())
                 .map_err(of_key)
         })?;
-        Ok((
-            PyBytes::new(py, refreshed.key.expose_secret()),
-            refreshed.template,
-        ))
+        let key = PyBytes::new(py, refreshed.key.expose_secret());
+        Ok((key, refreshed.template))
     }
 }
 
@@ -225,6 +217,10 @@ fn own(samples: &Samples<'_>) -> Vec<bkg::Sample> {
     samples.iter().map(|sample| sample.0.clone()).collect()
 }
 
+fn bytes(key: Result<Key, impl Into<bkg::Error>>) -> PyResult<Vec<u8>> {
+    Ok(key.map_err(of_key)?.expose_secret().into())
+}
+
 #[pyfunction]
 pub(crate) fn doubts(samples: Samples<'_>) -> Vec<String> {
     let sentence = |(index, doubt): (usize, bkg::Doubt)| format!("sample {} {doubt}", index + 1);
@@ -242,11 +238,9 @@ pub(crate) fn enroll<'py>(
     profile: &Profile,
     key: Option<&[u8]>,
 ) -> PyResult<Enrolled<'py>> {
-    let (samples, secret, mut options) = (
-        own(&samples),
-        secret.0.clone(),
-        EnrollOptions::default().profile(profile.0.clone()),
-    );
+    let samples = own(&samples);
+    let secret = secret.0.clone();
+    let mut options = EnrollOptions::default().profile(profile.0.clone());
     if let Some(key) = key {
         options = options.key(Key::new(key));
     }
@@ -280,25 +274,18 @@ pub(crate) fn store(
 
 #[pyfunction]
 pub(crate) fn recovery_code(key: &[u8]) -> PyResult<String> {
-    Ok(bkg::recovery_code(&Key::new(key))
-        .map_err(of_key)?
-        .to_string())
+    let code = bkg::recovery_code(&Key::new(key));
+    Ok(code.map_err(of_key)?.to_string())
 }
 
 #[pyfunction]
 pub(crate) fn key_from(code: &Bound<'_, PyString>) -> PyResult<Vec<u8>> {
-    Ok(bkg::key_from(&code.to_string_lossy())
-        .map_err(of_key)?
-        .expose_secret()
-        .into())
+    bytes(bkg::key_from(&code.to_string_lossy()))
 }
 
 #[pyfunction]
 pub(crate) fn derive(key: &[u8], purpose: &str) -> PyResult<Vec<u8>> {
-    Ok(bkg::derive(&Key::new(key), purpose)
-        .map_err(of_key)?
-        .expose_secret()
-        .into())
+    bytes(bkg::derive(&Key::new(key), purpose))
 }
 
 #[pyfunction]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use bkg_core::Rings;
-use bkg_features::FeatureSet;
+use bkg_features::{FeatureSet, InkPoint};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -96,26 +96,14 @@ impl PenSample {
 
     #[staticmethod]
     fn parse(py: Python<'_>, name: &str, text: &str, layout: &Layout) -> PyResult<Self> {
-        released(py, || {
-            layout
-                .0
-                .parse_sample_text(name, text)
-                .map(Self)
-                .map_err(input)
-        })
+        let parse = || layout.0.parse_sample_text(name, text);
+        released(py, || parse().map(Self).map_err(input))
     }
 
     /// Points of x, y and milliseconds.
     fn strokes(&self) -> Vec<Vec<[f64; 3]>> {
-        self.0
-            .strokes()
-            .map(|stroke| {
-                stroke
-                    .iter()
-                    .map(|point| [point.x, point.y, point.t])
-                    .collect()
-            })
-            .collect()
+        let points = |own: &[InkPoint]| own.iter().map(|p| [p.x, p.y, p.t]).collect();
+        self.0.strokes().map(points).collect()
     }
 
     fn features(&self, py: Python<'_>, set: &str) -> PyResult<Vec<(&'static str, f64)>> {

@@ -23,7 +23,8 @@
 //! # Ok::<(), bkg_audit::AuditError>(())
 //! ```
 //!
-//! To bring your own attack, implement [`Adversary`] or [`PrivacyAttack`].
+//! To bring your own attack, give a function to [`adversary`] or [`Privacy::attack`], or implement
+//! [`Adversary`] or [`PrivacyAttack`].
 
 // Each module uses only those in the lines above it.
 mod protocol;
@@ -43,7 +44,7 @@ pub use attack::privacy::{Exposed, Inference, Privacy, PrivacyAttack};
 pub use attack::{
     Adversary, Attack, BestFirst, Clues, Forge, Forger, ForgerySearch, Guesses, InTurn,
     KeyRandomness, LockerSearch, Practice, Prediction, Predictor, Pricer, RefereePricing, Screen,
-    Skilled, Standardiser, inapplicable,
+    Skilled, Standardiser, adversary, inapplicable,
 };
 pub use bkg::{CalibrationOptions, Profile};
 pub use bkg_core::{Progress, Step, quiet};

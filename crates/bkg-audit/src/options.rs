@@ -131,16 +131,8 @@ impl AuditOptions {
             ));
         }
         let seed = self.protocol.seed;
-        let pens = simulate_pen(Simulation {
-            subjects: 24,
-            samples: 16,
-            seed,
-        })?;
-        let eyes = simulate_iris(Simulation {
-            subjects: 24,
-            samples: 6,
-            seed,
-        })?;
+        let pens = simulate_pen(Simulation::new(24, 16, seed))?;
+        let eyes = simulate_iris(Simulation::new(24, 6, seed))?;
         let for_pens = Self {
             max_budget: self.max_budget.or(Some(1 << 21)),
             ..self.clone()

@@ -10,12 +10,7 @@ use bkg_schemes::published::BiometricHashSettings;
 
 #[test]
 fn the_biometric_hash_has_the_same_rates_and_gd_u_either_way() {
-    let corpus = simulate_pen(Simulation {
-        subjects: 12,
-        samples: 10,
-        seed: 2,
-    })
-    .unwrap();
+    let corpus = simulate_pen(Simulation::new(12, 10, 2)).unwrap();
     let subjects = corpus
         .samples(None)
         .unwrap()

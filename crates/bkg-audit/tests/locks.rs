@@ -1,8 +1,6 @@
 //! Several probes, pictures and refreshed templates under the audit.
 #![cfg(test)]
 
-use std::ops::ControlFlow;
-
 use bkg_audit::*;
 use bkg_core::templates::GridProfile;
 use bkg_core::*;
@@ -11,12 +9,20 @@ use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Refresh, Sec
 use serde::{Deserialize, Serialize};
 
 fn pens(seed: u64) -> Corpus {
-    simulate_pen(Simulation {
-        subjects: 24,
-        samples: 12,
-        seed,
-    })
-    .unwrap()
+    simulate_pen(Simulation::new(24, 12, seed)).unwrap()
+}
+
+fn viewed(seed: u64) -> Vec<Subject<Views>> {
+    let view = |pen: &_| FeatureSet::Motion.reading(pen);
+    pens(seed).samples(None).unwrap().measured(view).unwrap()
+}
+
+fn small() -> Protocol {
+    Protocol {
+        folds: 2,
+        search_bits: 4,
+        ..Protocol::default()
+    }
 }
 
 fn audit(schemes: &[&str], probes: usize) -> Vec<SchemeReport> {
@@ -31,10 +37,7 @@ fn audit(schemes: &[&str], probes: usize) -> Vec<SchemeReport> {
         },
         ..AuditOptions::default()
     };
-    options
-        .audit(&pens(1), &|_| ControlFlow::Continue(()))
-        .unwrap()
-        .schemes
+    options.audit(&pens(1), &quiet).unwrap().schemes
 }
 
 #[test]
@@ -52,12 +55,7 @@ fn an_attempt_with_two_probes_is_one_trial_and_fails_less_often() {
 
 #[test]
 fn a_subject_with_an_odd_sample_is_enrolled_without_it() {
-    let mut subjects = pens(1)
-        .samples(None)
-        .unwrap()
-        .measured(|pen| FeatureSet::Motion.reading(pen))
-        .unwrap()[..4]
-        .to_vec();
+    let mut subjects = viewed(1)[..4].to_vec();
     subjects[0].genuine[2] = subjects[0].genuine[2]
         .sibling(vec![0.0; subjects[0].genuine[2].values().len()])
         .unwrap()
@@ -78,13 +76,8 @@ fn a_subject_with_an_odd_sample_is_enrolled_without_it() {
     };
     let lock =
         GridLock::new(GridProfile::new(fixed).unwrap()).with_secret(Secret::device_key(&[0; 32]));
-    let protocol = Protocol {
-        folds: 2,
-        search_bits: 4,
-        ..Protocol::default()
-    };
     let report = Audit::new("lock", lock)
-        .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
+        .run(&subjects, &small(), &quiet)
         .unwrap();
     assert_eq!(report.enrolled, 4, "{:?}", report.enrolment_failures);
 }
@@ -174,21 +167,16 @@ impl KeyGen for Refreshed {
 
 #[test]
 fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
-    let [training, subjects] = [1, 2].map(|seed| {
-        pens(seed)
-            .samples(None)
-            .unwrap()
-            .measured(|pen| FeatureSet::Motion.reading(pen))
-            .unwrap()
-    });
+    let [training, subjects] = [1, 2].map(viewed);
     let settings = GridSettings {
         enrolment_samples: 6,
         max_budget: 1024,
         ..GridSettings::default()
     };
     let lock = settings
-        .fit_unchecked(&training.iter().collect::<Vec<_>>(), 0.1)
-        .unwrap();
+        .fit_unchecked(&training.iter().collect::<Vec<_>>(), &[0.1])
+        .unwrap()
+        .remove(0);
     let audit = Audit::new(
         "refreshed",
         Refreshed(lock.with_secret(Secret::device_key(&[0; 32]))),
@@ -196,15 +184,8 @@ fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
     .sampling_impostors(2);
     // One audit in a hundred raises a false alarm. A leak shows under every seed.
     let alarms = [1, 2].map(|seed| {
-        let protocol = Protocol {
-            folds: 2,
-            search_bits: 4,
-            seed,
-            ..Protocol::default()
-        };
-        let report = audit
-            .run(&subjects, &protocol, &|_| ControlFlow::Continue(()))
-            .unwrap();
+        let protocol = Protocol { seed, ..small() };
+        let report = audit.run(&subjects, &protocol, &quiet).unwrap();
         assert!(report.enrolled >= 18, "{:?}", report.enrolment_failures);
         let attacks = || report.privacy.values();
         assert_eq!(attacks().filter_map(|attack| attack.p_value).count(), 7);
@@ -220,11 +201,7 @@ fn the_grid_lock_at_one_of_several_targets_is_the_lock_at_that_target_alone() {
             schemes: vec!["grid-lock".into()],
             max_budget: Some(1 << 12),
             target_frrs: target_frrs.into(),
-            protocol: Protocol {
-                search_bits: 4,
-                folds: 2,
-                ..Protocol::default()
-            },
+            protocol: small(),
             ..AuditOptions::default()
         };
         let last = options

@@ -193,46 +193,25 @@ fn privacy_is_not_tested_on_under_twenty_subjects() {
 }
 
 /// Opens the template with the copy that it holds, after one wrong guess.
-struct OpenWithCopy;
-
-impl Adversary<Exact> for OpenWithCopy {
-    fn name(&self) -> &'static str {
-        "open-with-copy"
-    }
-
-    fn prepare<'a>(
-        &self,
-        known: &'a Population<'a, Exact>,
-    ) -> Result<Attack<'a, Exact>, AuditError> {
-        Ok(Box::new(|clues| {
-            let copy = BitString::from_bytes(&clues.template.copy)?;
-            assert!(
-                known
-                    .subjects()
-                    .iter()
-                    .all(|other| other.genuine[0] != copy)
-            );
-            Ok(Guesses::MadeReadings(Box::new(
-                [copy.flipped([0]), copy].into_iter(),
-            )))
-        }))
-    }
+fn open_with_copy<'a>(known: &'a Population<'a, Exact>) -> Result<Attack<'a, Exact>, AuditError> {
+    Ok(Box::new(|clues| {
+        let copy = BitString::from_bytes(&clues.template.copy)?;
+        assert!(known.readings().iter().all(|other| *other.1 != copy));
+        let guesses = [copy.flipped([0]), copy];
+        Ok(Guesses::MadeReadings(Box::new(guesses.into_iter())))
+    }))
 }
 
 #[test]
 fn an_adversary_of_ones_own_is_scored_and_never_meets_its_target_in_the_population() {
-    let audit = Audit::new("exact", Exact(Fault::ReadingInTemplate)).adversary(OpenWithCopy);
+    let own = adversary("open-with-copy", open_with_copy);
+    let audit = Audit::new("exact", Exact(Fault::ReadingInTemplate)).adversary(own);
     let report = audit
         .run(&subjects(12), &Protocol::default(), &quiet)
         .unwrap();
     assert_eq!(report.strength.median_bits, Some(1.0));
-    assert!(
-        report
-            .requirements
-            .kr
-            .evidence
-            .starts_with("open-with-copy")
-    );
+    let evidence = report.requirements.kr.evidence;
+    assert!(evidence.starts_with("open-with-copy"));
 }
 
 /// Records who was in each population that it was fitted on.
@@ -292,44 +271,28 @@ fn the_progress_callback_cancels() {
 #[test]
 fn predictions_spare_trials_and_a_wrong_one_fails_the_audit() {
     let audit = || Audit::new("exact", Exact(Fault::None));
-    let closeness = 0.0;
+    let said = |accepted| Prediction {
+        accepted,
+        closeness: 0.0,
+    };
     let exact = audit().predicting(move |_, own, _| {
-        Ok(Box::new(move |probes| {
-            Ok(probes
-                .iter()
-                .map(|&probe| Prediction {
-                    accepted: *probe == own[0],
-                    closeness,
-                })
-                .collect())
-        }))
+        let of = move |probe: &&BitString| said(**probe == own[0]);
+        Ok(Box::new(move |probes| Ok(probes.iter().map(of).collect())))
     });
     let run = |audit: &Audit<Exact>, exhaustive| {
-        audit.run(
-            &subjects(12),
-            &Protocol {
-                exhaustive,
-                ..Protocol::default()
-            },
-            &quiet,
-        )
+        let protocol = Protocol {
+            exhaustive,
+            ..Protocol::default()
+        };
+        audit.run(&subjects(12), &protocol, &quiet)
     };
     let [predicted, executed] =
         [false, true].map(|exhaustive| run(&exact, exhaustive).unwrap().trials);
     assert_eq!((predicted.executed, executed.predicted), (24, 0));
     assert_eq!(predicted.executed + predicted.predicted, executed.executed);
 
-    let flattering = audit().predicting(|_, _, _| {
-        Ok(Box::new(|probes| {
-            Ok(vec![
-                Prediction {
-                    accepted: true,
-                    closeness: 0.0
-                };
-                probes.len()
-            ])
-        }))
-    });
+    let flattering =
+        audit().predicting(move |_, _, _| Ok(Box::new(move |all| Ok(vec![said(true); all.len()]))));
     assert!(matches!(
         run(&flattering, false),
         Err(AuditError::WrongPrediction { .. })

@@ -24,10 +24,8 @@ fn avoiding_correlated_bits_makes_subsets_dearer() {
         let lock = settings
             .calibrate(&eyes.iter().collect::<Vec<_>>(), 0.02)
             .unwrap();
-        let (bits, strength) = (
-            lock.profile().parameters().groups.len(),
-            lock.profile().provenance.checked.unwrap(),
-        );
+        let bits = lock.profile().parameters().groups.len();
+        let strength = lock.profile().provenance.checked.unwrap();
         println!("avoiding: {avoid_correlated_bits}, subsets of {bits} bits, {strength:?}");
         strength.median_bits
     });

@@ -83,10 +83,8 @@ pub(crate) fn read_device_key(file: &Path) -> anyhow::Result<Zeroizing<[u8; KEY_
 
 /// Spaces and dashes between the digits are ignored. hex's own error would quote part of the key.
 fn from_hex(text: &str, file: &Path) -> Option<Zeroizing<[u8; KEY_LEN]>> {
-    let (mut digits, mut key) = (
-        Zeroizing::new(text.to_owned()),
-        Zeroizing::new([0; KEY_LEN]),
-    );
+    let mut digits = Zeroizing::new(text.to_owned());
+    let mut key = Zeroizing::new([0; KEY_LEN]);
     digits.retain(|own| !own.is_whitespace() && own != '-');
     hex::decode_to_slice(&*digits, &mut *key).ok()?;
     if key.iter().collect::<HashSet<_>>().len() < KEY_LEN / 2 {

@@ -185,3 +185,15 @@ pub enum FitError {
     #[error(transparent)]
     Other(Cause),
 }
+
+impl EnrollError {
+    /// Checks a count of readings.
+    ///
+    /// # Errors
+    ///
+    /// [`TooFewReadings`](Self::TooFewReadings) if under `needed` were `found`.
+    pub fn require(needed: usize, found: usize) -> Result<(), Self> {
+        let too_few = Self::TooFewReadings { needed, found };
+        (found >= needed).then_some(()).ok_or(too_few)
+    }
+}

@@ -162,6 +162,12 @@ impl fmt::Debug for FeatureVector {
     }
 }
 
+impl AsRef<[f64]> for FeatureVector {
+    fn as_ref(&self) -> &[f64] {
+        self.values()
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,25 +5,6 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-/// Stores a type as the tuple of its fields, and decodes it through its `new`.
-macro_rules! stored_as {
-    ($type:ty, $fields:ty, $($field:ident),+) => {
-        impl TryFrom<$fields> for $type {
-            type Error = $crate::TemplateError;
-
-            fn try_from(($($field,)+): $fields) -> Result<Self, Self::Error> {
-                Self::new($($field),+)
-            }
-        }
-
-        impl From<$type> for $fields {
-            fn from(value: $type) -> Self {
-                ($(value.$field,)+)
-            }
-        }
-    };
-}
-
 #[cfg(not(target_has_atomic = "ptr"))]
 use alloc::rc::Rc as Shared;
 #[cfg(target_has_atomic = "ptr")]

@@ -72,12 +72,7 @@ impl<R, H: Serialize + DeserializeOwned> Enroll for Quantiser<R, H> {
         readings: &[R],
         mut rng: &mut G,
     ) -> Result<Enrollment<HelperData<H>, Key>, EnrollError> {
-        if readings.is_empty() {
-            return Err(EnrollError::TooFewReadings {
-                needed: 1,
-                found: 0,
-            });
-        }
+        EnrollError::require(1, readings.len())?;
         let refused = |reason: &str| EnrollError::Refused(reason.into());
         let helper = (self.enroll)(readings, &mut rng)
             .ok_or_else(|| refused("the scheme made no template"))?;

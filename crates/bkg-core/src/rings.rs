@@ -1,18 +1,19 @@
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use crate::TemplateError;
+use crate::template::checked::checked;
 
-/// How a bit string turns: it is a row of rings, and one step shifts each ring cyclically.
-///
-/// Invariant: `0 < step_bits <= ring_bits <= 65,536`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "(u32, u32)", into = "(u32, u32)")]
-pub struct Rings {
-    ring_bits: u32,
-    step_bits: u32,
+checked! {
+    /// How a bit string turns: it is a row of rings, and one step shifts each ring cyclically.
+    ///
+    /// Invariant: `0 < step_bits <= ring_bits <= 65,536`.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Rings {
+        ring_bits: u32,
+        step_bits: u32,
+    }
 }
 
 impl Rings {
@@ -96,8 +97,6 @@ impl Default for Rings {
     }
 }
 
-stored_as!(Rings, (u32, u32), ring_bits, step_bits);
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -128,10 +127,8 @@ mod tests {
             .into_iter()
             .flat_map(|ring| (-30..=30).map(move |steps| (ring, steps)))
         {
-            let (rings, mut bits) = (
-                Rings::new(ring, 3).unwrap(),
-                reading.bits().collect::<Vec<_>>(),
-            );
+            let rings = Rings::new(ring, 3).unwrap();
+            let mut bits = reading.bits().collect::<Vec<_>>();
             rings.rotate(&mut bits, steps);
             assert!(
                 reading.rotated(rings, steps).bits().eq(bits),

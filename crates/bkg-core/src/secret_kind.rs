@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::TemplateError;
+use crate::template::checked::checked;
 use crate::template::wire::require;
 
 /// What a lock needs besides the reading.
@@ -25,14 +26,15 @@ impl SecretKind {
     }
 }
 
-/// The cost of Argon2id, with one lane.
-///
-/// Invariant: 8 KiB to 1 GiB of memory, 1 to 16 passes, and at most 4 GiB filled in all.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "(u32, u32)", into = "(u32, u32)")]
-pub struct PasswordCost {
-    memory_kib: u32,
-    passes: u32,
+checked! {
+    /// The cost of Argon2id, with one lane.
+    ///
+    /// Invariant: 8 KiB to 1 GiB of memory, 1 to 16 passes, and at most 4 GiB filled in all.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct PasswordCost {
+        memory_kib: u32,
+        passes: u32,
+    }
 }
 
 impl PasswordCost {
@@ -81,5 +83,3 @@ impl PasswordCost {
         self.passes
     }
 }
-
-stored_as!(PasswordCost, (u32, u32), memory_kib, passes);

@@ -160,12 +160,7 @@ fn a_channel_that_one_sample_lacks_is_left_out_of_all() {
 #[test]
 fn a_written_simulation_reads_back_the_same_and_stays_labelled() {
     let root = tempdir().unwrap();
-    let simulated = simulate_pen(Simulation {
-        subjects: 3,
-        samples: 4,
-        seed: 5,
-    })
-    .unwrap();
+    let simulated = simulate_pen(Simulation::new(3, 4, 5)).unwrap();
     simulated.write(root.path()).unwrap();
     let read = Corpus::read(root.path(), &[]).unwrap();
     assert!(read.summary(None).unwrap().simulated);

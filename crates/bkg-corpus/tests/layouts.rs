@@ -27,18 +27,19 @@ fn read(
         fs::write(file, bytes).unwrap();
     }
     let labels = layout.labels.as_ref().map(|name| root.path().join(name));
-    Corpus::read_with(
-        root.path().join(path),
-        &Layout {
-            labels,
-            ..layout.clone()
-        },
-    )
-    .map_err(|error| error.to_string())
+    let layout = Layout {
+        labels,
+        ..layout.clone()
+    };
+    Corpus::read_with(root.path().join(path), &layout).map_err(|error| error.to_string())
 }
 
 fn table(text: &str, layout: &Layout) -> Result<Corpus, String> {
     read("t.csv", &[("t.csv", text)], layout)
+}
+
+fn plain(text: &str) -> Result<Corpus, String> {
+    table(text, &Layout::default())
 }
 
 fn counts(corpus: Result<Corpus, String>) -> [usize; 3] {
@@ -62,10 +63,7 @@ fn the_subject_has_many_names_and_forgeries_many_marks() {
     let unstated = Layout::default();
     for header in ["user", "Writer ID", "id", "label", "person_id"] {
         assert_eq!(
-            counts(table(
-                &format!("{header},f\na,0.5\na,0.6\nb,0.7\n"),
-                &unstated
-            )),
+            counts(plain(&format!("{header},f\na,0.5\na,0.6\nb,0.7\n"))),
             [2, 3, 0]
         );
     }
@@ -91,15 +89,15 @@ fn the_subject_has_many_names_and_forgeries_many_marks() {
         assert_eq!(counts(table(&text, layout)), [2, 2, 1], "{text}");
     }
     assert_refused(
-        table(&rows("user,label,f", ["1", "0"]), &unstated),
+        plain(&rows("user,label,f", ["1", "0"])),
         "`Layout::columns = genuine=label",
     );
     assert_refused(
-        table(&rows("id,name,f", ["x", "y"]), &unstated),
+        plain(&rows("id,name,f", ["x", "y"])),
         "`Layout::columns = subject=NAME",
     );
     assert_refused(
-        table(&rows("who,g,f", ["x", "y"]), &unstated),
+        plain(&rows("who,g,f", ["x", "y"])),
         "`Layout::columns = subject=NAME",
     );
 }
@@ -121,17 +119,14 @@ fn an_index_or_identifier_is_no_feature_by_its_name_or_by_its_values() {
         "Unnamed: 0.1,user,imageId,path,n,badge,go,size,strokes\n{}",
         (0..24).map(row).collect::<String>()
     );
-    let summary = table(&text, &Layout::default())
-        .unwrap()
-        .summary(None)
-        .unwrap();
+    let summary = plain(&text).unwrap().summary(None).unwrap();
     assert_eq!(summary.columns, ["size", "strokes"]);
     assert_eq!(summary.left_out.len(), 6);
     let rows: String = (0..24)
         .map(|i| format!("s{},{},{}.5\n", i / 4, 100 * (i / 4) + i * i, i * i % 7))
         .collect();
     assert_eq!(
-        table(&format!("user,n,f\n{rows}"), &Layout::default())
+        plain(&format!("user,n,f\n{rows}"))
             .unwrap()
             .summary(None)
             .unwrap()
@@ -139,34 +134,22 @@ fn an_index_or_identifier_is_no_feature_by_its_name_or_by_its_values() {
         ["f"]
     );
     assert_refused(
-        table(
-            "class,case_id,f\na,1,0.5\na,1,0.6\nb,2,0.7\n",
-            &Layout::default(),
-        ),
+        plain("class,case_id,f\na,1,0.5\na,1,0.6\nb,2,0.7\n"),
         "`Layout::columns = subject=NAME",
     );
 }
 
 #[test]
 fn x_and_y_are_points_only_where_a_sample_has_several_rows() {
-    let points = table(
-        "user,trial,x,y,t\na,1,0,0,0\na,1,5,1,10\nb,1,0,0,0\nb,1,2,7,10\n",
-        &Layout::default(),
-    );
+    let points = plain("user,trial,x,y,t\na,1,0,0,0\na,1,5,1,10\nb,1,0,0,0\nb,1,2,7,10\n");
     assert!(matches!(points.unwrap().samples(None), Ok(Samples::Pen(_))));
-    let features = table(
-        "user,trial,x,y,t\na,1,0,0,0\na,2,5,1,10\nb,1,0,0,0\n",
-        &Layout::default(),
-    );
+    let features = plain("user,trial,x,y,t\na,1,0,0,0\na,2,5,1,10\nb,1,0,0,0\n");
     assert!(matches!(
         features.unwrap().samples(None),
         Ok(Samples::Features(_))
     ));
     assert_refused(
-        table(
-            "user,x,y,t\na,0,0,0\na,5,1,10\nb,0,0,0\n",
-            &Layout::default(),
-        ),
+        plain("user,x,y,t\na,0,0,0\na,5,1,10\nb,0,0,0\n"),
         "`sample`",
     );
 }
@@ -222,10 +205,10 @@ fn bits_are_the_same_in_every_spelling() {
         ("fbe5g2fbe512", "found 'g'"),
         ("1.1E+23", "spreadsheet"),
     ] {
-        assert_refused(table(&codes(code), &Layout::default()), words);
+        assert_refused(plain(&codes(code)), words);
     }
     assert_refused(
-        table(&codes(&binary.replacen('0', "2", 1)), &Layout::default()),
+        plain(&codes(&binary.replacen('0', "2", 1))),
         "expected binary digits",
     );
     assert_eq!(
@@ -241,12 +224,7 @@ fn bits_are_the_same_in_every_spelling() {
 
 #[test]
 fn codes_of_an_iris_s_length_turn_only_if_they_do() {
-    let eyes = simulate_iris(Simulation {
-        subjects: 10,
-        samples: 6,
-        seed: 1,
-    })
-    .unwrap();
+    let eyes = simulate_iris(Simulation::new(10, 6, 1)).unwrap();
     assert_eq!(eyes.rings().unwrap(), Rings::IRIS);
     let chips = |rings: Rings| {
         let chip = |number: u8| {

@@ -17,14 +17,12 @@ pub(crate) fn mirrored(sample: &PenSample) -> PenSample {
 
 /// The sample on a page that is turned by 10°. Samples alternate in direction, by their length.
 pub(crate) fn turned(sample: &PenSample) -> PenSample {
-    let (cos, sin) = (
-        TURN.0,
-        if sample.points().len().is_multiple_of(2) {
-            TURN.1
-        } else {
-            -TURN.1
-        },
-    );
+    let cos = TURN.0;
+    let sin = if sample.points().len().is_multiple_of(2) {
+        TURN.1
+    } else {
+        -TURN.1
+    };
     sample.moved(|x, y| (cos * x - sin * y, sin * x + cos * y))
 }
 

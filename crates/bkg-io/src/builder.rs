@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 use zeroize::Zeroizing;
 
 use crate::{Layout, ReadError, TimeUnit};
-use bkg_features::reader::Rules;
-use bkg_features::reader::push_wiping;
-use bkg_features::reader::{median_step, usual_unit_ms};
+use bkg_features::reader::{Rules, median_step, push_wiping, usual_unit_ms};
 use bkg_features::{Channels, PenSample, Point, SampleError};
 
 /// A gap in time is a pause if it is over this many median steps, and over [`MIN_PAUSE_MS`].
@@ -261,3 +259,6 @@ impl fmt::Debug for SampleBuilder {
             .finish_non_exhaustive()
     }
 }
+
+/// A pen file's name and text, and how to read it.
+pub(crate) type PenFile<'a> = (&'a Path, &'a [u8], &'a Layout, Rules);

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use zeroize::Zeroizing;
 
+use crate::builder::PenFile;
 use crate::number::{Notation, holds_value, is_value};
 use crate::pen_table::{first_role, gather};
 use crate::records::Record;
 use crate::table::{Head, Heading};
 use crate::text::first_lines;
-use crate::{Columns, Layout, ReadError, Role, Table};
+use crate::{Columns, ReadError, Role, Table};
 use bkg_features::PenSample;
 use bkg_features::reader::Rules;
 
@@ -21,12 +22,7 @@ const NAME_THEM: &str = "name its columns, as in `Layout::columns = x,y,t,pressu
 /// The tip and two barrel buttons.
 const MAX_STATUS: i64 = 7;
 
-pub(crate) fn parse(
-    path: &Path,
-    text: &[u8],
-    layout: &Layout,
-    rules: Rules,
-) -> Result<PenSample, ReadError> {
+pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
     let stated = match &layout.columns {
         Columns::InOrder(names) => Some(names),
         _ => None,

@@ -184,7 +184,7 @@ impl Layout {
             _ if is_table.unwrap_or(false) => pen_table::parse,
             _ => column_file::parse,
         };
-        parse(path, text, self, rules)
+        parse((path, text, self, rules))
     }
 }
 

@@ -1,15 +1,15 @@
 //! Pen samples as tables with a row per point.
 
 use std::io::{self, BufWriter, Cursor, Write};
-use std::path::Path;
 
 use zeroize::Zeroizing;
 
+use crate::builder::PenFile;
 use crate::builder::Tip;
 use crate::error::quoted_name;
 use crate::number::date_time;
 use crate::role::{bare_name, lists};
-use crate::{Layout, ReadError, Role, Row, SampleBuilder, Table, TimeUnit, is_identifier};
+use crate::{ReadError, Role, Row, SampleBuilder, Table, TimeUnit, is_identifier};
 use bkg_features::reader::Rules;
 use bkg_features::{PenSample, Point};
 
@@ -300,12 +300,7 @@ pub fn write_csv(sample: &PenSample, output: impl Write) -> io::Result<()> {
     output.flush()
 }
 
-pub(crate) fn parse(
-    path: &Path,
-    text: &[u8],
-    layout: &Layout,
-    rules: Rules,
-) -> Result<PenSample, ReadError> {
+pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
     // A file that was saved twice may have a second byte-order mark.
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let source = Cursor::new(Zeroizing::new(text.to_vec()));

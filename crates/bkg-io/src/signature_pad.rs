@@ -4,24 +4,19 @@
 //! with `points`, and from version 4 a point has `pressure`.
 
 use std::fmt;
-use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use zeroize::Zeroizing;
 
+use crate::builder::PenFile;
 use crate::builder::Tip;
-use crate::{Layout, ReadError, SampleBuilder};
+use crate::{ReadError, SampleBuilder};
 use bkg_features::reader::Rules;
 use bkg_features::{Channels, PenSample, Point};
 
-pub(crate) fn parse(
-    path: &Path,
-    text: &[u8],
-    layout: &Layout,
-    rules: Rules,
-) -> Result<PenSample, ReadError> {
+pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
     // What was stored as a string and then stringified again.
     let inner = serde_json::from_slice(text).map(Zeroizing::<String>::new);
     let text = inner.as_ref().map_or(text, |inner| inner.as_bytes());

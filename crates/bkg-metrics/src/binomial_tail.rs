@@ -58,7 +58,7 @@ impl NearMisses {
             made_up_bits: None,
             thresholds: &[(tolerance as f64 + 1.0, 0.0)],
         };
-        Self::measure(&impostors).ok()
+        Self::measure(&impostors, &[], &[]).ok()
     }
 }
 

@@ -27,10 +27,8 @@ impl ScoreHistogram {
         require_finite("genuine scores", genuine)?;
         require_finite("impostor scores", impostor)?;
         let all = || genuine.iter().chain(impostor).copied();
-        let (low, high) = (
-            all().fold(f64::MAX, f64::min),
-            all().fold(f64::MIN, f64::max),
-        );
+        let low = all().fold(f64::MAX, f64::min);
+        let high = all().fold(f64::MIN, f64::max);
         let most = (2 * genuine.len().min(impostor.len()).isqrt()).min(MAX_BINS) as f64;
         let is_whole = all().all(|score| score.fract() == 0.0 && score.abs() < 1e15);
         let edges: Vec<f64> = if is_whole || low == high {

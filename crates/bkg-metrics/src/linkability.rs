@@ -111,10 +111,8 @@ fn histogram(scores: &[f64], labels: &[bool], sizes: [usize; 2]) -> Vec<Linkabil
         let mated = labels[start..end].iter().filter(|&&label| label).count();
         let own = mated as u128 * non_mated_size + (tied.len() - mated) as u128 * mated_size;
         // Tied scores go to the bin that holds the middle of their mass.
-        let (middle, bin_width) = (
-            (2 * mass + own) * quantiles as u128,
-            4 * mated_size * non_mated_size,
-        );
+        let middle = (2 * mass + own) * quantiles as u128;
+        let bin_width = 4 * mated_size * non_mated_size;
         match bins.last_mut() {
             Some(bin) if middle < next_cut => *bin = (bin.0, end, bin.2 + mated),
             _ => {

@@ -110,25 +110,16 @@ impl NearMisses {
         self.far_bits - self.shortcut_bits
     }
 
-    /// Estimates the false accept rate of `impostors`.
-    ///
-    /// # Errors
-    ///
-    /// If there are under [`MIN_PAIRS`](Self::MIN_PAIRS) pairs or fewer trials than pairs, no
-    /// threshold, or a number that is not finite.
-    pub fn measure(impostors: &Impostors<'_>) -> Result<Self> {
-        Self::with_shortcuts(impostors, &[], &[])
-    }
-
-    /// The same for impostors who take whichever of `shortcuts` finds a key most cheaply.
+    /// Estimates the false accept rate of `impostors`, who take whichever of `shortcuts` finds a key most cheaply.
     ///
     /// A short search reaches only distances that even owners seldom come within, since every reading
     /// is noisy. So past the nearest pair, F also falls as the share of the `genuine` distances does.
     ///
     /// # Errors
     ///
-    /// As [`measure`](Self::measure).
-    pub fn with_shortcuts(
+    /// If there are under [`MIN_PAIRS`](Self::MIN_PAIRS) pairs or fewer trials than pairs, no
+    /// threshold, or a number that is not finite.
+    pub fn measure(
         impostors: &Impostors<'_>,
         shortcuts: &[Shortcut],
         genuine: &[f64],

@@ -40,33 +40,19 @@ fn distances_by_hand() {
 #[test]
 fn histograms_count_each_pair_once() {
     let hashes = KeyTable::from_rows([[0, 0], [0, 0], [0, 0], [1, 1]]).unwrap();
-    let histograms = HammingHistograms::all_pairs(&hashes, &[7, 7, 9, 9]).unwrap();
+    let of = |subjects| HammingHistograms::all_pairs(&hashes, subjects).unwrap();
+    let histograms = of(&[7, 7, 9, 9]);
     assert_eq!(
-        (histograms.intra(), histograms.inter()),
-        (&[1, 0, 1][..], &[2, 0, 2][..])
+        [histograms.intra(), histograms.inter()],
+        [[1, 0, 1], [2, 0, 2]]
     );
-    let figures = HammingHistograms::all_pairs(&hashes, &[7, 7, 9, 8])
-        .unwrap()
-        .reproducibility()
-        .unwrap();
+    let figures = of(&[7, 7, 9, 8]).reproducibility().unwrap();
     assert_eq!(
         (figures.rr.value, figures.cr.value, figures.crr),
         (1.0, 0.4, Some(0.4))
     );
-    assert_eq!(
-        HammingHistograms::all_pairs(&hashes, &[1, 2, 3, 3])
-            .unwrap()
-            .reproducibility()
-            .unwrap()
-            .crr,
-        None
-    );
-    assert!(
-        HammingHistograms::all_pairs(&hashes, &[1; 4])
-            .unwrap()
-            .reproducibility()
-            .is_err()
-    );
+    assert_eq!(of(&[1, 2, 3, 3]).reproducibility().unwrap().crr, None);
+    assert!(of(&[1; 4]).reproducibility().is_err());
     assert!(
         HammingHistograms::new(1)
             .unwrap()

@@ -7,15 +7,19 @@ const PAIRS: usize = 2000;
 
 fn measure(true_ways: f64, modelled_ways: f64, pairs: usize) -> Result<NearMisses, MetricsError> {
     let quantile = |rank: usize| (rank as f64 / pairs as f64).powf(true_ways.recip());
-    NearMisses::measure(&Impostors {
-        distances: &(1..=pairs).map(quantile).collect::<Vec<_>>(),
-        farther: (&[], 0),
-        pairs,
-        accepted: 0.0,
-        made_up_bits: None,
-        rarity: &|distance| -modelled_ways * distance.log2(),
-        thresholds: &[(1.0 / 1024.0, 0.0)],
-    })
+    NearMisses::measure(
+        &Impostors {
+            distances: &(1..=pairs).map(quantile).collect::<Vec<_>>(),
+            farther: (&[], 0),
+            pairs,
+            accepted: 0.0,
+            made_up_bits: None,
+            rarity: &|distance| -modelled_ways * distance.log2(),
+            thresholds: &[(1.0 / 1024.0, 0.0)],
+        },
+        &[],
+        &[],
+    )
 }
 
 #[test]
@@ -50,15 +54,19 @@ fn a_sample_stands_for_the_trials_that_are_not_listed() {
     let (nearest, others) = all.split_at(1000);
     let sample: Vec<f64> = others.iter().copied().step_by(99).collect();
     for bits in [3.0, 10.0f64] {
-        let near = NearMisses::measure(&Impostors {
-            distances: nearest,
-            farther: (&sample, others.len()),
-            pairs: 50_000,
-            accepted: 0.0,
-            made_up_bits: None,
-            rarity: &|distance| -distance.log2(),
-            thresholds: &[((-bits).exp2(), 0.0)],
-        })
+        let near = NearMisses::measure(
+            &Impostors {
+                distances: nearest,
+                farther: (&sample, others.len()),
+                pairs: 50_000,
+                accepted: 0.0,
+                made_up_bits: None,
+                rarity: &|distance| -distance.log2(),
+                thresholds: &[((-bits).exp2(), 0.0)],
+            },
+            &[],
+            &[],
+        )
         .unwrap();
         assert_eq!(near.trials, 100_000);
         assert!((near.far_bits - bits).abs() < 0.02, "{}", near.far_bits);
@@ -93,7 +101,7 @@ fn a_shortcut_saves_its_work_less_the_impostors_that_it_loses() {
         (vec![0.005; 400], 7.0),
         ([0.005, 0.015, 0.015, 0.015].repeat(100), 5.0),
     ] {
-        let near = NearMisses::with_shortcuts(&impostors, &shortcuts, &genuine).unwrap();
+        let near = NearMisses::measure(&impostors, &shortcuts, &genuine).unwrap();
         assert!(
             (near.shortcut_bits - saved).abs() < 0.25,
             "{}",

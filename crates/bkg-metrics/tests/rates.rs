@@ -99,10 +99,8 @@ fn repeating_a_subjects_outcome_adds_no_certainty() {
         let subjects: Vec<_> = (0..40)
             .map(|subject| (if subject < failing { 50 } else { 0 }, 50))
             .collect();
-        let (rate, once) = (
-            Rate::over_subjects(&subjects, 1).unwrap(),
-            Rate::new(failing, 40).unwrap(),
-        );
+        let rate = Rate::over_subjects(&subjects, 1).unwrap();
+        let once = Rate::new(failing, 40).unwrap();
         assert_eq!((rate.count, rate.trials), (failing * 50, 2000));
         assert!(
             (rate.low - once.low).abs() < 0.01 && (rate.high - once.high).abs() < 0.01,
@@ -113,10 +111,8 @@ fn repeating_a_subjects_outcome_adds_no_certainty() {
 
 #[test]
 fn resampling_is_never_narrower_than_the_binomial() {
-    let (rate, pooled) = (
-        Rate::over_subjects(&[(1, 2); 200], 1).unwrap(),
-        Rate::new(200, 400).unwrap(),
-    );
+    let rate = Rate::over_subjects(&[(1, 2); 200], 1).unwrap();
+    let pooled = Rate::new(200, 400).unwrap();
     assert_eq!(rate, pooled);
 }
 

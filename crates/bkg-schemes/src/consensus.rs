@@ -17,12 +17,7 @@ pub fn consensus(
     rings: Rings,
     max_rotation: u8,
 ) -> Result<BitString, EnrollError> {
-    if readings.is_empty() {
-        return Err(EnrollError::TooFewReadings {
-            needed: 1,
-            found: 0,
-        });
-    }
+    EnrollError::require(1, readings.len())?;
     Ok(vote(
         &readings.iter().collect::<Vec<_>>(),
         rings,

@@ -87,10 +87,8 @@ impl CalibrationOptions {
                 "a template size applies only to a bit table".into(),
             )),
             samples => {
-                let (set, usual) = (
-                    self.set.unwrap_or(FeatureSet::Motion),
-                    GridSettings::default(),
-                );
+                let set = self.set.unwrap_or(FeatureSet::Motion);
+                let usual = GridSettings::default();
                 let subjects = samples.measured(|pen| set.reading(pen))?;
                 let settings = GridSettings {
                     source,

@@ -56,10 +56,8 @@ pub fn key_from(code: &str) -> Result<Key, Error> {
     if !PREFIX.chars().chain(['1']).all(&mut starts_with) {
         return Err(CodeError::Prefix.into());
     }
-    let (mut symbols, mut len) = (
-        Zeroizing::new([0; KEY_SYMBOLS + CHECK_SYMBOLS]),
-        PREFIX.len() + 1,
-    );
+    let mut symbols = Zeroizing::new([0; KEY_SYMBOLS + CHECK_SYMBOLS]);
+    let mut len = PREFIX.len() + 1;
     for (index, own) in typed.enumerate() {
         len += 1;
         let meant = if own == 'B' { '8' } else { as_meant(own) };
@@ -112,10 +110,8 @@ fn remainder(symbols: &[u8]) -> u32 {
         0x2a14_62b3,
     ];
     const BECH32M: u32 = 0x2bc8_30a3;
-    let (high, low) = (
-        PREFIX.bytes().map(|byte| byte >> 5),
-        PREFIX.bytes().map(|byte| byte & 31),
-    );
+    let high = PREFIX.bytes().map(|byte| byte >> 5);
+    let low = PREFIX.bytes().map(|byte| byte & 31);
     let step = |sum: u32, symbol: u8| {
         let carried = GENERATORS
             .iter()

@@ -35,6 +35,24 @@ pub trait Adversary<S: Auditable>: Send + Sync {
     ) -> Result<Attack<'a, S>, AuditError>;
 }
 
+/// An [`Adversary`] from a function, which is its [`prepare`](Adversary::prepare).
+pub fn adversary<S: Auditable>(name: &'static str, prepare: Prepare<S>) -> impl Adversary<S> {
+    Named(name, prepare)
+}
+
+struct Named<S: Auditable>(&'static str, Prepare<S>);
+type Prepare<S> = for<'a> fn(&'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError>;
+
+impl<S: Auditable> Adversary<S> for Named<S> {
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn prepare<'a>(&self, known: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
+        self.1(known)
+    }
+}
+
 /// A prepared [`Adversary`].
 pub type Attack<'a, S> =
     Box<dyn Fn(Clues<'_, S>) -> Result<Guesses<'a, S>, AuditError> + Sync + 'a>;

@@ -3,39 +3,27 @@ use std::sync::Arc;
 use bkg_core::{KeyElements, Scheme};
 use bkg_metrics::{AppendixB, KeyTable, MetricsError};
 
-use super::{Adversary, Attack, Guesses, NO_POPULATION, inapplicable};
+use super::{Attack, Guesses, NO_POPULATION, inapplicable};
 use crate::{AuditError, Auditable, Population};
 
 /// GD-P: guesses from the other subjects' own keys, and ignores the template.
-pub(crate) struct GdPopulation;
-
-/// GD-U: guesses from the keys that the other subjects' samples give under the target's template.
-pub(crate) struct GdTemplate;
-
-impl<S: Auditable + KeyElements> Adversary<S> for GdPopulation {
-    fn name(&self) -> &'static str {
-        "gd-population"
-    }
-
-    fn prepare<'a>(&self, population: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
-        Ok(match in_depth::<S>(population.own_keys()?)? {
-            Guesses::DepthFirst(order) => Box::new(move |_| Ok(Guesses::DepthFirst(order.clone()))),
-            Guesses::Inapplicable(reason) => inapplicable(reason),
-            _ => inapplicable(NO_POPULATION),
-        })
-    }
+pub(crate) fn gd_population<'a, S: Auditable + KeyElements>(
+    population: &'a Population<'a, S>,
+) -> Result<Attack<'a, S>, AuditError> {
+    Ok(match in_depth::<S>(population.own_keys()?)? {
+        Guesses::DepthFirst(order) => Box::new(move |_| Ok(Guesses::DepthFirst(order.clone()))),
+        Guesses::Inapplicable(reason) => inapplicable(reason),
+        _ => inapplicable(NO_POPULATION),
+    })
 }
 
-impl<S: Auditable + KeyElements> Adversary<S> for GdTemplate {
-    fn name(&self) -> &'static str {
-        "gd-template"
-    }
-
-    fn prepare<'a>(&self, population: &'a Population<'a, S>) -> Result<Attack<'a, S>, AuditError> {
-        Ok(Box::new(|clues| {
-            in_depth(population.keys_under(clues.template)?.map(|(keys, _)| keys))
-        }))
-    }
+/// GD-U: guesses from the keys that the other subjects' samples give under the target's template.
+pub(crate) fn gd_template<'a, S: Auditable + KeyElements>(
+    population: &'a Population<'a, S>,
+) -> Result<Attack<'a, S>, AuditError> {
+    Ok(Box::new(|clues| {
+        in_depth(population.keys_under(clues.template)?.map(|(keys, _)| keys))
+    }))
 }
 
 pub(crate) fn in_depth<'a, S: Scheme>(

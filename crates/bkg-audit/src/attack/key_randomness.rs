@@ -86,10 +86,8 @@ impl<'a> KeyExaminer<'a> {
     }
 
     pub(crate) fn examine(&self, key: &[u8], encoded: &[u8], template: &Contents) -> KeySample {
-        let (bits, guesses) = (
-            bits(key, self.digits),
-            self.ridge.predict(self.columns.row(template)),
-        );
+        let bits = bits(key, self.digits);
+        let guesses = self.ridge.predict(self.columns.row(template));
         // One small integer may be anywhere.
         let sought = &key[..self.digits.map_or(key.len().min(SOUGHT_BYTES), |_| 0)];
         KeySample {

@@ -12,11 +12,10 @@ mod key_randomness;
 mod learning;
 mod nearness;
 pub(crate) mod oracle;
+mod plain;
 mod prediction;
 mod pricing;
 pub(crate) mod privacy;
-mod replay;
-mod small_keys;
 mod standardiser;
 
 pub use self::best_first::BestFirst;
@@ -26,16 +25,17 @@ pub use self::forger::{Forge, Forger, Practice, Skilled};
 pub use self::forgery_search::ForgerySearch;
 pub(crate) use self::forgery_search::Misses;
 pub(crate) use self::frame::Frame;
-pub(crate) use self::guessing_distance::{GdPopulation, GdTemplate, in_depth};
+pub(crate) use self::guessing_distance::{gd_population, gd_template, in_depth};
 pub use self::in_turn::InTurn;
 pub use self::key_randomness::KeyRandomness;
 pub(crate) use self::key_randomness::{KeyExaminer, KeySample};
 pub(crate) use self::nearness::Nearness;
-pub(crate) use self::replay::Replay;
-pub(crate) use self::small_keys::SmallKeys;
+pub(crate) use self::plain::{replay, small_keys};
 pub use self::standardiser::Standardiser;
 
 use self::adversary::NO_POPULATION;
-pub use self::adversary::{Adversary, Attack, Clues, Guesses, LockerSearch, inapplicable};
+pub use self::adversary::{
+    Adversary, Attack, Clues, Guesses, LockerSearch, adversary, inapplicable,
+};
 pub use self::prediction::{Prediction, Predictor, Screen};
 pub use self::pricing::{Pricer, RefereePricing};

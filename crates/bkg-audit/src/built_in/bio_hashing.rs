@@ -7,11 +7,10 @@ use bkg_features::FeatureSet;
 use bkg_schemes::published::{BioHashing, Directions};
 use rand::RngExt;
 
-use crate::Standardiser;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::{
-    Adversary, Attack, Audit, AuditError, Enrolled, Guesses, Inference, Population, Prediction,
-    Predictor, Privacy, PrivacyAttack, SchemeReport,
+    Attack, Audit, AuditError, Enrolled, Guesses, Inference, Population, Prediction, Predictor,
+    Privacy, SchemeReport, Standardiser, adversary,
 };
 use bkg_metrics::column_means;
 
@@ -44,8 +43,8 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     .predicting(by_distance)
     .claiming(|_, hash| hash.signs().len() as f64)
     .honest_work(|_, _| 1.0)
-    .adversary(Preimage)
-    .privacy_attack(Preimage);
+    .adversary(adversary("preimage", key_of_preimage))
+    .privacy_attack(Privacy::Weak.attack("least-squares-inversion", inversion));
     let mut reports = job.run(&audit, &subjects)?;
     for report in &mut reports {
         report.notes.push(
@@ -78,56 +77,31 @@ fn by_distance<'a>(
     }))
 }
 
-/// Turns the stored signs back through the directions, which gives a reading that matches.
-struct Preimage;
-
 fn preimage(hash: &BioHash) -> Option<FeatureVector> {
     Directions::of(hash.projector()).preimage(hash.signs()).ok()
 }
 
-impl Adversary<BioHashing> for Preimage {
-    fn name(&self) -> &'static str {
-        "preimage"
-    }
-
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, BioHashing>, AuditError> {
-        Ok(Box::new(|clues| {
-            let key = preimage(clues.template)
-                .and_then(|made| known.scheme().key_gen(&made, clues.template).ok());
-            Ok(Guesses::Keys {
-                keys: Box::new(key.map(|key| key.expose_secret().to_vec()).into_iter()),
-                reveal_reading: true,
-            })
-        }))
-    }
+/// Turns the stored signs back through the directions, which gives a reading that matches.
+fn key_of_preimage<'a>(known: Known<'a>) -> Result<Attack<'a, BioHashing>, AuditError> {
+    Ok(Box::new(|clues| {
+        let key = preimage(clues.template)
+            .and_then(|made| known.scheme().key_gen(&made, clues.template).ok());
+        Ok(Guesses::Keys {
+            keys: Box::new(key.map(|key| key.expose_secret().to_vec()).into_iter()),
+            reveal_reading: true,
+        })
+    }))
 }
 
-impl PrivacyAttack<BioHashing> for Preimage {
-    fn name(&self) -> &'static str {
-        "least-squares-inversion"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Weak
-    }
-
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BioHashing>, AuditError> {
-        let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
-        let for_estimate = Standardiser::fit(&readings);
-        let for_truth = for_estimate.clone();
-        Ok(Inference::Estimate {
-            estimate: Box::new(move |exposed| {
-                preimage(exposed.template)
-                    .map_or(Vec::new(), |reading| for_estimate.scores(reading.values()))
-            }),
-            truth: Box::new(move |readings| {
-                for_truth.scores(&column_means(
-                    &readings
-                        .iter()
-                        .map(FeatureVector::values)
-                        .collect::<Vec<_>>(),
-                ))
-            }),
-        })
+fn inversion<'a>(known: Known<'a>) -> Inference<'a, BioHashing> {
+    let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
+    let for_estimate = Standardiser::fit(&readings);
+    let for_truth = for_estimate.clone();
+    Inference::Estimate {
+        estimate: Box::new(move |exposed| {
+            preimage(exposed.template)
+                .map_or(Vec::new(), |reading| for_estimate.scores(reading.values()))
+        }),
+        truth: Box::new(move |readings| for_truth.scores(&column_means(readings))),
     }
 }

@@ -1,17 +1,15 @@
 //! The biometric hash, and what its interval matrix gives away.
 
-use bkg_core::FeatureVector;
 use bkg_core::templates::{Interval, IntervalMatrix};
 use bkg_features::FeatureSet;
 use bkg_schemes::published::{BiometricHash, BiometricHashSettings, FeatureTolerance};
 
-use crate::Standardiser;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::tracing::{Pictures, Tracer};
 use crate::{
-    Audit, AuditError, Exposed, Inference, Population, Privacy, PrivacyAttack, SchemeReport,
+    Audit, AuditError, BestFirst, Exposed, ForgerySearch, Inference, Population, Privacy,
+    SchemeReport, Standardiser,
 };
-use crate::{BestFirst, ForgerySearch};
 use bkg_metrics::{column_means, mean};
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
@@ -35,102 +33,70 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let audit = audit
         .unhashed()
         .honest_work(|_, _| 1.0)
-        .privacy_attack(Spread)
-        .privacy_attack(Position(Privacy::Weak))
-        .privacy_attack(Position(Privacy::Strong))
-        .privacy_attack(WidthLinking);
+        .privacy_attack(Privacy::Weak.attack("feature-spread", spread))
+        .privacy_attack(Privacy::Weak.attack("feature-position", position))
+        .privacy_attack(Privacy::Strong.attack("key-interval", position))
+        .privacy_attack(Privacy::Weak.attack("width-linking", width_linking));
     job.run(&audit, &subjects)
 }
 
 type Known<'a> = &'a Population<'a, BiometricHash>;
 
 /// Reads each feature's range over the enrolment samples off its interval's width.
-struct Spread;
-
-impl PrivacyAttack<BiometricHash> for Spread {
-    fn name(&self) -> &'static str {
-        "feature-spread"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Weak
-    }
-
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
-        let scheme = known.scheme();
-        Ok(Inference::Estimate {
-            // Δ ≈ (hi − lo + 1) · (1 + 2 · TV · TF)
-            estimate: Box::new(move |exposed| {
-                let padding = scheme
-                    .features()
-                    .iter()
-                    .map(|f| f.tolerance * scheme.tolerance_factor());
-                let widths = log_widths(exposed.template).zip(padding);
-                widths
-                    .map(|(width, padding)| width - (2.0 * padding).ln_1p())
-                    .collect()
-            }),
-            truth: Box::new(move |readings| {
-                let log_range = |(index, feature): (usize, &FeatureTolerance)| {
-                    let steps = || {
-                        readings
-                            .iter()
-                            .map(|r| r.values()[index] / feature.resolution)
-                    };
-                    (steps().fold(f64::MIN, f64::max) - steps().fold(f64::MAX, f64::min)).ln_1p()
+fn spread<'a>(known: Known<'a>) -> Inference<'a, BiometricHash> {
+    let scheme = known.scheme();
+    Inference::Estimate {
+        // Δ ≈ (hi − lo + 1) · (1 + 2 · TV · TF)
+        estimate: Box::new(move |exposed| {
+            let padding = scheme
+                .features()
+                .iter()
+                .map(|f| f.tolerance * scheme.tolerance_factor());
+            let widths = log_widths(exposed.template).zip(padding);
+            widths
+                .map(|(width, padding)| width - (2.0 * padding).ln_1p())
+                .collect()
+        }),
+        truth: Box::new(move |readings| {
+            let log_range = |(index, feature): (usize, &FeatureTolerance)| {
+                let steps = || {
+                    readings
+                        .iter()
+                        .map(|r| r.values()[index] / feature.resolution)
                 };
-                scheme
-                    .features()
-                    .iter()
-                    .enumerate()
-                    .map(log_range)
-                    .collect()
-            }),
-        })
+                (steps().fold(f64::MIN, f64::max) - steps().fold(f64::MAX, f64::min)).ln_1p()
+            };
+            scheme
+                .features()
+                .iter()
+                .enumerate()
+                .map(log_range)
+                .collect()
+        }),
     }
 }
 
 /// Estimates the subject's mean reading, which lies near the middle of some cell. The key says
 /// which; without it, cells are weighed by how typical their middles are.
-struct Position(Privacy);
-
-impl PrivacyAttack<BiometricHash> for Position {
-    fn name(&self) -> &'static str {
-        match self.0 {
-            Privacy::Weak => "feature-position",
-            Privacy::Strong => "key-interval",
-        }
-    }
-
-    fn requirement(&self) -> Privacy {
-        self.0
-    }
-
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
-        let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
-        let for_estimate = Standardiser::fit(&readings);
-        let for_truth = for_estimate.clone();
-        Ok(Inference::Estimate {
-            estimate: Box::new(move |exposed| {
-                let position = |(index, &interval): (usize, &Interval)| match exposed.key {
-                    Some(key) => {
-                        for_estimate.score(index, interval.centre(key.expose_secret()[index]))
-                    }
-                    None => typical_centre(&for_estimate, index, interval),
-                };
-                exposed
-                    .template
-                    .intervals()
-                    .iter()
-                    .enumerate()
-                    .map(position)
-                    .collect()
-            }),
-            truth: Box::new(move |readings| {
-                let values: Vec<_> = readings.iter().map(FeatureVector::values).collect();
-                for_truth.scores(&column_means(&values))
-            }),
-        })
+fn position<'a>(known: Known<'a>) -> Inference<'a, BiometricHash> {
+    let readings: Vec<_> = known.readings().iter().map(|(_, r)| r.values()).collect();
+    let for_estimate = Standardiser::fit(&readings);
+    let for_truth = for_estimate.clone();
+    Inference::Estimate {
+        estimate: Box::new(move |exposed| {
+            let position = |(index, &interval): (usize, &Interval)| match exposed.key {
+                Some(key) => for_estimate.score(index, interval.centre(key.expose_secret()[index])),
+                None => typical_centre(&for_estimate, index, interval),
+            };
+            exposed
+                .template
+                .intervals()
+                .iter()
+                .enumerate()
+                .map(position)
+                .collect()
+        }),
+        truth: Box::new(move |readings| for_truth.scores(&column_means(readings))),
     }
 }
 
@@ -145,23 +111,11 @@ fn typical_centre(population: &Standardiser, index: usize, interval: Interval) -
 }
 
 /// Links two enrolments by their interval widths: a steady feature stays steady.
-struct WidthLinking;
-
-impl PrivacyAttack<BiometricHash> for WidthLinking {
-    fn name(&self) -> &'static str {
-        "width-linking"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Weak
-    }
-
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, BiometricHash>, AuditError> {
-        Ok(Inference::link(|a: &Exposed<'_, BiometricHash>, b| {
-            let pairs = log_widths(a.template).zip(log_widths(b.template));
-            -mean(pairs.map(|(a, b)| (a - b).abs()))
-        }))
-    }
+fn width_linking<'a>(_: Known<'a>) -> Inference<'a, BiometricHash> {
+    Inference::link(|a: &Exposed<'_, BiometricHash>, b| {
+        let pairs = log_widths(a.template).zip(log_widths(b.template));
+        -mean(pairs.map(|(a, b)| (a - b).abs()))
+    })
 }
 
 fn log_widths(matrix: &IntervalMatrix) -> impl Iterator<Item = f64> {

@@ -10,8 +10,8 @@ use statrs::function::factorial::ln_binomial;
 
 use crate::built_in::scheme::{BuiltIn, Job};
 use crate::{
-    Adversary, Attack, Audit, AuditError, Guesses, Inference, Population, Privacy, PrivacyAttack,
-    Samples, SchemeReport, inapplicable,
+    Attack, Audit, AuditError, Guesses, Inference, Population, Privacy, Samples, SchemeReport,
+    adversary, inapplicable,
 };
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
@@ -29,10 +29,8 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let Samples::Features(subjects) = job.samples else {
         return Err(SCHEME.unsuited());
     };
-    let (usual, len) = (
-        f64::from(IronMask::USUAL_WEIGHT),
-        subjects[0].genuine[0].values().len(),
-    );
+    let usual = f64::from(IronMask::USUAL_WEIGHT);
+    let len = subjects[0].genuine[0].values().len();
     let weight = move |tolerance: f64| (usual / tolerance).round() as u16;
     let tolerance = Tolerance::Range {
         default: 1.0,
@@ -45,8 +43,8 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     .scoring_elements()
     .claiming(|_, template| codeword_bits(template))
     .honest_work(|_, _| 1.0)
-    .adversary(SparseCodeword)
-    .privacy_attack(Recovery);
+    .adversary(adversary("sparse-codeword", sparse_codeword))
+    .privacy_attack(Privacy::Strong.attack("codeword-inversion", recovery));
     let mut reports = job.run(&audit, subjects)?;
     for report in &mut reports {
         report.notes.extend(report.tolerance.map(|at| {
@@ -65,11 +63,6 @@ fn codeword_bits(template: &Rotation) -> f64 {
     ln_binomial(len, weight) / std::f64::consts::LN_2 + weight as f64
 }
 
-/// The template P takes a real reading to the codeword, so that is a sparse vector c for which Pᵀc is a
-/// likely reading. With the readings' second moment M, and F = M (M + εI)⁻¹, which keeps the directions
-/// that they fill, it looks for the c with the greatest `cᵀ P F Pᵀ c`.
-struct SparseCodeword;
-
 /// ε, as a share of the mean of M's diagonal.
 const EMPTY_SHARE: f64 = 0.05;
 const MAX_STEPS: usize = 12;
@@ -77,66 +70,58 @@ const MAX_STEPS: usize = 12;
 /// The places of a codeword's entries that are not 0, in order, each with whether it is +1.
 type Entries = Vec<(usize, bool)>;
 
-impl Adversary<IronMask> for SparseCodeword {
-    fn name(&self) -> &'static str {
-        "sparse-codeword"
-    }
-
-    fn prepare<'a>(&self, known: Known<'a>) -> Result<Attack<'a, IronMask>, AuditError> {
-        let unit = |&(_, reading): &(_, &FeatureVector)| {
-            DVector::from_row_slice(reading.values()).try_normalize(0.0)
-        };
-        let readings: Vec<_> = known.readings().iter().filter_map(unit).collect();
-        let Some(len) = readings.first().map(DVector::len) else {
-            return Ok(inapplicable("no reading has a direction"));
-        };
-        let readings = DMatrix::from_columns(&readings);
-        let (moment, identity) = (
-            &readings * readings.transpose(),
-            DMatrix::identity(len, len),
-        );
-        let empty = EMPTY_SHARE * moment.diagonal().mean();
-        let Some(factor) = (moment + empty * &identity).cholesky() else {
-            return Ok(inapplicable("the readings are too large"));
-        };
-        let (filled, mean) = (
-            (identity - empty * factor.inverse()).cast::<f32>(),
-            readings.column_mean().cast::<f32>(),
-        );
-        Ok(Box::new(move |clues| {
-            let matrix =
-                DMatrix::from_iterator(len, len, clues.template.columns().flatten().copied());
-            let (fits, typical) = (&matrix * &filled * matrix.transpose(), matrix * &mean);
-            // Where readings crowd about their mean, so does the codeword. Elsewhere one right entry finds the rest.
-            let weight = clues.template.weight();
-            let starts = (0..len).map(|place| strongest(&fits.column(place).into(), weight));
-            let first = strongest(&typical, weight);
-            let starts = [first.clone()].into_iter().chain(starts);
-            let ends: IndexSet<Entries> = starts
-                .map(|start| climb(&fits, start))
-                .chain([first])
-                .collect();
-            let mut ends: Vec<_> = ends
-                .into_iter()
-                .map(|end| (along(&product(&fits, &end), &end), end))
-                .collect();
-            ends.sort_by(|a, b| b.0.total_cmp(&a.0));
-            // A codeword and its opposite fit alike, so the one that leans towards the mean reading goes first.
-            let keys = ends.into_iter().flat_map(move |(_, end)| {
-                let leans = along(&typical, &end) > 0.0;
-                [leans, !leans].map(|is_kept| {
-                    let mut key = vec![1; len];
-                    end.iter()
-                        .for_each(|&(place, sign)| key[place] = 2 * u8::from(sign == is_kept));
-                    key
-                })
-            });
-            Ok(Guesses::Keys {
-                keys: Box::new(keys),
-                reveal_reading: true,
+/// The template P takes a real reading to the codeword, so that is a sparse vector c for which Pᵀc is a
+/// likely reading. With the readings' second moment M, and F = M (M + εI)⁻¹, which keeps the directions
+/// that they fill, it looks for the c with the greatest `cᵀ P F Pᵀ c`.
+fn sparse_codeword<'a>(known: Known<'a>) -> Result<Attack<'a, IronMask>, AuditError> {
+    let unit = |&(_, reading): &(_, &FeatureVector)| {
+        DVector::from_row_slice(reading.values()).try_normalize(0.0)
+    };
+    let readings: Vec<_> = known.readings().iter().filter_map(unit).collect();
+    let Some(len) = readings.first().map(DVector::len) else {
+        return Ok(inapplicable("no reading has a direction"));
+    };
+    let readings = DMatrix::from_columns(&readings);
+    let moment = &readings * readings.transpose();
+    let identity = DMatrix::identity(len, len);
+    let empty = EMPTY_SHARE * moment.diagonal().mean();
+    let Some(factor) = (moment + empty * &identity).cholesky() else {
+        return Ok(inapplicable("the readings are too large"));
+    };
+    let filled = (identity - empty * factor.inverse()).cast::<f32>();
+    let mean = readings.column_mean().cast::<f32>();
+    Ok(Box::new(move |clues| {
+        let matrix = DMatrix::from_iterator(len, len, clues.template.columns().flatten().copied());
+        let (fits, typical) = (&matrix * &filled * matrix.transpose(), matrix * &mean);
+        // Where readings crowd about their mean, so does the codeword. Elsewhere one right entry finds the rest.
+        let weight = clues.template.weight();
+        let starts = (0..len).map(|place| strongest(&fits.column(place).into(), weight));
+        let first = strongest(&typical, weight);
+        let starts = [first.clone()].into_iter().chain(starts);
+        let ends: IndexSet<Entries> = starts
+            .map(|start| climb(&fits, start))
+            .chain([first])
+            .collect();
+        let mut ends: Vec<_> = ends
+            .into_iter()
+            .map(|end| (along(&product(&fits, &end), &end), end))
+            .collect();
+        ends.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // A codeword and its opposite fit alike, so the one that leans towards the mean reading goes first.
+        let keys = ends.into_iter().flat_map(move |(_, end)| {
+            let leans = along(&typical, &end) > 0.0;
+            [leans, !leans].map(|is_kept| {
+                let mut key = vec![1; len];
+                end.iter()
+                    .for_each(|&(place, sign)| key[place] = 2 * u8::from(sign == is_kept));
+                key
             })
-        }))
-    }
+        });
+        Ok(Guesses::Keys {
+            keys: Box::new(keys),
+            reveal_reading: true,
+        })
+    }))
 }
 
 /// Suits again and again the entries that the others pull on most.
@@ -190,31 +175,18 @@ fn signed(value: f32, is_positive: bool) -> f32 {
 }
 
 /// With the key, the transposed matrix gives the reading's direction.
-struct Recovery;
-
-impl PrivacyAttack<IronMask> for Recovery {
-    fn name(&self) -> &'static str {
-        "codeword-inversion"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Strong
-    }
-
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, IronMask>, AuditError> {
-        Ok(Inference::Estimate {
-            estimate: Box::new(|exposed| {
-                exposed
-                    .key
-                    .map_or(Vec::new(), |key| IronMask::recover(exposed.template, key))
-            }),
-            truth: Box::new(|readings| {
-                let rows: Vec<_> = readings.iter().map(FeatureVector::values).collect();
-                DVector::from_vec(column_means(&rows))
-                    .normalize()
-                    .data
-                    .into()
-            }),
-        })
+fn recovery<'a>(_: Known<'a>) -> Inference<'a, IronMask> {
+    Inference::Estimate {
+        estimate: Box::new(|exposed| {
+            exposed
+                .key
+                .map_or(Vec::new(), |key| IronMask::recover(exposed.template, key))
+        }),
+        truth: Box::new(|readings| {
+            DVector::from_vec(column_means(readings))
+                .normalize()
+                .data
+                .into()
+        }),
     }
 }

@@ -35,10 +35,8 @@ impl Columns {
     pub(crate) fn choose(rehearsals: &Rehearsals, part: fn(&Rehearsal) -> &Contents) -> Self {
         let most =
             |len: fn(&Contents) -> usize| rehearsals.all().map(|r| len(part(r))).max().unwrap_or(0);
-        let (numbers, bits) = (
-            most(|c| c.numbers.len()),
-            8 * most(|c| c.bytes.len()).min(UNPACKED_BYTES),
-        );
+        let numbers = most(|c| c.numbers.len());
+        let bits = 8 * most(|c| c.bytes.len()).min(UNPACKED_BYTES);
         let places = [false, true].into_iter().flat_map(|from_end| {
             let numbers = (0..numbers).map(move |index| Place::Number { index, from_end });
             numbers.chain((0..bits).map(move |index| Place::Bit { index, from_end }))

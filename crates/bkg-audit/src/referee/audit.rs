@@ -8,13 +8,10 @@ use bkg_core::{
 };
 use bkg_metrics::NearMisses;
 
-use crate::attack::privacy::{
-    ByteSimilarity, KeyUnmasking, LearnedInversion, LearnedLinking, Privacy, PrivacyAttack,
-    ReadingInTemplate, RecordMultiplicity,
-};
+use crate::attack::privacy::{PrivacyAttack, generic_attacks};
 use crate::attack::{
-    Adversary, BestFirst, CommonKeys, ForgerySearch, GdPopulation, GdTemplate, Replay, Skilled,
-    SmallKeys,
+    Adversary, BestFirst, CommonKeys, ForgerySearch, Skilled, adversary, gd_population,
+    gd_template, replay, small_keys,
 };
 use crate::{AuditError, Auditable, Enrolled, Predictor, RefereePricing, Screen, Within};
 
@@ -135,8 +132,8 @@ impl<S: Auditable> Audit<S> {
     {
         self.key_elements = Some(S::elements);
         self.scoring_elements()
-            .generic(GdPopulation)
-            .generic(GdTemplate)
+            .generic(adversary("gd-population", gd_population))
+            .generic(adversary("gd-template", gd_template))
             .generic(BestFirst)
             .generic(ForgerySearch(Skilled))
     }
@@ -325,22 +322,14 @@ impl<S: Auditable> Audit<S> {
             fitting,
             enrolment_size: None,
             adversaries: vec![
-                Box::new(Replay),
-                Box::new(SmallKeys),
+                Box::new(adversary("replay", replay)),
+                Box::new(adversary("small-keys", small_keys)),
                 Box::new(CommonKeys {
                     tries_readings: true,
                 }),
             ],
             pricings: Vec::new(),
-            privacy_attacks: vec![
-                Box::new(ReadingInTemplate),
-                Box::new(ByteSimilarity),
-                Box::new(KeyUnmasking),
-                Box::new(LearnedInversion(Privacy::Weak)),
-                Box::new(LearnedInversion(Privacy::Strong)),
-                Box::new(LearnedLinking),
-                Box::new(RecordMultiplicity),
-            ],
+            privacy_attacks: generic_attacks(),
             specific: Vec::new(),
             is_lock: false,
             enrolled_elements: None,

@@ -3,13 +3,11 @@ use rayon::prelude::*;
 
 use super::impostors::Screened;
 use super::inference::MAX_PAIRED_SUBJECTS;
-use super::run::Fitted;
-use super::run::Run;
+use super::run::{Fitted, Run};
 use super::target::{Target, by_any, count};
 use crate::attack::KeySample;
 use crate::attack::privacy::Pairings;
-use crate::protocol::in_order;
-use crate::protocol::split;
+use crate::protocol::{in_order, split};
 use crate::report::{Count, Score, TrialCounts, Trials, most_often};
 use crate::{Attack, AuditError, Auditable, Clues, Guesses, Population, Prediction, Pricer};
 use bkg_corpus::Seed;

@@ -1,7 +1,6 @@
 //! What each of some keys costs, given a table of other people's keys.
 
-use crate::report::Looks;
-use crate::report::plots;
+use crate::report::{Looks, plots};
 use std::path::Path;
 
 use bkg_core::Basis;
@@ -119,10 +118,8 @@ impl GuessReport {
         layout: &Layout,
         delta: f64,
     ) -> Result<Self, AuditError> {
-        let (population, targets) = (
-            layout.open_table(population, &[])?,
-            layout.open_table(targets, &[])?,
-        );
+        let population = layout.open_table(population, &[])?;
+        let targets = layout.open_table(targets, &[])?;
         let columns = element_columns(&population, |column| is_element(&population, column))?;
         let unused = (0..population.headers().len()).filter(|column| !columns.contains(column));
         let unused = unused.map(|column| population.headers()[column].as_str());

@@ -155,10 +155,8 @@ pub(crate) fn replayed_within(
     work_per_call: f64,
 ) -> Score {
     let keyed: Vec<usize> = distances.iter().copied().flatten().collect();
-    let (hits, tries) = (
-        keyed.iter().filter(|&&distance| distance <= slack).count(),
-        distances.len(),
-    );
+    let hits = keyed.iter().filter(|&&distance| distance <= slack).count();
+    let tries = distances.len();
     match near_key_bits(&keyed, len, slack) {
         Some(bits) if hits == 0 && slack > 0 => {
             let per_key = (tries as f64 / keyed.len() as f64).log2();

@@ -3,13 +3,11 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use bkg_core::ExposeSecret;
-use bkg_core::{Basis, ConstantTimeEq, EnrollError, KeyGenError, Refusal, Subject};
+use bkg_core::{Basis, ConstantTimeEq, EnrollError, ExposeSecret, KeyGenError, Refusal, Subject};
 
 use super::audit::{Confirm, Elements, ElementsOfEach, Merge};
 use super::prices::{count_up_to, of_elements, replayed, replayed_within};
-use super::run::Fitted;
-use super::run::Run;
+use super::run::{Fitted, Run};
 use crate::protocol::{distance, split};
 use crate::report::{Count, Score};
 use crate::{AuditError, Auditable, Enrolled, Guesses, Prediction, Predictor, Pricer};

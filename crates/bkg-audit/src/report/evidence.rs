@@ -136,10 +136,8 @@ impl Evidence {
         let informed = self.runnable(false).filter(|attack| attack.name != BLIND);
         let informed: Vec<_> = informed.map(AttackScores::hits).collect();
         let is_priced = |&subject: &usize| informed.iter().any(|hits| hits[subject].is_some());
-        let (priced, trials) = (
-            (0..self.ids.len()).filter(is_priced).count(),
-            self.impostors.1,
-        );
+        let priced = (0..self.ids.len()).filter(is_priced).count();
+        let trials = self.impostors.1;
         // The rule of three: with no success in n trials, the rate is under 3 / n with 95% confidence.
         (2 * priced < self.ids.len()).then(|| {
             format!(

@@ -96,10 +96,8 @@ impl Setting<'_> {
             probers.push(owner);
             for (matrix, whole) in self.hasher.references(readings(owner))? {
                 enrolled.push(whole.clone());
-                let (all, reduced) = (
-                    Reference::new(whole.clone()),
-                    Reference::new(whole.reduced(&self.selected)),
-                );
+                let all = Reference::new(whole.clone());
+                let reduced = Reference::new(whole.reduced(&self.selected));
                 for &prober in &probers {
                     for probe in &readings(prober)[REFERENCE_SAMPLES..] {
                         let hash = HashVector::of(probe, &matrix)?;

@@ -2,9 +2,7 @@
 
 use super::{Figures, HashSize, SemanticStudy, StudyReport, SweepPoint};
 use crate::Document;
-use crate::report::document_on;
-use crate::report::interval;
-use crate::report::plots;
+use crate::report::{document_on, interval, plots};
 use bkg_report::phrases::{NO_FIGURE, measured, percent};
 use bkg_report::{Axis, Plot, Style};
 

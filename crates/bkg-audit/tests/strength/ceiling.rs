@@ -3,8 +3,8 @@
 use std::fmt::Debug;
 
 use bkg_audit::{
-    Attacked, Audit, AuditReport, KeyTrial, KeyTrials, Numeric, Protocol, SchemeReport, TrialKind,
-    quiet,
+    Attacked, Audit, AuditReport, Auditable, KeyTrial, KeyTrials, Numeric, Protocol, SchemeReport,
+    TrialKind, quiet,
 };
 use bkg_core::{Basis, BitString, FeatureVector, Quantiser, Subject, Tolerance};
 use bkg_metrics::{column_means, mean};
@@ -105,21 +105,12 @@ fn checking(
 ) -> Quantiser<FeatureVector, Vec<f64>> {
     let place = project.clone();
     Quantiser::fallible(
-        move |own: &[FeatureVector], _| Some(place(&centre(own))),
+        move |own: &[FeatureVector], _| Some(place(&column_means(own))),
         move |probe, owner: &Vec<f64>| {
             accepts
                 .accepts(owner, &project(probe.values()))
                 .then(|| secret(owner))
         },
-    )
-}
-
-fn centre(readings: &[FeatureVector]) -> Vec<f64> {
-    column_means(
-        &readings
-            .iter()
-            .map(FeatureVector::values)
-            .collect::<Vec<_>>(),
     )
 }
 
@@ -129,6 +120,10 @@ fn secret(owner: &[f64]) -> Vec<i64> {
         .take(4)
         .map(|value| value.to_bits() as i64)
         .collect()
+}
+
+fn ceiling_of<S: Auditable>(audit: Audit<S>, people: &[Subject<S::Reading>]) -> f64 {
+    ceiling(&audit.run(people, &Protocol::default(), &quiet).unwrap())
 }
 
 fn ceiling(report: &SchemeReport) -> f64 {
@@ -173,7 +168,7 @@ fn so_it_is_where_people_are_more_alike_than_a_normal_model_thinks() {
         let truth = |all: &Vec<Subject<FeatureVector>>| {
             let project = accepts.projection(all[0].genuine[0].values().len());
             let places = |s: &Subject<FeatureVector>| {
-                [&centre(&s.genuine[..7]), s.genuine[7].values()].map(&project)
+                [&column_means(&s.genuine[..7]), s.genuine[7].values()].map(&project)
             };
             let others: Vec<_> = all[40..].iter().map(places).collect();
             let pairs = (0..others.len()).flat_map(|a| {
@@ -202,12 +197,7 @@ fn so_it_is_for_bit_strings() {
                 (wrong <= 16).then(|| owner.iter().copied().map(i64::from).collect())
             },
         );
-        let report = Audit::new("bits", scheme).run(
-            &codes(0.5, |bit| bit, seed),
-            &Protocol::default(),
-            &quiet,
-        );
-        ceiling(&report.unwrap())
+        ceiling_of(Audit::new("bits", scheme), &codes(0.5, |bit| bit, seed))
     });
     assert_near(
         "96 bits",
@@ -224,7 +214,7 @@ fn impostors_who_helped_to_fit_the_scheme_do_not_raise_it() {
     let fit = move |training: &[&Subject<FeatureVector>], _| {
         let centres: Vec<_> = training
             .iter()
-            .map(|s| DVector::from_vec(centre(&s.genuine)))
+            .map(|s| DVector::from_vec(column_means(&s.genuine)))
             .collect();
         let strongest = DMatrix::from_columns(&centres)
             .svd(true, false)
@@ -239,8 +229,7 @@ fn impostors_who_helped_to_fit_the_scheme_do_not_raise_it() {
     };
     let estimates = SEEDS.map(|seed| {
         let people = People::Normal(128, NOISE).simulate(40, seed);
-        let audit = Audit::fitting("fitted", Tolerance::Fixed, fit);
-        ceiling(&audit.run(&people, &Protocol::default(), &quiet).unwrap())
+        ceiling_of(Audit::fitting("fitted", Tolerance::Fixed, fit), &people)
     });
     assert_near("fitted", estimates, [accepts.true_bits(); 3]);
 }
@@ -250,7 +239,7 @@ fn impostors_who_helped_to_fit_the_scheme_do_not_raise_it() {
 fn so_it_is_for_a_scheme_that_accepts_many_separate_ranges() {
     let estimates = SEEDS.map(|seed| {
         let scheme = Quantiser::fallible(
-            |own: &[FeatureVector], _| Some(centre(own)[..20].to_vec()),
+            |own: &[FeatureVector], _| Some(column_means(own)[..20].to_vec()),
             |probe, owner: &Vec<f64>| {
                 let mut steps = owner
                     .iter()
@@ -260,11 +249,7 @@ fn so_it_is_for_a_scheme_that_accepts_many_separate_ranges() {
             },
         );
         let people = People::Normal(64, NOISE).simulate(40, seed);
-        ceiling(
-            &Audit::new("steps", scheme)
-                .run(&people, &Protocol::default(), &quiet)
-                .unwrap(),
-        )
+        ceiling_of(Audit::new("steps", scheme), &people)
     });
     assert_near("separate ranges", estimates, [20.0; 3]);
 }
@@ -283,14 +268,10 @@ fn so_it_is_where_many_people_share_a_value() {
     let all = SEEDS.map(rectified);
     let estimates = all.each_ref().map(|all| {
         let scheme = checking(Accepts::Cell(12, 0.2), |values| values[..12].to_vec());
-        ceiling(
-            &Audit::new("rectified", scheme)
-                .run(&all[..40], &Protocol::default(), &quiet)
-                .unwrap(),
-        )
+        ceiling_of(Audit::new("rectified", scheme), &all[..40])
     });
     let pairs = all[0][40..].iter().zip(&all[1][40..]).flat_map(|(a, b)| {
-        centre(&a.genuine[..7])
+        column_means(&a.genuine[..7])
             .into_iter()
             .zip(b.genuine[7].values())
     });
@@ -305,7 +286,7 @@ fn no_strength_is_above_the_number_of_keys_that_the_elements_can_spell() {
     let place = project.clone();
     let scheme = Quantiser::new(
         move |own: &[FeatureVector], _| {
-            place(&centre(own))
+            place(&column_means(own))
                 .iter()
                 .map(|at| at.rem_euclid(0.3))
                 .collect()
@@ -379,25 +360,20 @@ fn a_key_table_and_readings_that_cannot_be_made_up_get_it_from_their_elements() 
         });
         let in_a_table = all.each_ref().map(|all| {
             let rows = all[..40].iter().flat_map(|owner| {
-                all[..40]
+                let row =
+                    |of: &Subject<_>, kind, own| KeyTrial::new(&owner.id, &of.id, kind, signs(own));
+                let first = move |other: &'_ Subject<Opaque>| match owner.id == other.id {
+                    true => (TrialKind::Enroll, 0),
+                    false => (TrialKind::Random, 7),
+                };
+                let others = all[..40]
                     .iter()
-                    .map(|other| match owner.id == other.id {
-                        true => KeyTrial::new(
-                            &owner.id,
-                            &owner.id,
-                            TrialKind::Enroll,
-                            signs(&owner.genuine[0]),
-                        ),
-                        false => KeyTrial::new(
-                            &owner.id,
-                            &other.id,
-                            TrialKind::Random,
-                            signs(&other.genuine[7]),
-                        ),
-                    })
-                    .chain(owner.genuine[7..].iter().map(|probe| {
-                        KeyTrial::new(&owner.id, &owner.id, TrialKind::Genuine, signs(probe))
-                    }))
+                    .map(move |other| row(other, first(other).0, &other.genuine[first(other).1]));
+                others.chain(
+                    owner.genuine[7..]
+                        .iter()
+                        .map(move |probe| row(owner, TrialKind::Genuine, probe)),
+                )
             });
             let protocol = Protocol {
                 search_bits: 8,
@@ -413,16 +389,8 @@ fn a_key_table_and_readings_that_cannot_be_made_up_get_it_from_their_elements() 
         });
         assert_near((people, "in a table"), in_a_table, truths);
         let live = all.each_ref().map(|all| {
-            let audit = Audit::new(
-                "signs",
-                Quantiser::new(|_, _| (), move |reading, ()| signs(reading)),
-            );
-            ceiling(
-                &audit
-                    .scoring_elements()
-                    .run(&all[..40], &Protocol::default(), &quiet)
-                    .unwrap(),
-            )
+            let scheme = Quantiser::new(|_, _| (), move |reading, ()| signs(reading));
+            ceiling_of(Audit::new("signs", scheme).scoring_elements(), &all[..40])
         });
         assert_near((people, "opaque"), live, truths);
     }

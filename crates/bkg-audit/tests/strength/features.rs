@@ -102,10 +102,8 @@ fn audit_calibration_and_enrolment_give_one_figure() {
         "{audited} and {calibrated}"
     );
 
-    let (lock, rng) = (
-        lock.without_secret_open_to_offline_guessing(),
-        &mut ChaCha8Rng::seed_from_u64(0),
-    );
+    let lock = lock.without_secret_open_to_offline_guessing();
+    let rng = &mut ChaCha8Rng::seed_from_u64(0);
     let enrolled = newcomers
         .iter()
         .flat_map(|s| lock.bind(&Key::new([0; 32]), &s.genuine[..7], rng));

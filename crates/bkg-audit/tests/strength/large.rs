@@ -66,7 +66,10 @@ fn every_impostor_meets_every_template() {
 fn the_check_of_a_thousand_people_takes_every_pair_and_agrees_with_that_of_fewer() {
     let people = viewed(People::Normal(3, 0.5).simulate(1200, 4));
     let people: Vec<_> = people.iter().collect();
-    let lock = settings().fit_unchecked(&people[..40], 0.05).unwrap();
+    let lock = settings()
+        .fit_unchecked(&people[..40], &[0.05])
+        .unwrap()
+        .remove(0);
     let [few, all] = [400, 1200].map(|count| settings().check(&lock, &people[..count]).unwrap());
     assert_eq!((all.pairs, all.trials), (1200 * 1199 / 2, 1200 * 1199));
     assert!(all.accepted > 250_000.0, "{}", all.accepted);

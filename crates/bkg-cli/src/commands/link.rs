@@ -37,10 +37,8 @@ impl Link {
         let output = self
             .output
             .check(Inputs::new([&self.mated, &self.non_mated], &layout))?;
-        let (mated, non_mated) = (
-            layout.read_scores(&self.mated)?,
-            layout.read_scores(&self.non_mated)?,
-        );
+        let mated = layout.read_scores(&self.mated)?;
+        let non_mated = layout.read_scores(&self.non_mated)?;
         mated
             .notes
             .iter()

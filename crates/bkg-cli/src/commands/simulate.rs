@@ -38,11 +38,7 @@ impl Simulate {
     pub(super) fn run(self) -> anyhow::Result<()> {
         let path = self.output.display();
         Corpus::check_free(&self.output).with_context(|| path.to_string())?;
-        let simulation = Simulation {
-            subjects: self.subjects,
-            samples: self.samples,
-            seed: self.seed,
-        };
+        let simulation = Simulation::new(self.subjects, self.samples, self.seed);
         let corpus = match self.kind {
             Kind::Pen => simulate_pen(simulation)?,
             Kind::Iris => simulate_iris(simulation)?,

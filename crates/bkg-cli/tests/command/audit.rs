@@ -20,11 +20,8 @@ fn bad_options_exit_2() {
     sandbox.write("t.csv", "subject,f\na,1\na,2\nb,5\nb,7\n");
     sandbox.fails("audit t.csv --target-frr 25", 2, &["fraction"]);
     sandbox.fails("audit t.csv --folds 1", 2, &["at least 2 folds"]);
-    sandbox.fails(
-        "audit t.csv --enroll 2",
-        2,
-        &["no subject has a sample left"],
-    );
+    let line = "audit t.csv --enroll 2";
+    sandbox.fails(line, 2, &["no subject has a sample left"]);
     sandbox.fails("audit t.csv --set vielhauer69", 2, &["only to pen samples"]);
 }
 
@@ -105,11 +102,8 @@ fn a_bad_code_and_an_unsuited_scheme_exit_2() {
         &["line 3", "expected 16 bits, found 12"],
     );
     sandbox.write("short.csv", "subject,sample,code\na,1,00ff\nb,1,f0ff\n");
-    sandbox.fails(
-        "audit short.csv --scheme fuzzy-commitment",
-        2,
-        &["2,048-bit"],
-    );
+    let line = "audit short.csv --scheme fuzzy-commitment";
+    sandbox.fails(line, 2, &["2,048-bit"]);
     sandbox.fails("audit short.csv --scheme hao-wah", 2, &["pen samples"]);
 }
 

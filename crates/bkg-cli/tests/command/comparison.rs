@@ -18,10 +18,8 @@ fn with_pens() -> Sandbox {
 
 /// Each owner's probes are wrong in 0, 1 and 2 elements, and one gives no key. `d` did not enrol.
 fn with_table() -> Sandbox {
-    let (sandbox, mut table) = (
-        Sandbox::new(),
-        String::from("template,subject,kind,k0,k1,k2\nd,d,enroll,,,\n"),
-    );
+    let sandbox = Sandbox::new();
+    let mut table = String::from("template,subject,kind,k0,k1,k2\nd,d,enroll,,,\n");
     for (own, other, n) in [("a", "b", 1), ("b", "c", 2), ("c", "a", 3)] {
         table += &format!(
             "{own},{own},enroll,{n},{n},{n}\n{own},{other},random,{n},7,8\n{own},{other},random,,,\n"
@@ -152,21 +150,12 @@ fn named_tables_each_have_their_tolerance_and_failures_count_as_rejections() {
     let tuned = sandbox.json("audit --keys t.csv --tolerance tune --target-frr 0.25,0.5");
     assert_eq!(column(&tuned, "/within"), json!([2.0, 1.0]));
 
-    sandbox.fails(
-        "audit --keys t.csv --tolerance 3",
-        2,
-        &["t.csv", "accepts every key"],
-    );
-    sandbox.fails(
-        "audit --keys t.csv --tolerance 1,2",
-        2,
-        &["--tolerance", "one for each"],
-    );
-    sandbox.fails(
-        "audit --keys t.csv --target-frr 0.1",
-        2,
-        &["--tolerance tune"],
-    );
+    let line = "audit --keys t.csv --tolerance 3";
+    sandbox.fails(line, 2, &["t.csv", "accepts every key"]);
+    let line = "audit --keys t.csv --tolerance 1,2";
+    sandbox.fails(line, 2, &["--tolerance", "one for each"]);
+    let line = "audit --keys t.csv --target-frr 0.1";
+    sandbox.fails(line, 2, &["--tolerance tune"]);
     sandbox.write("half.csv", "template,subject,kind,k0,k1\na,a,enroll,1,\n");
     sandbox.fails("audit --keys half.csv", 2, &["half.csv", "line 2", "k1"]);
 }
@@ -257,11 +246,8 @@ fn latex_replaces_only_its_own_tables() {
         sandbox.run("audit --keys t.csv --latex tables.tex");
     }
     sandbox.write("paper.tex", "\\documentclass{article}");
-    sandbox.fails(
-        "audit --keys t.csv --latex paper.tex",
-        2,
-        &["paper.tex", "left alone"],
-    );
+    let line = "audit --keys t.csv --latex paper.tex";
+    sandbox.fails(line, 2, &["paper.tex", "left alone"]);
     sandbox.fails("audit --keys t.csv --latex t.csv", 2, &["t.csv"]);
 }
 

@@ -100,10 +100,8 @@ fn bare_columns_are_svc_s_only_if_they_look_so() {
         );
     }
     for finger in 1..=3 {
-        refused(
-            &format!("features FILES/minutiae-read-as-pen/finger{finger}.xyt"),
-            &["not a pen sample"],
-        );
+        let line = format!("features FILES/minutiae-read-as-pen/finger{finger}.xyt");
+        refused(&line, &["not a pen sample"]);
     }
     for (file, columns, expected) in [
         ("xy.txt", "x,y", [110, 12, 1]),
@@ -115,10 +113,8 @@ fn bare_columns_are_svc_s_only_if_they_look_so() {
         ),
         ("xyt-pressure-endflag.sig", "x,y,t,pressure,_", [200, 12, 2]),
     ] {
-        refused(
-            &format!("features FILES/other-column-counts/{file}"),
-            &["--columns"],
-        );
+        let line = format!("features FILES/other-column-counts/{file}");
+        refused(&line, &["--columns"]);
         assert_eq!(
             outline(&format!("other-column-counts/{file} --columns {columns}")),
             expected
@@ -186,14 +182,10 @@ fn read(line: &str) -> String {
 
 #[test]
 fn forgeries_that_are_named_in_their_files_are_never_genuine() {
-    refused(
-        "audit FILES/forgeries-named-in-file/corpus",
-        &["SIGN_FOR_USER1", "--forgeries"],
-    );
-    refused(
-        "audit FILES/forgeries-named-in-file/corpus --forgeries FOR",
-        &["matches no sample"],
-    );
+    let line = "audit FILES/forgeries-named-in-file/corpus";
+    refused(line, &["SIGN_FOR_USER1", "--forgeries"]);
+    let line = "audit FILES/forgeries-named-in-file/corpus --forgeries FOR";
+    refused(line, &["matches no sample"]);
     let told = read("forgeries-named-in-file/corpus --forgeries *_FOR_*");
     assert!(told.contains("8 genuine samples and 4 forgeries"), "{told}");
     assert!(read("forgeries-named-in-file/corpus --forgeries none").contains("12 genuine"));
@@ -240,10 +232,8 @@ fn codes_have_their_true_length_and_turn_as_stated() {
     let eyes =
         "calibrate -o profile --template-size 300000 FILES/turning-codes-other-size/eyes.tsv";
     refused(eyes, &["--rings 256,4"]);
-    refused(
-        &format!("{eyes} --rings 100,4"),
-        &["no whole number of rings"],
-    );
+    let line = format!("{eyes} --rings 100,4");
+    refused(&line, &["no whole number of rings"]);
     Sandbox::new().run(&format!("{eyes} --rings 256,4"));
     Sandbox::new().fails(&format!("{eyes} --rings none"), 1, &["calibration refused"]);
 }

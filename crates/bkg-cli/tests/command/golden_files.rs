@@ -24,10 +24,8 @@ fn each_template_gives_its_key_and_in_format_2_so_does_its_successor() {
             "none" => "--no-secret".into(),
             file => format!("--{file}-file {file}"),
         };
-        let (stored, line) = (
-            golden(template),
-            format!("keygen t.bkg GOLDEN/{sample} {secret}"),
-        );
+        let stored = golden(template);
+        let line = format!("keygen t.bkg GOLDEN/{sample} {secret}");
         sandbox.write("t.bkg", &stored);
         assert_eq!(sandbox.run(&line).trim_end(), key, "{template}");
         if stored[4] == 2 {

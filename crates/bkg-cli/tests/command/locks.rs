@@ -27,12 +27,8 @@ fn the_key_comes_back_and_a_wrong_password_looks_like_a_wrong_signature() {
                 .all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
     );
     sandbox.write("from-notepad", "\u{feff}correct horse\r\n");
-    assert_eq!(
-        sandbox.run(&format!(
-            "keygen me.bkg {WRITER}/6.csv --password-file from-notepad"
-        )),
-        key
-    );
+    let keygen = format!("keygen me.bkg {WRITER}/6.csv --password-file from-notepad");
+    assert_eq!(sandbox.run(&keygen), key);
 
     sandbox.write("wrong", "correct horse \n");
     let wrong_password = sandbox.fails(
@@ -46,11 +42,8 @@ fn the_key_comes_back_and_a_wrong_password_looks_like_a_wrong_signature() {
         &[],
     );
     assert_eq!(wrong_password, wrong_writer);
-    sandbox.fails(
-        &format!("keygen me.bkg {WRITER}/6.csv --no-secret"),
-        2,
-        &["needs its password"],
-    );
+    let line = format!("keygen me.bkg {WRITER}/6.csv --no-secret");
+    sandbox.fails(&line, 2, &["needs its password"]);
 
     let inspection = sandbox.run("inspect me.bkg");
     assert!(
@@ -70,18 +63,10 @@ fn a_template_is_replaced_only_with_force_and_binding_keeps_its_key() {
 
     sandbox.write("key", &key);
     sandbox.write("device", "0F".repeat(32));
-    assert_eq!(
-        sandbox.run(&format!(
-            "{enroll} --force --key-file key --device-key-file device"
-        )),
-        key
-    );
-    assert_eq!(
-        sandbox.run(&format!(
-            "keygen me.bkg {WRITER}/6.csv --device-key-file device"
-        )),
-        key
-    );
+    let keygen = format!("{enroll} --force --key-file key --device-key-file device");
+    assert_eq!(sandbox.run(&keygen), key);
+    let keygen = format!("keygen me.bkg {WRITER}/6.csv --device-key-file device");
+    assert_eq!(sandbox.run(&keygen), key);
 }
 
 #[test]
@@ -125,20 +110,13 @@ fn a_key_moves_from_format_1_by_enrolling_it_again() {
     let (sandbox, enroll) = with_pens();
     sandbox.write("old.bkg", include_bytes!("golden/pen.bkg"));
     sandbox.write("password", "golden");
-    sandbox.fails(
-        "keygen old.bkg GOLDEN/simulated-probe.csv --password-file password --refresh",
-        2,
-        &["format 1", "--key-file"],
-    );
+    let line = "keygen old.bkg GOLDEN/simulated-probe.csv --password-file password --refresh";
+    sandbox.fails(line, 2, &["format 1", "--key-file"]);
     let key = sandbox.run("keygen old.bkg GOLDEN/simulated-probe.csv --password-file password");
     sandbox.write("key", &key);
     sandbox.run(&format!("{enroll} --key-file key --no-secret"));
-    assert_eq!(
-        sandbox.run(&format!(
-            "keygen me.bkg {WRITER}/6.csv --no-secret --refresh"
-        )),
-        key
-    );
+    let keygen = format!("keygen me.bkg {WRITER}/6.csv --no-secret --refresh");
+    assert_eq!(sandbox.run(&keygen), key);
 }
 
 #[test]
@@ -163,16 +141,10 @@ fn a_strangers_sample_is_named_by_its_file_and_copies_count_once() {
 fn bad_secrets_and_templates_exit_2_and_a_line_is_refused() {
     let (sandbox, enroll) = with_pens();
     sandbox.write("empty", "\n");
-    sandbox.fails(
-        &format!("{enroll} --password-file empty"),
-        2,
-        &["the password is empty"],
-    );
-    sandbox.fails(
-        &format!("{enroll} --device-key-file password"),
-        2,
-        &["64 hex digits"],
-    );
+    let line = format!("{enroll} --password-file empty");
+    sandbox.fails(&line, 2, &["the password is empty"]);
+    let line = format!("{enroll} --device-key-file password");
+    sandbox.fails(&line, 2, &["64 hex digits"]);
     sandbox.write("line.csv", "stroke,x,y,t\n1,0,0,0\n1,900,0,500\n");
     sandbox.fails(
         "enroll -o me.bkg line.csv line.csv line.csv --no-secret",
@@ -207,11 +179,8 @@ fn round_trip(sandbox: &Sandbox, table: &str, samples: usize, options: &str) {
         sandbox.run("keygen me.bkg stranger.csv enrolment.csv --no-secret"),
         key
     );
-    sandbox.fails(
-        "enroll --profile profile -o all.bkg population.csv --no-secret",
-        2,
-        &["a second subject"],
-    );
+    let line = "enroll --profile profile -o all.bkg population.csv --no-secret";
+    sandbox.fails(line, 2, &["a second subject"]);
 }
 
 #[test]
@@ -268,11 +237,8 @@ fn a_profile_of_a_bit_table_takes_tables() {
             .join(" ")
             .contains("2 samples in each")
     );
-    sandbox.fails(
-        "calibrate population.csv -o other --probes 4",
-        2,
-        &["1 to 3 probes"],
-    );
+    let line = "calibrate population.csv -o other --probes 4";
+    sandbox.fails(line, 2, &["1 to 3 probes"]);
     assert!(fs::metadata(sandbox.path("me.bkg")).unwrap().len() <= 1_000_000);
     assert!(sandbox.run("inspect me.bkg").contains("simulated"));
 }
@@ -336,9 +302,6 @@ fn a_profile_is_audited_as_it_is_and_too_few_subjects_get_no_model() {
     );
 
     sandbox.run("simulate iris -o eyes.tsv --subjects 2");
-    sandbox.fails(
-        "audit eyes.tsv --profile built-in",
-        2,
-        &["takes handwriting"],
-    );
+    let line = "audit eyes.tsv --profile built-in";
+    sandbox.fails(line, 2, &["takes handwriting"]);
 }

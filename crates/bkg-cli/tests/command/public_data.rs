@@ -244,11 +244,8 @@ fn the_sample_lock_meets_its_targets_on_clean_simulated_irises() {
 #[ignore = "needs BKG_DATA"]
 fn keystrokes_and_hard_simulated_irises_give_no_sound_lock() {
     let sandbox = Sandbox::new();
-    sandbox.fails(
-        "calibrate DATA/cmu-keystroke/DSL-StrongPasswordData.csv -o p",
-        1,
-        &["impostors get in"],
-    );
+    let line = "calibrate DATA/cmu-keystroke/DSL-StrongPasswordData.csv -o p";
+    sandbox.fails(line, 1, &["impostors get in"]);
     sandbox.fails(
         "calibrate DATA/iris-simulated/hard.tsv -o p --budget 2000000 --template-size 1500000",
         1,

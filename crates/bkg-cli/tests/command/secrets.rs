@@ -15,11 +15,8 @@ fn a_new_password_is_text_that_can_be_typed() {
         ("two\nlines", "control character"),
     ] {
         sandbox.write("unfit", password);
-        sandbox.fails(
-            &format!("{enroll} --force --password-file unfit"),
-            2,
-            &["unfit", cause],
-        );
+        let line = format!("{enroll} --force --password-file unfit");
+        sandbox.fails(&line, 2, &["unfit", cause]);
         sandbox.fails(
             &format!(
                 "keygen me.bkg {WRITER}/6.csv --password-file password --new-password-file unfit"
@@ -115,10 +112,8 @@ fn a_code_binds_its_key_and_a_mistyped_one_replaces_nothing() {
     let code = sandbox.run(&format!("{enroll} --no-secret --recovery-code"));
     let keygen = format!("keygen me.bkg {WRITER}/6.csv --no-secret");
     assert_eq!(sandbox.run(&format!("{keygen} --recovery-code")), code);
-    let (hex, before) = (
-        sandbox.run(&keygen),
-        fs::read(sandbox.path("me.bkg")).unwrap(),
-    );
+    let hex = sandbox.run(&keygen);
+    let before = fs::read(sandbox.path("me.bkg")).unwrap();
     let again = format!("{enroll} --no-secret --force --key-file paper");
 
     let slip = if &code[9..10] == "q" { "p" } else { "q" };

@@ -121,10 +121,8 @@ fn rates_need_a_direction_and_finite_scores() {
 /// By name, they are components 2, 0 and 1.
 #[test]
 fn three_steps_drop_a_shaky_feature_and_each_option_is_set_beside_the_paper() {
-    let (sandbox, mut table) = (
-        Sandbox::new(),
-        String::from("subject,semantic,steady,shaky,shared\n"),
-    );
+    let sandbox = Sandbox::new();
+    let mut table = String::from("subject,semantic,steady,shaky,shared\n");
     for (subject, semantic) in (1..=15).flat_map(|subject| [(subject, "a"), (subject, "b")]) {
         for row in 0..10 {
             let shaky = 1000 * subject + 500 * i32::from(row == 9);
@@ -139,10 +137,8 @@ fn three_steps_drop_a_shaky_feature_and_each_option_is_set_beside_the_paper() {
     }
     sandbox.write("t.csv", table);
     let line = "study t.csv --tolerance-factor 0.01";
-    let (paper, study) = (
-        sandbox.json(line),
-        sandbox.json(&format!("{line} --three-step --user-tolerance")),
-    );
+    let paper = sandbox.json(line);
+    let study = sandbox.json(&format!("{line} --three-step --user-tolerance"));
     assert!(
         paper["semantics"][0]["selected_features"]
             .as_array()

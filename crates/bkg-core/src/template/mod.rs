@@ -1,5 +1,6 @@
 //! The template trait, and the envelope in which every template is stored.
 
+pub(crate) mod checked;
 pub(crate) mod encoding;
 mod error;
 pub(crate) mod wire;

@@ -96,12 +96,7 @@ mod tests {
 
     #[test]
     fn codes_have_the_documented_statistics() {
-        let corpus = simulate_iris(Simulation {
-            subjects: 70,
-            samples: 2,
-            seed: 0,
-        })
-        .unwrap();
+        let corpus = simulate_iris(Simulation::new(70, 2, 0)).unwrap();
         let Samples::Bits(eyes) = corpus.samples(None).unwrap() else {
             panic!("not bits")
         };

@@ -24,6 +24,15 @@ impl Simulation {
     /// The most genuine samples per semantic, over all subjects.
     pub const MAX_SAMPLES: usize = 100_000;
 
+    /// So many `subjects`, with so many `samples` of each.
+    pub fn new(subjects: usize, samples: usize, seed: u64) -> Self {
+        Self {
+            subjects,
+            samples,
+            seed,
+        }
+    }
+
     fn check(self) -> Result<(), CorpusError> {
         let total = self.subjects.saturating_mul(self.samples);
         match self.subjects >= 2 && (1..=Self::MAX_SAMPLES).contains(&total) {
@@ -38,11 +47,7 @@ impl Simulation {
 
 impl Default for Simulation {
     fn default() -> Self {
-        Self {
-            subjects: 40,
-            samples: 20,
-            seed: 0,
-        }
+        Self::new(40, 20, 0)
     }
 }
 

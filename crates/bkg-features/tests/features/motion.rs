@@ -2,7 +2,8 @@
 
 use std::f64::consts::PI;
 
-use bkg_features::{Channels, FeatureSet::Motion, PenSample, Point};
+use bkg_features::FeatureSet::Motion;
+use bkg_features::{Channels, PenSample, Point};
 
 fn values(sample: &PenSample) -> Vec<f64> {
     Motion.reading(sample).unwrap().values().to_vec()

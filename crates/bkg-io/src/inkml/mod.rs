@@ -5,7 +5,6 @@ mod trace;
 mod tree;
 
 use std::ops::Range;
-use std::path::Path;
 
 use context::{Context, Definitions, Role};
 use trace::Decoder;
@@ -13,19 +12,12 @@ pub use tree::MAX_XML_DEPTH;
 use tree::{Element, Fault};
 use zeroize::Zeroizing;
 
-use super::builder::Tip;
-use super::{Layout, ReadError, SampleBuilder, TimeUnit};
-use bkg_features::reader::Rules;
-use bkg_features::reader::push_wiping;
-use bkg_features::reader::snap;
+use super::builder::{PenFile, Tip};
+use super::{ReadError, SampleBuilder, TimeUnit};
+use bkg_features::reader::{Rules, push_wiping, snap};
 use bkg_features::{PenSample, Point, SampleError};
 
-pub(super) fn parse(
-    path: &Path,
-    text: &[u8],
-    layout: &Layout,
-    rules: Rules,
-) -> Result<PenSample, ReadError> {
+pub(super) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
     // Only annotations have reason to be anything but ASCII, so the encoding does not matter.
     let text = Zeroizing::new(String::from_utf8_lossy(text).into_owned());
     let page = Page::read(&text, layout.rate, rules)
@@ -273,10 +265,8 @@ impl Page {
                 .sort_by(|a, b| a.offset.unwrap_or(0.0).total_cmp(&b.offset.unwrap_or(0.0)));
         }
         let time = |index: usize| self.points[index].t.unwrap_or(0.0);
-        let (start, end) = (
-            |s: &Stroke| time(s.points.start),
-            |s: &Stroke| time(s.points.end - 1),
-        );
+        let start = |s: &Stroke| time(s.points.start);
+        let end = |s: &Stroke| time(s.points.end - 1);
         self.strokes.sort_by(|a, b| start(a).total_cmp(&start(b)));
         let restarts = |pair: &&[Stroke]| {
             start(&pair[0]) == start(&pair[1]) && end(&pair[0]) > start(&pair[0])

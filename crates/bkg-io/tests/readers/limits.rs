@@ -55,10 +55,8 @@ fn every_format_has_the_limit_on_points() {
 #[test]
 fn xml_has_a_limit_on_depth() {
     let nested = |depth: usize| {
-        let (open, close) = (
-            "<traceGroup>".repeat(depth - 2),
-            "</traceGroup>".repeat(depth - 2),
-        );
+        let open = "<traceGroup>".repeat(depth - 2);
+        let close = "</traceGroup>".repeat(depth - 2);
         format!("<ink>{open}<trace>1 2</trace>{close}</ink>")
     };
     assert_eq!(sample("a.xml", &nested(MAX_XML_DEPTH)).points().len(), 1);

@@ -6,11 +6,9 @@ use crate::{assert_has, utf16};
 
 fn rows(bytes: impl AsRef<[u8]>) -> Result<Vec<(String, f64, i64)>, ReadError> {
     let mut table = Table::from_bytes("t.csv", bytes.as_ref(), &["subject"])?;
-    let (subject, score, key) = (
-        table.require("subject")?,
-        table.require("score")?,
-        table.require("key")?,
-    );
+    let subject = table.require("subject")?;
+    let score = table.require("score")?;
+    let key = table.require("key")?;
     let mut rows = Vec::new();
     while let Some(row) = table.next_row()? {
         rows.push((

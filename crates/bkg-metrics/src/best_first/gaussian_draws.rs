@@ -32,10 +32,8 @@ impl<'a> GaussianSampler<'a> {
 
     /// An integer within the axis's bounds, and the probability of having drawn it.
     fn draw_near(&mut self, axis: &Axis, centre: f64, rng: &mut ChaCha8Rng) -> (f64, f64) {
-        let (low, high) = (
-            difference(axis.low, axis.origin),
-            difference(axis.high, axis.origin),
-        );
+        let low = difference(axis.low, axis.origin);
+        let high = difference(axis.high, axis.origin);
         let variance = axis.variance / self.beta;
         let nearest = centre.round().max(low).min(high);
         let offset = nearest - centre;

@@ -138,16 +138,12 @@ impl Walk for GaussianWalk<'_> {
     fn walk(&mut self, turns: &[Turn], key: &mut [i64], children: &mut [f64]) -> f64 {
         // Slices of one length let the compiler drop the bounds checks.
         let size = self.axes.len();
-        let (centres, spent, children) = (
-            &mut self.centres[..size],
-            &mut self.spent[..size],
-            &mut children[..size],
-        );
-        let (weights, reaches, base) = (
-            &self.weights[..size],
-            &self.reaches[..size],
-            &self.base[..size],
-        );
+        let centres = &mut self.centres[..size];
+        let spent = &mut self.spent[..size];
+        let children = &mut children[..size];
+        let weights = &self.weights[..size];
+        let reaches = &self.reaches[..size];
+        let base = &self.base[..size];
         centres.copy_from_slice(&self.base_centres);
         let mut ahead = turns.iter();
         let mut turn = ahead.next();

@@ -197,10 +197,8 @@ impl Plot {
 
     fn draw_legend(&self, area: &Area<'_>, top: i32) -> Drawn {
         for (number, series) in self.series.iter().enumerate() {
-            let (left, middle) = (
-                70 + 260 * (number as i32 % 2),
-                top + ROW_HEIGHT * (number as i32 / 2),
-            );
+            let left = 70 + 260 * (number as i32 % 2);
+            let middle = top + ROW_HEIGHT * (number as i32 / 2);
             if self.style == Style::Bars {
                 let corners = [(left + 18, middle - 6), (left + 44, middle + 6)];
                 area.draw(&Rectangle::new(

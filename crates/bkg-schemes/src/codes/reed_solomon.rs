@@ -178,10 +178,8 @@ impl Matrix {
     fn apply(&self, vector: &[u8]) -> Word {
         let mut sum = [0; SYMBOLS];
         for ((low, high), &symbol) in self.0.iter().zip(vector) {
-            let (low, high) = (
-                &low[usize::from(symbol & 15)],
-                &high[usize::from(symbol >> 4 & 7)],
-            );
+            let low = &low[usize::from(symbol & 15)];
+            let high = &high[usize::from(symbol >> 4 & 7)];
             sum = std::array::from_fn(|column| sum[column] ^ low[column] ^ high[column]);
         }
         sum

@@ -58,7 +58,7 @@ pub trait Calibrate {
         progress: Progress<'_>,
     ) -> Result<Self::Lock, FitError>;
 
-    /// The lock that comes closest to `target_frr`, however weak. This is for audits.
+    /// For each of `target_frrs`, the lock that comes closest to it, however weak. This is for audits.
     ///
     /// # Errors
     ///
@@ -66,26 +66,10 @@ pub trait Calibrate {
     fn fit_unchecked(
         &self,
         population: &Population<'_, Self>,
-        target_frr: f64,
-    ) -> Result<Self::Lock, FitError>;
-
-    /// One such lock for each of `target_frrs`, with their shared work done once.
-    ///
-    /// # Errors
-    ///
-    /// As [`fit_unchecked`](Self::fit_unchecked).
-    fn fit_each_unchecked(
-        &self,
-        population: &Population<'_, Self>,
         target_frrs: &[f64],
-    ) -> Result<Vec<Self::Lock>, FitError> {
-        target_frrs
-            .iter()
-            .map(|&target| self.fit_unchecked(population, target))
-            .collect()
-    }
+    ) -> Result<Vec<Self::Lock>, FitError>;
 
-    /// That lock, and how near its population comes to opening each other's templates. Each
+    /// One such lock, and how near its population comes to opening each other's templates. Each
     /// pair is judged by a fit on other subjects. This is the check that `calibrate` makes, and `progress` is as there.
     ///
     /// # Errors
@@ -205,10 +189,8 @@ impl Findings {
         floor: (f64, &str),
     ) -> Verdict<L> {
         let budget = lock.own_profile().budget();
-        let (far, median_bits) = (
-            (-self.near_misses.far_bits).exp2(),
-            self.strength(budget).median_bits,
-        );
+        let far = (-self.near_misses.far_bits).exp2();
+        let median_bits = self.strength(budget).median_bits;
         let trainees = enough(trainees);
         let refusals: Vec<_> = trainees
             .iter()

@@ -305,7 +305,7 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
             thresholds,
             made_up_bits,
         };
-        let mut near_misses = NearMisses::with_shortcuts(&impostors, shortcuts, &self.genuine)
+        let mut near_misses = NearMisses::measure(&impostors, shortcuts, &self.genuine)
             .map_err(|cause| FitError::Other(cause.into()))?;
         near_misses.nearest_pairs = NearMisses::named(self.nearest_first.iter().map(|e| e.ids));
         Ok(near_misses)

@@ -181,10 +181,8 @@ mod tests {
             digests[BATCH - 1][0] ^= 1;
         };
         for hash in [KeyedHash::checked(hash.key.clone(), Some(faulty)), hash] {
-            let (blocks, mut digests) = (
-                std::array::from_fn(|lane| [lane as u8; 64]),
-                [[0; 32]; BATCH],
-            );
+            let blocks = std::array::from_fn(|lane| [lane as u8; 64]);
+            let mut digests = [[0; 32]; BATCH];
             hash.batch(&blocks, &mut digests);
             assert_eq!(digests, blocks.map(|block| *hash.of(&block)));
         }

@@ -28,15 +28,16 @@ mod tester;
 #[cfg(feature = "calibrate")]
 mod trainee;
 
+use self::estimate::Estimate;
 pub use self::grid::GridLock;
 pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError};
+use self::mechanism::Mechanism;
 pub use self::sample::SampleLock;
 pub use self::secret::{Secret, bits_added_to_password};
 #[cfg(feature = "calibrate")]
 pub use self::{
     calibration::Calibrate, grid::GridSettings, sample::SampleSettings, trainee::MIN_SUBJECTS,
 };
-use self::{estimate::Estimate, mechanism::Mechanism};
 
 /// The inner parts of the locks that an audit needs, and an application does not.
 pub mod analysis {

@@ -84,9 +84,9 @@ impl Enroll for BioHashing {
         readings: &[FeatureVector],
         _rng: &mut R,
     ) -> Result<Enrollment<BioHash, Key>, EnrollError> {
-        let (projector, tolerance, blank) = self.blank.clone().into();
-        let signs = Directions::of(&projector).signs(readings)?[..blank.len()].to_vec();
-        let template = BioHash::new(projector, tolerance, signs)?;
+        let (blank, projector) = (&self.blank, self.blank.projector());
+        let signs = Directions::of(projector).signs(readings)?[..blank.signs().len()].to_vec();
+        let template = BioHash::new(projector.clone(), blank.tolerance() as u16, signs)?;
         Ok(Enrollment {
             key: key_of(&template),
             template,

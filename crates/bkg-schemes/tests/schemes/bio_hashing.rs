@@ -1,10 +1,11 @@
 //! BioHashing against its definition, the laws and a stored template.
 
 use bkg_core::templates::{BioHash, Projector};
-use bkg_core::testing::{Laws, features, features_near, seeded_rng};
-use bkg_core::{Enroll, FeatureVector, KeyGen, Template};
+use bkg_core::testing::{Laws, features, features_near};
+use bkg_core::{FeatureVector, KeyGen, Template};
 use bkg_schemes::published::{BioHashing, Directions};
 
+use crate::calls::enrol;
 use crate::made_up::{embedding, numbers};
 
 const LEN: usize = 200;
@@ -16,10 +17,7 @@ fn projector(token: u8) -> Projector {
 fn hash(token: u8, values: &[f64]) -> BioHash {
     let scheme = BioHashing::new(projector(token), LEN as u16, 20).unwrap();
     let reading = FeatureVector::new("plain", values.iter().copied()).unwrap();
-    scheme
-        .enroll(&[reading], &mut seeded_rng(0))
-        .unwrap()
-        .template
+    enrol(&scheme, &[reading]).template
 }
 
 fn share_differing(a: &BioHash, b: &BioHash) -> f64 {

@@ -1,11 +1,13 @@
 //! The biometric hash against its formula, the laws and a stored template.
 
 use bkg_core::templates::IntervalMatrix;
-use bkg_core::testing::{Laws, features, features_near, seeded_rng};
-use bkg_core::{Enroll, FeatureVector, Fit, KeyGen, Subject, Template};
+use bkg_core::testing::{Laws, features, features_near};
+use bkg_core::{FeatureVector, Fit, KeyGen, Subject, Template};
 use bkg_schemes::published::{
     BiometricHash, BiometricHashSettings, FeatureTolerance, HashVector, ReferenceHash,
 };
+
+use crate::calls::enrol;
 
 fn readings(values: &[f64]) -> Vec<FeatureVector> {
     let reading = |&value| FeatureVector::new("one", [value]).unwrap();
@@ -54,9 +56,7 @@ fn fractions_are_not_rounded_away() {
     let a = Subject::new("a", readings(&[0.149, 0.152, 0.147, 0.153]));
     let b = Subject::new("b", readings(&[-0.310, -0.314, -0.309, -0.312]));
     let scheme = BiometricHashSettings.fit(&[&a, &b], 3.0).unwrap();
-    let enrolled = scheme
-        .enroll(&readings(&[0.201, 0.205]), &mut seeded_rng(0))
-        .unwrap();
+    let enrolled = enrol(&scheme, &readings(&[0.201, 0.205]));
     let gives_key = |r| scheme.key_gen(r, &enrolled.template).unwrap() == enrolled.key;
     let probes = readings(&[0.206, 0.149, -0.203]);
     assert_eq!(
@@ -138,10 +138,7 @@ fn a_shared_matrix_gives_each_member_a_steady_key_of_their_own() {
 #[test]
 fn a_filled_hash_keeps_its_components_and_follows_the_label() {
     let scheme = BiometricHash::new("one", vec![FeatureTolerance::whole(0.0)], 0.0).unwrap();
-    let hash = scheme
-        .enroll(&readings(&[7.0]), &mut seeded_rng(0))
-        .unwrap()
-        .key;
+    let hash = enrol(&scheme, &readings(&[7.0])).key;
     let filled = hash.filled(20, "ada").unwrap();
     assert_eq!(
         (filled.expose_secret().len(), filled.expose_secret()[0]),

@@ -1,16 +1,17 @@
 use bkg_core::templates::*;
-use bkg_core::testing::{Laws, bits, bits_near, seeded_rng};
+use bkg_core::testing::{Laws, bits, bits_near};
 use bkg_core::*;
 use bkg_schemes::codes::hadamard_row;
 use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 use proptest::prelude::*;
 
+use crate::calls::enrol;
 use crate::made_up::{code, noisy};
 
 const VARIANTS: [Decoding; 2] = [Decoding::Hard, Decoding::Soft];
 
 fn enrolled(scheme: FuzzyCommitment) -> Enrollment<Commitment, Key> {
-    scheme.enroll(&[code("eye")], &mut seeded_rng(0)).unwrap()
+    enrol(&scheme, &[code("eye")])
 }
 
 /// Seven blocks cannot all have 16 errors.

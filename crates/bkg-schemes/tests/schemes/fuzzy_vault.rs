@@ -5,6 +5,7 @@ use bkg_core::testing::{Laws, features, seeded_rng};
 use bkg_core::{Enroll, EnrollError, FeatureVector, KeyGen, Subject, Template};
 use bkg_schemes::published::FuzzyVault;
 
+use crate::calls::enrol;
 use crate::made_up::{bytes, embedding};
 
 /// A feature's value is its number of elements.
@@ -85,9 +86,7 @@ fn quartiles_make_the_intervals_equally_likely() {
 
 #[test]
 fn the_key_gives_back_the_set() {
-    let enrolled = vault(2, 2)
-        .enroll(&[levels(&[1, 2])], &mut seeded_rng(0))
-        .unwrap();
+    let enrolled = enrol(&vault(2, 2), &[levels(&[1, 2])]);
     let set = FuzzyVault::recover_set(&enrolled.template, &enrolled.key);
     assert_eq!(set, [true, false, false, true, true, false]);
 }

@@ -4,11 +4,11 @@ use bkg_core::templates::*;
 use bkg_core::testing::proptest::strategy::Strategy;
 use bkg_core::testing::{Laws, Shown, features, features_near, seeded_rng};
 use bkg_core::*;
-use bkg_features::Views;
-use bkg_features::{FeatureSet, InkPoint, PenSample, Point};
+use bkg_features::{FeatureSet, InkPoint, PenSample, Point, Views};
 use bkg_schemes::analysis::{Grids, Sieve};
-use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock, Secret};
+use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Lock};
 
+use crate::calls::{self, enrol, fault, secret};
 use crate::made_up::{all_viewed, numbers, signature, viewed, writer};
 
 fn settings() -> GridSettings {
@@ -23,12 +23,12 @@ fn settings() -> GridSettings {
 pub(crate) static LOCK: LazyLock<GridLock> = LazyLock::new(|| {
     let population: Vec<_> = (100..160).map(|subject| all_viewed(subject, 8)).collect();
     settings()
-        .calibrate(&population.iter().collect::<Vec<_>>(), 0.02)
+        .calibrate(&Vec::from_iter(&population), 0.02)
         .unwrap()
 });
 
 pub(crate) fn guarded(lock: &GridLock) -> Guarded<GridLock> {
-    lock.clone().with_secret(Secret::device_key(&[7; 32]))
+    lock.clone().with_secret(secret())
 }
 
 pub(crate) fn motion(sample: &PenSample) -> Views {
@@ -161,7 +161,7 @@ fn the_golden_pen_template_opens_either_way_up_and_after_a_stray_dot() {
 
 #[test]
 fn which_way_y_points_at_enrolment_changes_nothing() {
-    let enrol = |flips: fn(usize) -> bool| {
+    let made = |flips: fn(usize) -> bool| {
         let samples = writer(1, 6).genuine.into_iter().enumerate();
         let readings: Vec<_> = samples
             .map(|(n, s)| motion(&moved(&s, |x, y| (x, if flips(n) { -y } else { y }))))
@@ -171,8 +171,8 @@ fn which_way_y_points_at_enrolment_changes_nothing() {
             .unwrap();
         (enrolled.template, enrolled.secret_words_bits)
     };
-    let upright = enrol(|_| false);
-    assert!(enrol(|_| true) == upright && enrol(|n| n % 2 == 0) == upright);
+    let upright = made(|_| false);
+    assert!(made(|_| true) == upright && made(|n| n % 2 == 0) == upright);
 }
 
 #[test]
@@ -188,11 +188,9 @@ fn costs_predict_the_search_in_both_formats_and_under_a_cap() {
     ];
     let opened = profiles.map(|profile| {
         let (lock, own) = (guarded(&GridLock::new(profile)), all_viewed(1, 4).genuine);
-        let enrolled = lock.enroll(&own, &mut seeded_rng(0)).unwrap();
-        let (cells, grids) = (
-            lock.enrolled_elements(&own, &enrolled).unwrap(),
-            Grids::of(&enrolled.template),
-        );
+        let enrolled = enrol(&lock, &own);
+        let cells = lock.enrolled_elements(&own, &enrolled).unwrap();
+        let grids = Grids::of(&enrolled.template);
         let opens = |probe: &Views| {
             let opens = lock.key_gen(probe, &enrolled.template).is_ok();
             assert_eq!(opens, grids.cost_needed(probe, &cells).unwrap() <= 1.0);
@@ -210,13 +208,8 @@ fn costs_predict_the_search_in_both_formats_and_under_a_cap() {
 #[test]
 fn two_probes_open_when_either_does_or_their_mean() {
     let (lock, own) = (guarded(&LOCK), all_viewed(1, 4).genuine);
-    let template = lock.enroll(&own, &mut seeded_rng(0)).unwrap().template;
-    let opens = |probes: &[Views]| {
-        Guarded::<GridLock>::open(&Secret::device_key(&[7; 32]), probes, &template, 1, |_| {
-            false
-        })
-        .is_ok()
-    };
+    let template = enrol(&lock, &own).template;
+    let opens = |probes: &[Views]| calls::open::<GridLock>(probes, &template, 1).is_ok();
     let mut saved = 0;
     for step in 15..60 {
         let pair = [drifted(step), drifted(step + 1)];
@@ -244,13 +237,11 @@ fn the_sieve_loses_no_reading_that_opens_and_sets_most_others_aside() {
         .flat_map(|other| (0..60).map(move |step| (other, step)))
         .map(towards)
         .collect();
-    let sieve = Sieve::new(LOCK.profile(), &probes.iter().collect::<Vec<_>>());
+    let sieve = Sieve::new(LOCK.profile(), &Vec::from_iter(&probes));
     for salt in 0..4 {
         let enrolled = lock.enroll(&own, &mut seeded_rng(salt)).unwrap();
-        let (cells, grids) = (
-            lock.enrolled_elements(&own, &enrolled).unwrap(),
-            Grids::of(&enrolled.template),
-        );
+        let cells = lock.enrolled_elements(&own, &enrolled).unwrap();
+        let grids = Grids::of(&enrolled.template);
         let near = sieve.near(&grids, &cells);
         let opens = |&number: &usize| grids.cost_needed(&probes[number], &cells).unwrap() <= 1.0;
         let accepted: Vec<_> = (0..probes.len()).filter(opens).collect();
@@ -265,19 +256,9 @@ fn the_sieve_loses_no_reading_that_opens_and_sets_most_others_aside() {
 
 #[test]
 fn threads_change_no_outcome() {
-    let enrolled = guarded(&LOCK)
-        .enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0))
-        .unwrap();
-    let open = |threads, step| {
-        let secret = Secret::device_key(&[7; 32]);
-        Guarded::<GridLock>::open(
-            &secret,
-            &[drifted(step)],
-            &enrolled.template,
-            threads,
-            |_| false,
-        )
-    };
+    let enrolled = enrol(&guarded(&LOCK), &all_viewed(1, 4).genuine);
+    let open =
+        |threads, step| calls::open::<GridLock>(&[drifted(step)], &enrolled.template, threads);
     let keys = |threads| -> Vec<_> {
         (0..80)
             .map(|step| open(threads, step).ok().map(|opened| opened.key))
@@ -291,16 +272,12 @@ fn threads_change_no_outcome() {
 #[test]
 fn many_grids_even_out_the_luck_of_the_salt() {
     let spread = |profile: &GridProfile| {
-        let (lock, own) = (
-            guarded(&GridLock::new(profile.clone())),
-            all_viewed(1, 4).genuine,
-        );
+        let lock = guarded(&GridLock::new(profile.clone()));
+        let own = all_viewed(1, 4).genuine;
         let opened = (0..12).map(|salt| {
             let enrolled = lock.enroll(&own, &mut seeded_rng(salt)).unwrap();
-            let (cells, grids) = (
-                lock.enrolled_elements(&own, &enrolled).unwrap(),
-                Grids::of(&enrolled.template),
-            );
+            let cells = lock.enrolled_elements(&own, &enrolled).unwrap();
+            let grids = Grids::of(&enrolled.template);
             (0..80)
                 .filter(|&step| grids.cost_needed(&drifted(step), &cells).unwrap() <= 1.0)
                 .count()
@@ -313,13 +290,8 @@ fn many_grids_even_out_the_luck_of_the_salt() {
 
 #[test]
 fn only_hash_outputs_depend_on_the_person() {
-    let enrol = |subject| {
-        guarded(&LOCK)
-            .enroll(&all_viewed(subject, 4).genuine, &mut seeded_rng(0))
-            .unwrap()
-            .template
-    };
-    let (ann, bob) = (enrol(1), enrol(2));
+    let made = |subject| enrol(&guarded(&LOCK), &all_viewed(subject, 4).genuine).template;
+    let (ann, bob) = (made(1), made(2));
     let seal = Seal {
         wrapped: ann.seal().wrapped,
         verifier: ann.seal().verifier,
@@ -409,14 +381,10 @@ fn a_strangers_reading_is_named_wherever_it_stands_and_whichever_way_up() {
                 (x, if n.is_multiple_of(2) { y } else { -y })
             }))
         };
-        let outcome = lock.enroll(
-            &(0..count).map(reading).collect::<Vec<_>>(),
-            &mut seeded_rng(0),
-        );
+        let outcome = fault(&lock, &(0..count).map(reading).collect::<Vec<_>>());
         assert!(
-            matches!(&outcome, Err(EnrollError::Refused(Refusal::Odd { samples })) if *samples == odd),
-            "{odd:?}: {:?}",
-            outcome.err()
+            matches!(&outcome, EnrollError::Refused(Refusal::Odd { samples }) if *samples == odd),
+            "{odd:?}: {outcome:?}"
         );
     }
 }
@@ -437,7 +405,7 @@ fn readings_at_a_smaller_scale_than_the_profiles_are_refused() {
         .map(|subject| Subject::new(subject.to_string(), person(subject, 1.0)))
         .collect();
     let lock = settings()
-        .calibrate(&population.iter().collect::<Vec<_>>(), 0.05)
+        .calibrate(&Vec::from_iter(&population), 0.05)
         .unwrap();
     for subject in 1..20 {
         assert!(
@@ -452,7 +420,7 @@ fn readings_at_a_smaller_scale_than_the_profiles_are_refused() {
 #[test]
 fn calibration_refuses_a_small_population_and_one_that_is_all_noise() {
     let calibrate = |population: Vec<Subject<Views>>| match settings()
-        .calibrate(&population.iter().collect::<Vec<_>>(), 0.1)
+        .calibrate(&Vec::from_iter(&population), 0.1)
     {
         Err(FitError::Refused(reason)) => reason,
         other => panic!("not refused: {:?}", other.is_ok()),

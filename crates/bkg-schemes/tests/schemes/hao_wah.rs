@@ -1,18 +1,19 @@
 use std::process::Command;
 
 use bkg_core::templates::*;
-use bkg_core::testing::{Laws, Shown, seeded_rng};
+use bkg_core::testing::{Laws, Shown};
 use bkg_core::*;
 use bkg_features::{PenSample, Point};
 use bkg_schemes::published::{HaoWah, HaoWahSettings, public_key_pem};
 use proptest::prelude::*;
 
+use crate::calls::enrol;
 use crate::made_up::{signature, writer};
 
 fn scheme() -> HaoWah {
     let population: Vec<_> = (1..9).map(|number| writer(number, 14)).collect();
     HaoWahSettings::default()
-        .fit(&population.iter().collect::<Vec<_>>(), 8.0)
+        .fit(&Vec::from_iter(&population), 8.0)
         .unwrap()
 }
 
@@ -89,7 +90,7 @@ fn the_shape_gate_rejects_before_the_right_segments_count() {
 #[test]
 fn the_owners_mean_is_the_centre_of_their_segment() {
     let (scheme, samples) = (scheme(), writer(0, 4).genuine);
-    let enrolled = scheme.enroll(&samples, &mut seeded_rng(0)).unwrap();
+    let enrolled = enrol(&scheme, &samples);
     let segment = scheme.enrolled_elements(&samples, &enrolled).unwrap()[7];
     let speeds = samples
         .iter()

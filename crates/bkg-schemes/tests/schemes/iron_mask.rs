@@ -5,6 +5,7 @@ use bkg_core::testing::{Laws, features, features_near, seeded_rng};
 use bkg_core::{Enroll, FeatureVector, KeyGen, Template};
 use bkg_schemes::published::IronMask;
 
+use crate::calls::enrol;
 use crate::made_up::{embedding, numbers};
 
 fn reading(values: impl Iterator<Item = f64>) -> FeatureVector {
@@ -14,9 +15,7 @@ fn reading(values: impl Iterator<Item = f64>) -> FeatureVector {
 #[test]
 fn the_matrix_is_orthogonal_and_the_key_gives_the_readings_direction() {
     let own = reading(numbers("reading"));
-    let enrolled = IronMask::new(9)
-        .enroll(std::slice::from_ref(&own), &mut seeded_rng(0))
-        .unwrap();
+    let enrolled = enrol(&IronMask::new(9), std::slice::from_ref(&own));
     for (i, a) in enrolled.template.columns().enumerate() {
         for (j, b) in enrolled.template.columns().enumerate() {
             let product: f32 = a.iter().zip(b).map(|(a, b)| a * b).sum();
@@ -45,9 +44,7 @@ fn the_matrix_is_orthogonal_and_the_key_gives_the_readings_direction() {
 #[test]
 fn only_a_readings_direction_counts() {
     let scheme = IronMask::new(9);
-    let enrolled = scheme
-        .enroll(&[reading(numbers("reading"))], &mut seeded_rng(0))
-        .unwrap();
+    let enrolled = enrol(&scheme, &[reading(numbers("reading"))]);
     let opens = |scale: f64| {
         scheme
             .key_gen(

@@ -3,6 +3,7 @@
 
 mod bio_hashing;
 mod biometric_hash;
+mod calls;
 mod fuzzy_commitment;
 mod fuzzy_vault;
 mod grid_lock;

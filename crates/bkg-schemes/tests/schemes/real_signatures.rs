@@ -6,12 +6,12 @@ use std::sync::LazyLock;
 
 use bkg_core::testing::seeded_rng;
 use bkg_core::*;
-use bkg_features::Views;
-use bkg_features::{InkPoint, PenSample, Point};
+use bkg_features::{InkPoint, PenSample, Point, Views};
 use bkg_io::read_sample;
 use bkg_schemes::analysis::Grids;
-use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Refresh, Secret};
+use bkg_schemes::{Calibrate, GridLock, GridSettings, Guarded, Refresh};
 
+use crate::calls::secret;
 use crate::grid_lock::{after_a_dot, guarded, motion, moved};
 
 fn sample(name: String) -> PenSample {
@@ -24,11 +24,9 @@ fn svc(writer: u32, number: u32) -> PenSample {
 
 fn fitted_on(writers: impl Iterator<Item = u32>) -> Guarded<GridLock> {
     let population: Vec<_> = writers.map(svc_signer).collect();
-    let lock = GridSettings::default().fit_unchecked(
-        &population.iter().collect::<Vec<_>>(),
-        GridSettings::DEFAULT_FRR,
-    );
-    guarded(&lock.unwrap())
+    let lock = GridSettings::default()
+        .fit_unchecked(&Vec::from_iter(&population), &[GridSettings::DEFAULT_FRR]);
+    guarded(&lock.unwrap()[0])
 }
 
 /// Signers whom a lock's profile never saw.
@@ -135,10 +133,8 @@ fn probes_open_about_as_often_on_another_device() {
                 first_session(lock, &signer.genuine),
             );
             let enrolled = lock.enroll(&own, &mut seeded_rng(writer.into())).unwrap();
-            let (cells, grids) = (
-                lock.enrolled_elements(&own, &enrolled).unwrap(),
-                Grids::of(&enrolled.template),
-            );
+            let cells = lock.enrolled_elements(&own, &enrolled).unwrap();
+            let grids = Grids::of(&enrolled.template);
             for probe in (11..=20).map(|n| svc(writer, n)) {
                 for ((_, count), (_, device)) in opened.iter_mut().zip(devices) {
                     *count += usize::from(
@@ -158,7 +154,7 @@ fn probes_open_about_as_often_on_another_device() {
 #[test]
 #[ignore = "needs BKG_DATA"]
 fn one_refresh_in_the_second_session_helps_in_the_third() {
-    let ([Group { lock, signers }], secret) = (&*MOBISIG, Secret::device_key(&[7; 32]));
+    let ([Group { lock, signers }], secret) = (&*MOBISIG, secret());
     let mut rejected = [0, 0];
     for (user, Subject { genuine: own, .. }) in (0..).zip(signers) {
         let rng = &mut seeded_rng(user);
@@ -216,7 +212,7 @@ fn a_strangers_signature_is_named_on_svc_and_mobisig() {
 #[test]
 #[ignore = "needs BKG_DATA"]
 fn ten_refreshes_from_a_forgery_leave_svc_owners_their_locks() {
-    let (secret, mut opened, mut attempts) = (Secret::device_key(&[7; 32]), [0; 2], 0);
+    let (secret, mut opened, mut attempts) = (secret(), [0; 2], 0);
     let follow = Refresh {
         follow: true,
         ..Refresh::default()

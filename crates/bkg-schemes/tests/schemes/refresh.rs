@@ -6,18 +6,13 @@ use bkg_core::*;
 use bkg_features::Views;
 use bkg_schemes::{GridLock, Guarded, Lock, Refresh, RefreshError, SampleLock, Secret};
 
+use crate::calls::{enrol, secret};
 use crate::grid_lock::{LOCK, drifted, guarded};
 use crate::made_up::{all_viewed, code, noisy, numbers, viewed};
 use crate::sample_lock::searching;
 
-fn secret() -> Secret {
-    Secret::device_key(&[7; 32])
-}
-
 fn enrolled() -> Enrollment<GridTemplate, Key> {
-    guarded(&LOCK)
-        .enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0))
-        .unwrap()
+    enrol(&guarded(&LOCK), &all_viewed(1, 4).genuine)
 }
 
 fn refreshed(
@@ -25,13 +20,11 @@ fn refreshed(
     probes: &[Views],
     follow: bool,
 ) -> Result<GridTemplate, RefreshError> {
-    let (changes, rng) = (
-        Refresh {
-            follow,
-            ..Refresh::default()
-        },
-        &mut seeded_rng(template.seal().salt[0].into()),
-    );
+    let changes = Refresh {
+        follow,
+        ..Refresh::default()
+    };
+    let rng = &mut seeded_rng(template.seal().salt[0].into());
     Ok(
         Guarded::<GridLock>::refresh(&secret(), probes, template, &changes, rng, |_| false)?
             .template,
@@ -80,14 +73,8 @@ fn a_new_password_must_be_fit() {
         new_secret: Secret::password("a\tb").ok(),
         ..Refresh::default()
     };
-    let outcome = Guarded::<GridLock>::refresh(
-        &secret(),
-        &[viewed(1, 5)],
-        &enrolled().template,
-        &changes,
-        &mut seeded_rng(0),
-        |_| false,
-    );
+    let (old, own, rng) = (enrolled().template, [viewed(1, 5)], &mut seeded_rng(0));
+    let outcome = Guarded::<GridLock>::refresh(&secret(), &own, &old, &changes, rng, |_| false);
     assert!(matches!(
         outcome,
         Err(RefreshError::Enroll(EnrollError::Secret(_)))
@@ -125,23 +112,16 @@ fn a_miss_beside_a_match_moves_nothing_even_if_their_mean_matches() {
 fn a_new_secret_replaces_the_old_one_in_the_new_template_alone() {
     let eye = [code("eye")];
     let lock = |secret| SampleLock::new(searching(48, 200, 1, 100_000)).with_secret(secret);
-    let Enrollment { template: old, key } =
-        lock(secret()).enroll(&eye, &mut seeded_rng(0)).unwrap();
+    let Enrollment { template: old, key } = enrol(&lock(secret()), &eye);
     let password = Secret::password_with_cost("new", PasswordCost::new(8, 1).unwrap()).unwrap();
     let changes = Refresh {
         new_secret: Some(password.clone()),
         follow: true,
     };
     let probe = [noisy(&eye[0], 12, "today").rotated(Rings::IRIS, 1)];
-    let new = Guarded::<SampleLock>::refresh(
-        &secret(),
-        &probe,
-        &old,
-        &changes,
-        &mut seeded_rng(1),
-        |_| false,
-    )
-    .unwrap();
+    let rng = &mut seeded_rng(1);
+    let new = Guarded::<SampleLock>::refresh(&secret(), &probe, &old, &changes, rng, |_| false);
+    let new = new.unwrap();
     assert_eq!(new.key, key);
     assert_eq!(
         lock(password.clone())

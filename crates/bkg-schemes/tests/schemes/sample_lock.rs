@@ -1,9 +1,12 @@
+use std::slice::from_ref;
+
 use bkg_core::templates::*;
 use bkg_core::testing::{Laws, bits, bits_near, seeded_rng};
 use bkg_core::*;
 use bkg_schemes::analysis::Subsets;
-use bkg_schemes::{Calibrate, Guarded, Lock, SampleLock, SampleSettings, Secret};
+use bkg_schemes::{Calibrate, Guarded, Lock, SampleLock, SampleSettings};
 
+use crate::calls::{self, enrol, fault, secret};
 use crate::made_up::{bytes, code, noisy};
 use crate::second_secret::tampered;
 
@@ -38,7 +41,7 @@ pub(crate) fn searching(
 }
 
 fn guarded(profile: SampleProfile) -> Guarded<SampleLock> {
-    SampleLock::new(profile).with_secret(Secret::device_key(&[7; 32]))
+    SampleLock::new(profile).with_secret(secret())
 }
 
 /// With 100 errors a locker opens with chance 0.2, so all 200 fail with chance 2^-64.
@@ -90,7 +93,7 @@ fn golden_template_of_format_2_opens_by_its_search_of_errors() {
     let stored =
         SampleProfile::from_bytes(include_bytes!("golden/sample-lock-profile-2.bkg")).unwrap();
     let lock = SampleLock::new(stored).without_secret_open_to_offline_guessing();
-    let enrolled = lock.enroll(&[code("eye")], &mut seeded_rng(0)).unwrap();
+    let enrolled = enrol(&lock, &[code("eye")]);
     assert_eq!(enrolled.template.to_bytes().unwrap(), golden);
     // Every bit of the first group is wrong, so no locker opens as it is read.
     let probe = code("eye")
@@ -131,33 +134,27 @@ fn the_search_of_errors_is_predicted_and_opens_more_with_a_larger_budget() {
         let probes: Vec<_> = (0..70).map(probe).collect();
         let opened = [300, 8_000, 300_000].map(|budget| {
             let lock = guarded(searching(56, 100, 1, budget));
-            let template = lock
-                .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
-                .unwrap()
-                .template;
+            let template = enrol(&lock, from_ref(&eye)).template;
             let opens: Vec<bool> = probes
                 .iter()
                 .map(|probe| lock.key_gen(probe, &template).is_ok())
                 .collect();
             assert_eq!(
                 Subsets::of(&template)
-                    .would_open(&eye, &probes.iter().collect::<Vec<_>>())
+                    .would_open(&eye, &Vec::from_iter(&probes))
                     .unwrap(),
                 opens
             );
-            let (secret, shared) = (Secret::device_key(&[7; 32]), probes.chunks(1));
-            let shared = shared.map(|probe| {
-                Guarded::<SampleLock>::open(&secret, probe, &template, 2, |_| false).is_ok()
-            });
+            let shared = probes
+                .chunks(1)
+                .map(|probe| calls::open::<SampleLock>(probe, &template, 2).is_ok());
             assert_eq!(shared.collect::<Vec<_>>(), opens);
             let chance = |probe| {
                 1.0 - (-Subsets::expected_openings(template.profile().parameters(), &eye, probe))
                     .exp()
             };
-            let (count, expected) = (
-                opens.iter().filter(|&&opens| opens).count(),
-                probes.iter().map(chance).sum::<f64>(),
-            );
+            let count = opens.iter().filter(|&&opens| opens).count();
+            let expected = probes.iter().map(chance).sum::<f64>();
             assert!(
                 (count as f64 - expected).abs() < 9.0,
                 "{count} for {expected}"
@@ -174,7 +171,7 @@ fn the_search_of_errors_is_predicted_and_opens_more_with_a_larger_budget() {
 #[test]
 fn several_probes_open_together_where_none_does_alone() {
     let (lock, eye) = (guarded(searching(64, 200, 1, 300_000)), [code("eye")]);
-    let template = lock.enroll(&eye, &mut seeded_rng(0)).unwrap().template;
+    let template = enrol(&lock, &eye).template;
     let probes =
         [-1, 0, 1].map(|steps| noisy(&eye[0], 50, &steps.to_string()).rotated(Rings::IRIS, steps));
     assert!(
@@ -182,23 +179,15 @@ fn several_probes_open_together_where_none_does_alone() {
             .iter()
             .all(|probe| lock.key_gen(probe, &template).is_err())
     );
-    assert!(
-        Guarded::<SampleLock>::open(&Secret::device_key(&[7; 32]), &probes, &template, 1, |_| {
-            false
-        })
-        .is_ok()
-    );
+    assert!(calls::open::<SampleLock>(&probes, &template, 1).is_ok());
 }
 
 #[test]
 fn a_search_of_errors_can_be_cancelled_and_its_budget_is_capped() {
     let lock = guarded(searching(64, 200, 0, MAX_BUDGET));
-    let template = lock
-        .enroll(&[code("eye")], &mut seeded_rng(0))
-        .unwrap()
-        .template;
+    let template = enrol(&lock, &[code("eye")]).template;
     let polls = std::cell::Cell::new(0);
-    let (secret, other) = (Secret::device_key(&[7; 32]), [code("other")]);
+    let (secret, other) = (secret(), [code("other")]);
     let outcome = Guarded::<SampleLock>::open(&secret, &other, &template, 1, |_| {
         polls.replace(polls.get() + 1) >= 5
     });
@@ -220,7 +209,7 @@ fn the_measured_frr_agrees_with_the_formula_and_with_the_prediction() {
     let mut rejected = 0;
     for trial in 0..trials {
         let template = lock
-            .enroll(std::slice::from_ref(&eye), &mut seeded_rng(trial))
+            .enroll(from_ref(&eye), &mut seeded_rng(trial))
             .unwrap()
             .template;
         let mut places: Vec<usize> = (0..2048).collect();
@@ -246,10 +235,7 @@ fn the_measured_frr_agrees_with_the_formula_and_with_the_prediction() {
 #[test]
 fn more_than_eight_rotations_are_all_tried() {
     let (lock, eye) = (guarded(profile(64, 10, 6)), code("eye"));
-    let template = lock
-        .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
-        .unwrap()
-        .template;
+    let template = enrol(&lock, from_ref(&eye)).template;
     let probes: Vec<_> = (-7..=7)
         .map(|steps| eye.rotated(Rings::IRIS, steps))
         .collect();
@@ -263,7 +249,7 @@ fn more_than_eight_rotations_are_all_tried() {
     );
     assert_eq!(
         Subsets::of(&template)
-            .would_open(&eye, &probes.iter().collect::<Vec<_>>())
+            .would_open(&eye, &Vec::from_iter(&probes))
             .unwrap(),
         expected
     );
@@ -272,12 +258,7 @@ fn more_than_eight_rotations_are_all_tried() {
 #[test]
 fn a_changed_locker_or_memo_never_gives_a_key() {
     let (lock, eye) = (guarded(searching(32, 3, 0, 3)), code("eye"));
-    let bytes = lock
-        .enroll(std::slice::from_ref(&eye), &mut seeded_rng(0))
-        .unwrap()
-        .template
-        .to_bytes()
-        .unwrap();
+    let bytes = enrol(&lock, from_ref(&eye)).template.to_bytes().unwrap();
     let end = 8 * (bytes.len() - 16);
     // Three lockers, and a memo of 512 bytes in 26 blocks.
     for bit in end - 29 * 160..end {
@@ -300,8 +281,8 @@ fn constant_and_mostly_masked_codes_are_refused() {
         BitString::from_bytes(&[0xde, 0xad, 0xbe, 0xef].repeat(64)).unwrap(),
         masked,
     ] {
-        let outcome = guarded(profile(32, 3, 0)).enroll(&[reading], &mut seeded_rng(0));
-        assert!(matches!(outcome, Err(EnrollError::Refused(_))));
+        let outcome = fault(&guarded(profile(32, 3, 0)), &[reading]);
+        assert!(matches!(outcome, EnrollError::Refused(_)));
     }
 }
 
@@ -328,7 +309,7 @@ fn calibration_keeps_copies_of_a_bit_together_and_drops_masked_bits() {
         ..SampleSettings::default()
     };
     let lock = settings
-        .calibrate(&population.iter().collect::<Vec<_>>(), 0.02)
+        .calibrate(&Vec::from_iter(&population), 0.02)
         .unwrap();
     let groups = &lock.profile().parameters().groups;
     assert!(groups.iter().flatten().all(|&bit| bit < 960));
@@ -341,9 +322,7 @@ fn calibration_keeps_copies_of_a_bit_together_and_drops_masked_bits() {
     };
     assert!(groups.iter().map(together).sum::<usize>() > 700);
 
-    let enrolled = guarded(lock.profile().clone())
-        .enroll(&eye(99).genuine[..3], &mut seeded_rng(0))
-        .unwrap();
+    let enrolled = enrol(&guarded(lock.profile().clone()), &eye(99).genuine[..3]);
     assert!(enrolled.template.to_bytes().unwrap().len() <= 20_000);
 }
 
@@ -357,10 +336,8 @@ fn zero_filled(code: &BitString, masked: usize) -> BitString {
 
 #[test]
 fn masked_bits_are_locked_as_secret_random_ones_and_too_many_are_refused() {
-    let (lock, eye) = (
-        guarded(profile(32, 2000, 0)),
-        [zero_filled(&code("eye"), 300)],
-    );
+    let lock = guarded(profile(32, 2000, 0));
+    let eye = [zero_filled(&code("eye"), 300)];
     let [first, second] = [0, 1].map(|seed| {
         let enrolled = lock.enroll(&eye, &mut seeded_rng(seed)).unwrap();
         assert_eq!(
@@ -372,29 +349,30 @@ fn masked_bits_are_locked_as_secret_random_ones_and_too_many_are_refused() {
     assert!((110..190).contains(&first.bits().take(300).filter(|&bit| bit).count()));
     assert!(first != second && first.bits().skip(300).eq(eye[0].bits().skip(300)));
 
-    let outcome =
-        guarded(profile(77, 2000, 0)).enroll(&[zero_filled(&code("eye"), 900)], &mut seeded_rng(0));
+    let outcome = fault(
+        &guarded(profile(77, 2000, 0)),
+        &[zero_filled(&code("eye"), 900)],
+    );
     assert!(
-        matches!(outcome, Err(EnrollError::Refused(reason)) if reason.to_string().contains("masked"))
+        matches!(outcome, EnrollError::Refused(reason) if reason.to_string().contains("masked"))
     );
 }
 
 #[test]
 fn codes_of_three_different_eyes_are_refused() {
-    let outcome =
-        guarded(profile(64, 1000, 0)).enroll(&["a", "b", "c"].map(code), &mut seeded_rng(0));
+    let outcome = fault(&guarded(profile(64, 1000, 0)), &["a", "b", "c"].map(code));
     assert!(
-        matches!(outcome, Err(EnrollError::Refused(reason)) if reason.to_string().contains("differ so much"))
+        matches!(outcome, EnrollError::Refused(reason) if reason.to_string().contains("differ so much"))
     );
 }
 
 #[test]
 fn another_eye_is_named_even_if_it_comes_first_and_the_others_are_turned() {
     let own = |steps: i32| noisy(&code("eye"), 15, &steps.to_string()).rotated(Rings::IRIS, steps);
-    let enrol =
+    let made =
         |readings: &[BitString]| guarded(profile(32, 2000, 2)).enroll(readings, &mut seeded_rng(0));
-    assert!(enrol(&[own(0), own(2), own(-2)]).is_ok());
-    let outcome = enrol(&[code("other"), own(2), own(-2)]);
+    assert!(made(&[own(0), own(2), own(-2)]).is_ok());
+    let outcome = made(&[code("other"), own(2), own(-2)]);
     assert!(
         matches!(outcome, Err(EnrollError::Refused(Refusal::Odd { samples })) if samples == [0])
     );

@@ -5,6 +5,7 @@ use bkg_core::testing::seeded_rng;
 use bkg_core::*;
 use bkg_schemes::{GridLock, Guarded, Lock, Secret, SecretError};
 
+use crate::calls::{enrol, fault, secret};
 use crate::grid_lock::{LOCK, guarded};
 use crate::made_up::{all_viewed, viewed};
 
@@ -13,9 +14,8 @@ fn password(text: &str) -> Guarded<GridLock> {
         .with_secret(Secret::password_with_cost(text, PasswordCost::new(8, 1).unwrap()).unwrap())
 }
 
-fn enrol(lock: &Guarded<GridLock>) -> Enrollment<GridTemplate, Key> {
-    lock.enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0))
-        .unwrap()
+fn enrolled(lock: &Guarded<GridLock>) -> Enrollment<GridTemplate, Key> {
+    enrol(lock, &all_viewed(1, 4).genuine)
 }
 
 /// `bytes` with bit `bit` flipped and the checksum mended.
@@ -36,7 +36,7 @@ fn each_template_opens_under_its_own_secret_and_no_other() {
         other_device,
         unguarded,
     ];
-    for (owner, Enrollment { template, key }) in locks.iter().map(enrol).enumerate() {
+    for (owner, Enrollment { template, key }) in locks.iter().map(enrolled).enumerate() {
         for (index, lock) in locks.iter().enumerate() {
             match lock.key_gen(&viewed(1, 5), &template) {
                 Ok(found) => assert!(index == owner && found == key),
@@ -57,7 +57,7 @@ fn a_password_is_not_empty_and_is_the_same_composed_or_not() {
         Secret::password("").unwrap_err(),
         SecretError::EmptyPassword
     );
-    let Enrollment { template, key } = enrol(&password("caf\u{e9}"));
+    let Enrollment { template, key } = enrolled(&password("caf\u{e9}"));
     assert_eq!(
         password("cafe\u{301}")
             .key_gen(&viewed(1, 5), &template)
@@ -69,14 +69,14 @@ fn a_password_is_not_empty_and_is_the_same_composed_or_not() {
 
 #[test]
 fn a_password_that_did_not_decode_or_has_a_control_character_locks_nothing() {
-    for (text, fault) in [
+    for (text, expected) in [
         ("gr\u{fffd}n", SecretError::NotText),
         ("a\u{1b}[Db", SecretError::ControlCharacter),
         ("\u{feff}ab", SecretError::ControlCharacter),
         (" ", SecretError::EmptyPassword),
     ] {
-        let outcome = password(text).enroll(&all_viewed(1, 4).genuine, &mut seeded_rng(0));
-        assert!(matches!(outcome, Err(EnrollError::Secret(found)) if found == fault));
+        let outcome = fault(&password(text), &all_viewed(1, 4).genuine);
+        assert!(matches!(outcome, EnrollError::Secret(found) if found == expected));
     }
 }
 
@@ -89,7 +89,7 @@ fn the_higher_of_two_costs_is_below_neither_unless_the_limit_forbids() {
 
 #[test]
 fn binding_moves_a_key_to_other_readings_and_another_secret() {
-    let key = enrol(&password("old")).key;
+    let key = enrolled(&password("old")).key;
     let bound = password("new")
         .bind(&key, &all_viewed(2, 4).genuine, &mut seeded_rng(1))
         .unwrap();
@@ -118,9 +118,7 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
         ..LOCK.profile().parameters().clone()
     };
     let lock = guarded(&GridLock::new(GridProfile::new(parameters).unwrap()));
-    let Enrollment { template, key } = lock
-        .enroll(&vec![viewed(1, 0); 3], &mut seeded_rng(0))
-        .unwrap();
+    let Enrollment { template, key } = enrol(&lock, &vec![viewed(1, 0); 3]);
     assert!(lock.key_gen(&viewed(1, 0), &template).is_ok());
     let bytes = template.to_bytes().unwrap();
     let bits = 8 * (bytes.len() - 16);
@@ -150,7 +148,7 @@ fn only_its_description_can_change_in_a_template_that_opens_and_the_key_stays() 
 
 #[test]
 fn huge_costs_are_refused_when_a_template_is_decoded() {
-    let template = enrol(&password("one")).template;
+    let template = enrolled(&password("one")).template;
     let bytes = template.to_bytes().unwrap();
     // The passes come just before the salt.
     let passes = bytes
@@ -172,10 +170,8 @@ fn huge_costs_are_refused_when_a_template_is_decoded() {
 
 #[test]
 fn a_search_can_be_cancelled() {
-    let (secret, template) = (
-        Secret::device_key(&[7; 32]),
-        enrol(&guarded(&LOCK)).template,
-    );
+    let secret = secret();
+    let template = enrolled(&guarded(&LOCK)).template;
     let outcome = Guarded::<GridLock>::open(&secret, &[viewed(2, 0)], &template, 1, |_| true);
     assert!(matches!(outcome, Err(KeyGenError::Cancelled)));
 }

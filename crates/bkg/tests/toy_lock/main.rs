@@ -6,41 +6,19 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-const FILES: [(&str, &str); 3] = [
-    (
-        "bkg-core/src/templates/toy.rs",
-        include_str!("files/parameters.rs"),
-    ),
-    (
-        "bkg-schemes/src/locks/toy.rs",
-        include_str!("files/mechanism.rs"),
-    ),
-    ("bkg/examples/toy.rs", include_str!("files/program.rs")),
+/// Each of `files/`, and where it goes.
+const FILES: [[&str; 2]; 3] = [
+    ["parameters.rs", "bkg-core/src/templates/toy.rs"],
+    ["mechanism.rs", "bkg-schemes/src/locks/toy.rs"],
+    ["program.rs", "bkg/examples/toy.rs"],
 ];
 
 /// A file, a line in it, and the line to add after that.
-const LINES: [[&str; 3]; 4] = [
-    [
-        "bkg-core/src/templates/mod.rs",
-        "mod sealed;",
-        "pub mod toy;",
-    ],
-    [
-        "bkg-features/src/kinds.rs",
-        "Bits(BitString, BitCount),",
-        "#[doc = \"A toy.\"] Knocks(bkg_core::templates::toy::Knocks, &'static str),",
-    ],
-    [
-        "bkg-schemes/src/locks/mod.rs",
-        "mod tester;",
-        "pub mod toy;",
-    ],
-    [
-        "bkg/src/lock.rs",
-        "decoded::<GridLock>,",
-        "decoded::<bkg_schemes::toy::KnockLock>,",
-    ],
-];
+const LINES: &str = "\
+bkg-core/src/templates/mod.rs | mod sealed; | pub mod toy;
+bkg-features/src/kinds.rs | Bits(BitString, BitCount), | #[doc = \"A toy.\"] Knocks(bkg_core::templates::toy::Knocks, &'static str),
+bkg-schemes/src/locks/mod.rs | mod tester; | pub mod toy;
+bkg/src/lock.rs | decoded::<GridLock>, | decoded::<bkg_schemes::toy::KnockLock>,";
 
 fn copy(from: &Path, to: &Path) {
     if from.is_dir() {
@@ -63,36 +41,24 @@ fn a_new_lock_enrols_opens_refreshes_and_is_described_through_bkg() {
         copy(&workspace.join(name), &copied.join(name));
     }
     fs::create_dir(crates.join("bkg/examples")).unwrap();
-    for (path, text) in FILES {
-        fs::write(crates.join(path), text).unwrap();
+    let own = crates.join("bkg/tests/toy_lock/files");
+    for [name, path] in FILES {
+        copy(&own.join(name), &crates.join(path));
     }
-    for [path, before, line] in LINES {
+    for row in LINES.lines() {
+        let [path, before, line] = Vec::from_iter(row.split(" | ")).try_into().unwrap();
         let text = fs::read_to_string(crates.join(path)).unwrap();
         assert_eq!(text.matches(before).count(), 1, "{path}");
-        fs::write(
-            crates.join(path),
-            text.replace(before, &format!("{before}\n{line}")),
-        )
-        .unwrap();
+        let longer = text.replace(before, &format!("{before}\n{line}"));
+        fs::write(crates.join(path), longer).unwrap();
     }
     let output = Command::new(env!("CARGO"))
-        .args([
-            "run",
-            "--quiet",
-            "--locked",
-            "-p",
-            "bkg",
-            "--example",
-            "toy",
-        ])
+        .args("run --quiet --locked -p bkg --example toy".split(' '))
         .env("CARGO_TARGET_DIR", copied.join("target"))
         .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0")
         .current_dir(&copied)
         .output()
         .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let messages = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{messages}");
 }

@@ -110,10 +110,8 @@ impl<'a, R: Numeric + Clone> Oracle<'a, R> {
         self.best = None;
         for climb in &CLIMBS {
             let weights = climb.weights(variances);
-            let (mut points, mut met) = (
-                climb.ends(&directions, variances, starts, rng),
-                HashSet::new(),
-            );
+            let mut points = climb.ends(&directions, variances, starts, rng);
+            let mut met = HashSet::new();
             for _ in 0..FINISHING_CALLS {
                 let scaled: Vec<_> = points.drain(..).filter_map(as_long_as_a_draw).collect();
                 if scaled.is_empty() {

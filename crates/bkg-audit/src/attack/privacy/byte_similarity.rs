@@ -1,24 +1,10 @@
-use super::{Inference, Privacy, PrivacyAttack};
-use crate::{AuditError, Auditable, Population};
+use super::Inference;
+use crate::{Auditable, Population};
 
 /// Links two enrolments by the similarity of their bytes: the share of bits that agree in place,
 /// plus the share of four-byte runs in common, which survives fields of varying length.
-pub(crate) struct ByteSimilarity;
-
-impl<S: Auditable> PrivacyAttack<S> for ByteSimilarity {
-    fn name(&self) -> &'static str {
-        "byte-similarity"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Weak
-    }
-
-    fn prepare<'a>(&self, _: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
-        Ok(Inference::link(|a, b| {
-            agreeing_bits(a.bytes, b.bytes) + shared_runs(a.bytes, b.bytes)
-        }))
-    }
+pub(crate) fn byte_similarity<'a, S: Auditable>(_: &'a Population<'a, S>) -> Inference<'a, S> {
+    Inference::link(|a, b| agreeing_bits(a.bytes, b.bytes) + shared_runs(a.bytes, b.bytes))
 }
 
 fn agreeing_bits(a: &[u8], b: &[u8]) -> f64 {

@@ -9,10 +9,7 @@ mod shuffle_test;
 use bkg_core::Scheme;
 use serde::Serialize;
 
-pub(crate) use self::byte_similarity::ByteSimilarity;
-pub(crate) use self::key_unmasking::KeyUnmasking;
-pub(crate) use self::learned::{LearnedInversion, LearnedLinking, RecordMultiplicity};
-pub(crate) use self::reading_in_template::{ReadingInTemplate, shares_found};
+pub(crate) use self::reading_in_template::shares_found;
 pub(crate) use self::shuffle_test::{Losses, holm, shuffle_test};
 use crate::protocol::Contents;
 use crate::{AuditError, Auditable, Population};
@@ -42,6 +39,46 @@ pub trait PrivacyAttack<S: Auditable>: Send + Sync {
     ) -> Result<Inference<'a, S>, AuditError>;
 }
 
+struct Named<S: Auditable>(&'static str, Privacy, Prepare<S>);
+type Prepare<S> = for<'a> fn(&'a Population<'a, S>) -> Inference<'a, S>;
+
+impl<S: Auditable> PrivacyAttack<S> for Named<S> {
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn requirement(&self) -> Privacy {
+        self.1
+    }
+
+    fn prepare<'a>(&self, known: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
+        Ok(self.2(known))
+    }
+}
+
+/// Those that every audit starts with.
+pub(crate) fn generic_attacks<S: Auditable>() -> Vec<Box<dyn PrivacyAttack<S>>> {
+    use Privacy::{Strong, Weak};
+    let all: [Named<S>; 7] = [
+        Named(
+            "reading-in-template",
+            Weak,
+            reading_in_template::reading_in_template,
+        ),
+        Named("byte-similarity", Weak, byte_similarity::byte_similarity),
+        Named("key-unmasking", Strong, key_unmasking::key_unmasking),
+        Named("learned-inversion", Weak, |known| {
+            learned::inversion(known, Weak)
+        }),
+        Named("learned-inversion-with-key", Strong, |known| {
+            learned::inversion(known, Strong)
+        }),
+        Named("learned-linking", Weak, learned::linking),
+        Named("record-multiplicity", Weak, learned::record_multiplicity),
+    ];
+    all.map(|own| Box::new(own) as _).into()
+}
+
 /// One attack's losses on one fold, and what they mean.
 #[derive(Clone)]
 pub(crate) struct Pairings {
@@ -68,6 +105,17 @@ pub enum Privacy {
     /// REQ-SBP: nor do the template and the key together.
     #[serde(rename = "sbp")]
     Strong,
+}
+
+impl Privacy {
+    /// An attack on this requirement from a function, which is its [`prepare`](PrivacyAttack::prepare).
+    pub fn attack<S: Auditable>(
+        self,
+        name: &'static str,
+        prepare: Prepare<S>,
+    ) -> impl PrivacyAttack<S> {
+        Named(name, self, prepare)
+    }
 }
 
 /// All that a privacy attack is told of one enrolment.

@@ -2,27 +2,15 @@ use std::collections::BTreeSet;
 
 use aho_corasick::AhoCorasick;
 
-use super::{Inference, Privacy, PrivacyAttack};
+use super::Inference;
 use crate::{AuditError, Auditable, Numeric, Population};
 use bkg_metrics::column_means;
 
 /// Looks for the reading in the template's bytes.
-pub(crate) struct ReadingInTemplate;
-
-impl<S: Auditable> PrivacyAttack<S> for ReadingInTemplate {
-    fn name(&self) -> &'static str {
-        "reading-in-template"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Weak
-    }
-
-    fn prepare<'a>(&self, _: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
-        Ok(Inference::Bytes(Box::new(|exposed| {
-            [exposed.bytes, &exposed.contents.packed].concat()
-        })))
-    }
+pub(crate) fn reading_in_template<'a, S: Auditable>(_: &'a Population<'a, S>) -> Inference<'a, S> {
+    Inference::Bytes(Box::new(|exposed| {
+        [exposed.bytes, &exposed.contents.packed].concat()
+    }))
 }
 
 /// For each of `haystacks`, the share of each subject's fragments that it holds.

@@ -27,12 +27,8 @@ use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 use rand::{Rng, RngExt};
 
 use super::couplings::Couplings;
-use crate::Population;
-use crate::inapplicable;
-use crate::{Adversary, Attack, AuditError, Guesses};
+use crate::{Attack, AuditError, Guesses, Population, inapplicable};
 use bkg_corpus::Seed;
-
-pub(super) struct CorrelationSearch;
 
 const RESTARTS: usize = 4;
 const SWEEPS: usize = 30;
@@ -53,30 +49,23 @@ type PerRow = [f32; BLOCK_BITS];
 /// `Σ_b J_ab·s_b·m_b` over all blocks, for each bit a of the iris code.
 type Field = [f32; Rings::IRIS_BITS];
 
-impl Adversary<FuzzyCommitment> for CorrelationSearch {
-    fn name(&self) -> &'static str {
-        "correlation-search"
-    }
-
-    fn prepare<'a>(
-        &self,
-        known: &'a Population<'a, FuzzyCommitment>,
-    ) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
-        let Some(couplings) = Couplings::fit(known.readings().iter().map(|&(_, code)| code)) else {
-            return Ok(inapplicable("the training codes give no covariance"));
-        };
-        Ok(Box::new(move |clues| {
-            let tried = search(
-                clues.template,
-                &couplings,
-                &mut Seed::new(known.seed()).rng(),
-            )?;
-            Ok(Guesses::Keys {
-                keys: Box::new(tried.into_iter().map(|key| key.expose_secret().to_vec())),
-                reveal_reading: true,
-            })
-        }))
-    }
+pub(super) fn correlation_search<'a>(
+    known: &'a Population<'a, FuzzyCommitment>,
+) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
+    let Some(couplings) = Couplings::fit(known.readings().iter().map(|&(_, code)| code)) else {
+        return Ok(inapplicable("the training codes give no covariance"));
+    };
+    Ok(Box::new(move |clues| {
+        let tried = search(
+            clues.template,
+            &couplings,
+            &mut Seed::new(known.seed()).rng(),
+        )?;
+        Ok(Guesses::Keys {
+            keys: Box::new(tried.into_iter().map(|key| key.expose_secret().to_vec())),
+            reveal_reading: true,
+        })
+    }))
 }
 
 /// The keys tried up to the one that the template's hash confirms, or none.

@@ -9,11 +9,10 @@ use bkg_core::Rings;
 use bkg_core::templates::Decoding;
 use bkg_schemes::published::{FuzzyCommitment, IrisCoding};
 
-use self::correlation_search::CorrelationSearch;
-use self::leaks::{CodeRecovery, SecondEnrolment, XorLinking};
-use self::sphere_packing::SpherePacking;
+use self::correlation_search::correlation_search;
+use self::sphere_packing::sphere_packing;
 use crate::built_in::scheme::{BuiltIn, Job, Suits};
-use crate::{Audit, AuditError, Samples, SchemeReport};
+use crate::{Audit, AuditError, Privacy, Samples, SchemeReport, adversary};
 use bkg_corpus::degrees_of_freedom;
 
 pub(super) const PUBLISHED: BuiltIn = BuiltIn {
@@ -48,11 +47,11 @@ fn audit(
         .claiming(key_bits)
         .key_space(key_bits)
         .honest_work(|_, template| FuzzyCommitment::most_guesses(template) as f64)
-        .adversary(SpherePacking)
-        .adversary(CorrelationSearch)
-        .privacy_attack(CodeRecovery)
-        .privacy_attack(SecondEnrolment)
-        .privacy_attack(XorLinking);
+        .adversary(adversary("sphere-packing", sphere_packing))
+        .adversary(adversary("correlation-search", correlation_search))
+        .privacy_attack(Privacy::Strong.attack("code-recovery", leaks::code_recovery))
+        .privacy_attack(Privacy::Strong.attack("second-enrolment", leaks::second_enrolment))
+        .privacy_attack(Privacy::Weak.attack("xor-linking", leaks::xor_linking));
     let freedom = degrees_of_freedom(&eyes.iter().collect::<Vec<_>>());
     let mut reports = job.run(&audit, eyes)?;
     for report in &mut reports {
@@ -64,7 +63,7 @@ fn audit(
         }));
         report.notes.push(
             "correlation-search counts the keys that it hashes, not the fraction of a second spent \
-             finding them. It suits the Gaussian texture of simulated codes, and is untried on real eyes."
+             finding them. It suits the Gaussian texture of simulated codes, and can find fewer keys of real eyes."
                 .into(),
         );
     }

@@ -1,31 +1,20 @@
 use bkg_schemes::published::FuzzyCommitment;
 use statrs::function::factorial::ln_binomial;
 
-use crate::Population;
-use crate::inapplicable;
-use crate::{Adversary, Attack, AuditError, Guesses};
+use crate::{Attack, AuditError, Guesses, Population, inapplicable};
 use bkg_corpus::degrees_of_freedom;
-
-/// Hao, Anderson and Daugman's estimate of trying random codes until one is near enough.
-pub(super) struct SpherePacking;
 
 /// The share of wrong bits that the published codes are said to correct: 67 in 249.
 const CORRECTABLE_SHARE: f64 = 0.27;
 
-impl Adversary<FuzzyCommitment> for SpherePacking {
-    fn name(&self) -> &'static str {
-        "sphere-packing"
-    }
-
-    fn prepare<'a>(
-        &self,
-        known: &'a Population<'a, FuzzyCommitment>,
-    ) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
-        Ok(match degrees_of_freedom(known.subjects()) {
-            Some(freedom) => Box::new(move |_| Ok(Guesses::Estimate(bits(freedom)))),
-            None => inapplicable("too few training subjects to measure degrees of freedom"),
-        })
-    }
+/// Hao, Anderson and Daugman's estimate of trying random codes until one is near enough.
+pub(super) fn sphere_packing<'a>(
+    known: &'a Population<'a, FuzzyCommitment>,
+) -> Result<Attack<'a, FuzzyCommitment>, AuditError> {
+    Ok(match degrees_of_freedom(known.subjects()) {
+        Some(freedom) => Box::new(move |_| Ok(Guesses::Estimate(bits(freedom)))),
+        None => inapplicable("too few training subjects to measure degrees of freedom"),
+    })
 }
 
 /// log2(2^N / C(N, w)) for N degrees of freedom and w correctable errors.

@@ -2,8 +2,7 @@ use bkg_metrics::{column_means, mean, median};
 use bkg_schemes::published::FuzzyVault;
 use statrs::function::factorial::ln_binomial;
 
-use crate::Population;
-use crate::{AuditError, Pricer, RefereePricing};
+use crate::{AuditError, Population, Pricer, RefereePricing};
 
 /// So many sizes of pool, and of guess, are tried on the training subjects.
 const STEPS: usize = 12;
@@ -29,10 +28,8 @@ impl RefereePricing<FuzzyVault> for LikeliestElements {
             .members()
             .map(|member| Ok(quartiles.members(member.enrolment)?.to_vec()));
         let sets = sets.collect::<Result<Vec<_>, AuditError>>()?;
-        let (ranking, universe) = (
-            Ranking::fit(&sets, quartiles.universe()),
-            quartiles.universe(),
-        );
+        let ranking = Ranking::fit(&sets, quartiles.universe());
+        let universe = quartiles.universe();
         let hits: Vec<Vec<usize>> = sets.iter().map(|set| ranking.hits(set)).collect();
         let between = |low: usize, high: usize| {
             (0..=STEPS).map(move |step| low + (high - low) * step / STEPS)

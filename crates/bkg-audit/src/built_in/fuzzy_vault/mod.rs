@@ -14,8 +14,8 @@ use statrs::function::factorial::ln_binomial;
 use self::likeliest_elements::LikeliestElements;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::{
-    Audit, AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer,
-    Privacy, PrivacyAttack, RefereePricing, SchemeReport,
+    Audit, AuditError, Enrolled, Inference, Population, Prediction, Predictor, Pricer, Privacy,
+    RefereePricing, SchemeReport,
 };
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
@@ -23,6 +23,8 @@ pub(super) const SCHEME: BuiltIn = BuiltIn {
     takes: FEATURE_VECTORS,
     audit,
 };
+
+type Known<'a> = &'a Population<'a, FuzzyVault>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let (_, subjects) = job.bare_readings(FeatureSet::Motion)?;
@@ -43,8 +45,8 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     .honest_work(|_, _| 1.0)
     .priced_by_referee(LikeliestElements)
     .priced_by_referee(NearImpostors)
-    .privacy_attack(SetLeak(Privacy::Weak))
-    .privacy_attack(SetLeak(Privacy::Strong));
+    .privacy_attack(Privacy::Weak.attack("set-size", set_size))
+    .privacy_attack(Privacy::Strong.attack("set-recovery", set_recovery));
     let mut reports = job.run(&audit, &subjects)?;
     for report in &mut reports {
         report.notes.extend(report.tolerance.map(|shorter| {
@@ -101,10 +103,7 @@ impl RefereePricing<FuzzyVault> for NearImpostors {
         "near-impostors"
     }
 
-    fn prepare<'a>(
-        &self,
-        known: &'a Population<'a, FuzzyVault>,
-    ) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
+    fn prepare<'a>(&self, known: Known<'a>) -> Result<Pricer<'a, FuzzyVault>, AuditError> {
         let quartiles = known.scheme().quartiles();
         let sets = known
             .readings()
@@ -125,47 +124,35 @@ impl RefereePricing<FuzzyVault> for NearImpostors {
     }
 }
 
-/// The vault's degree is the size of the set. With the key, the set is the roots of V − κ.
-struct SetLeak(Privacy);
-
-impl PrivacyAttack<FuzzyVault> for SetLeak {
-    fn name(&self) -> &'static str {
-        match self.0 {
-            Privacy::Weak => "set-size",
-            Privacy::Strong => "set-recovery",
-        }
+/// The vault's degree is the size of the set.
+fn set_size<'a>(known: Known<'a>) -> Inference<'a, FuzzyVault> {
+    Inference::Estimate {
+        estimate: Box::new(|exposed| vec![exposed.template.coefficients().len() as f64]),
+        truth: Box::new(|readings| vec![members(known, readings).iter().sum()]),
     }
+}
 
-    fn requirement(&self) -> Privacy {
-        self.0
-    }
-
-    fn prepare<'a>(
-        &'a self,
-        known: &'a Population<'a, FuzzyVault>,
-    ) -> Result<Inference<'a, FuzzyVault>, AuditError> {
-        let estimate = |exposed: &Exposed<'_, FuzzyVault>| match exposed.key {
-            Some(key) => FuzzyVault::recover_set(exposed.template, key)
+/// With the key, the set is the roots of V − κ.
+fn set_recovery<'a>(known: Known<'a>) -> Inference<'a, FuzzyVault> {
+    Inference::Estimate {
+        estimate: Box::new(|exposed| {
+            let recover = |key| FuzzyVault::recover_set(exposed.template, key);
+            exposed
+                .key
                 .into_iter()
+                .flat_map(recover)
                 .map(f64::from)
-                .collect(),
-            None => vec![exposed.template.coefficients().len() as f64],
-        };
-        let truth = |readings: &[FeatureVector]| {
-            let members = known
-                .scheme()
-                .quartiles()
-                .members(readings)
-                .unwrap_or_default();
-            let members = members.iter().copied().map(f64::from);
-            match self.0 {
-                Privacy::Weak => vec![members.sum()],
-                Privacy::Strong => members.collect(),
-            }
-        };
-        Ok(Inference::Estimate {
-            estimate: Box::new(estimate),
-            truth: Box::new(truth),
-        })
+                .collect()
+        }),
+        truth: Box::new(|readings| members(known, readings)),
     }
+}
+
+fn members(known: Known<'_>, readings: &[FeatureVector]) -> Vec<f64> {
+    let set = known
+        .scheme()
+        .quartiles()
+        .members(readings)
+        .unwrap_or_default();
+    set.iter().copied().map(f64::from).collect()
 }

@@ -10,12 +10,13 @@ use bkg_core::{KeyElements, KeyGen};
 use bkg_features::PenSample;
 use bkg_schemes::published::{HaoWah, HaoWahKey, HaoWahSettings};
 
-use self::leaks::{Deviations, ShapeLinking, StoredShape, WholeNumbers};
-use self::segment_centre::SegmentCentre;
+use self::segment_centre::segment_centre;
 use self::shape_forgery::ShapeForgery;
 use crate::built_in::scheme::{BuiltIn, Job, PEN_SAMPLES};
 use crate::built_in::tracing::Pictures;
-use crate::{Audit, AuditError, Enrolled, Prediction, Predictor, Samples, SchemeReport};
+use crate::{
+    Audit, AuditError, Enrolled, Prediction, Predictor, Privacy, Samples, SchemeReport, adversary,
+};
 
 pub(super) const SCHEME: BuiltIn = BuiltIn {
     name: "hao-wah",
@@ -46,11 +47,11 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         .adversary(ShapeForgery::OwnShapes)
         .adversary(ShapeForgery::AnotherWritersShapes)
         .adversary(ShapeForgery::Picture)
-        .adversary(SegmentCentre)
-        .privacy_attack(StoredShape)
-        .privacy_attack(Deviations)
-        .privacy_attack(WholeNumbers)
-        .privacy_attack(ShapeLinking);
+        .adversary(adversary("segment-centre", segment_centre))
+        .privacy_attack(Privacy::Weak.attack("stored-shape", leaks::stored_shape))
+        .privacy_attack(Privacy::Weak.attack("feature-spread", leaks::deviations))
+        .privacy_attack(Privacy::Weak.attack("whole-number-means", leaks::whole_numbers))
+        .privacy_attack(Privacy::Weak.attack("shape-linking", leaks::shape_linking));
     job.run(&audit, subjects)
 }
 

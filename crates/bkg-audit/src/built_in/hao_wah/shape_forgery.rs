@@ -3,10 +3,9 @@ use bkg_features::PenSample;
 use bkg_schemes::published::HaoWah;
 
 use super::segments::guess_segments;
-use crate::Population;
 use crate::built_in::statistics::shrunk_covariance;
 use crate::built_in::tracing::{PICTURE_FORGERY, Tracing, picture_of};
-use crate::{Adversary, Attack, AuditError, Guesses, Member, inapplicable};
+use crate::{Adversary, Attack, AuditError, Guesses, Member, Population, inapplicable};
 
 /// Rebuilds the dynamics from shapes, and guesses by the joint probability of what that leaves open.
 pub(super) enum ShapeForgery {

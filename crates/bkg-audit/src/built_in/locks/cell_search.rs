@@ -10,9 +10,9 @@ use statrs::function::erf::erfc;
 
 use crate::built_in::statistics::shrunk_covariance;
 use crate::{
-    Adversary, Attack, AuditError, Guesses, InTurn, LockerSearch, Member, Population, inapplicable,
+    Adversary, Attack, AuditError, Forger, Guesses, InTurn, LockerSearch, Member, Population,
+    Practice, inapplicable,
 };
-use crate::{Forger, Practice};
 
 type Locked = Guarded<GridLock>;
 type Known<'a> = &'a Population<'a, Locked>;

@@ -7,11 +7,9 @@ use bkg_schemes::{GridLock, GridSettings, Guarded};
 
 use super::cell_search::{BestFirst, ForgerySearch, Origin};
 use super::setup::{Setup, explain};
-use crate::Screen;
-use crate::Skilled;
 use crate::built_in::scheme::{BuiltIn, FEATURE_VECTORS, Job};
 use crate::built_in::tracing::{Pictures, Tracer};
-use crate::{AuditError, Enrolled, Prediction, Predictor, Profile, SchemeReport};
+use crate::{AuditError, Enrolled, Prediction, Predictor, Profile, SchemeReport, Screen, Skilled};
 
 pub(in crate::built_in) const GRID_LOCK: BuiltIn = BuiltIn {
     name: "grid-lock",
@@ -79,10 +77,8 @@ fn by_cost<'a>(
     readings: &'a [Views],
     enrolled: &'a Enrolled<Locked>,
 ) -> Result<Predictor<'a, Views>, AuditError> {
-    let (cells, grids) = (
-        lock.enrolled_elements(readings, enrolled)?,
-        Grids::of(&enrolled.template),
-    );
+    let cells = lock.enrolled_elements(readings, enrolled)?;
+    let grids = Grids::of(&enrolled.template);
     let predict = move |probe: &&Views| {
         let needed = grids.cost_needed(probe, &cells).unwrap_or(f64::INFINITY);
         Prediction {

@@ -8,7 +8,7 @@ use super::setup::{Setup, explain, with_known_secret};
 use crate::built_in::scheme::{BuiltIn, Job};
 use crate::{
     AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer, Privacy,
-    PrivacyAttack, Profile, RefereePricing, Samples, SchemeReport,
+    Profile, RefereePricing, Samples, SchemeReport,
 };
 use bkg_corpus::Seed;
 use bkg_features::require_room;
@@ -54,7 +54,7 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         .predicting(by_subsets)
         .claiming(|_, template| template.profile().parameters().groups.len() as f64)
         .key_space(|_, template| template.profile().parameters().groups.len() as f64)
-        .privacy_attack(XorLinking);
+        .privacy_attack(Privacy::Weak.attack("xor-linking", xor_linking));
     if unchecked.is_none() {
         audit = audit.priced_by_referee(Guessing(rings));
     }
@@ -162,21 +162,9 @@ fn attacker(
 
 /// XORs two templates' lockers. If subsets or hash keys were shared, lockers over equal bits would
 /// cancel in their last four bytes.
-struct XorLinking;
-
-impl PrivacyAttack<Locked> for XorLinking {
-    fn name(&self) -> &'static str {
-        "xor-linking"
-    }
-
-    fn requirement(&self) -> Privacy {
-        Privacy::Weak
-    }
-
-    fn prepare<'a>(&self, _: Known<'a>) -> Result<Inference<'a, Locked>, AuditError> {
-        Ok(Inference::link(|a: &Exposed<'_, Locked>, b| {
-            let pairs = a.template.lockers().iter().zip(b.template.lockers());
-            pairs.filter(|(a, b)| a[16..] == b[16..]).count() as f64
-        }))
-    }
+fn xor_linking<'a>(_: Known<'a>) -> Inference<'a, Locked> {
+    Inference::link(|a: &Exposed<'_, Locked>, b| {
+        let pairs = a.template.lockers().iter().zip(b.template.lockers());
+        pairs.filter(|(a, b)| a[16..] == b[16..]).count() as f64
+    })
 }

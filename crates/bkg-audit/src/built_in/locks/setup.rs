@@ -147,9 +147,7 @@ impl<C: Calibrate> FitToRate for KnownSecret<C> {
         population: &[&Subject<<Self::Scheme as Scheme>::Reading>],
         target: RejectRate,
     ) -> Result<Self::Scheme, FitError> {
-        self.0
-            .fit_unchecked(population, target.share())
-            .map(with_known_secret)
+        Ok(self.fit_to_rates(population, &[target])?.remove(0))
     }
 
     fn fit_to_rates(
@@ -158,7 +156,7 @@ impl<C: Calibrate> FitToRate for KnownSecret<C> {
         targets: &[RejectRate],
     ) -> Result<Vec<Self::Scheme>, FitError> {
         let shares: Vec<f64> = targets.iter().map(|target| target.share()).collect();
-        let locks = self.0.fit_each_unchecked(population, &shares)?;
+        let locks = self.0.fit_unchecked(population, &shares)?;
         Ok(locks.into_iter().map(with_known_secret).collect())
     }
 }

@@ -9,8 +9,7 @@ use bkg_schemes::published::shape_of;
 
 use super::Tracing;
 use crate::built_in::scheme::Job;
-use crate::{Auditable, Population, Samples};
-use crate::{Forger, Practice};
+use crate::{Auditable, Forger, Population, Practice, Samples};
 
 pub(in crate::built_in) const PICTURE_FORGERY: &str = "picture-forgery";
 

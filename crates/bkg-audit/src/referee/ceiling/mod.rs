@@ -131,15 +131,19 @@ impl<S: Auditable> Run<'_, S> {
         if pairs.len() < NearMisses::MIN_PAIRS || trials[0].level < LEAST_LEVEL + 1.0 {
             return Ok(None);
         }
-        let mut near_misses = NearMisses::measure(&Impostors {
-            distances: &trials.iter().map(|t| (-t.level).exp2()).collect::<Vec<_>>(),
-            farther: (&[], 0),
-            pairs: pairs.len(),
-            accepted: trials.len() as f64 * accepts.0 as f64 / accepts.1.max(1) as f64,
-            rarity: &|distance| Curve::rarity(&curves, &deep, -distance.log2()),
-            made_up_bits: None,
-            thresholds: &[(1.0, 0.0)],
-        })?;
+        let mut near_misses = NearMisses::measure(
+            &Impostors {
+                distances: &trials.iter().map(|t| (-t.level).exp2()).collect::<Vec<_>>(),
+                farther: (&[], 0),
+                pairs: pairs.len(),
+                accepted: trials.len() as f64 * accepts.0 as f64 / accepts.1.max(1) as f64,
+                rarity: &|distance| Curve::rarity(&curves, &deep, -distance.log2()),
+                made_up_bits: None,
+                thresholds: &[(1.0, 0.0)],
+            },
+            &[],
+            &[],
+        )?;
         // Where modelled people get in more often than real ones, an attacker would make up readings.
         near_misses.far_bits = near_misses.far_bits.min(near_misses.model_far_bits);
         let most_bits = near_misses.far_bits.min(MAX_BITS);

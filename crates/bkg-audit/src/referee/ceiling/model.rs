@@ -164,10 +164,8 @@ impl Model {
     }
 
     fn draw(&self, others: &[&Vec<f64>], rng: &mut impl Rng) -> Vec<f64> {
-        let (alone, mixed) = (
-            (1.0 - self.kept).sqrt(),
-            (self.kept / MIXED_READINGS as f64).sqrt(),
-        );
+        let alone = (1.0 - self.kept).sqrt();
+        let mixed = (self.kept / MIXED_READINGS as f64).sqrt();
         let noise = |_| alone * rng.sample::<f64, _>(StandardNormal);
         let mut draw: Vec<f64> = self.rows[0].1.iter().map(noise).collect();
         for _ in (0..MIXED_READINGS).filter(|_| self.kept > 0.0) {

@@ -2,37 +2,33 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
 use super::description::Published;
-use crate::template::encoding::{decode, encode};
-use crate::template::wire::{Wire, require, wire};
-use crate::{FeatureVector, Template, TemplateError};
+use crate::template::checked::checked;
+use crate::template::wire::require;
+use crate::{FeatureVector, TemplateError};
 
-/// The template of BioHashing with its token stolen: the token, and the signs of the owner's
-/// reading along the directions that it gives.
-///
-/// It gives away the reading, nearly.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Fields", into = "Fields")]
-pub struct BioHash {
-    projector: Projector,
-    tolerance: u16,
-    signs: Vec<bool>,
+checked! {
+    /// The template of BioHashing with its token stolen: the token, and the signs of the owner's
+    /// reading along the directions that it gives.
+    ///
+    /// It gives away the reading, nearly.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct BioHash as "biohashing" {
+        projector: Projector,
+        tolerance: u16,
+        signs: Vec<bool>,
+    }
 }
 
-type Fields = (Projector, u16, Vec<bool>);
-
-/// What BioHashing needs to project a reading: each feature's centre and scale, and the token.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "ProjectorFields", into = "ProjectorFields")]
-pub struct Projector {
-    set: String,
-    standards: Vec<(f64, f64)>,
-    token: [u8; 32],
+checked! {
+    /// What BioHashing needs to project a reading: each feature's centre and scale, and the token.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Projector {
+        set: String,
+        standards: Vec<(f64, f64)>,
+        token: [u8; 32],
+    }
 }
-
-type ProjectorFields = (String, Vec<(f64, f64)>, [u8; 32]);
 
 impl Projector {
     /// `standards` has the mean and the deviation of each feature of the feature set `set`.
@@ -125,52 +121,6 @@ impl BioHash {
     /// The stored hash: true where the projection is positive.
     pub fn signs(&self) -> &[bool] {
         &self.signs
-    }
-}
-
-stored_as!(Projector, ProjectorFields, set, standards, token);
-stored_as!(BioHash, Fields, projector, tolerance, signs);
-
-wire! {
-    BioHashWire {
-        set: String,
-        standards: Vec<(f64, f64)>,
-        token: [u8; 32],
-        tolerance: u16,
-        signs: Vec<bool>,
-    }
-}
-
-impl Template for BioHash {
-    const SCHEME: &'static str = "biohashing";
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let (
-            Projector {
-                set,
-                standards,
-                token,
-            },
-            tolerance,
-            signs,
-        ) = self.clone().into();
-        encode(
-            Self::SCHEME,
-            1,
-            &BioHashWire {
-                set,
-                standards,
-                token,
-                tolerance,
-                signs,
-            },
-        )
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        let wire: BioHashWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
-        let projector = Projector::new(wire.set, wire.standards, wire.token)?;
-        Self::new(projector, wire.tolerance, wire.signs)
     }
 }
 

@@ -5,26 +5,25 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::description::Published;
-use crate::template::encoding::{decode, encode};
-use crate::template::wire::{Wire, invalid, require, wire};
-use crate::{Rings, Template, TemplateError};
+use crate::template::checked::{checked, plain};
+use crate::template::wire::require;
+use crate::{Rings, TemplateError};
 
-/// The template of the iris fuzzy commitment: a codeword XOR the iris code, and a hash of the key.
-///
-/// With the key it gives away the exact iris code. Alone it often gives away the key.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Fields", into = "Fields")]
-pub struct Commitment {
-    decoding: Decoding,
-    correctable_blocks: u8,
-    max_rotation: u8,
-    locked: Vec<u8>,
-    key_hash: [u8; 32],
+checked! {
+    /// The template of the iris fuzzy commitment: a codeword XOR the iris code, and a hash of the key.
+    ///
+    /// With the key it gives away the exact iris code. Alone it often gives away the key.
+    #[derive(Clone, Debug, PartialEq, Eq)]
+    pub struct Commitment as "fuzzy-commitment" {
+        decoding: Decoding,
+        correctable_blocks: u8,
+        max_rotation: u8,
+        locked: Vec<u8>,
+        key_hash: [u8; 32],
+    }
 }
 
-type Fields = (Decoding, u8, u8, Vec<u8>, [u8; 32]);
-
-/// The two variants of the fuzzy commitment.
+/// The two variants of the fuzzy commitment. They are stored as 0 and 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Decoding {
     /// As published: blocks of neighbouring bits, and no use of masks.
@@ -33,6 +32,8 @@ pub enum Decoding {
     /// erased.
     Soft,
 }
+
+plain!(Decoding);
 
 impl Commitment {
     /// With more, nothing would be left for the key.
@@ -105,58 +106,6 @@ impl Commitment {
     /// The BLAKE3 hash of the key.
     pub fn key_hash(&self) -> &[u8; 32] {
         &self.key_hash
-    }
-}
-
-stored_as!(
-    Commitment,
-    Fields,
-    decoding,
-    correctable_blocks,
-    max_rotation,
-    locked,
-    key_hash
-);
-
-wire! {
-    /// The decoding is 0 for hard and 1 for soft.
-    CommitmentWire {
-        decoding: u8,
-        correctable_blocks: u8,
-        max_rotation: u8,
-        locked: Vec<u8>,
-        key_hash: [u8; 32],
-    }
-}
-
-impl Template for Commitment {
-    const SCHEME: &'static str = "fuzzy-commitment";
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let wire = CommitmentWire {
-            decoding: (self.decoding() == Decoding::Soft).into(),
-            correctable_blocks: self.correctable_blocks(),
-            max_rotation: self.max_rotation(),
-            locked: self.locked().into(),
-            key_hash: *self.key_hash(),
-        };
-        encode(Self::SCHEME, 1, &wire)
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        let wire: CommitmentWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
-        let decoding = match wire.decoding {
-            0 => Decoding::Hard,
-            1 => Decoding::Soft,
-            _ => return Err(invalid("decoding", "it is 0 or 1")),
-        };
-        Self::new(
-            decoding,
-            wire.correctable_blocks,
-            wire.max_rotation,
-            wire.locked,
-            wire.key_hash,
-        )
     }
 }
 

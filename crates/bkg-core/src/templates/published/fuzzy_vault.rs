@@ -3,40 +3,37 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use super::description::Published;
-use crate::template::encoding::{decode, encode};
-use crate::template::wire::{Wire, require, wire};
-use crate::{FeatureVector, ReadingError, Template, TemplateError};
+use crate::template::checked::checked;
+use crate::template::wire::require;
+use crate::{FeatureVector, ReadingError, TemplateError};
 
-/// The template of the improved fuzzy vault: `V(X) = κ(X) + Π (X − a)` over the owner's set, and a
-/// hash of the key κ.
-///
-/// Its degree is the size of that set, and with the key it gives away the set itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Fields", into = "Fields")]
-pub struct Vault {
-    quartiles: Quartiles,
-    points: Vec<u16>,
-    key_len: u16,
-    coefficients: Vec<u16>,
-    key_hash: [u8; 32],
+checked! {
+    /// The template of the improved fuzzy vault: `V(X) = κ(X) + Π (X − a)` over the owner's set, and a
+    /// hash of the key κ.
+    ///
+    /// Its degree is the size of that set, and with the key it gives away the set itself.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Vault as "fuzzy-vault" {
+        quartiles: Quartiles,
+        points: Vec<u16>,
+        key_len: u16,
+        coefficients: Vec<u16>,
+        key_hash: [u8; 32],
+    }
 }
 
-type Fields = (Quartiles, Vec<u16>, u16, Vec<u16>, [u8; 32]);
-
-/// Turns a reading into a set. Three cuts divide each feature into four intervals, and element
-/// `3 · feature + cut` is in the set if the feature lies above that cut.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "QuartileFields", into = "QuartileFields")]
-pub struct Quartiles {
-    set: String,
-    cuts: Vec<[f64; 3]>,
+checked! {
+    /// Turns a reading into a set. Three cuts divide each feature into four intervals, and element
+    /// `3 · feature + cut` is in the set if the feature lies above that cut.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Quartiles {
+        set: String,
+        cuts: Vec<[f64; 3]>,
+    }
 }
-
-type QuartileFields = (String, Vec<[f64; 3]>);
 
 impl Quartiles {
     /// Takes the cuts of each feature of the feature set `set`.
@@ -155,61 +152,6 @@ impl Vault {
     /// The BLAKE3 hash of the key.
     pub fn key_hash(&self) -> &[u8; 32] {
         &self.key_hash
-    }
-}
-
-stored_as!(Quartiles, QuartileFields, set, cuts);
-stored_as!(
-    Vault,
-    Fields,
-    quartiles,
-    points,
-    key_len,
-    coefficients,
-    key_hash
-);
-
-wire! {
-    VaultWire {
-        set: String,
-        cuts: Vec<[f64; 3]>,
-        points: Vec<u16>,
-        key_len: u16,
-        coefficients: Vec<u16>,
-        key_hash: [u8; 32],
-    }
-}
-
-impl Template for Vault {
-    const SCHEME: &'static str = "fuzzy-vault";
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let (Quartiles { set, cuts }, points, key_len, coefficients, key_hash) =
-            self.clone().into();
-        encode(
-            Self::SCHEME,
-            1,
-            &VaultWire {
-                set,
-                cuts,
-                points,
-                key_len,
-                coefficients,
-                key_hash,
-            },
-        )
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        let wire: VaultWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
-        let quartiles = Quartiles::new(wire.set, wire.cuts)?;
-        Self::new(
-            quartiles,
-            wire.points,
-            wire.key_len,
-            wire.coefficients,
-            wire.key_hash,
-        )
     }
 }
 

@@ -2,28 +2,25 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
 use super::description::Published;
-use crate::template::encoding::{decode, encode};
-use crate::template::wire::{Wire, require, wire};
-use crate::{FeatureVector, Template, TemplateError};
+use crate::template::checked::checked;
+use crate::template::wire::require;
+use crate::{FeatureVector, TemplateError};
 
-/// The template of Hao and Wah's signing scheme.
-///
-/// It gives away the signature's shape, each feature's deviation, and where the feature's mean
-/// lies within its segment.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Fields", into = "Fields")]
-pub struct HaoWahTemplate {
-    set: String,
-    gate: f64,
-    partitions: Vec<Partition>,
-    public_key: Vec<u8>,
-    shapes: Vec<Shape>,
+checked! {
+    /// The template of Hao and Wah's signing scheme.
+    ///
+    /// It gives away the signature's shape, each feature's deviation, and where the feature's mean
+    /// lies within its segment.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct HaoWahTemplate as "hao-wah" {
+        set: String,
+        gate: f64,
+        partitions: Vec<Partition>,
+        public_key: Vec<u8>,
+        shapes: Vec<Shape>,
+    }
 }
-
-type Fields = (String, f64, Vec<Partition>, Vec<u8>, Vec<Shape>);
 
 impl HaoWahTemplate {
     /// The DSA public value y is stored big-endian at this fixed width.
@@ -106,26 +103,17 @@ impl HaoWahTemplate {
     }
 }
 
-stored_as!(
-    HaoWahTemplate,
-    Fields,
-    set,
-    gate,
-    partitions,
-    public_key,
-    shapes
-);
-
-/// One feature's range, cut at `offset` and every `width` after it. Segments count from 0.
-///
-/// Invariant: all are finite, `low <= high`, `low <= offset`, and there are under 2^32 segments.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "(f64, f64, f64, f64)", into = "(f64, f64, f64, f64)")]
-pub struct Partition {
-    pub(super) low: f64,
-    pub(super) high: f64,
-    pub(super) offset: f64,
-    pub(super) width: f64,
+checked! {
+    /// One feature's range, cut at `offset` and every `width` after it. Segments count from 0.
+    ///
+    /// Invariant: all are finite, `low <= high`, `low <= offset`, and there are under 2^32 segments.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Partition {
+        low: f64,
+        high: f64,
+        offset: f64,
+        width: f64,
+    }
 }
 
 impl Partition {
@@ -184,13 +172,12 @@ impl Partition {
     }
 }
 
-stored_as!(Partition, (f64, f64, f64, f64), low, high, offset, width);
-
-/// A signature's path at its real size, as 256 points evenly spaced along its strokes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "(Vec<Vec<[f32; 2]>>,)", into = "(Vec<Vec<[f32; 2]>>,)")]
-pub struct Shape {
-    strokes: Vec<Vec<[f32; 2]>>,
+checked! {
+    /// A signature's path at its real size, as 256 points evenly spaced along its strokes.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Shape {
+        strokes: Vec<Vec<[f32; 2]>>,
+    }
 }
 
 impl Shape {
@@ -221,57 +208,6 @@ impl Shape {
     /// Each stroke's x, y points.
     pub fn strokes(&self) -> &[Vec<[f32; 2]>] {
         &self.strokes
-    }
-}
-
-stored_as!(Shape, (Vec<Vec<[f32; 2]>>,), strokes);
-
-wire! {
-    /// A partition is its low and high ends, offset and width. A shape is strokes of x, y points.
-    HaoWahWire {
-        set: String,
-        gate: f64,
-        partitions: Vec<[f64; 4]>,
-        public_key: Vec<u8>,
-        shapes: Vec<Vec<Vec<[f32; 2]>>>,
-    }
-}
-
-impl Template for HaoWahTemplate {
-    const SCHEME: &'static str = "hao-wah";
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let wire = HaoWahWire {
-            set: self.set().into(),
-            gate: self.gate(),
-            partitions: self
-                .partitions()
-                .iter()
-                .map(|p| [p.low, p.high, p.offset, p.width])
-                .collect(),
-            public_key: self.public_key().into(),
-            shapes: self
-                .shapes()
-                .iter()
-                .map(|shape| shape.strokes().into())
-                .collect(),
-        };
-        encode(Self::SCHEME, 1, &wire)
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        let wire: HaoWahWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
-        let partitions = wire
-            .partitions
-            .into_iter()
-            .map(|[l, h, o, w]| Partition::new(l, h, o, w));
-        let partitions = partitions.collect::<Result<_, _>>()?;
-        let shapes = wire
-            .shapes
-            .into_iter()
-            .map(Shape::new)
-            .collect::<Result<_, _>>()?;
-        Self::new(wire.set, wire.gate, partitions, wire.public_key, shapes)
     }
 }
 

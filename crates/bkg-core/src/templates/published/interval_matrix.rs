@@ -2,21 +2,20 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
 use super::description::Published;
-use crate::template::encoding::{decode, encode};
-use crate::template::wire::{Wire, require, wire};
-use crate::{FeatureVector, Template, TemplateError};
+use crate::template::checked::checked;
+use crate::template::wire::require;
+use crate::{FeatureVector, TemplateError};
 
-/// The template of the biometric hash: one [`Interval`] per feature, and no verifier.
-///
-/// It gives away each feature's spread, and its position modulo the interval's width.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "(String, Vec<Interval>)", into = "(String, Vec<Interval>)")]
-pub struct IntervalMatrix {
-    set: String,
-    intervals: Vec<Interval>,
+checked! {
+    /// The template of the biometric hash: one [`Interval`] per feature, and no verifier.
+    ///
+    /// It gives away each feature's spread, and its position modulo the interval's width.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct IntervalMatrix as "biometric-hash" {
+        set: String,
+        intervals: Vec<Interval>,
+    }
 }
 
 impl IntervalMatrix {
@@ -46,18 +45,17 @@ impl IntervalMatrix {
     }
 }
 
-stored_as!(IntervalMatrix, (String, Vec<Interval>), set, intervals);
-
-/// How one feature is cut into cells: in steps of `resolution`, cells are `width` (Δ) wide and
-/// cell 0 starts at `offset` (Γ).
-///
-/// Invariant: `resolution` is positive and finite, and `0 <= offset < width <= MAX_WIDTH`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "(f64, i64, i64)", into = "(f64, i64, i64)")]
-pub struct Interval {
-    resolution: f64,
-    width: i64,
-    offset: i64,
+checked! {
+    /// How one feature is cut into cells: in steps of `resolution`, cells are `width` (Δ) wide and
+    /// cell 0 starts at `offset` (Γ).
+    ///
+    /// Invariant: `resolution` is positive and finite, and `0 <= offset < width <= MAX_WIDTH`.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub struct Interval {
+        resolution: f64,
+        width: i64,
+        offset: i64,
+    }
 }
 
 impl Interval {
@@ -114,40 +112,6 @@ impl Interval {
     }
 }
 
-stored_as!(Interval, (f64, i64, i64), resolution, width, offset);
-
-wire! {
-    /// An interval is its resolution, width and offset.
-    MatrixWire { set: String, intervals: Vec<(f64, i64, i64)> }
-}
-
-impl Template for IntervalMatrix {
-    const SCHEME: &'static str = "biometric-hash";
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let intervals = self
-            .intervals()
-            .iter()
-            .map(|i| (i.resolution(), i.width(), i.offset()));
-        encode(
-            Self::SCHEME,
-            1,
-            &MatrixWire {
-                set: self.set().into(),
-                intervals: intervals.collect(),
-            },
-        )
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        let MatrixWire { set, intervals } = decode(Self::SCHEME, 1, bytes, Wire::read)?;
-        let intervals = intervals
-            .into_iter()
-            .map(|(r, w, o)| Interval::new(r, w, o));
-        Self::new(set, intervals.collect::<Result<_, _>>()?)
-    }
-}
-
 impl Published for IntervalMatrix {
     const GIVES_AWAY: &str = "Each feature's spread, and its position modulo the interval's width.";
 
@@ -164,6 +128,7 @@ impl Published for IntervalMatrix {
 mod tests {
     use super::*;
     use crate::Template;
+    use crate::template::encoding::encode;
 
     #[test]
     fn values_below_the_offset_fall_in_cell_minus_one() {

@@ -2,27 +2,24 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use serde::{Deserialize, Serialize};
-
 use super::description::Published;
-use crate::template::encoding::{decode, encode};
-use crate::template::wire::{Wire, require, wire};
-use crate::{Template, TemplateError};
+use crate::TemplateError;
+use crate::template::checked::checked;
+use crate::template::wire::require;
 
-/// The template of IronMask: an orthogonal matrix that turns the owner's reading to a sparse
-/// codeword, and that codeword's hash.
-///
-/// It gives away the codeword, and so the reading, if real readings leave some directions empty.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Fields", into = "Fields")]
-pub struct Rotation {
-    set: String,
-    weight: u16,
-    matrix: Vec<f32>,
-    hash: [u8; 32],
+checked! {
+    /// The template of IronMask: an orthogonal matrix that turns the owner's reading to a sparse
+    /// codeword, and that codeword's hash.
+    ///
+    /// It gives away the codeword, and so the reading, if real readings leave some directions empty.
+    #[derive(Clone, Debug, PartialEq)]
+    pub struct Rotation as "ironmask" {
+        set: String,
+        weight: u16,
+        matrix: Vec<f32>,
+        hash: [u8; 32],
+    }
 }
-
-type Fields = (String, u16, Vec<f32>, [u8; 32]);
 
 impl Rotation {
     /// The most features, for which a template takes 4 MiB.
@@ -82,40 +79,6 @@ impl Rotation {
     /// The hash of the owner's codeword.
     pub fn hash(&self) -> &[u8; 32] {
         &self.hash
-    }
-}
-
-stored_as!(Rotation, Fields, set, weight, matrix, hash);
-
-wire! {
-    RotationWire {
-        set: String,
-        weight: u16,
-        matrix: Vec<f32>,
-        hash: [u8; 32],
-    }
-}
-
-impl Template for Rotation {
-    const SCHEME: &'static str = "ironmask";
-
-    fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
-        let (set, weight, matrix, hash) = self.clone().into();
-        encode(
-            Self::SCHEME,
-            1,
-            &RotationWire {
-                set,
-                weight,
-                matrix,
-                hash,
-            },
-        )
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<Self, TemplateError> {
-        let wire: RotationWire = decode(Self::SCHEME, 1, bytes, Wire::read)?;
-        Self::new(wire.set, wire.weight, wire.matrix, wire.hash)
     }
 }
 

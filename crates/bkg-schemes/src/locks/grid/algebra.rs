@@ -12,10 +12,8 @@ pub(super) fn add_outer_products(sum: &mut DMatrix<f64>, columns: &DMatrix<f64>,
     let len = sum.nrows();
     for start in (0..len).step_by(BLOCK).filter(|_| !columns.is_empty()) {
         let block = start..len.min(start + BLOCK);
-        let (left, right) = (
-            columns.rows_range(start..),
-            columns.rows_range(block.clone()).transpose(),
-        );
+        let left = columns.rows_range(start..);
+        let right = columns.rows_range(block.clone()).transpose();
         sum.view_range_mut(start.., block)
             .gemm(scale, &left, &right, 1.0);
     }
@@ -87,10 +85,8 @@ impl Span {
     /// Replaces the columns of `parts` by their coordinates in their span, which gets `spare` more
     /// dimensions. `None`, with no change, if that would save little.
     pub(super) fn shorten(parts: &mut [DMatrix<f64>], spare: usize) -> Option<Self> {
-        let (len, count) = (
-            parts.first()?.nrows(),
-            spare + parts.iter().map(DMatrix::ncols).sum::<usize>(),
-        );
+        let len = parts.first()?.nrows();
+        let count = spare + parts.iter().map(DMatrix::ncols).sum::<usize>();
         if 3 * count > 2 * len {
             return None;
         }
@@ -132,10 +128,8 @@ mod tests {
             });
             let (identity, mut sum) = (DMatrix::identity(len, len), DMatrix::identity(len, len));
             add_outer_products(&mut sum, &columns, 0.5);
-            let (plain, whitening) = (
-                &identity + &columns * columns.transpose() * 0.5,
-                whitening(sum).unwrap(),
-            );
+            let plain = &identity + &columns * columns.transpose() * 0.5;
+            let whitening = whitening(sum).unwrap();
             assert!(
                 (&whitening * plain * whitening.transpose() - identity).amax() < 1e-9,
                 "{len}"

@@ -43,10 +43,8 @@ impl Calibrate for GridSettings {
                 tell(progress, 20)?;
                 let mut fitted = material.fitted(target_frr)?;
                 let tick = ticks(progress, 30..90, PairFolds::THIRTY_ONE.count());
-                let (findings, budget) = (
-                    findings(&fitted, trainees, &tick)?,
-                    fitted.parameters.budget,
-                );
+                let findings = findings(&fitted, trainees, &tick)?;
+                let budget = fitted.parameters.budget;
                 fitted.parameters.provenance.checked = Some(findings.strength(budget));
                 tell(progress, 90)?;
                 let floor = (f64::from(budget).log2(), "the owner's own budget");
@@ -56,16 +54,6 @@ impl Calibrate for GridSettings {
     }
 
     fn fit_unchecked(
-        &self,
-        population: &[&Subject<Views>],
-        target_frr: f64,
-    ) -> Result<GridLock, FitError> {
-        self.with_trainees(population, |trainees| {
-            lock(Material::new(self, trainees, &|| Ok(()))?.fitted(target_frr)?)
-        })
-    }
-
-    fn fit_each_unchecked(
         &self,
         population: &[&Subject<Views>],
         target_frrs: &[f64],

@@ -1,8 +1,7 @@
 //! Finds the directions in which people differ most, for the noise within one person.
 
 use bkg_core::{FeatureVector, FitError};
-use bkg_features::Views;
-use bkg_features::require_room;
+use bkg_features::{Views, require_room};
 use nalgebra::{DMatrix, DVector};
 
 use super::algebra::{Span, add_outer_products, leading_eigenvectors, whitening};
@@ -40,10 +39,8 @@ impl Projection {
                 .flat_map(|t| t.genuine())
                 .collect::<Vec<_>>(),
         );
-        let (len, count) = (
-            standards.len(),
-            trainees.iter().flat_map(|t| t.genuine()).count(),
-        );
+        let len = standards.len();
+        let count = trainees.iter().flat_map(|t| t.genuine()).count();
         let (mut means, mut forged, mut turns) = (Vec::new(), Vec::new(), Vec::new());
         let mut noise = Vec::with_capacity(count * len);
         for trainee in trainees {

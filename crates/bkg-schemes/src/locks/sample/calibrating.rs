@@ -61,12 +61,15 @@ impl Calibrate for SampleSettings {
     fn fit_unchecked(
         &self,
         population: &[&Subject<BitString>],
-        target_frr: f64,
-    ) -> Result<SampleLock, FitError> {
+        target_frrs: &[f64],
+    ) -> Result<Vec<SampleLock>, FitError> {
         let trainees = self.trainees(population)?;
-        Ok(SampleLock::new(
-            Fitted::new(self, &fitted_on(&trainees), target_frr)?.profile,
-        ))
+        let fit = |&target| {
+            Ok(SampleLock::new(
+                Fitted::new(self, &fitted_on(&trainees), target)?.profile,
+            ))
+        };
+        target_frrs.iter().map(fit).collect()
     }
 
     fn fit_and_check(

@@ -141,10 +141,8 @@ impl SubsetGuessing {
 
     /// Each locker's cost, for the value whose bits `bit_at` gives.
     fn costs(&self, subsets: &Subsets<'_>, bit_at: impl Fn(Place) -> bool) -> Vec<f32> {
-        let (surprises, mut costs) = (
-            Surprises::new(),
-            vec![0.0; subsets.parameters.lockers as usize],
-        );
+        let surprises = Surprises::new();
+        let mut costs = vec![0.0; subsets.parameters.lockers as usize];
         let _ = subsets.for_each_batch(BATCH, |first, picks| {
             let costs = &mut costs[first..];
             self.walk(picks, |place| {
@@ -339,10 +337,8 @@ mod tests {
             ..SampleParameters::default()
         });
         let profile = profile.unwrap();
-        let (attacker, subsets) = (
-            SubsetGuessing::new(&model, &profile),
-            Subsets::salted(&profile, &[1; 32]),
-        );
+        let attacker = SubsetGuessing::new(&model, &profile);
+        let subsets = Subsets::salted(&profile, &[1; 32]);
 
         let mut all = Vec::new();
         for value in 0..1 << 10 {

@@ -180,10 +180,8 @@ impl Mechanism for SampleLock {
             budget,
             ..
         } = *self.profile;
-        let (subset, turns) = (
-            self.profile.groups.len(),
-            1 + 2 * u32::from(self.profile.max_rotation),
-        );
+        let subset = self.profile.groups.len();
+        let turns = 1 + 2 * u32::from(self.profile.max_rotation);
         let errors = if budget > lockers * turns {
             " and with its likeliest errors"
         } else {

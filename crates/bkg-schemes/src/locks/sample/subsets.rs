@@ -38,10 +38,8 @@ impl<'a> LaneSet<'a> {
         enrolled: &BitString,
         trials: &'a [(BitString, Plan)],
     ) -> Self {
-        let (mut by_bit, mut waiting) = (
-            vec![Lanes::default(); 8 * enrolled.bytes().len()],
-            Lanes::default(),
-        );
+        let mut by_bit = vec![Lanes::default(); 8 * enrolled.bytes().len()];
+        let mut waiting = Lanes::default();
         for (lane, (turned, _)) in trials.iter().enumerate() {
             waiting[lane / 64] |= 1 << (lane % 64);
             let valid = turned.mask();
@@ -203,10 +201,8 @@ impl<'a> Subsets<'a> {
         batch: usize,
         mut each: impl FnMut(usize, &[u8]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let (lockers, groups) = (
-            self.parameters.lockers as usize,
-            self.parameters.groups.len(),
-        );
+        let lockers = self.parameters.lockers as usize;
+        let groups = self.parameters.groups.len();
         let (mut stream, mut picks) = (self.stream.clone(), vec![0; batch * groups]);
         (0..lockers).step_by(batch).try_for_each(|first| {
             let picks = &mut picks[..batch.min(lockers - first) * groups];

@@ -139,12 +139,7 @@ impl BiometricHash {
 
     /// The least and greatest value of each feature, in steps.
     fn spans(&self, readings: &[FeatureVector]) -> Result<Zeroizing<Vec<(i64, i64)>>, EnrollError> {
-        if readings.is_empty() {
-            return Err(EnrollError::TooFewReadings {
-                needed: 1,
-                found: 0,
-            });
-        }
+        EnrollError::require(1, readings.len())?;
         let mut spans = Zeroizing::new(vec![(i64::MAX, i64::MIN); self.features.len()]);
         for reading in readings {
             let values = reading.values_of(&self.set, self.features.len())?;

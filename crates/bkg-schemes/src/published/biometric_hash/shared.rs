@@ -21,12 +21,7 @@ impl BiometricHash {
     ) -> Result<IntervalMatrix, EnrollError> {
         let spans = members.iter().map(|readings| self.spans(readings.as_ref()));
         let spans = spans.collect::<Result<Vec<_>, _>>()?;
-        if spans.is_empty() {
-            return Err(EnrollError::TooFewReadings {
-                needed: 1,
-                found: 0,
-            });
-        }
+        EnrollError::require(1, spans.len())?;
         let intervals = self.features.iter().enumerate().map(|(index, feature)| {
             let mut own: Vec<_> = spans
                 .iter()

@@ -135,10 +135,8 @@ impl KeyGen for FuzzyCommitment {
             Decoding::Hard => BitString::from_bytes(bytes)?.signs(),
             Decoding::Soft => reading.signs(),
         };
-        let (coding, locked) = (
-            IrisCoding::of(template)?,
-            BitString::from_bytes(template.locked())?.signs(),
-        );
+        let coding = IrisCoding::of(template)?;
+        let locked = BitString::from_bytes(template.locked())?.signs();
         let mut keys = Rings::steps(template.max_rotation()).flat_map(|steps| {
             let mut signs = probe.clone();
             Rings::IRIS.rotate(&mut signs, steps);

@@ -130,12 +130,7 @@ impl Enroll for HaoWah {
         samples: &[PenSample],
         _rng: &mut R,
     ) -> Result<Enrollment<HaoWahTemplate, HaoWahKey>, EnrollError> {
-        if samples.len() < 2 {
-            return Err(EnrollError::TooFewReadings {
-                needed: 2,
-                found: samples.len(),
-            });
-        }
+        EnrollError::require(2, samples.len())?;
         let moments = self.moments(samples)?;
         let partitions = self.ranges.iter().zip(moments.iter());
         let partitions = partitions.map(|(&range, &moments)| self.partition(range, moments));

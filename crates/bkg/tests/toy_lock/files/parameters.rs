@@ -14,6 +14,7 @@ pub struct Knocks(pub [u8; 8]);
 pub struct Haste(pub u8, pub Provenance);
 
 wire! {
+    /// The stored form.
     #[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
     Beats { beats: u8 }
 }
