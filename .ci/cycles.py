@@ -26,12 +26,23 @@ def names(tree: str) -> Iterator[Name]:
 
 def cycle(source: Path) -> list[Path]:
     files = {
-        tuple(p for p in file.relative_to(source).with_suffix("").parts if p not in ("lib", "main", "mod")): file
+        tuple(
+            p
+            for p in file.relative_to(source).with_suffix("").parts
+            if p not in ("lib", "main", "mod")
+        ): file
         for file in source.rglob("*.rs")
     }
-    texts = {module: re.sub(IGNORED, "", file.read_text(), flags=re.S | re.M) for module, file in files.items()}
+    texts = {
+        module: re.sub(IGNORED, "", file.read_text(), flags=re.DOTALL | re.MULTILINE)
+        for module, file in files.items()
+    }
     uses = {
-        module: [(bool(public), name) for public, tree in re.findall(USE, text) for name in names(tree)]
+        module: [
+            (bool(public), name)
+            for public, tree in re.findall(USE, text)
+            for name in names(tree)
+        ]
         for module, text in texts.items()
     }
 
@@ -51,10 +62,18 @@ def cycle(source: Path) -> list[Path]:
     graph = {}
     for module, text in texts.items():
         body = re.sub(USE, "", text)
-        spelt = [tuple(path.split("::")) for path in re.findall(r"\b\w+(?:::\w+)+", body)]
-        imported = [name for _, name in uses[module] if re.search(rf"\b{re.escape(name[-1])}\b", body)]
+        spelt = [
+            tuple(path.split("::")) for path in re.findall(r"\b\w+(?:::\w+)+", body)
+        ]
+        imported = [
+            name
+            for _, name in uses[module]
+            if re.search(rf"\b{re.escape(name[-1])}\b", body)
+        ]
         homes = {home(module, name) for name in spelt + imported}
-        graph[files[module]] = {files[own] for own in homes if own is not None and own != module}
+        graph[files[module]] = {
+            files[own] for own in homes if own is not None and own != module
+        }
     try:
         TopologicalSorter(graph).prepare()
     except CycleError as error:

@@ -56,7 +56,7 @@ def simulated(bkg: Path) -> Iterator[Row]:
 
 
 def beside_release(bkg: Path) -> Iterator[Row]:
-    if "BKG_DATA" not in os.environ:
+    if not os.environ.get("BKG_DATA"):
         return
     Path("data").symlink_to(Path(ROOT, os.environ["BKG_DATA"]))
     source = ROOT / "target" / RELEASE

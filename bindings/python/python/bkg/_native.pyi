@@ -95,7 +95,9 @@ class Corpus:
     @staticmethod
     def read(path: Path, layout: Layout, simulated: bool) -> Corpus: ...
     @staticmethod
-    def from_arrays(name: str, arrays: list[tuple[str, Any]], layout: Layout, simulated: bool) -> Corpus: ...
+    def from_arrays(
+        name: str, arrays: list[tuple[str, Any]], layout: Layout, simulated: bool
+    ) -> Corpus: ...
     @staticmethod
     def from_pens(
         name: str, subjects: list[tuple[str, _Pens, _Pens]], simulated: bool
@@ -159,8 +161,17 @@ class Template:
     def __new__(cls, stored: bytes) -> Template: ...
     @property
     def profile(self) -> Profile: ...
-    def open(self, samples: list[Sample], secret: Secret, threads: int) -> tuple[bytes, float]: ...
-    def refresh(self, samples: list[Sample], secret: Secret, follow: bool | None, new_secret: Secret | None, cost: tuple[int, int] | None) -> tuple[bytes, bytes]: ...
+    def open(
+        self, samples: list[Sample], secret: Secret, threads: int
+    ) -> tuple[bytes, float]: ...
+    def refresh(
+        self,
+        samples: list[Sample],
+        secret: Secret,
+        follow: bool | None,
+        new_secret: Secret | None,
+        cost: tuple[int, int] | None,
+    ) -> tuple[bytes, bytes]: ...
 
 @final
 class Sample:

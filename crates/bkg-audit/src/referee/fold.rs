@@ -16,7 +16,7 @@ use bkg_corpus::Seed;
 pub(super) const CHECKS: usize = 24;
 /// Per template, the owner's and the strangers' readings whose key elements are kept.
 const NEARNESS_TRIALS: usize = 20;
-/// A whole search takes about a second, so past so many subjects it is cut short, and the cost is estimated.
+/// A whole search is slow, so past so many subjects it is cut short, and the cost is estimated.
 pub(super) const FULLY_SEARCHED: usize = 250;
 pub(super) const SHORT_SEARCH_BITS: u8 = 12;
 

@@ -36,7 +36,7 @@ pub(crate) struct Calibrate {
     #[arg(long, value_name = "N")]
     probes: Option<usize>,
 
-    /// The most guesses in one search, from 1024 to 67108864 [default: 56000000, about a second]
+    /// The most guesses in one search, from 1024 to 67108864 [default: 56000000]
     #[arg(long, value_name = "N")]
     budget: Option<u32>,
 

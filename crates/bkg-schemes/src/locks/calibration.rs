@@ -10,7 +10,7 @@ use bkg_metrics::{NearMisses, median};
 use super::Lock;
 use super::trainee::{Trainee, enough};
 
-/// About 2^25.7 guesses, which take about a second on one core.
+/// About 2^25.7 guesses.
 pub(super) const DEFAULT_BUDGET: u32 = 56_000_000;
 const MAX_RANDOM_FAR: f64 = 0.01;
 /// The share of the population that enrolment may refuse.

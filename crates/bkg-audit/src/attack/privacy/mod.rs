@@ -1,6 +1,7 @@
 //! Attacks on privacy that need no search, and the test that decides whether one succeeded.
 
 mod byte_similarity;
+mod generic;
 mod key_unmasking;
 mod learned;
 mod reading_in_template;
@@ -9,6 +10,7 @@ mod shuffle_test;
 use bkg_core::Scheme;
 use serde::Serialize;
 
+pub(crate) use self::generic::generic_attacks;
 pub(crate) use self::reading_in_template::shares_found;
 pub(crate) use self::shuffle_test::{Losses, holm, shuffle_test};
 use crate::protocol::Contents;
@@ -54,29 +56,6 @@ impl<S: Auditable> PrivacyAttack<S> for Named<S> {
     fn prepare<'a>(&self, known: &'a Population<'a, S>) -> Result<Inference<'a, S>, AuditError> {
         Ok(self.2(known))
     }
-}
-
-/// Those that every audit starts with.
-pub(crate) fn generic_attacks<S: Auditable>() -> Vec<Box<dyn PrivacyAttack<S>>> {
-    use Privacy::{Strong, Weak};
-    let all: [Named<S>; 7] = [
-        Named(
-            "reading-in-template",
-            Weak,
-            reading_in_template::reading_in_template,
-        ),
-        Named("byte-similarity", Weak, byte_similarity::byte_similarity),
-        Named("key-unmasking", Strong, key_unmasking::key_unmasking),
-        Named("learned-inversion", Weak, |known| {
-            learned::inversion(known, Weak)
-        }),
-        Named("learned-inversion-with-key", Strong, |known| {
-            learned::inversion(known, Strong)
-        }),
-        Named("learned-linking", Weak, learned::linking),
-        Named("record-multiplicity", Weak, learned::record_multiplicity),
-    ];
-    all.map(|own| Box::new(own) as _).into()
 }
 
 /// One attack's losses on one fold, and what they mean.

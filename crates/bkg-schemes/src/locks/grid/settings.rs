@@ -17,7 +17,7 @@ pub struct GridSettings {
     pub enrolment_samples: usize,
     /// How many readings each attempt to open gives. The default is 1.
     pub probes: usize,
-    /// The most guesses in one search, up to 2^26. The default, about 2^25.7, takes about a second.
+    /// The most guesses in one search, up to 2^26. The default is about 2^25.7.
     pub max_budget: u32,
 }
 
