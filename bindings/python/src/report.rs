@@ -5,7 +5,7 @@ use bkg_report::{Document, Format};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::errors::{at, input, internal};
+use crate::errors::{at, internal};
 use crate::pickling::{dumped, loaded};
 use crate::work::released;
 

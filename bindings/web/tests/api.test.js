@@ -25,7 +25,7 @@ test("every golden lock template gives the key that the Rust tests expect", asyn
     "grid-lock-pen-2.bkg": [probes.strokes, { deviceKey }, "b2f7f581d6de3c06"],
     "sample-lock.bkg": [bits(probes.noisyEye), { noSecret }, "8b87ff0112f1cd7d"],
     "sample-lock-2.bkg": [bits(probes.flippedEye), { noSecret }, "b2f7f581d6de3c06"],
-        "garbled-password.bkg": [file("simulated-probe.csv"), { password: "gr\ufffdn\t1234" }, "7b3025fc118327ec"],
+    "garbled-password.bkg": [file("simulated-probe.csv"), { password: "gr\ufffdn\t1234" }, "7b3025fc118327ec"],
     "blank-password.bkg": [file("simulated-probe.csv"), { password: "\n \r\n" }, "555402e6dec562ba"],
     "pad.bkg": [JSON.parse(file("simulated-pad.json").text), { noSecret }, "a88d8a52dd7760fd"],
     "pressure.bkg": [[pressed.map((row) => row.split(" ").slice(0, 3).map(Number))], { noSecret }, "0d08518b5c857393"],

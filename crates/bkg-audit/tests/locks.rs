@@ -181,6 +181,7 @@ fn no_privacy_attack_succeeds_against_a_template_with_its_successor() {
         "refreshed",
         Refreshed(lock.with_secret(Secret::device_key(&[0; 32]))),
     )
+    .of_a_lock()
     .sampling_impostors(2);
     // One audit in a hundred raises a false alarm. A leak shows under every seed.
     let alarms = [1, 2].map(|seed| {
