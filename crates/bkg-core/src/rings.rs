@@ -11,8 +11,8 @@ checked! {
     /// Invariant: `0 < step_bits <= ring_bits <= 65,536`.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct Rings {
-        ring_bits: u32,
-        step_bits: u32,
+        ring_bits: u32;
+        step_bits: u32;
     }
 }
 

@@ -32,8 +32,8 @@ checked! {
     /// Invariant: 8 KiB to 1 GiB of memory, 1 to 16 passes, and at most 4 GiB filled in all.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct PasswordCost {
-        memory_kib: u32,
-        passes: u32,
+        memory_kib: u32;
+        passes: u32;
     }
 }
 

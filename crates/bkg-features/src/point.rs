@@ -66,21 +66,11 @@ impl zeroize::DefaultIsZeroes for InkPoint {}
 
 impl From<InkPoint> for Point {
     fn from(point: InkPoint) -> Self {
-        let InkPoint {
-            x,
-            y,
-            t,
-            pressure,
-            azimuth,
-            altitude,
-        } = point;
         Self {
-            x,
-            y,
-            t: Some(t),
-            pressure,
-            azimuth,
-            altitude,
+            pressure: point.pressure,
+            azimuth: point.azimuth,
+            altitude: point.altitude,
+            ..Self::new(point.x, point.y, point.t)
         }
     }
 }

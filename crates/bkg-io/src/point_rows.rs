@@ -27,7 +27,7 @@ impl Layout {
         width: usize,
         names: &[String],
     ) -> Result<PenSample, ReadError> {
-        const NAME: &str = "points.csv";
+        const NAME: &str = "points";
         let mut layout = self.clone();
         let header = match (&self.columns, names) {
             (Columns::InOrder(stated), _) => {
@@ -71,6 +71,7 @@ impl Layout {
                 }
             }
         }
-        layout.parse_sample_text(NAME, &text)
+        let sample = layout.parse_sample_text("points.csv", &text);
+        sample.map_err(|error| ReadError::new(NAME, error.line(), error.cause()))
     }
 }

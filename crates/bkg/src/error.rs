@@ -12,7 +12,7 @@ pub enum Error {
     #[error("enrolment refused: {0}")]
     Refused(Refusal),
     /// More samples are needed.
-    #[error("this needs at least {needed} samples, and has {found}{}", if *found > 0 { "; copies count once" } else { "" })]
+    #[error("this needs at least {needed} sample{}, and has {found}{}", if *needed > 1 { "s" } else { "" }, if *found > 0 { "; copies count once" } else { "" })]
     TooFewSamples {
         /// The least that will do.
         needed: usize,

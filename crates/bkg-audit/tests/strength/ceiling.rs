@@ -130,7 +130,7 @@ fn ceiling(report: &SchemeReport) -> f64 {
     report.attacks["impostors"].median_bits.unwrap()
 }
 
-/// Prints a row of the table in docs/strength.md.
+/// Prints the figures behind docs/strength.md.
 fn assert_near(what: impl Debug, estimates: [f64; 3], truths: [f64; 3]) {
     println!("{what:?}: estimates {estimates:.1?}, truths {truths:.1?}");
     for (estimate, truth) in estimates.into_iter().zip(truths) {

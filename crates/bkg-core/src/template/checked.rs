@@ -46,13 +46,21 @@ plain!(bool, u8, u16, u32, i64, f32, f64, String);
 plain!([u8; 32], [f32; 2], [f64; 3], (f64, f64));
 
 /// Declares a struct whose `new` takes its fields in order. The fields are its bytes, so none may
-/// change. With `as "name"`, it is the [`Template`](crate::Template) of that scheme.
+/// change. With `as "name"`, it is the [`Template`](crate::Template) of that scheme. A field with
+/// `=> &T, "docs"` gets a method that lends it.
 macro_rules! checked {
-    ($(#[$meta:meta])* pub struct $name:ident $(as $scheme:literal)? { $($field:ident: $type:ty,)+ }) => {
+    ($(#[$meta:meta])* pub struct $name:ident $(as $scheme:literal)? { $($field:ident: $type:ty $(=> $lent:ty, $doc:literal)?;)+ }) => {
         $(#[$meta])*
         pub struct $name {
             $($field: $type),+
         }
+
+        impl $name {$($(
+            #[doc = $doc]
+            pub fn $field(&self) -> $lent {
+                &self.$field
+            }
+        )?)+}
 
         const _: () = {
             use $crate::TemplateError;

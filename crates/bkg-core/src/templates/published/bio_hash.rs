@@ -14,9 +14,9 @@ checked! {
     /// It gives away the reading, nearly.
     #[derive(Clone, Debug, PartialEq)]
     pub struct BioHash as "biohashing" {
-        projector: Projector,
-        tolerance: u16,
-        signs: Vec<bool>,
+        projector: Projector => &Projector, "How a reading is projected.";
+        tolerance: u16;
+        signs: Vec<bool> => &[bool], "The stored hash: true where the projection is positive.";
     }
 }
 
@@ -24,9 +24,9 @@ checked! {
     /// What BioHashing needs to project a reading: each feature's centre and scale, and the token.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Projector {
-        set: String,
-        standards: Vec<(f64, f64)>,
-        token: [u8; 32],
+        set: String => &str, "The name of the feature set.";
+        standards: Vec<(f64, f64)> => &[(f64, f64)], "Each feature's mean and deviation.";
+        token: [u8; 32] => &[u8; 32], "The seed of the directions.";
     }
 }
 
@@ -62,21 +62,6 @@ impl Projector {
             token,
         })
     }
-
-    /// The name of the feature set.
-    pub fn set(&self) -> &str {
-        &self.set
-    }
-
-    /// Each feature's mean and deviation.
-    pub fn standards(&self) -> &[(f64, f64)] {
-        &self.standards
-    }
-
-    /// The seed of the directions.
-    pub fn token(&self) -> &[u8; 32] {
-        &self.token
-    }
 }
 
 impl BioHash {
@@ -108,19 +93,9 @@ impl BioHash {
         })
     }
 
-    /// How a reading is projected.
-    pub fn projector(&self) -> &Projector {
-        &self.projector
-    }
-
     /// How many signs may differ.
     pub fn tolerance(&self) -> usize {
         self.tolerance.into()
-    }
-
-    /// The stored hash: true where the projection is positive.
-    pub fn signs(&self) -> &[bool] {
-        &self.signs
     }
 }
 

@@ -15,11 +15,11 @@ checked! {
     /// With the key it gives away the exact iris code. Alone it often gives away the key.
     #[derive(Clone, Debug, PartialEq, Eq)]
     pub struct Commitment as "fuzzy-commitment" {
-        decoding: Decoding,
-        correctable_blocks: u8,
-        max_rotation: u8,
-        locked: Vec<u8>,
-        key_hash: [u8; 32],
+        decoding: Decoding;
+        correctable_blocks: u8;
+        max_rotation: u8;
+        locked: Vec<u8> => &[u8], "The codeword XOR the iris code, in the iris code's order of bits.";
+        key_hash: [u8; 32] => &[u8; 32], "The BLAKE3 hash of the key.";
     }
 }
 
@@ -96,16 +96,6 @@ impl Commitment {
     /// Key generation tries every rotation of up to this many steps each way.
     pub fn max_rotation(&self) -> u8 {
         self.max_rotation
-    }
-
-    /// The codeword XOR the iris code, in the iris code's order of bits.
-    pub fn locked(&self) -> &[u8] {
-        &self.locked
-    }
-
-    /// The BLAKE3 hash of the key.
-    pub fn key_hash(&self) -> &[u8; 32] {
-        &self.key_hash
     }
 }
 

@@ -17,11 +17,11 @@ checked! {
     /// Its degree is the size of that set, and with the key it gives away the set itself.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Vault as "fuzzy-vault" {
-        quartiles: Quartiles,
-        points: Vec<u16>,
-        key_len: u16,
-        coefficients: Vec<u16>,
-        key_hash: [u8; 32],
+        quartiles: Quartiles => &Quartiles, "How a reading becomes a set.";
+        points: Vec<u16> => &[u16], "Each element's place in the field.";
+        key_len: u16;
+        coefficients: Vec<u16> => &[u16], "V's coefficients from the constant term up, without the leading 1. The owner's set has as many elements.";
+        key_hash: [u8; 32] => &[u8; 32], "The BLAKE3 hash of the key.";
     }
 }
 
@@ -30,8 +30,8 @@ checked! {
     /// `3 · feature + cut` is in the set if the feature lies above that cut.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Quartiles {
-        set: String,
-        cuts: Vec<[f64; 3]>,
+        set: String => &str, "The name of the feature set.";
+        cuts: Vec<[f64; 3]>;
     }
 }
 
@@ -55,11 +55,6 @@ impl Quartiles {
             "they are finite, and in order",
         )?;
         Ok(Self { set, cuts })
-    }
-
-    /// The name of the feature set.
-    pub fn set(&self) -> &str {
-        &self.set
     }
 
     /// How many elements a set can have: three for each feature.
@@ -129,29 +124,9 @@ impl Vault {
         })
     }
 
-    /// How a reading becomes a set.
-    pub fn quartiles(&self) -> &Quartiles {
-        &self.quartiles
-    }
-
-    /// Each element's place in the field.
-    pub fn points(&self) -> &[u16] {
-        &self.points
-    }
-
     /// k, the number of the key's coefficients.
     pub fn key_len(&self) -> usize {
         self.key_len.into()
-    }
-
-    /// V's coefficients from the constant term up, without the leading 1. The owner's set has as many elements.
-    pub fn coefficients(&self) -> &[u16] {
-        &self.coefficients
-    }
-
-    /// The BLAKE3 hash of the key.
-    pub fn key_hash(&self) -> &[u8; 32] {
-        &self.key_hash
     }
 }
 

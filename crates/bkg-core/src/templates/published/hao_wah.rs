@@ -14,11 +14,11 @@ checked! {
     /// lies within its segment.
     #[derive(Clone, Debug, PartialEq)]
     pub struct HaoWahTemplate as "hao-wah" {
-        set: String,
-        gate: f64,
-        partitions: Vec<Partition>,
-        public_key: Vec<u8>,
-        shapes: Vec<Shape>,
+        set: String => &str, "The feature set of the partitions.";
+        gate: f64;
+        partitions: Vec<Partition> => &[Partition], "One per feature.";
+        public_key: Vec<u8> => &[u8], "The DSA public value y.";
+        shapes: Vec<Shape> => &[Shape], "The shapes of the enrolment samples.";
     }
 }
 
@@ -69,19 +69,9 @@ impl HaoWahTemplate {
         })
     }
 
-    /// The feature set of the partitions.
-    pub fn set(&self) -> &str {
-        &self.set
-    }
-
     /// The greatest distance from the nearest shape that passes the gate.
     pub fn gate(&self) -> f64 {
         self.gate
-    }
-
-    /// One per feature.
-    pub fn partitions(&self) -> &[Partition] {
-        &self.partitions
     }
 
     /// log2 of the number of possible keys: Σ log2(segments).
@@ -91,16 +81,6 @@ impl HaoWahTemplate {
             .map(|p| libm::log2(p.segments().into()))
             .sum()
     }
-
-    /// The DSA public value y.
-    pub fn public_key(&self) -> &[u8] {
-        &self.public_key
-    }
-
-    /// The shapes of the enrolment samples.
-    pub fn shapes(&self) -> &[Shape] {
-        &self.shapes
-    }
 }
 
 checked! {
@@ -109,10 +89,10 @@ checked! {
     /// Invariant: all are finite, `low <= high`, `low <= offset`, and there are under 2^32 segments.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Partition {
-        low: f64,
-        high: f64,
-        offset: f64,
-        width: f64,
+        low: f64;
+        high: f64;
+        offset: f64;
+        width: f64;
     }
 }
 
@@ -176,7 +156,7 @@ checked! {
     /// A signature's path at its real size, as 256 points evenly spaced along its strokes.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Shape {
-        strokes: Vec<Vec<[f32; 2]>>,
+        strokes: Vec<Vec<[f32; 2]>> => &[Vec<[f32; 2]>], "Each stroke's x, y points.";
     }
 }
 
@@ -203,11 +183,6 @@ impl Shape {
             "a shape's points are finite",
         )?;
         Ok(Self { strokes })
-    }
-
-    /// Each stroke's x, y points.
-    pub fn strokes(&self) -> &[Vec<[f32; 2]>] {
-        &self.strokes
     }
 }
 

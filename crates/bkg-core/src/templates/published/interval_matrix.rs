@@ -13,8 +13,8 @@ checked! {
     /// It gives away each feature's spread, and its position modulo the interval's width.
     #[derive(Clone, Debug, PartialEq)]
     pub struct IntervalMatrix as "biometric-hash" {
-        set: String,
-        intervals: Vec<Interval>,
+        set: String => &str, "The feature set of the readings that it takes.";
+        intervals: Vec<Interval> => &[Interval], "One interval per feature.";
     }
 }
 
@@ -33,16 +33,6 @@ impl IntervalMatrix {
         )?;
         Ok(Self { set, intervals })
     }
-
-    /// The feature set of the readings that it takes.
-    pub fn set(&self) -> &str {
-        &self.set
-    }
-
-    /// One interval per feature.
-    pub fn intervals(&self) -> &[Interval] {
-        &self.intervals
-    }
 }
 
 checked! {
@@ -52,9 +42,9 @@ checked! {
     /// Invariant: `resolution` is positive and finite, and `0 <= offset < width <= MAX_WIDTH`.
     #[derive(Clone, Copy, Debug, PartialEq)]
     pub struct Interval {
-        resolution: f64,
-        width: i64,
-        offset: i64,
+        resolution: f64;
+        width: i64;
+        offset: i64;
     }
 }
 

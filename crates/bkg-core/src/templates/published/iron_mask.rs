@@ -14,10 +14,10 @@ checked! {
     /// It gives away the codeword, and so the reading, if real readings leave some directions empty.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Rotation as "ironmask" {
-        set: String,
-        weight: u16,
-        matrix: Vec<f32>,
-        hash: [u8; 32],
+        set: String => &str, "The name of the feature set.";
+        weight: u16;
+        matrix: Vec<f32>;
+        hash: [u8; 32] => &[u8; 32], "The hash of the owner's codeword.";
     }
 }
 
@@ -61,11 +61,6 @@ impl Rotation {
         })
     }
 
-    /// The name of the feature set.
-    pub fn set(&self) -> &str {
-        &self.set
-    }
-
     /// How many of a codeword's entries are not 0.
     pub fn weight(&self) -> usize {
         self.weight.into()
@@ -74,11 +69,6 @@ impl Rotation {
     /// The matrix's column for each feature.
     pub fn columns(&self) -> core::slice::ChunksExact<'_, f32> {
         self.matrix.chunks_exact(self.matrix.len().isqrt())
-    }
-
-    /// The hash of the owner's codeword.
-    pub fn hash(&self) -> &[u8; 32] {
-        &self.hash
     }
 }
 
