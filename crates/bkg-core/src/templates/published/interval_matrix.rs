@@ -129,7 +129,7 @@ mod tests {
 
     #[test]
     fn decoding_goes_through_the_constructor() {
-        let matrix = |width: i64| ("set", alloc::vec![(1.0, width, 0i64)]);
+        let matrix = |width: i64| ("set", alloc::vec![(1.0, 1, 0i64), (1.0, width, 0)]);
         let bytes = |width| encode("biometric-hash", 1, &matrix(width)).unwrap();
         assert!(IntervalMatrix::from_bytes(&bytes(1)).is_ok());
         let error = IntervalMatrix::from_bytes(&bytes(0));
