@@ -75,7 +75,7 @@ impl From<Origin> for Provenance {
     }
 }
 
-/// It has one grid, whose search only the budget ends.
+/// It has one grid and no stop cost. New enrolments take the highest; its own templates are searched without one.
 impl InFormat1 for GridParameters {
     type First = Grid;
 

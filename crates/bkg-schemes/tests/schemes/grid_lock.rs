@@ -142,6 +142,20 @@ fn a_profile_in_format_1_enrols_in_format_2_and_lets_in_the_same_readings() {
     assert_eq!([opened(&old), opened(&new)], [before.clone(), before]);
 }
 
+/// Six directions of three cells, which each cost over 200: all 729 are within the budget, and over 1,023.
+#[test]
+fn only_the_budget_ends_a_search_in_format_1() {
+    let golden = GridTemplate::from_bytes(include_bytes!("golden/grid-lock-embedding.bkg"));
+    let mut stored = serde_json::to_value(golden.unwrap()).unwrap();
+    let profile = &mut stored["profile"][0];
+    profile["directions"].as_array_mut().unwrap().truncate(6);
+    profile["costs"] = Vec::from_iter(201..=249).into();
+    profile["budget"] = 1024.into();
+    let template: GridTemplate = serde_json::from_value(stored).unwrap();
+    assert_eq!(template.profile().format(), Format::First);
+    assert_eq!(Grids::of(&template).guesses(&viewed(1, 5)).unwrap(), 729.0);
+}
+
 #[test]
 fn the_golden_pen_template_opens_either_way_up_and_after_a_stray_dot() {
     let template = GridTemplate::from_bytes(include_bytes!("golden/grid-lock-pen-2.bkg")).unwrap();

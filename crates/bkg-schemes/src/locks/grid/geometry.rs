@@ -1,7 +1,7 @@
 //! A template's grids, and the cells in them that a search tries.
 
 use bkg_core::ReadingError;
-use bkg_core::templates::{GridParameters, GridTemplate};
+use bkg_core::templates::{Format, GridParameters, GridTemplate};
 use bkg_features::Views;
 use zeroize::Zeroizing;
 
@@ -14,6 +14,8 @@ pub struct Grids<'a> {
     pub(super) parameters: &'a GridParameters,
     /// A grid's shifts, then the next one's.
     shifts: Vec<f64>,
+    /// No cell that costs more is tried.
+    pub(super) stop_cost: usize,
 }
 
 /// The cells that one search may try, over all views and grids.
@@ -28,7 +30,13 @@ pub(super) struct Reach {
 impl<'a> Grids<'a> {
     /// The grids of `template`.
     pub fn of(template: &'a GridTemplate) -> Self {
-        Self::salted(template.profile().parameters(), &template.seal().salt)
+        let profile = template.profile();
+        let mut grids = Self::salted(profile, &template.seal().salt);
+        if profile.format() == Format::First {
+            // It has no stop cost, so no cell may be too dear.
+            grids.stop_cost = profile.directions.len() * usize::from(u8::MAX);
+        }
+        grids
     }
 
     /// For each grid, a shift from 0 to 1 in each direction: position z is in cell `floor(z + shift)`.
@@ -76,7 +84,7 @@ impl<'a> Grids<'a> {
         };
         let centres: Vec<_> = views(self.parameters, reading)?.iter().map(place).collect();
         let costs = centres.iter().filter_map(|(handicap, centre)| {
-            Some(handicap + self.least_cost(centre, cells, self.stop_cost() + 1)?)
+            Some(handicap + self.least_cost(centre, cells, self.stop_cost + 1)?)
         });
         let Some(cost) = costs.min() else {
             return Ok(f64::INFINITY);
@@ -94,8 +102,8 @@ impl<'a> Grids<'a> {
             self.shifts().filter_map(within).sum::<f64>()
         };
         let fits = || centres.iter().map(count).sum::<f64>() <= self.parameters.budget.into();
-        let costs_tried = match cost > self.stop_cost() || fits() {
-            true => self.stop_cost() + 1,
+        let costs_tried = match cost > self.stop_cost || fits() {
+            true => self.stop_cost + 1,
             false => self.reach(reading)?.counts.len(),
         };
         Ok((cost + 1) as f64 / costs_tried as f64)
@@ -148,6 +156,7 @@ impl<'a> Grids<'a> {
         Self {
             parameters,
             shifts: shifts.collect(),
+            stop_cost: parameters.stop_cost.into(),
         }
     }
 
@@ -212,7 +221,7 @@ impl<'a> Grids<'a> {
     /// Whether a search around `centre` gets to one of the `cells`. A stop cost that was fitted nearly always
     /// ends a search before the budget does, so then the cells are not counted.
     pub(super) fn reaches(&self, centre: &[f64], cells: &[i64]) -> bool {
-        let cost = self.least_cost(centre, cells, self.stop_cost() + 1);
+        let cost = self.least_cost(centre, cells, self.stop_cost + 1);
         cost.is_some_and(|cost| {
             let within = |shifts| count_within(centre, shifts, &self.parameters.costs, cost);
             self.parameters.stop_cost < GridParameters::MAX_STOP_COST
@@ -223,24 +232,20 @@ impl<'a> Grids<'a> {
     pub(super) fn reach(&self, reading: &Views) -> Result<Reach, ReadingError> {
         let mut neighbourhoods = Vec::new();
         let views = views(self.parameters, reading)?;
-        for view in views
-            .iter()
-            .filter(|view| view.handicap <= self.stop_cost())
-        {
+        for view in views.iter().filter(|view| view.handicap <= self.stop_cost) {
             let centre = self.centre(&position(self.parameters, view.values));
             for (grid, shifts) in self.shifts().enumerate() {
                 let shifted = centre.iter().zip(shifts).map(|(z, shift)| z + shift);
                 let mut near = Neighbourhood::by_table(shifted, &self.parameters.costs);
                 near.least += view.handicap;
-                neighbourhoods.extend((near.least <= self.stop_cost()).then_some((grid, near)));
+                neighbourhoods.extend((near.least <= self.stop_cost).then_some((grid, near)));
             }
         }
-        let most = self.stop_cost();
-        let mut counts = vec![0.0; most + 1];
+        let mut counts = vec![0.0; self.stop_cost + 1];
         for (_, near) in &neighbourhoods {
             counts
                 .iter_mut()
-                .zip(near.counts(most))
+                .zip(near.counts(self.stop_cost))
                 .for_each(|(sum, own)| *sum += own);
         }
         counts.truncate(counts.partition_point(|&count| count <= self.parameters.budget.into()));
@@ -248,9 +253,5 @@ impl<'a> Grids<'a> {
             neighbourhoods,
             counts,
         })
-    }
-
-    fn stop_cost(&self) -> usize {
-        self.parameters.stop_cost.into()
     }
 }

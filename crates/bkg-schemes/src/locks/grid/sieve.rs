@@ -50,8 +50,7 @@ impl Sieve {
     /// The numbers, in order, of the readings that may reach one of the enrolled `cells` of `grids`, which are
     /// of the same profile.
     pub fn near(&self, grids: &Grids<'_>, cells: &[i64]) -> Vec<usize> {
-        let stop = grids.parameters.stop_cost.into();
-        let mut near = within(self, &Floors::new(grids, cells, stop));
+        let mut near = within(self, &Floors::new(grids, cells));
         near.dedup();
         near
     }
@@ -79,8 +78,9 @@ struct Floors {
 }
 
 impl Floors {
-    fn new(grids: &Grids<'_>, cells: &[i64], stop: usize) -> Self {
+    fn new(grids: &Grids<'_>, cells: &[i64]) -> Self {
         const FAR: i32 = 2 * REACH * BIN_STEPS;
+        let stop = grids.stop_cost;
         let (costs, unit) = (&grids.parameters.costs, stop / usize::from(u8::MAX) + 1);
         // By the steps from a bin's start to a cell's middle, which are rounded.
         let floor = |steps: i32| {
