@@ -103,15 +103,13 @@ fn sealed(profile: &Profile, kind: SecretKind, has_memo: bool) -> Contents {
 
 fn parameters(profile: &Profile, cost: Option<PasswordCost>) -> Vec<String> {
     let lock::Description {
-        sentence,
-        budget,
-        provenance,
-        ..
+        budget, provenance, ..
     } = profile.0.describe();
     let is_handwriting = matches!(profile.takes(), Takes::Pen(_));
     let mut lines = vec![
         format!(
-            "{sentence} Key generation makes up to 2^{:.1} guesses.",
+            "{} Key generation makes up to 2^{:.1} guesses.",
+            profile.0.sentence(),
             f64::from(budget).log2()
         ),
         format!(

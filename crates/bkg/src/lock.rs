@@ -42,6 +42,9 @@ pub(crate) trait AnyLock: Debug + Send + Sync + RefUnwindSafe {
 
     fn describe(&self) -> Description<'_>;
 
+    /// What the lock does, in words.
+    fn sentence(&self) -> String;
+
     fn profile_bytes(&self) -> Result<Vec<u8>, TemplateError>;
 
     fn own_type(&self) -> &dyn Any;
@@ -58,7 +61,6 @@ pub(crate) type Sealed = LockEnrollment<Vec<u8>>;
 
 pub(crate) struct Description<'a> {
     pub(crate) name: &'static str,
-    pub(crate) sentence: String,
     pub(crate) budget: u32,
     pub(crate) provenance: &'a Provenance,
     /// Of a template: its kind of secret, and whether it can be refreshed.
@@ -188,11 +190,14 @@ impl<L: Lock> AnyLock for Stored<L> {
         let (profile, template) = (self.lock.own_profile(), self.template.as_ref());
         Description {
             name: L::Parameters::LOCK,
-            sentence: self.lock.describe(),
             budget: profile.budget(),
             provenance: profile.provenance(),
             seal: template.map(|own| (own.seal().secret, !own.memo().is_empty())),
         }
+    }
+
+    fn sentence(&self) -> String {
+        self.lock.describe()
     }
 
     fn profile_bytes(&self) -> Result<Vec<u8>, TemplateError> {
