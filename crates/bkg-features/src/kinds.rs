@@ -105,15 +105,13 @@ pub struct BitCount(pub usize);
 impl Takes {
     /// What gives `len` features of the set with this `tag`.
     pub fn features(tag: &str, len: usize) -> Self {
-        PenFeatures::of_tag(tag).map_or_else(
-            || {
-                Self::Features(Numbers {
-                    set: tag.into(),
-                    len,
-                })
-            },
-            Self::Pen,
-        )
+        match PenFeatures::of_tag(tag) {
+            Some(features) => Self::Pen(features),
+            None => Self::Features(Numbers {
+                set: tag.into(),
+                len,
+            }),
+        }
     }
 
     /// `sample` as features.

@@ -88,7 +88,7 @@ const GENUINE: &str = "target tgt genuine gen client mated mate match same posit
 const IMPOSTOR: &str = "nontarget imp impostor imposter nonmated nonmate nonmatch nomatch mismatch different diff negative neg";
 
 impl Role {
-    /// The name that ``Layout::columns`` takes.
+    /// The name that `Layout::columns` takes.
     pub fn name(self) -> &'static str {
         self.names()[0]
     }

@@ -124,7 +124,7 @@ fn sparse_codeword<'a>(known: Known<'a>) -> Result<Attack<'a, IronMask>, AuditEr
     }))
 }
 
-/// Suits again and again the entries that the others pull on most.
+/// Takes again and again the entries that the others pull on most.
 fn climb(fits: &DMatrix<f32>, mut entries: Entries) -> Entries {
     for _ in 0..MAX_STEPS {
         let mut pulls = product(fits, &entries);

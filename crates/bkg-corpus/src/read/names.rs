@@ -15,7 +15,7 @@ pub(super) const SVC_GENUINE_SAMPLES: u32 = 20;
 /// against the file's name.
 pub(super) struct Patterns<'a> {
     root: &'a Path,
-    /// `None` inside for ``Layout::forgeries = none``.
+    /// `None` inside for `Layout::forgeries = none`.
     forgeries: Option<Option<Pattern>>,
     /// What comes before the subject, the subject, and what comes after.
     subjects: Option<[Pattern; 3]>,

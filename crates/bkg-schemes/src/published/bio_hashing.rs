@@ -20,7 +20,7 @@ use super::kac_walk::{Turn, turns};
 ///
 /// ```
 /// use bkg_core::{Enroll, FeatureVector, KeyGen, testing::seeded_rng};
-/// use bkg_core::templates::{Projector};
+/// use bkg_core::templates::Projector;
 /// use bkg_schemes::published::{BioHashing, Directions};
 ///
 /// let projector = Projector::new("demo".into(), vec![(0.0, 1.0); 64], [7; 32])?;

@@ -24,7 +24,7 @@ use crate::consensus::consensus;
 ///
 /// ```
 /// use bkg_core::{BitString, Enroll, KeyGen, testing::seeded_rng};
-/// use bkg_core::templates::{Decoding};
+/// use bkg_core::templates::Decoding;
 /// use bkg_schemes::published::FuzzyCommitment;
 ///
 /// let scheme = FuzzyCommitment::new(Decoding::Hard);

@@ -30,7 +30,7 @@ use super::columns::Columns;
 ///
 /// ```
 /// use bkg_core::{Enroll, FeatureVector, KeyGen, testing::seeded_rng};
-/// use bkg_core::templates::{Quartiles};
+/// use bkg_core::templates::Quartiles;
 /// use bkg_schemes::published::FuzzyVault;
 ///
 /// let quartiles = Quartiles::new("demo".into(), vec![[1.0, 2.0, 3.0]; 4])?;
