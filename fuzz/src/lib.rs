@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use bkg_features::FeatureSet;
+use bkg_features::{FeatureSet, PenFeatures};
 use bkg_io::Layout;
 use tempfile::NamedTempFile;
 
@@ -10,10 +10,14 @@ use tempfile::NamedTempFile;
 pub fn pen_file(name: &str, bytes: &[u8]) {
     let mut layouts = layouts(["x,y,pressure,_", "t=a,down=b"]);
     layouts[1].rate = Some(200.0);
+    layouts[2].pointer = Some("first".into());
     for sample in layouts
         .iter()
         .flat_map(|layout| layout.parse_sample(name, bytes))
     {
+        for tag in ["motion.v1", "motion.v2"] {
+            PenFeatures::of_tag(tag).expect("a tag").as_read(&sample);
+        }
         for set in FeatureSet::ALL {
             assert!(
                 set.values(&sample)

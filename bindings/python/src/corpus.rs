@@ -21,7 +21,7 @@ type Pens<'py> = Vec<PyRef<'py, PenSample>>;
 
 /// An array in C order, or a list of names.
 #[derive(FromPyObject)]
-enum Given<'py> {
+pub(crate) enum Given<'py> {
     Floats(PyReadonlyArrayDyn<'py, f64>),
     Integers(PyReadonlyArrayDyn<'py, i64>),
     Unsigned(PyReadonlyArrayDyn<'py, u64>),
@@ -31,7 +31,7 @@ enum Given<'py> {
 }
 
 impl Given<'_> {
-    fn copied(self) -> PyResult<Array> {
+    pub(crate) fn copied(self) -> PyResult<Array> {
         let (shape, values) = match self {
             Self::Floats(own) => (own.shape().into(), Values::Floats(own.to_vec()?.into())),
             Self::Integers(own) => (own.shape().into(), Values::Integers(own.to_vec()?.into())),

@@ -40,6 +40,7 @@ pub(crate) fn of_key(error: impl Into<bkg::Error>) -> PyErr {
     let error = error.into();
     match error.reason() {
         Some(reason) => Refused::new_err((error.to_string(), error.odd_samples().to_vec(), reason)),
+        None if matches!(error, bkg::Error::Unfit(_)) => Mismatch::new_err(error.to_string()),
         None => of_code(error.code(), error),
     }
 }

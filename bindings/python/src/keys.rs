@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use bkg::{EnrollOptions, Key, RefreshOptions, Replacing, SecretKind, Takes};
 use bkg_core::BitString;
-use bkg_io::FeatureColumns;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyString};
@@ -39,12 +38,16 @@ impl Profile {
         }
     }
 
+    fn reading(&self, layout: &Layout) -> Layout {
+        Layout(layout.0.for_profile(&self.0.takes()))
+    }
+
     #[getter]
     fn columns(&self) -> Option<Vec<String>> {
         let Takes::Features(numbers) = self.0.takes() else {
             return None;
         };
-        let names = FeatureColumns::names_in(&numbers.set)?;
+        let names = numbers.columns()?;
         Some(names.into_iter().map(Into::into).collect())
     }
 }
@@ -140,10 +143,15 @@ impl Sample {
 
     #[staticmethod]
     fn bits(
-        bits: PyReadonlyArray1<'_, bool>,
+        values: PyReadonlyArray1<'_, f64>,
         valid: Option<PyReadonlyArray1<'_, bool>>,
+        profile: &Profile,
     ) -> PyResult<Self> {
-        let mut bits = BitString::from_bits(bits.as_slice()?).map_err(of_key)?;
+        let takes = profile.0.takes();
+        let Takes::Bits(count) = takes else {
+            return Err(of_key(takes.misfit()));
+        };
+        let mut bits = count.reading(values.as_slice()?).map_err(of_key)?;
         if let Some(valid) = valid {
             let mask = BitString::from_bits(valid.as_slice()?).map_err(of_key)?;
             bits = bits.with_mask(&mask).map_err(of_key)?;

@@ -25,8 +25,9 @@ mod _native {
     };
     #[pymodule_export]
     use crate::measures::{
-        appendix_b, best_first_ranks, det, eer, entropy, guessing_distance, linkability,
-        mutual_information, mutual_information_matrix, rates, warp_distance, warp_distances,
+        appendix_b, are_labels_and_scores, best_first_ranks, det, eer, entropy, guessing_distance,
+        linkability, mutual_information, mutual_information_matrix, rates, sides, warp_distance,
+        warp_distances,
     };
     #[pymodule_export]
     use crate::report::{Audit, Report};

@@ -2,6 +2,7 @@
 
 use bkg_audit::{LinkReport, RatesReport};
 use bkg_features::{Series, warp_distances_until};
+use bkg_io::{Arrays, Layout, ScoreList};
 use bkg_metrics::{AppendixB, Direction, KeyTable, Scores, best_model};
 use numpy::ndarray::Array2;
 use numpy::{
@@ -11,6 +12,7 @@ use numpy::{
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
+use crate::corpus::Given;
 use crate::errors::{input, internal, of_audit};
 use crate::report::Report;
 use crate::work::{Watch, released, watched};
@@ -18,6 +20,7 @@ use crate::work::{Watch, released, watched};
 type Floats<'py> = PyReadonlyArray1<'py, f64>;
 type Labels<'py> = PyReadonlyArray1<'py, i64>;
 type Keys<'py> = PyReadonlyArray2<'py, i64>;
+type Scored<'py> = Bound<'py, numpy::PyArray1<f64>>;
 type Matrix<'py> = Bound<'py, PyArray2<f64>>;
 
 #[pyfunction]
@@ -89,6 +92,42 @@ pub(crate) fn best_first_ranks(
     })
 }
 
+/// The genuine scores, the impostors', and any forgeries'.
+#[pyfunction]
+pub(crate) fn sides<'py>(
+    py: Python<'py>,
+    labels: Given<'_>,
+    scores: Given<'_>,
+) -> PyResult<(Scored<'py>, Scored<'py>, Option<Scored<'py>>)> {
+    let (arrays, layout) = (
+        vec![
+            ("labels".into(), labels.copied()?),
+            ("scores".into(), scores.copied()?),
+        ],
+        Layout::default(),
+    );
+    let arrays = Arrays::in_memory("labels and scores", arrays, &layout);
+    let all = released(py, || {
+        arrays
+            .and_then(|own| layout.labelled_scores_in(own))
+            .map_err(input)
+    })?;
+    let array = |list: ScoreList| list.scores.into_pyarray(py);
+    Ok((
+        array(all.genuine),
+        array(all.impostor),
+        all.forgeries.map(array),
+    ))
+}
+
+#[pyfunction]
+pub(crate) fn are_labels_and_scores(first: Floats<'_>, second: Floats<'_>) -> PyResult<bool> {
+    Ok(bkg_io::are_labels_and_scores(
+        first.as_slice()?,
+        second.as_slice()?,
+    ))
+}
+
 /// The rate, its threshold, and the FMR and FNMR there.
 #[pyfunction]
 pub(crate) fn eer(
@@ -129,12 +168,18 @@ pub(crate) fn rates(
     py: Python<'_>,
     genuine: Floats<'_>,
     impostor: Floats<'_>,
+    forgeries: Option<Floats<'_>>,
     similarity: bool,
 ) -> PyResult<Report> {
-    let (genuine, impostor) = (genuine.to_vec()?, impostor.to_vec()?);
+    let list = |scores: Floats<'_>| scores.to_vec().map(ScoreList::from);
+    let (genuine, impostor, forgeries) = (
+        list(genuine)?,
+        list(impostor)?,
+        forgeries.map(list).transpose()?,
+    );
     watched(py, None, move |_| {
-        let report =
-            RatesReport::new(genuine, impostor, direction(similarity)).map_err(of_audit)?;
+        let report = RatesReport::of_lists(&genuine, impostor, forgeries, direction(similarity))
+            .map_err(of_audit)?;
         Report::new(&report, report.document())
     })
 }

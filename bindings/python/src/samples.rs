@@ -19,12 +19,15 @@ pub(crate) struct Layout(pub(crate) bkg::Layout);
 impl Layout {
     /// `rings` is empty for codes that do not turn.
     #[new]
-    #[pyo3(signature = (*, columns=None, ignore=None, time_unit=None, rate=None, forgeries=None, subjects=None, bits=None, rings=None, labels=None))]
+    #[pyo3(signature = (*, columns=None, ignore=None, keep=None, time_unit=None, pressure_unit=None, pointer=None, rate=None, forgeries=None, subjects=None, bits=None, rings=None, labels=None))]
     #[allow(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
         columns: Option<&str>,
         ignore: Option<Vec<String>>,
+        keep: Option<Vec<String>>,
         time_unit: Option<&str>,
+        pressure_unit: Option<&str>,
+        pointer: Option<String>,
         rate: Option<f64>,
         forgeries: Option<String>,
         subjects: Option<String>,
@@ -40,7 +43,10 @@ impl Layout {
         Ok(Self(bkg::Layout {
             columns: parsed(columns)?.unwrap_or_default(),
             ignore: ignore.unwrap_or_default(),
+            keep: keep.unwrap_or_default(),
             time_unit: parsed(time_unit)?,
+            pressure_unit: parsed(pressure_unit)?,
+            pointer,
             rate,
             forgeries,
             subjects,

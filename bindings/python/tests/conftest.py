@@ -8,6 +8,7 @@ import pytest
 import bkg
 
 ROOT = pathlib.Path(__file__).resolve().parents[3]
+FILES = ROOT / "crates/bkg-cli/tests/command/files"
 
 
 def people(count=40, samples=8, features=24, noise=0.1):

@@ -4,7 +4,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import people
+from conftest import FILES, people
 
 import bkg
 
@@ -120,3 +120,27 @@ def test_a_pickled_corpus_is_the_same(kind):
 def test_a_message_names_the_keyword_that_mends_it():
     with pytest.raises(bkg.InputError, match='pass rate=HZ, or time_unit="ms"'):
         bkg.PenSample([(n % 7, n % 5, n) for n in range(50)])
+
+
+def test_arrays_get_the_same_look_as_files():
+    table = pd.read_csv(FILES / "metadata-columns" / "faces.csv")
+    rows = table.drop(columns="name").to_numpy()
+    with pytest.raises(bkg.InputError, match='ignore="f16,f17,f18"'):
+        bkg.Corpus.from_arrays(rows, table.name)
+    rows[3] = np.nan
+    rows[:, 0] *= 0
+    corpus = bkg.Corpus.from_arrays(rows, table.name, ignore="f16,f17,f18")
+    assert corpus.to_arrays().readings.shape == (95, 15)
+    signs = bkg.Corpus.from_arrays(np.where(rows[:, 1:17] > 0, 1.0, -1.0), table.name)
+    assert signs.to_arrays().readings.dtype == bool
+
+
+def test_a_touch_log_in_memory_is_read_as_its_file_is():
+    for name in ["event-column/touch.csv", "radians/ios-names.csv"]:
+        table, expected = pd.read_csv(FILES / name), bkg.pen_features(FILES / name)
+        for form in [table, table.to_dict("list"), table.to_dict("records")]:
+            assert bkg.pen_features(form) == expected
+    palm = pd.read_csv(FILES / "second-pointer" / "touch.csv")
+    with pytest.raises(bkg.InputError, match='pointer="first"'):
+        bkg.PenSample(palm)
+    assert len(bkg.PenSample(palm, pointer="first").strokes) == 3

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import FILES, ROOT
 
 import bkg
 
@@ -49,3 +49,18 @@ def test_time_warping():
     np.testing.assert_array_equal(bkg.warp_distances([a, b]), [[0, 5], [5, 0]])
     with pytest.raises(bkg.InputError, match="series 1"):
         bkg.warp_distances([[1.0], []])
+
+
+def test_labels_and_scores_come_as_scikit_learn_has_them():
+    table = FILES / "eer-labels-first" / "scores.csv"
+    y_true, y_score = np.loadtxt(table, delimiter=",", skiprows=1).T
+    for given in [(y_true, y_score), (y_score, y_true.astype(bool))]:
+        with pytest.raises(bkg.InputError, match="labels=y_true, scores=y_score"):
+            bkg.eer(*given)
+    for labels in [y_true, y_true == 1, np.where(y_true, "target", "nontarget")]:
+        assert bkg.eer(labels=labels, scores=y_score).rate == pytest.approx(0.1)
+    with pytest.raises(bkg.InputError, match="one for each score"):
+        bkg.eer(labels=y_true[1:], scores=y_score)
+    three = pd.read_csv(FILES / "label-words" / "three.csv")
+    report = bkg.rates(labels=three.label, scores=three.score)
+    assert report["forgeries"]["eer"] == pytest.approx(0.445)

@@ -3,18 +3,22 @@
 //! A failure is thrown as the JSON of its kind, message, reason and odd samples. Each call has a worker of its own,
 //! so nothing here is freed.
 
-use bkg::{EnrollOptions, Error, Key, Point, Profile, RefreshOptions, SecretKind, Template};
+use bkg::{EnrollOptions, Error, Key, Point, Profile, RefreshOptions, SecretKind, Takes, Template};
 use js_sys::Function;
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
+/// A sample, and what it is to a profile of the rules before the third, if that differs.
 #[wasm_bindgen]
-pub struct Sample(bkg::Sample);
+pub struct Sample(bkg::Sample, Option<bkg::Sample>);
 
 #[wasm_bindgen]
 impl Sample {
-    pub fn file(name: &str, text: &str) -> Result<Sample, String> {
-        bkg::Sample::parse(name, text).map(Self).map_err(thrown)
+    pub fn file(name: &str, text: &str, earlier: Option<Sample>) -> Result<Sample, String> {
+        Ok(Self(
+            bkg::Sample::parse(name, text).map_err(thrown)?,
+            earlier.map(|own| own.0),
+        ))
     }
 
     /// Each point has six `fields`, with NaN for those that it lacks. The strokes have these `lengths`.
@@ -34,17 +38,19 @@ impl Sample {
         let mut points = fields.as_chunks().0.iter().map(point);
         let stroke = |&len: &u32| Vec::from_iter(points.by_ref().take(len as usize));
         bkg::Sample::pen(lengths.iter().map(stroke))
-            .map(Self)
+            .map(|own| Self(own, None))
             .map_err(thrown)
     }
 
     pub fn embedding(values: Vec<f64>) -> Result<Sample, String> {
-        bkg::Sample::embedding(values).map(Self).map_err(thrown)
+        bkg::Sample::embedding(values)
+            .map(|own| Self(own, None))
+            .map_err(thrown)
     }
 
     pub fn bits(bytes: &[u8], mask: Option<Vec<u8>>) -> Result<Sample, String> {
         bkg::Sample::bits(bytes, mask.as_deref())
-            .map(Self)
+            .map(|own| Self(own, None))
             .map_err(thrown)
     }
 }
@@ -97,11 +103,13 @@ pub fn enroll(
     profile: Option<Vec<u8>>,
     key: Option<Vec<u8>>,
 ) -> Result<Outcome, String> {
-    let (samples, mut options) = (own(samples), EnrollOptions::default());
-    if let Some(bytes) = profile {
-        options =
-            options.profile(Profile::from_bytes(&bytes).map_err(|cause| thrown(cause.into()))?);
-    }
+    let profile = profile
+        .map_or_else(bkg::pen_profile, |bytes| Ok(Profile::from_bytes(&bytes)?))
+        .map_err(thrown)?;
+    let (samples, mut options) = (
+        own(samples, &profile),
+        EnrollOptions::default().profile(profile),
+    );
     if let Some(bytes) = key {
         options = options.key(Key::new(bytes));
     }
@@ -133,7 +141,14 @@ pub fn key_gen(
     secret: &Secret,
     progress: &Function,
 ) -> Result<Outcome, String> {
-    let opened = bkg::key_gen_until(template, &own(samples), &secret.0, reporting(progress))
+    let template = Template::from_bytes(template).map_err(thrown)?;
+    let opened = template
+        .open(
+            &own(samples, template.profile()),
+            &secret.0,
+            1,
+            reporting(progress),
+        )
         .map_err(thrown)?;
     Ok(outcome(
         &opened.key,
@@ -158,7 +173,12 @@ pub fn refresh(
         .password_cost(cost.and_then(|cost| Some((*cost.first()?, *cost.get(1)?))));
     let template = Template::from_bytes(template).map_err(thrown)?;
     let refreshed = template
-        .refresh(&own(samples), &secret.0, &options, reporting(progress))
+        .refresh(
+            &own(samples, template.profile()),
+            &secret.0,
+            &options,
+            reporting(progress),
+        )
         .map_err(thrown)?;
     Ok(outcome(
         &refreshed.key,
@@ -198,8 +218,12 @@ pub fn derive(key: Vec<u8>, purpose: &str) -> Result<Vec<u8>, String> {
         .into())
 }
 
-fn own(samples: Vec<Sample>) -> Vec<bkg::Sample> {
-    samples.into_iter().map(|sample| sample.0).collect()
+fn own(samples: Vec<Sample>, profile: &Profile) -> Vec<bkg::Sample> {
+    let is_earlier = matches!(profile.takes(), Takes::Pen(features) if (features.rules as u8) < 3);
+    samples
+        .into_iter()
+        .map(|Sample(own, earlier)| earlier.filter(|_| is_earlier).unwrap_or(own))
+        .collect()
 }
 
 fn outcome(key: &Key, template: Option<Vec<u8>>, rest: &Value) -> Outcome {

@@ -18,6 +18,8 @@ export type Refusal =
   | "typical"
   | "inconsistent"
   | "one-place"
+  | "scale"
+  | "blank"
   | "masked"
   | "patterned"
   | "other";
@@ -26,7 +28,7 @@ export type Refusal =
 export class RefusedError extends BkgError {
   override name = "RefusedError";
   readonly reason: Refusal;
-  /** If most samples agree, the indices of those that do not. Ask for those again. */
+  /** The indices of samples that are blank, or unlike most others. Ask for those again. */
   readonly odd: number[];
 
   constructor(message: string, reason: Refusal, odd: number[] = []) {

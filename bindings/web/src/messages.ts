@@ -1,8 +1,10 @@
 // What passes between a caller and its worker.
 
+export type WireStrokes = { kind: "strokes"; fields: Float64Array; lengths: Uint32Array };
+
 export type WireSample =
-  | { kind: "file"; name: string; text: string }
-  | { kind: "strokes"; fields: Float64Array; lengths: Uint32Array }
+  | { kind: "file"; name: string; text: string; earlier?: WireStrokes | undefined }
+  | WireStrokes
   | { kind: "embedding"; values: Float64Array }
   | { kind: "bits"; bytes: Uint8Array; mask?: Uint8Array };
 

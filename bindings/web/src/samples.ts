@@ -1,5 +1,5 @@
 import { InputError } from "./errors.js";
-import type { WireSample } from "./messages.js";
+import type { WireSample, WireStrokes } from "./messages.js";
 
 /** A point of a stroke. `t` is in milliseconds, and y may point up or down. */
 export interface Point {
@@ -63,13 +63,12 @@ function wireSample(sample: unknown): WireSample | undefined {
   if (isListOf(sample, (stroke) => has(stroke, "points") || isListOf(stroke, (point) => has(point, "time")))) {
     return { kind: "file", name: "signature_pad.json", text: JSON.stringify(sample) };
   }
-  if (Array.isArray(sample) && sample.every(Array.isArray)) {
-    const fields = sample.flatMap((stroke) => Array.from(stroke, fieldsOf).flat());
-    // Only x and y are needed.
-    if (!fields.every((field, index) => Number.isFinite(field) || (field === null && index % 6 > 1))) return undefined;
-    const lengths = Uint32Array.from(sample, (stroke) => stroke.length);
-    return { kind: "strokes", fields: Float64Array.from(fields, (field) => Number(field ?? Number.NaN)), lengths };
+  if (Array.isArray(sample) && (isListOf(sample, (part) => has(part, "x")) || sample.flat().some(isForeign))) {
+    // Earlier rules took only the six names, and a template of theirs still does.
+    const earlier = strokesOf(sample);
+    return { kind: "file", name: "strokes.json", text: JSON.stringify(sample), earlier };
   }
+  if (Array.isArray(sample)) return strokesOf(sample);
   if (has(sample, "bits")) {
     const mask = has(sample, "mask") && sample.mask !== undefined ? bytesOf(sample.mask, "mask") : undefined;
     return { kind: "bits", bytes: bytesOf(sample.bits, "bits"), mask };
@@ -80,9 +79,25 @@ function wireSample(sample: unknown): WireSample | undefined {
   return undefined;
 }
 
+const NAMES = ["x", "y", "t", "pressure", "azimuth", "altitude"] as const;
+
+function strokesOf(sample: unknown[]): WireStrokes | undefined {
+  if (!sample.every(Array.isArray)) return undefined;
+  const fields = sample.flatMap((stroke) => Array.from(stroke, fieldsOf).flat());
+  // Only x and y are needed.
+  if (!fields.every((field, index) => Number.isFinite(field) || (field === null && index % 6 > 1))) return undefined;
+  const lengths = Uint32Array.from(sample, (stroke) => stroke.length);
+  return { kind: "strokes", fields: Float64Array.from(fields, (field) => Number(field ?? Number.NaN)), lengths };
+}
+
+/** Whether a point has a name of its own for something, which a pen file's rules may know. */
+function isForeign(point: unknown): boolean {
+  const isObject = typeof point === "object" && point !== null && !Array.isArray(point);
+  return isObject && Object.keys(point).some((key) => !NAMES.some((name) => name === key));
+}
+
 function fieldsOf(point: Point | number[] | null): unknown[] {
-  const named = ["x", "y", "t", "pressure", "azimuth", "altitude"] as const;
-  return named.map((name, index) => (Array.isArray(point) ? point[index] : point?.[name]) ?? null);
+  return NAMES.map((name, index) => (Array.isArray(point) ? point[index] : point?.[name]) ?? null);
 }
 
 function isBytes(value: unknown): value is Uint8Array {

@@ -51,6 +51,20 @@ test("every golden lock template gives the key that the Rust tests expect", asyn
   assert.deepEqual(opened.sort(), Object.keys(cases).sort());
 });
 
+test("a point's other names are a pen file's, but not for a template of the earlier rules", async () => {
+  const strokes = JSON.parse(golden(`${COMMAND}/simulated-short-keys.json`));
+  const renamed = (key, scale) =>
+    strokes.map((own) => own.map(({ x, y, t }) => ({ x: scale * x, y, [key]: t, colour: 1 })));
+  const samples = [1, 1.04, 0.96].map((scale) => renamed("timestamp", scale));
+  const { key, template, advice } = await bkg.enroll(samples, { deviceKey });
+  assert.doesNotMatch(advice.join(), /no time/);
+  assert.equal(hex((await bkg.keyGen(template, [strokes], { deviceKey })).key), hex(key));
+  // It was enrolled with no time, which the earlier rules did not find under `timestamp` either.
+  await bkg.keyGen(golden(`${COMMAND}/short-keys.bkg`), [renamed("timestamp", 1)], { noSecret: true });
+  const named = probes.strokes.map((own) => own.map(([x, y, t]) => ({ x, y, t, colour: 1 })));
+  await bkg.keyGen(golden(`${SCHEMES}/grid-lock-pen-2.bkg`), [named], { deviceKey });
+});
+
 test("embeddings enrol under a profile, and a refresh keeps the key under a new secret", async () => {
   const profile = golden(`${SCHEMES}/grid-lock-profile-2.bkg`);
   const samples = [0, 0.01, -0.01].map((shift) => Float32Array.from(probes.embedding, (value) => value + shift));

@@ -46,7 +46,9 @@ function perform(job: Job): unknown {
 function sampleOf(sample: WireSample, index: number): wasm_bindgen.Sample {
   const { Sample } = wasm_bindgen;
   try {
-    if (sample.kind === "file") return Sample.file(sample.name, sample.text);
+    if (sample.kind === "file") {
+      return Sample.file(sample.name, sample.text, sample.earlier && sampleOf(sample.earlier, index));
+    }
     if (sample.kind === "strokes") return Sample.strokes(sample.fields, sample.lengths);
     if (sample.kind === "embedding") return Sample.embedding(sample.values);
     return Sample.bits(sample.bytes, sample.mask);

@@ -1,6 +1,6 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bkg_features::FeatureSet;
+use bkg_features::{FeatureSet, Takes};
 use bkg_schemes::SampleLock;
 
 use crate::built_in::{BUILT_IN, BuiltIn, Job};
@@ -65,8 +65,16 @@ impl AuditOptions {
         let targets = self.protocol.targets(&self.target_frrs)?;
         let target_frrs: Vec<f64> = targets.iter().map(|target| target.share()).collect();
         let semantic = self.semantic.as_deref();
+        let numbers = self.profile.as_ref().and_then(|own| {
+            if let Takes::Features(numbers) = own.takes() {
+                Some(numbers)
+            } else {
+                None
+            }
+        });
+        let samples = corpus.samples_as(semantic, numbers)?;
         let job = Job {
-            samples: corpus.samples(semantic)?,
+            samples: &samples,
             set: self.set,
             // A profile that turns codes says how.
             rings: match self

@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use bkg::{BitSpelling, Columns, Layout, Profile, Sample, TimeUnit};
+use bkg::{BitSpelling, Columns, Layout, PressureUnit, Profile, Sample, TimeUnit};
 use bkg_core::Rings;
 
 const HEADING: &str = "Layout of the files [a file that is clear needs none of these]";
@@ -12,7 +12,7 @@ pub(crate) struct LayoutOptions {
     /// Name every column in order, as in t,x,y,pressure,_ where `_` skips one and `...` stands for the
     /// rest; or say which header
     /// plays which part, as in subject=user,t=elapsed. Pens have x, y, t, pressure, azimuth, altitude,
-    /// stroke, down, up and status; corpora subject, sample, forged, code and mask; scores score and label
+    /// stroke, down, up, status, event and pointer; corpora subject, sample, forged, readings, code and mask; scores score and label
     #[arg(long, value_name = "NAMES")]
     columns: Option<Columns>,
 
@@ -20,9 +20,21 @@ pub(crate) struct LayoutOptions {
     #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
     ignore: Vec<String>,
 
+    /// Columns that are features, though they are constant or unlike the rest
+    #[arg(long, value_name = "COLUMN,...", value_delimiter = ',')]
+    keep: Vec<String>,
+
     /// The unit of a pen file's time column
     #[arg(long, value_name = "s|ms|us|ns")]
     time_unit: Option<TimeUnit>,
+
+    /// The unit of its pressure: a fraction, where 1 is a full or a normal touch, or the device's levels
+    #[arg(long, value_name = "fraction|levels")]
+    pressure_unit: Option<PressureUnit>,
+
+    /// Where several pointers touch at once, the one that writes
+    #[arg(long, value_name = "ID|first")]
+    pointer: Option<String>,
 
     /// Points a second, for pen files whose time is absent or lost
     #[arg(long, value_name = "HZ", value_parser = rate)]
@@ -32,19 +44,19 @@ pub(crate) struct LayoutOptions {
     #[arg(long, value_name = "GLOB")]
     forgeries: Option<String>,
 
-    /// Take each file's subject from its name: the part in brackets, as in '(*)_*'
+    /// Take the subject from each file's name, or each row's label: the part in brackets, as in '(*)_*'
     #[arg(long, value_name = "GLOB")]
     subjects: Option<String>,
 
-    /// How a table spells its codes; `none` makes columns of 0 and 1 features
-    #[arg(long, value_name = "hex|binary|base64|none")]
+    /// How a file spells its codes; `none` makes columns of 0 and 1 features
+    #[arg(long, value_name = "hex|binary|base64|signs|bytes|none")]
     bits: Option<BitSpelling>,
 
     /// Codes are rings of BITS bits that turn in steps of STEP bits, or do not turn
     #[arg(long, value_name = "BITS,STEP|none", value_parser = rings)]
     rings: Option<Rings>,
 
-    /// The subject of each row of an .npy file: an array, a table, or a name on each line
+    /// The subject of each row of numbers, or the label of each score: an array, a table, or a line for each
     #[arg(long, value_name = "FILE")]
     labels: Option<PathBuf>,
 }
@@ -54,7 +66,10 @@ impl LayoutOptions {
         Layout {
             columns: self.columns.clone().unwrap_or_default(),
             ignore: self.ignore.clone(),
+            keep: self.keep.clone(),
             time_unit: self.time_unit,
+            pressure_unit: self.pressure_unit,
+            pointer: self.pointer.clone(),
             rate: self.rate,
             forgeries: self.forgeries.clone(),
             subjects: self.subjects.clone(),
@@ -97,7 +112,15 @@ pub(crate) fn showing(shown: &'static [&str]) -> impl Fn(clap::Arg) -> clap::Arg
 }
 
 /// The options that describe one person's samples.
-pub(crate) const OF_SAMPLES: &[&str] = &["columns", "ignore", "time_unit", "rate", "bits"];
+pub(crate) const OF_SAMPLES: &[&str] = &[
+    "columns",
+    "ignore",
+    "time_unit",
+    "pressure_unit",
+    "pointer",
+    "rate",
+    "bits",
+];
 
 fn rate(text: &str) -> Result<f64, &'static str> {
     let rate = text

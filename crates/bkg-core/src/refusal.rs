@@ -15,7 +15,7 @@ pub enum Refusal {
     /// They lie far outside the profile's population.
     #[error(
         "these samples are unlike any that the profile was fitted on, so their strength cannot be judged; {}",
-        if *handwriting { WRITE_A_PHRASE } else { "check that they come from the same sensor and model as the profile's" }
+        if *handwriting { WRITE_A_PHRASE } else { "check that they come from the same sensor and model as the profile's, and have its scale" }
     )]
     Unusual {
         /// Whether they are handwriting, which decides the advice.
@@ -31,7 +31,7 @@ pub enum Refusal {
         handwriting: bool,
     },
     /// Most samples agree, and these do not: they may be someone else's, or a slip. Ask for them again.
-    #[error("{}", odd_message(samples))]
+    #[error("{}", about(samples, "unlike the others"))]
     Odd {
         /// Their places among the samples that were given, counted from 0 and in order.
         samples: Vec<usize>,
@@ -41,6 +41,17 @@ pub enum Refusal {
         "these samples differ, yet the profile puts them in one place; either they are copies of one capture, or the profile is not one for samples of this kind and scale"
     )]
     OnePlace,
+    /// They are far shorter or longer than the profile's population, as when only one side has unit length.
+    #[error(
+        "these samples are not at the profile's scale; if only they or only its population were normalised to unit length, treat both alike"
+    )]
+    Scale,
+    /// These are what a failed capture leaves, such as zeros where no face was found. Ask for them again.
+    #[error("{}", about(samples, "blank, as when a capture fails"))]
+    Blank {
+        /// Their places, as in [`Odd`](Self::Odd).
+        samples: Vec<usize>,
+    },
     /// They disagree with each other, with no majority to go by.
     #[error(
         "these samples differ so much that they would not open their own template; {}",
@@ -72,6 +83,8 @@ impl Refusal {
             Self::Typical { .. } => "typical",
             Self::Odd { .. } | Self::Inconsistent { .. } => "inconsistent",
             Self::OnePlace => "one-place",
+            Self::Scale => "scale",
+            Self::Blank { .. } => "blank",
             Self::Masked => "masked",
             Self::Patterned => "patterned",
             Self::Other(_) => "other",
@@ -81,17 +94,17 @@ impl Refusal {
 
 const WRITE_A_PHRASE: &str = "write a private phrase of a few words";
 
-fn odd_message(samples: &[usize]) -> String {
+fn about(samples: &[usize], fault: &str) -> String {
     let numbers = samples
         .iter()
         .map(|index| index.saturating_add(1).to_string());
     match &numbers.collect::<Vec<_>>()[..] {
         [rest @ .., last] if !rest.is_empty() => alloc::format!(
-            "samples {} and {last} are unlike the others; take them again, or leave them out",
+            "samples {} and {last} are {fault}; take them again, or leave them out",
             rest.join(", ")
         ),
         one => alloc::format!(
-            "sample {} is unlike the others; take it again, or leave it out",
+            "sample {} is {fault}; take it again, or leave it out",
             one.concat()
         ),
     }

@@ -1,16 +1,16 @@
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
+use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::Path;
 
-use bkg_core::{ReadingError, Rings, Subject};
-use bkg_features::{Channels, FeatureSet, PenSample, Sample};
-use bkg_io::{ReadError, natural};
-use indexmap::{IndexMap, IndexSet};
+use bkg_core::{FeatureVector, Rings, Subject};
+use bkg_features::{Channels, FeatureSet, Numbers, PenSample, Sample};
+use bkg_io::{Layout, ReadError, natural};
+use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::error::fault;
-use crate::{CorpusError, CorpusSummary, LeftOut, Numeric, Samples};
+use crate::sense::{self, Columns, Semantics, alike_names, check_alike};
+use crate::{CorpusError, CorpusSummary, LeftOut, Samples};
 
 /// Subjects, each with genuine samples in capture order, perhaps skilled forgeries, and perhaps
 /// several semantics (what was written). There are at least two subjects.
@@ -23,14 +23,13 @@ pub struct Corpus {
     pub(crate) semantics: IndexMap<String, Samples>,
     /// The channels or columns used.
     pub(crate) columns: Vec<String>,
+    /// Of features: which were given, and which are used.
+    features: Option<Columns>,
     left_out: Vec<LeftOut>,
     notes: Vec<String>,
     /// How bit strings turn, or why that must be stated.
     rings: Result<Rings, String>,
 }
-
-/// Subjects by semantic.
-pub(crate) type Semantics<T> = IndexMap<String, Vec<Subject<T>>>;
 
 /// The semantic of samples that name none.
 pub(crate) const UNNAMED: &str = "samples";
@@ -52,12 +51,28 @@ pub fn usual_enrolment<R>(subjects: &[Subject<R>]) -> usize {
 
 impl Corpus {
     /// A corpus of `samples` that are in memory, under the name `source`. The same rules apply as to
-    /// one that is [read](Self::read): subjects are sorted by name, and copies of a sample count once.
+    /// one that is [read](Self::read): subjects are sorted by name, and failed captures, copies and constant
+    /// features are left out.
     ///
     /// # Errors
     ///
-    /// If there are under two subjects, two have one name, or readings differ in set or length.
+    /// If there are under two subjects, two have one name, readings differ in set or length, or some
+    /// features are unlike the rest.
     pub fn new(source: &str, samples: Samples) -> Result<Self, CorpusError> {
+        Self::new_with(source, samples, &Layout::default())
+    }
+
+    /// The same, where `layout` may name features to `ignore` or to `keep`, as `f0`, `f1` and so on.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn new_with(source: &str, samples: Samples, layout: &Layout) -> Result<Self, CorpusError> {
+        // Their type says that features are no bits.
+        let layout = &Layout {
+            bits: Some(bkg_io::BitSpelling::None),
+            ..layout.clone()
+        };
         fn unnamed<T>(subjects: Vec<Subject<T>>) -> Semantics<T> {
             Semantics::from([(UNNAMED.into(), subjects)])
         }
@@ -69,10 +84,15 @@ impl Corpus {
         {
             return Err(fault(source, format!("two subjects are named {id:?}")).into());
         }
-        check_alike(&samples).map_err(|cause| fault(source, cause))?;
         Ok(match samples {
             Samples::Pen(all) => Self::of_pen_samples(source, unnamed(all), Vec::new()),
-            other => Self::of(source, unnamed(other.into_subjects()), Vec::new()),
+            other => Self::of(
+                source,
+                unnamed(other.into_subjects()),
+                &[],
+                layout,
+                Vec::new(),
+            ),
         }?)
     }
 
@@ -88,6 +108,46 @@ impl Corpus {
     /// If there is no such semantic.
     pub fn samples(&self, semantic: Option<&str>) -> Result<&Samples, CorpusError> {
         Ok(self.semantic(semantic)?.1)
+    }
+
+    /// For features, what a profile that is fitted on them takes. It records the columns that were left out.
+    pub fn numbers(&self) -> Option<Numbers> {
+        self.features.as_ref().map(Columns::numbers)
+    }
+
+    /// The samples of `semantic`, where any features are those that a profile takes.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such semantic, or the features are not those `numbers`.
+    pub fn samples_as(
+        &self,
+        semantic: Option<&str>,
+        numbers: Option<Numbers>,
+    ) -> Result<Cow<'_, Samples>, CorpusError> {
+        let (samples @ Samples::Features(subjects), Some(columns), Some(numbers)) =
+            (self.samples(semantic)?, &self.features, numbers)
+        else {
+            return self.samples(semantic).map(Cow::Borrowed);
+        };
+        if subjects[0].genuine[0].set() == numbers.set {
+            return Ok(Cow::Borrowed(samples));
+        }
+        // All share one copy of the set's name.
+        let example = FeatureVector::new(&numbers.set, [0])?;
+        let taken = |row: &FeatureVector| {
+            example.sibling(
+                numbers
+                    .reading(&columns.restored(row)?)?
+                    .values()
+                    .iter()
+                    .copied(),
+            )
+        };
+        let subjects = subjects.iter().map(|subject| subject.try_map(taken));
+        Ok(Cow::Owned(Samples::Features(
+            subjects.collect::<Result<_, _>>()?,
+        )))
     }
 
     /// Labels the corpus as simulated, whatever its names say.
@@ -156,41 +216,46 @@ impl Corpus {
         })
     }
 
-    /// Sorts the names, and leaves out what cannot be audited.
-    pub(crate) fn of<T: Numeric + PartialEq + Into<Sample>>(
+    /// Sorts the names, and leaves out what cannot be audited. A table's features have `names`.
+    pub(crate) fn of(
         source: &Path,
-        mut semantics: Semantics<T>,
-
+        semantics: Semantics<impl Into<Sample>>,
+        names: &[String],
+        layout: &Layout,
         mut left_out: Vec<LeftOut>,
     ) -> Result<Self, ReadError> {
-        semantics.sort_by(|a, _, b, _| natural(a, b));
-        for subjects in semantics.values_mut() {
+        let sorted = |(name, subjects): (String, Vec<Subject<_>>)| {
+            let mut subjects: Vec<_> = subjects
+                .into_iter()
+                .filter_map(|s| s.convert(|own| Some(Into::into(own))))
+                .collect();
             subjects.sort_by(|a, b| natural(&a.id, &b.id));
-            let can_repeat = T::can_repeat(subjects);
-            for subject in subjects.iter_mut().filter(|_| !can_repeat) {
-                if drop_copies(&mut subject.genuine) + drop_copies(&mut subject.forgeries) > 0 {
-                    let reason = "repeated copies of a sample, which count as one sample";
-                    left_out.push(LeftOut::new(format!("part of {}", subject.id), reason));
-                }
-            }
+            (name, subjects)
+        };
+        let mut semantics: Semantics<Sample> = semantics.into_iter().map(sorted).collect();
+        semantics.sort_by(|a, _, b, _| natural(a, b));
+        let features = sense::look(&mut semantics, names, layout, &mut left_out)
+            .map_err(|cause| fault(source, cause))?;
+        for subjects in semantics.values_mut() {
             let unusable = subjects.extract_if(.., |subject| subject.genuine.is_empty());
             left_out.extend(unusable.map(|s| LeftOut::new(s.id, "no genuine samples")));
         }
         let most = semantics.values().map(Vec::len).max().unwrap_or(0);
         if most < 2 {
-            let cause = format!("a corpus needs samples of at least 2 subjects, found {most}");
+            let why = left_out
+                .last()
+                .map(|own| format!("; left out {}: {}", own.name, own.reason));
+            let cause = format!(
+                "a corpus needs samples of at least 2 subjects, found {most}{}",
+                why.unwrap_or_default()
+            );
             return Err(fault(source, cause));
         }
         let lonely = semantics.extract_if(.., |_, subjects| subjects.len() < 2);
         left_out
             .extend(lonely.map(|(name, _)| LeftOut::new(name, "a semantic of under 2 subjects")));
         let notes = alike_names(semantics.values().flatten().map(|s| s.id.as_str()));
-        let typed = |(name, subjects): (String, Vec<Subject<T>>)| {
-            let subjects = subjects
-                .into_iter()
-                .filter_map(|s| s.convert(|own| Some(own.into())));
-            Some((name, Samples::of(subjects.collect())?))
-        };
+        let typed = |(name, subjects)| Some((name, Samples::of(subjects)?));
         let semantics: Option<IndexMap<_, _>> = semantics.into_iter().map(typed).collect();
         let semantics = semantics.ok_or_else(|| fault(source, "the samples differ in kind"))?;
         Ok(Self {
@@ -201,7 +266,13 @@ impl Corpus {
                 _ => Ok(Rings::NONE),
             },
             semantics,
-            columns: Vec::new(),
+            columns: features
+                .iter()
+                .filter(|_| !names.is_empty())
+                .flat_map(Columns::names)
+                .map(Into::into)
+                .collect(),
+            features,
             left_out,
             notes: notes.into_iter().collect(),
         })
@@ -241,7 +312,7 @@ impl Corpus {
                     .collect();
             }
         }
-        let mut corpus = Self::of(source, semantics, left_out)?;
+        let mut corpus = Self::of(source, semantics, &[], &Layout::default(), left_out)?;
         let channels = ["x", "y"].into_iter().chain(time).chain(shared.names());
         corpus.columns = channels.map(String::from).collect();
         corpus.notes.extend((untimed > 0).then(|| {
@@ -333,69 +404,8 @@ impl<'de> Deserialize<'de> for Corpus {
             if counts.len() < 2 || counts.iter().any(|count| count.1 == 0) {
                 return Err(de::Error::custom("a corpus has samples of 2 subjects"));
             }
-            check_alike(samples).map_err(de::Error::custom)?;
+            check_alike(samples.clone().into_subjects().iter()).map_err(de::Error::custom)?;
         }
         Ok(corpus)
     }
-}
-
-/// Checks that every reading is of the first one's set and length, or says whose is not.
-fn check_alike(samples: &Samples) -> Result<(), String> {
-    fn all<T>(
-        subjects: &[Subject<T>],
-        is_like: fn(&T, &T) -> Result<(), ReadingError>,
-    ) -> Result<(), String> {
-        let mut readings = subjects
-            .iter()
-            .flat_map(|s| s.all().map(move |r| (&s.id, r)));
-        let Some((_, first)) = readings.next() else {
-            return Ok(());
-        };
-        readings.try_for_each(|(id, reading)| {
-            is_like(reading, first).map_err(|cause| format!("subject {id:?}: {cause}"))
-        })
-    }
-    match samples {
-        Samples::Features(s) => all(s, |r, first| {
-            r.values_of(first.set(), first.values().len()).map(drop)
-        }),
-        Samples::Bits(s) => all(s, |r, first| r.bytes_of(first.bit_len()).map(drop)),
-        _ => Ok(()),
-    }
-}
-
-/// A note on names that differ only in how they were typed, which may be one person's.
-fn alike_names<'a>(ids: impl Iterator<Item = &'a str>) -> Option<String> {
-    let mut first: HashMap<String, &str> = HashMap::new();
-    let mut alike = IndexSet::new();
-    for id in ids {
-        let plain: String = id
-            .trim_end_matches(['.', ','])
-            .nfkc()
-            .filter(|c| !c.is_whitespace())
-            .collect();
-        let other = *first.entry(plain.to_lowercase()).or_insert(id);
-        alike.extend((other != id).then(|| format!("{other:?} and {id:?}")));
-    }
-    let pair = alike.first()?;
-    let more = (alike.len() > 1).then(|| format!(" So do {} more pairs.", alike.len() - 1));
-    Some(format!(
-        "The subjects {pair} differ only in letter case or typing, and count as two people; if they are one, spell them alike.{}",
-        more.unwrap_or_default()
-    ))
-}
-
-/// Keeps the first of each set of equal samples, and returns how many it dropped.
-fn drop_copies<T: Numeric + PartialEq>(samples: &mut Vec<T>) -> usize {
-    let (count, hasher) = (samples.len(), RandomState::new());
-    let mut places: HashMap<u64, Vec<usize>> = HashMap::new();
-    for sample in std::mem::take(samples) {
-        let numbers: Vec<u64> = sample.numbers().into_iter().map(f64::to_bits).collect();
-        let alike = places.entry(hasher.hash_one(numbers)).or_default();
-        if alike.iter().all(|&place| samples[place] != sample) {
-            alike.push(samples.len());
-            samples.push(sample);
-        }
-    }
-    count - samples.len()
 }

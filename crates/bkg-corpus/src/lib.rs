@@ -19,6 +19,7 @@ mod error;
 mod numeric;
 mod read;
 mod seed;
+mod sense;
 mod simulate;
 mod summary;
 mod turning;

@@ -204,7 +204,10 @@ fn a_corpus_from_memory_keeps_the_rules_of_one_from_a_file() {
     );
     for (second, words) in [
         (subject("s10", &[&[2.0]]), "two subjects are named"),
-        (subject("s2", &[&[2.0, 3.0]]), "\"s2\": expected 1 features"),
+        (
+            subject("s2", &[&[2.0, 3.0]]),
+            "\"s10\": expected 2 features",
+        ),
         (subject("s2", &[]), "at least 2 subjects"),
     ] {
         assert!(

@@ -9,8 +9,6 @@ use crate::{Point, SampleError};
 
 const NOMINAL_STEP_MS: f64 = 10.0;
 const MAX_STEP_BACK_MS: f64 = 1000.0;
-/// No tablet samples at 2 kHz, so a smaller median step is in seconds.
-const MIN_MEDIAN_STEP_MS: f64 = 0.5;
 /// Fewer points than this say too little about their clock.
 const POINTS_TO_JUDGE: usize = 8;
 
@@ -31,7 +29,7 @@ impl Clock {
     pub(crate) fn new(
         points: &[Point],
         strokes: &[Range<usize>],
-        unit_ms: Option<f64>,
+        unit_ms: f64,
     ) -> Result<Self, SampleError> {
         let origin = points.first().and_then(|point| point.t);
         let elapsed = points.iter().enumerate().map(|(index, point)| {
@@ -42,8 +40,7 @@ impl Clock {
                 .map_or(index as f64 * NOMINAL_STEP_MS, since)
         });
         let mut times = Zeroizing::new(elapsed.collect::<Vec<_>>());
-        let unit_ms = origin.and(unit_ms);
-        let scale = unit_ms.unwrap_or_else(|| usual_unit_ms(median_step(&times, strokes)));
+        let scale = origin.map_or(1.0, |_| unit_ms);
         // Whole microseconds, so that neither the unit nor the origin leaves rounding noise.
         times.iter_mut().for_each(|t| *t = snap(*t * scale, 1e3));
         let moves = points
@@ -68,14 +65,6 @@ impl Clock {
             *time = latest;
         }
         Ok(Self { times, timing })
-    }
-}
-
-/// Seconds or milliseconds, whichever makes the median step that of a pen.
-pub fn usual_unit_ms(median_step: Option<f64>) -> f64 {
-    match median_step.is_some_and(|step| step < MIN_MEDIAN_STEP_MS) {
-        true => 1000.0,
-        false => 1.0,
     }
 }
 

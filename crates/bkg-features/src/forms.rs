@@ -1,6 +1,8 @@
 //! The forms of one sample from which a reading is made.
 
+use crate::rules::Rules;
 use crate::statistics::length;
+use crate::units::Units;
 use crate::{InkPoint, PenSample, Point};
 
 /// A stroke is a dot if its box's diagonal is under this share of the longest stroke's.
@@ -57,8 +59,11 @@ pub(crate) fn without_stray_dots(sample: &PenSample) -> Option<PenSample> {
     let points = kept
         .iter()
         .map(|&index| strokes[index].iter().copied().map(Point::from));
-    let rest =
-        (kept.len() < strokes.len()).then(|| PenSample::with_time_unit(points, Some(1.0)))?;
+    let units = |points: &_, strokes: &_| Units {
+        time: 1.0,
+        ..Units::usual(Rules::Second, points, strokes)
+    };
+    let rest = (kept.len() < strokes.len()).then(|| PenSample::in_units(points, units))?;
     Some(rest.ok()?.with_hover_points(sample.hover_points()))
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use bkg_core::{BitString, FeatureVector, ReadingError, Subject};
 use serde::{Deserialize, Serialize};
 
-use crate::{PenFeatures, PenSample, Views};
+use crate::{BitCount, Numbers, PenFeatures, PenSample, Views};
 
 /// A row is a kind, the type of its samples, and the type in which a profile says which of those it takes.
 macro_rules! kinds {
@@ -89,18 +89,30 @@ kinds! {
     Bits(BitString, BitCount),
 }
 
-/// So many numbers of one feature set.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Numbers {
-    /// The set's name.
-    pub set: String,
-    /// How many.
-    pub len: usize,
-}
+impl Sample {
+    /// Fewer numbers, or bytes of bits, may be all alike by chance.
+    pub const MIN_BLANK_LEN: usize = 4;
 
-/// So many bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BitCount(pub usize);
+    /// Whether it is what a failed capture leaves: one number or one bit throughout, no valid bit, or a pen that never moves.
+    pub fn is_blank(&self) -> bool {
+        fn is_one<T: PartialEq>(mut items: impl Iterator<Item = T>) -> bool {
+            let first = items.next();
+            items.all(|item| Some(item) == first)
+        }
+        match self {
+            Self::Pen(own) => is_one(own.points().iter().map(|point| (point.x, point.y))),
+            Self::Features(own) => {
+                own.values().len() >= Self::MIN_BLANK_LEN && is_one(own.values().iter())
+            }
+            Self::Bits(own) => {
+                let valid = (0..own.bit_len()).filter(|&bit| own.is_valid(bit));
+                own.bytes().len() >= Self::MIN_BLANK_LEN && is_one(valid.map(|bit| own.bit(bit)))
+            }
+            #[allow(unreachable_patterns, reason = "a new kind need not say")]
+            _ => false,
+        }
+    }
+}
 
 impl Takes {
     /// What gives `len` features of the set with this `tag`.
@@ -120,25 +132,35 @@ impl Takes {
     ///
     /// If it is of another kind, set or length than is taken.
     pub fn views(&self, sample: &Sample) -> Result<Views, ReadingError> {
-        let views = match (self, sample) {
-            (Self::Pen(features), Sample::Pen(pen)) => features.reading(pen)?,
-            (Self::Features(Numbers { set, .. }), Sample::Features(own))
-                if own.set().is_empty() =>
-            {
-                FeatureVector::new(set, own.values().iter().copied())?.into()
-            }
-            (_, Sample::Features(own)) if !own.set().is_empty() => own.clone().into(),
-            _ => return Err(self.misfit()),
-        };
+        match (self, sample) {
+            (Self::Pen(features), Sample::Pen(pen)) => self.retaken(&features.reading(pen)?),
+            (Self::Pen(_), Sample::Features(own)) if own.set().is_empty() => Err(self.misfit()),
+            (_, Sample::Features(own)) => self.retaken(&own.clone().into()),
+            _ => Err(self.misfit()),
+        }
+    }
+
+    /// `views` as these features: handwriting is measured again if it was of another version, and numbers lose
+    /// the columns that are not taken.
+    ///
+    /// # Errors
+    ///
+    /// As [`views`](Self::views).
+    pub fn retaken(&self, views: &Views) -> Result<Views, ReadingError> {
         match self {
-            Self::Pen(own) => views.values_of(
-                &own.set.tag_under(own.rules, own.channels),
-                own.set.present(own.channels).count(),
-            )?,
-            Self::Features(Numbers { set, len }) => views.values_of(set, *len)?,
-            _ => return Err(self.misfit()),
-        };
-        Ok(views)
+            Self::Pen(own) => {
+                let tag = own.set.tag_under(own.rules, own.channels);
+                let views = match views.written(own.set) {
+                    Some(pen) if views.set() != tag => own.reading(pen)?,
+                    _ => views.clone(),
+                };
+                views.values_of(&tag, own.set.present(own.channels).count())?;
+                Ok(views)
+            }
+            Self::Features(own) if views.values_of(&own.set, own.len).is_ok() => Ok(views.clone()),
+            Self::Features(own) => own.reading(views).map(Views::from),
+            _ => Err(self.misfit()),
+        }
     }
 
     /// `sample` as bits.
@@ -151,6 +173,7 @@ impl Takes {
             (Self::Bits(BitCount(len)), Sample::Bits(bits)) => {
                 bits.bytes_of(*len).map(|_| bits.clone())
             }
+            (Self::Bits(count), Sample::Features(own)) => count.reading(own.values()),
             _ => Err(self.misfit()),
         }
     }
@@ -199,17 +222,5 @@ impl Samples {
 impl fmt::Display for PenFeatures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("handwriting")
-    }
-}
-
-impl fmt::Display for Numbers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "embeddings of {} numbers", self.len)
-    }
-}
-
-impl fmt::Display for BitCount {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "strings of {} bits", self.0)
     }
 }

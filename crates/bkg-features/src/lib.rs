@@ -8,6 +8,7 @@ mod ink;
 mod kinds;
 mod kinematics;
 mod memory;
+mod numbers;
 mod pen_features;
 mod pen_sample;
 mod point;
@@ -17,20 +18,23 @@ mod simple_figure;
 #[cfg(feature = "proptest")]
 mod specimen;
 mod statistics;
+mod units;
 mod views;
 mod warp;
 
 /// The rules by which samples are made, for a reader of files such as `bkg-io`.
 pub mod reader {
-    pub use crate::clock::{median_step, usual_unit_ms};
+    pub use crate::clock::median_step;
     pub use crate::point::push_wiping;
     pub use crate::rules::Rules;
     pub use crate::statistics::snap;
+    pub use crate::units::Units;
 }
 
 pub use channels::Channels;
-pub use kinds::{BitCount, Numbers, Sample, Samples, Takes};
+pub use kinds::{Sample, Samples, Takes};
 pub use memory::{has_room, require_room};
+pub use numbers::{BitCount, Numbers};
 pub use pen_features::PenFeatures;
 pub use pen_sample::PenSample;
 pub use point::{InkPoint, Point, SampleError};

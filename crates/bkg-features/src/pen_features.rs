@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 use crate::rules::Rules;
 use crate::{Channels, FeatureSet, PenSample};
 
-/// All that a tag such as `vielhauer69.v2+pressure` names: how a profile or a template measures handwriting.
+/// All that a tag such as `vielhauer69.v3+pressure` names: how a profile or a template measures handwriting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PenFeatures {
@@ -30,7 +30,7 @@ impl PenFeatures {
             azimuth: names("azimuth"),
             altitude: names("altitude"),
         };
-        let mut versions = [Rules::Second, Rules::First].into_iter();
+        let mut versions = Rules::ALL.into_iter().rev();
         let rules = versions.find(|&rules| set.tag_under(rules, channels) == tag)?;
         Some(Self {
             set,
@@ -41,8 +41,9 @@ impl PenFeatures {
 
     /// `sample` as this version reads its file, and with no other channels than these.
     pub fn as_read(self, sample: &PenSample) -> Cow<'_, PenSample> {
-        let reread = (self.rules == Rules::First).then(|| sample.under_first_rules());
-        let sample = reread.flatten().map_or(Cow::Borrowed(sample), Cow::Owned);
+        let sample = sample
+            .under(self.rules)
+            .map_or(Cow::Borrowed(sample), Cow::Owned);
         match self.channels.contains(sample.channels()) {
             true => sample,
             false => Cow::Owned(sample.into_owned().with_channels(self.channels)),
@@ -76,7 +77,7 @@ impl From<FeatureSet> for PenFeatures {
     fn from(set: FeatureSet) -> Self {
         Self {
             set,
-            rules: Rules::Second,
+            rules: Rules::NEWEST,
             channels: Channels::ALL,
         }
     }

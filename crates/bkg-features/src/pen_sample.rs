@@ -1,7 +1,6 @@
-//! A pen sample, and the rules that fix its units.
-//!
-//! These rules feed keys: changing one means a new version of every feature set.
+//! A pen sample.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 use std::panic::RefUnwindSafe;
@@ -12,10 +11,12 @@ use zeroize::{Zeroize, ZeroizeOnDrop, Zeroizing};
 
 use crate::clock::{Clock, Timing};
 use crate::point::push_wiping;
+use crate::rules::Rules;
 use crate::statistics::saturate;
+use crate::units::Units;
 use crate::{Channels, InkPoint, Point, SampleError};
 
-const FULL_PRESSURE: f64 = 1023.0;
+type Reread = dyn Fn(Rules) -> Option<PenSample> + Send + Sync + RefUnwindSafe;
 
 /// One piece of handwriting: a list of strokes.
 ///
@@ -30,8 +31,8 @@ pub struct PenSample {
     channels: Channels,
     timing: Timing,
     hover_points: usize,
-    /// Reads the same file again, as version 1 of the feature sets does. Only an old template asks for that.
-    reread: Option<Arc<dyn Fn() -> Option<Self> + Send + Sync + RefUnwindSafe>>,
+    /// Gives the same input under other rules, if it may differ there. An old template asks for that.
+    reread: Option<Arc<Reread>>,
 }
 
 impl PenSample {
@@ -41,9 +42,9 @@ impl PenSample {
     /// Builds a sample from strokes of points. Empty strokes are dropped.
     ///
     /// - Points with no time get a nominal step of 10 ms.
-    /// - A median time step under 0.5 means that time is in seconds.
+    /// - Time is in milliseconds. A median step under 0.05 is too short for any pen, and means seconds.
     /// - Time is held at its running maximum.
-    /// - Pressure that never exceeds 1 is multiplied by 1023.
+    /// - Pressure in fractions, where 1 is a full or a normal touch, is multiplied by 1023.
     ///
     /// # Errors
     ///
@@ -52,18 +53,41 @@ impl PenSample {
     pub fn new(
         strokes: impl IntoIterator<Item = impl IntoIterator<Item = Point>>,
     ) -> Result<Self, SampleError> {
-        Self::with_time_unit(strokes, None)
+        let (points, strokes) = Self::checked(strokes)?;
+        let [earlier, units] =
+            [Rules::Second, Rules::NEWEST].map(|rules| Units::usual(rules, &points, &strokes));
+        let earlier =
+            (earlier != units).then(|| Self::of_checked(&points, strokes.clone(), earlier).ok());
+        let sample = Self::of_checked(&points, strokes, units)?;
+        Ok(match earlier.flatten() {
+            Some(earlier) => {
+                sample.rereading(move |rules| (rules <= Rules::Second).then(|| earlier.clone()))
+            }
+            None => sample,
+        })
     }
 
-    /// The same, where the unit of time may be known to be so many milliseconds.
+    /// The same for a reader of files, which finds the `units` of all the points and their strokes.
     ///
     /// # Errors
     ///
     /// As [`new`](Self::new).
-    pub fn with_time_unit(
+    pub fn in_units(
         strokes: impl IntoIterator<Item = impl IntoIterator<Item = Point>>,
-        unit_ms: Option<f64>,
+        units: impl FnOnce(&[Point], &[Range<usize>]) -> Units,
     ) -> Result<Self, SampleError> {
+        let (points, strokes) = Self::checked(strokes)?;
+        let units = units(&points, &strokes);
+        Self::of_checked(&points, strokes, units)
+    }
+
+    #[expect(
+        clippy::type_complexity,
+        reason = "they are the points, and their strokes"
+    )]
+    fn checked(
+        strokes: impl IntoIterator<Item = impl IntoIterator<Item = Point>>,
+    ) -> Result<(Zeroizing<Vec<Point>>, Vec<Range<usize>>), SampleError> {
         let mut points = Zeroizing::new(Vec::new());
         let mut ranges = Vec::new();
         for stroke in strokes {
@@ -76,21 +100,27 @@ impl PenSample {
                 ranges.push(start..points.len());
             }
         }
+        Ok((points, ranges))
+    }
+
+    fn of_checked(
+        points: &[Point],
+        strokes: Vec<Range<usize>>,
+        units: Units,
+    ) -> Result<Self, SampleError> {
         let first = *points.first().ok_or(SampleError::Empty)?;
-        let Clock { times, timing } = Clock::new(&points, &ranges, unit_ms)?;
-        let normalised = points.iter().filter_map(|p| p.pressure).all(|p| p <= 1.0);
-        let gain = if normalised { FULL_PRESSURE } else { 1.0 };
+        let Clock { times, timing } = Clock::new(points, &strokes, units.time)?;
         let stored = points.iter().zip(times.iter()).map(|(point, &t)| InkPoint {
             x: point.x,
             y: point.y,
             t,
-            pressure: point.pressure.map(|p| saturate(p * gain)),
+            pressure: point.pressure.map(|p| saturate(p * units.pressure)),
             azimuth: point.azimuth.map(saturate),
             altitude: point.altitude.map(saturate),
         });
         Ok(Self {
             points: stored.collect(),
-            strokes: ranges,
+            strokes,
             channels: Channels {
                 pressure: first.pressure.is_some(),
                 azimuth: first.azimuth.is_some(),
@@ -130,18 +160,18 @@ impl PenSample {
         self.timing == Timing::Lost
     }
 
-    /// The same sample, with a way to read its file under the [first rules](crate::reader::Rules::First).
+    /// The same sample, with a way to read its input under other rules. `None` stands for the sample itself.
     #[must_use]
     pub fn rereading(
         mut self,
-        reread: impl Fn() -> Option<Self> + Send + Sync + RefUnwindSafe + 'static,
+        reread: impl Fn(Rules) -> Option<Self> + Send + Sync + RefUnwindSafe + 'static,
     ) -> Self {
         self.reread = Some(Arc::new(reread));
         self
     }
 
-    pub(crate) fn under_first_rules(&self) -> Option<Self> {
-        self.reread.as_ref()?()
+    pub(crate) fn under(&self, rules: Rules) -> Option<Self> {
+        self.reread.as_ref()?(rules)
     }
 
     /// How many points the device recorded with the pen in the air.
@@ -166,7 +196,7 @@ impl PenSample {
             point.altitude = point.altitude.filter(|_| keep.altitude);
         }
         match self.reread.take() {
-            Some(reread) => self.rereading(move || Some(reread()?.with_channels(keep))),
+            Some(reread) => self.rereading(move |rules| Some(reread(rules)?.with_channels(keep))),
             None => self,
         }
     }
@@ -190,17 +220,29 @@ impl PenSample {
     }
 }
 
-/// The strokes, their timing, the points in the air, and the sample under the first rules if that differs.
-type Stored = (Vec<Vec<InkPoint>>, Timing, usize, Option<Box<PenSample>>);
+/// The strokes, their timing, and the points in the air.
+type Plain = (Vec<Vec<InkPoint>>, Timing, usize);
+/// The sample, and what it is under any rules that differ.
+type Stored = (Plain, Vec<(Rules, Plain)>);
 
 impl From<PenSample> for Stored {
     fn from(sample: PenSample) -> Self {
-        let first = sample.under_first_rules().filter(|first| *first != sample);
+        let plain = |own: &PenSample| {
+            (
+                own.strokes().map(Vec::from).collect(),
+                own.timing,
+                own.hover_points,
+            )
+        };
+        let other = |rules| {
+            Some((
+                rules,
+                plain(&sample.under(rules).filter(|own| *own != sample)?),
+            ))
+        };
         (
-            sample.strokes().map(Vec::from).collect(),
-            sample.timing,
-            sample.hover_points,
-            first.map(Box::new),
+            plain(&sample),
+            Rules::ALL.into_iter().filter_map(other).collect(),
         )
     }
 }
@@ -208,18 +250,24 @@ impl From<PenSample> for Stored {
 impl TryFrom<Stored> for PenSample {
     type Error = SampleError;
 
-    fn try_from((strokes, timing, hover_points, first): Stored) -> Result<Self, SampleError> {
-        let strokes = Zeroizing::new(strokes);
-        let points = strokes
-            .iter()
-            .map(|stroke| stroke.iter().map(|&point| point.into()));
-        let mut sample = Self::with_time_unit(points, Some(1.0))?;
-        // Pressure that was scaled once must not be scaled again.
-        for (point, stored) in sample.points.iter_mut().zip(strokes.iter().flatten()) {
-            point.pressure = stored.pressure.map(saturate);
-        }
-        (sample.timing, sample.hover_points) = (timing, hover_points);
-        Ok(sample.rereading(move || first.as_deref().cloned()))
+    fn try_from((own, others): Stored) -> Result<Self, SampleError> {
+        let restored = |(strokes, timing, hover_points): Plain| {
+            let strokes = Zeroizing::new(strokes);
+            let points = strokes
+                .iter()
+                .map(|stroke| stroke.iter().map(|&point| point.into()));
+            let mut sample = Self::in_units(points, |_, _| Units {
+                time: 1.0,
+                pressure: 1.0,
+            })?;
+            (sample.timing, sample.hover_points) = (timing, hover_points);
+            Ok(sample)
+        };
+        let others = others
+            .into_iter()
+            .map(|(rules, plain)| Ok((rules, restored(plain)?)));
+        let others: BTreeMap<_, _> = others.collect::<Result<_, SampleError>>()?;
+        Ok(restored(own)?.rereading(move |rules| others.get(&rules).cloned()))
     }
 }
 

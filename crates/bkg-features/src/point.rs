@@ -10,9 +10,9 @@ pub struct Point {
     pub x: f64,
     /// Vertical position, in the device's units.
     pub y: f64,
-    /// Time in milliseconds from any origin. Seconds are recognised too.
+    /// Time in milliseconds from any origin.
     pub t: Option<f64>,
-    /// Pressure, in the device's units or from 0 to 1.
+    /// Pressure, in the device's levels, or as a fraction where 1 is a full or a normal touch.
     pub pressure: Option<f64>,
     /// Azimuth, in tenths of a degree.
     pub azimuth: Option<f64>,
@@ -54,7 +54,7 @@ pub struct InkPoint {
     pub y: f64,
     /// Milliseconds since the sample's first point, to the microsecond.
     pub t: f64,
-    /// Pressure, in the device's units or from 0 to 1023.
+    /// Pressure, in the device's levels, or 1023 times its fraction.
     pub pressure: Option<f64>,
     /// Azimuth, in tenths of a degree.
     pub azimuth: Option<f64>,

@@ -23,6 +23,7 @@ pub struct Views {
 #[derive(Debug)]
 struct Writing {
     features: PenFeatures,
+    sample: PenSample,
     tidied: PenSample,
     is_simple_figure: OnceLock<bool>,
     /// As it was given, and mirrored.
@@ -70,6 +71,12 @@ impl Views {
             .as_ref()
     }
 
+    /// The handwriting that it was measured from, if that was with `set`.
+    pub(crate) fn written(&self, set: FeatureSet) -> Option<&PenSample> {
+        let (writing, _) = self.writing.as_ref()?;
+        (writing.features.set == set).then_some(&writing.sample)
+    }
+
     /// Whether it is handwriting of a [simple figure](PenSample::is_simple_figure), which a lock refuses.
     pub fn is_simple_figure(&self) -> bool {
         let judge = |own: &Writing| {
@@ -92,6 +99,7 @@ impl PenFeatures {
         let given = self.measure(&tidied)?;
         let writing = Writing {
             features: self,
+            sample: sample.clone(),
             tidied,
             is_simple_figure: OnceLock::new(),
             turned: Default::default(),

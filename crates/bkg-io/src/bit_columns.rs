@@ -5,12 +5,14 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use bkg_core::BitString;
 use zeroize::Zeroizing;
 
-use crate::number::is_value;
+use crate::number::{flag, is_value};
 use crate::role::bare_name;
 use crate::{BitSpelling, ReadError, Role, Row, Table, natural};
 
 const KEEP_AS_TEXT: &str =
     "a spreadsheet must keep this column as text, and `Layout::bits` states another spelling";
+/// Fewer numbers may be all 1 and -1, or all 1.0 and 0.0, and yet be features.
+pub(crate) const MIN_SIGNS: usize = 16;
 /// What may stand between binary digits, as when Python prints a list.
 const SEPARATORS: [char; 5] = [' ', ',', '_', '[', ']'];
 
@@ -20,8 +22,8 @@ const SEPARATORS: [char; 5] = [' ', ',', '_', '[', ']'];
 pub struct BitColumns {
     code: Vec<usize>,
     mask: Vec<usize>,
-    /// `None` for a column to each bit.
-    spelling: Option<BitSpelling>,
+    /// Signs and bytes have a column each, and so do plain bits, whose spelling is `None`.
+    spelling: BitSpelling,
 }
 
 impl BitColumns {
@@ -48,7 +50,11 @@ impl BitColumns {
                     .first_cells(column)
                     .all(|cell| cell.len() >= 16 && !cell.contains('.'))
         };
-        if let Some(code) = table.playing(Role::Code)?.filter(holds_codes) {
+        let is_numbers = matches!(stated, Some(BitSpelling::Signs | BitSpelling::Bytes));
+        if let Some(code) = table
+            .playing(Role::Code)?
+            .filter(|column| !is_numbers && holds_codes(column))
+        {
             let first = table.first_cells(code).next().unwrap_or_default();
             let fits = |&spelling: &BitSpelling| {
                 decode(first, spelling).is_ok_and(|bits| Some(bits.len()) == len)
@@ -59,23 +65,26 @@ impl BitColumns {
             return Ok(Some(Self {
                 code: vec![code],
                 mask: table.playing(Role::Mask)?.into_iter().collect(),
-                spelling: Some(
-                    stated
-                        .or(by_length)
-                        .map_or_else(|| spelling(table, code), Ok)?,
-                ),
+                spelling: stated
+                    .or(by_length)
+                    .map_or_else(|| spelling(table, code), Ok)?,
             }));
         }
         // A stray column, of remarks or a temperature, is reported when it is read. It does not make the
         // others features.
         let count =
             |holds: &dyn Fn(usize) -> bool| data.iter().filter(|&&column| holds(column)).count();
+        let all = |is: fn(&str) -> bool| count(&|column| table.first_cells(column).all(is));
         let flags = count(&|column| table.starts_with_flags(column));
         let numbers = count(&|column| {
             !table.starts_with_flags(column) && table.first_cells(column).any(is_value)
         });
         let are_bits = flags > 0 && 32 * numbers <= flags;
-        if data.is_empty() || stated.is_none() && !are_bits {
+        let are_signs =
+            !are_bits && data.len() >= MIN_SIGNS && all(|cell| sign(cell).is_some()) == data.len();
+        let are_bytes =
+            stated == Some(BitSpelling::Bytes) || !are_bits && len == Some(8 * data.len());
+        if data.is_empty() || stated.is_none() && !(are_bits || are_signs || are_bytes) {
             return Ok(None);
         }
         let mut data = data.to_vec();
@@ -94,7 +103,12 @@ impl BitColumns {
         Ok(Some(Self {
             code,
             mask,
-            spelling: None,
+            spelling: match stated {
+                _ if are_bytes => BitSpelling::Bytes,
+                Some(BitSpelling::Signs) => BitSpelling::Signs,
+                _ if are_signs => BitSpelling::Signs,
+                _ => BitSpelling::None,
+            },
         }))
     }
 
@@ -129,19 +143,41 @@ impl BitColumns {
     fn bits(&self, row: &Row<'_>, columns: &[usize]) -> Result<BitString, ReadError> {
         let first = columns[0];
         let bits = match self.spelling {
-            Some(spelling) => {
-                decode(row.text(first), spelling).map_err(|cause| row.error(first, cause))?
+            BitSpelling::Bytes => {
+                let byte = |&column: &usize| {
+                    u8::try_from(row.integer(column)?)
+                        .map_err(|_| row.unexpected(column, "a byte, from 0 to 255"))
+                };
+                let bytes =
+                    Zeroizing::new(columns.iter().map(byte).collect::<Result<Vec<_>, _>>()?);
+                return BitString::from_bytes(&bytes).map_err(|cause| row.error(first, cause));
             }
-            None => {
-                let flags = columns.iter().map(|&column| row.flag(column));
+            BitSpelling::Signs | BitSpelling::None => {
+                let flag = |&column: &usize| match self.spelling {
+                    BitSpelling::Signs => {
+                        sign(row.text(column)).ok_or_else(|| row.unexpected(column, "1 or -1"))
+                    }
+                    _ => row.flag(column),
+                };
+                let flags = columns.iter().map(flag);
                 let flags = flags.collect::<Result<_, _>>();
                 Zeroizing::new(flags.map_err(|error| {
                     error.advising("If the column is not data, leave it out with `Layout::ignore`; if these are features, pass `Layout::bits = none`")
                 })?)
             }
+            spelling => {
+                decode(row.text(first), spelling).map_err(|cause| row.error(first, cause))?
+            }
         };
         BitString::from_bits(&bits).map_err(|cause| row.error(first, cause))
     }
+}
+
+fn sign(cell: &str) -> Option<bool> {
+    let negative = cell.strip_prefix(['-', '−']);
+    flag(negative.unwrap_or(cell))
+        .filter(|&is_one| is_one)
+        .map(|_| negative.is_none())
 }
 
 /// The spelling that the first codes show. Shares decide, so that one wrong character is reported

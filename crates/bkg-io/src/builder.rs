@@ -1,31 +1,26 @@
 //! From a file's points to a sample: which are ink, where strokes break, and what the clock means.
 
 use std::collections::HashSet;
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use zeroize::Zeroizing;
 
-use crate::{Layout, ReadError, TimeUnit};
-use bkg_features::reader::{Rules, median_step, push_wiping, usual_unit_ms};
+use crate::pointers::Pointers;
+use crate::tip::{self, Tip};
+use crate::{Layout, PressureUnit, ReadError, TimeUnit};
+use bkg_features::reader::{Rules, Units, median_step, push_wiping};
 use bkg_features::{Channels, PenSample, Point, SampleError};
 
 /// A gap in time is a pause if it is over this many median steps, and over [`MIN_PAUSE_MS`].
 const PAUSE_STEPS: f64 = 3.0;
 const MIN_PAUSE_MS: f64 = 30.0;
-
-/// What a file says of the pen at one point.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Tip {
-    StartsStroke,
-    Down,
-    Up,
-    /// A clear bit in SVC2004's status, which marks hover and also a stroke's first point.
-    Clear,
-    /// Pressure and pauses must tell.
-    Unstated,
-}
+/// A step of 0.05 to 0.5 may be a slow device's seconds or a fast one's milliseconds. No writing is over
+/// within the first of these as milliseconds, or lasts the second as seconds.
+const DOUBTFUL_DURATION: Range<f64> = 20.0..100.0;
+pub(crate) const TENTHS_IN_A_RADIAN: f64 = 1800.0 / PI;
 
 /// Gathers one sample's rows into strokes, and remembers their lines for errors.
 ///
@@ -44,12 +39,13 @@ pub(crate) enum Tip {
 /// ```
 pub struct SampleBuilder {
     path: PathBuf,
-    rules: Rules,
-    pub(crate) time_unit: Option<TimeUnit>,
-    pub(crate) rate: Option<f64>,
+    /// With any unit of time that the file itself states.
+    pub(crate) layout: Layout,
+    pub(crate) has_angle_unit: bool,
     pub(crate) points: Zeroizing<Vec<Point>>,
-    /// For each point, its tip and its line.
-    marks: Vec<(Tip, Option<u64>)>,
+    tips: Vec<Tip>,
+    lines: Vec<Option<u64>>,
+    pub(crate) pointers: Pointers,
     pub(crate) stroke: Option<i64>,
     pub(crate) strokes_seen: HashSet<i64>,
 }
@@ -57,17 +53,19 @@ pub struct SampleBuilder {
 impl SampleBuilder {
     /// An empty sample from the file at `path`.
     pub fn new(path: impl AsRef<Path>) -> Self {
-        Self::under(path.as_ref(), &Layout::default(), Rules::Second)
+        Self::under(path.as_ref(), &Layout::default())
     }
 
-    pub(crate) fn under(path: &Path, layout: &Layout, rules: Rules) -> Self {
+    /// The same for a file of this `layout`.
+    pub fn under(path: &Path, layout: &Layout) -> Self {
         Self {
             path: path.to_owned(),
-            rules,
-            time_unit: layout.time_unit,
-            rate: layout.rate,
+            layout: layout.clone(),
+            has_angle_unit: false,
             points: Zeroizing::default(),
-            marks: Vec::new(),
+            tips: Vec::new(),
+            lines: Vec::new(),
+            pointers: Pointers::default(),
             stroke: None,
             strokes_seen: HashSet::new(),
         }
@@ -80,13 +78,18 @@ impl SampleBuilder {
     /// If the points break one of those rules or there are none, or if their time is lost or its
     /// unit is in doubt.
     pub fn finish(mut self) -> Result<PenSample, ReadError> {
+        if self.layout.rules() >= Rules::Third {
+            self.keep_one_pointer()?;
+            self.convert_radians();
+            self.check_pressure()?;
+        }
         let has_pressure = self
             .points
             .iter()
             .any(|p| p.pressure.is_some_and(|p| p != 0.0));
         let strokes = self.strokes(has_pressure);
-        let mut sample = self.sample(&strokes, self.time_unit);
-        let is_first = self.rules == Rules::First;
+        let mut sample = self.sample(&strokes, self.layout.time_unit);
+        let is_first = self.layout.rules() == Rules::First;
         let ink: usize = strokes.iter().map(Range::len).sum();
         if !is_first
             && self.points.len() >= 10
@@ -105,7 +108,7 @@ impl SampleBuilder {
                 |cause| matches!(cause, SampleError::TimeStepsBack { .. }),
                 PenSample::has_nominal_time,
             );
-        match (self.doubt_about_clock(&strokes, is_lost), self.rate) {
+        match (self.doubt_about_clock(&strokes, is_lost), self.layout.rate) {
             (_, Some(rate)) if !(rate > 0.0 && rate.is_finite()) => {
                 return Err(
                     self.error("`Layout::rate` must be a positive number of points a second")
@@ -139,57 +142,100 @@ impl SampleBuilder {
             return Err(ReadError::new(&self.path, line, SampleError::TooManyPoints));
         }
         push_wiping(&mut self.points, point);
-        self.marks.push((tip, line));
+        self.tips.push(tip);
+        self.lines.push(line);
         Ok(())
     }
 
-    /// Takes back every point from `start` on.
-    pub(crate) fn truncate(&mut self, start: usize) {
-        self.points.truncate(start);
-        self.marks.truncate(start);
+    fn keep_one_pointer(&mut self) -> Result<(), ReadError> {
+        fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
+            let mut kept = kept.iter();
+            items.retain(|_| kept.next() == Some(&true));
+        }
+        let writing = self.pointers.writing(self.layout.pointer.as_deref());
+        if let Some(kept) = writing.map_err(|cause| self.error(&cause))? {
+            retain(&mut self.points, &kept);
+            retain(&mut self.tips, &kept);
+            retain(&mut self.lines, &kept);
+        }
+        Ok(())
     }
 
-    /// The runs of ink among the points.
-    fn strokes(&self, has_pressure: bool) -> Vec<Range<usize>> {
-        let step = self.median_step(std::slice::from_ref(&(0..self.points.len())));
-        let unit_ms = self.time_unit.map_or(usual_unit_ms(step), TimeUnit::in_ms);
-        // The margin keeps a gap of exactly three steps the same in every unit.
-        let pause = (PAUSE_STEPS * step.unwrap_or(0.0)).max(MIN_PAUSE_MS / unit_ms) * 1.001;
-        let mut strokes: Vec<Range<usize>> = Vec::new();
-        for (index, (point, &(tip, _))) in self.points.iter().zip(&self.marks).enumerate() {
-            let presses = point.pressure.is_none_or(|pressure| pressure > 0.0)
-                || !has_pressure && self.rules != Rules::First;
-            let next_is_down = self.marks.get(index + 1).is_some_and(|m| m.0 == Tip::Down);
-            let starts = match tip {
-                Tip::StartsStroke => true,
-                Tip::Down => false,
-                Tip::Clear if presses && next_is_down => true,
-                Tip::Unstated if presses => {
-                    let before = self.points[index.saturating_sub(1)].t;
-                    point
-                        .t
-                        .zip(before)
-                        .is_some_and(|(t, before)| t - before > pause)
-                }
-                _ => continue,
-            };
-            match strokes.last_mut() {
-                Some(stroke) if !starts && stroke.end == index => stroke.end += 1,
-                _ => strokes.push(index..index + 1),
-            }
+    /// In tenths of a degree, angles this small would be those of a pen that lies flat and never turns.
+    fn convert_radians(&mut self) {
+        let angles = || {
+            let bounded = self
+                .points
+                .iter()
+                .flat_map(|point| [(point.azimuth, TAU), (point.altitude, FRAC_PI_2)]);
+            bounded.filter_map(|(angle, most)| Some((angle?, most)))
+        };
+        if !self.has_angle_unit
+            && angles().all(|(angle, most)| angle.abs() < 1.02 * most)
+            && angles().any(|(angle, _)| angle.fract() != 0.0)
+        {
+            let angles = self
+                .points
+                .iter_mut()
+                .flat_map(|point| [&mut point.azimuth, &mut point.altitude]);
+            angles
+                .flatten()
+                .for_each(|angle| *angle *= TENTHS_IN_A_RADIAN);
         }
-        strokes
+    }
+
+    /// Refuses fractions that are just too large for a touch, since a lighter sample of the same device would be scaled.
+    fn check_pressure(&self) -> Result<(), ReadError> {
+        let pressures = || self.points.iter().filter_map(|point| point.pressure);
+        let hardest = pressures().fold(0.0, f64::max) / Units::HARDEST_TOUCH;
+        let is_doubtful =
+            hardest > 1.0 && hardest < 4.0 && pressures().any(|own| own.fract() != 0.0);
+        match is_doubtful && self.layout.pressure_unit.is_none() && self.layout.needs_pressure() {
+            true => Err(self.error(
+                "the pressure's unit is in doubt; pass `Layout::pressure_unit = fraction` if 1 is a normal touch, or \
+                 `Layout::pressure_unit = levels`, for every sample of this device",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    fn strokes(&self, has_pressure: bool) -> Vec<Range<usize>> {
+        let all = std::slice::from_ref(&(0..self.points.len())).to_vec();
+        let unit_ms = self.units(self.layout.time_unit, &self.points, &all).time;
+        // The margin keeps a gap of exactly three steps the same in every unit.
+        let pause = (PAUSE_STEPS * self.median_step(&all).unwrap_or(0.0))
+            .max(MIN_PAUSE_MS / unit_ms)
+            * 1.001;
+        let ignores_pressure = !has_pressure && self.layout.rules() != Rules::First;
+        let presses = |point: &Point| {
+            ignores_pressure || point.pressure.is_none_or(|pressure| pressure > 0.0)
+        };
+        tip::strokes(&self.points, &self.tips, presses, pause)
+    }
+
+    fn units(&self, time: Option<TimeUnit>, points: &[Point], strokes: &[Range<usize>]) -> Units {
+        let mut usual = Units::usual(self.layout.rules(), points, strokes);
+        if duration(points, strokes).is_some_and(|duration| duration < DOUBTFUL_DURATION.start) {
+            usual.time = Units::usual(Rules::Second, points, strokes).time;
+        }
+        Units {
+            time: time.map_or(usual.time, TimeUnit::in_ms),
+            pressure: self
+                .layout
+                .pressure_unit
+                .map_or(usual.pressure, PressureUnit::in_levels),
+        }
     }
 
     fn sample(
         &self,
         strokes: &[Range<usize>],
-        unit: Option<TimeUnit>,
+        time: Option<TimeUnit>,
     ) -> Result<PenSample, SampleError> {
         let ink = strokes
             .iter()
             .map(|stroke| self.points[stroke.clone()].iter().copied());
-        let sample = PenSample::with_time_unit(ink, unit.map(TimeUnit::in_ms))?;
+        let sample = PenSample::in_units(ink, |points, strokes| self.units(time, points, strokes))?;
         let hover_points = self.points.len() - sample.points().len();
         Ok(sample.with_hover_points(hover_points))
     }
@@ -199,11 +245,6 @@ impl SampleBuilder {
         median_step(&Zeroizing::new(times.collect::<Vec<_>>()), strokes)
     }
 
-    /// From the first ink to the last, in the file's own unit.
-    fn duration(&self, strokes: &[Range<usize>]) -> Option<f64> {
-        Some(self.points[strokes.last()?.end - 1].t? - self.points[strokes[0].start].t?)
-    }
-
     /// Whether the time rises by 1 at every point, so that as milliseconds it would be a scribble of
     /// under a second, at 1 kHz and with no pause.
     fn counts_points(&self, strokes: &[Range<usize>]) -> bool {
@@ -211,29 +252,36 @@ impl SampleBuilder {
             .first()
             .zip(strokes.last())
             .map(|(first, last)| last.end - 1 - first.start);
-        self.time_unit.is_none()
+        self.layout.time_unit.is_none()
             && span.is_some_and(|span| (20..1000).contains(&span))
-            && self.duration(strokes) == span.map(|span| span as f64)
+            && duration(&self.points, strokes) == span.map(|span| span as f64)
             && self.median_step(strokes) == Some(1.0)
     }
 
     fn doubt_about_clock(&self, strokes: &[Range<usize>], is_lost: bool) -> Option<&'static str> {
-        let unit_ms = self.time_unit.map_or(1.0, TimeUnit::in_ms);
-        let step = self.median_step(strokes).map(|step| step * unit_ms);
-        Some(
-            if self.time_unit.is_some() && step.is_some_and(|step| step < 0.05) {
-                "the points would be under 50 microseconds apart, so the time is in a coarser unit; state it with `Layout::time_unit`"
-            } else if is_lost {
+        if is_lost {
+            return Some(
                 "the time is lost: it stands still or starts again, as when a spreadsheet has rounded it \
-             or each stroke has its own clock; export it again, or space the points evenly with `Layout::rate = HZ`"
-            } else if self.counts_points(strokes) {
+                 or each stroke has its own clock; export it again, or space the points evenly with `Layout::rate = HZ`",
+            );
+        }
+        let (step, duration) = (self.median_step(strokes)?, duration(&self.points, strokes)?);
+        Some(match () {
+            _ if self.layout.time_unit.is_some() => return None,
+            _ if self.counts_points(strokes) => {
                 "the time rises by 1 at every point, so it may only count them; pass `Layout::rate = HZ`, or `Layout::time_unit = ms`"
-            } else if step? >= 500.0 && self.duration(strokes)? * unit_ms >= 60_000.0 {
+            }
+            _ if step >= 500.0 && duration >= 60_000.0 => {
                 "the points would be over half a second apart, so the time is in a finer unit; state it with `Layout::time_unit = us` or ns"
-            } else {
-                return None;
-            },
-        )
+            }
+            _ if self.layout.rules() >= Rules::Third
+                && (0.05..0.5).contains(&step)
+                && DOUBTFUL_DURATION.contains(&duration) =>
+            {
+                "the time may be a slow device's seconds or a fast one's milliseconds; pass `Layout::time_unit = s` or ms"
+            }
+            _ => return None,
+        })
     }
 
     fn error(&self, cause: &str) -> ReadError {
@@ -244,12 +292,17 @@ impl SampleBuilder {
         let index = cause
             .point()
             .and_then(|point| strokes.iter().cloned().flatten().nth(point));
-        ReadError::new(
-            &self.path,
-            index.and_then(|index| self.marks[index].1),
-            cause,
-        )
+        ReadError::new(&self.path, index.and_then(|index| self.lines[index]), cause)
     }
+}
+
+/// From the first time in the `strokes` to the last, in the file's own unit.
+fn duration(points: &[Point], strokes: &[Range<usize>]) -> Option<f64> {
+    let mut times = strokes
+        .iter()
+        .flat_map(|own| &points[own.clone()])
+        .filter_map(|point| point.t);
+    Some(times.next_back()? - times.next()?)
 }
 
 impl fmt::Debug for SampleBuilder {
@@ -261,4 +314,4 @@ impl fmt::Debug for SampleBuilder {
 }
 
 /// A pen file's name and text, and how to read it.
-pub(crate) type PenFile<'a> = (&'a Path, &'a [u8], &'a Layout, Rules);
+pub(crate) type PenFile<'a> = (&'a Path, &'a [u8], &'a Layout);

@@ -22,7 +22,8 @@ const NAME_THEM: &str = "name its columns, as in `Layout::columns = x,y,t,pressu
 /// The tip and two barrel buttons.
 const MAX_STATUS: i64 = 7;
 
-pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
+pub(crate) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, ReadError> {
+    let rules = layout.rules();
     let stated = match &layout.columns {
         Columns::InOrder(names) => Some(names),
         _ => None,
@@ -33,7 +34,7 @@ pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSampl
         .find(|name| !matches!(name.as_str(), "_" | "...") && Role::named(name).is_none())
     {
         let cause = format!(
-            "`Layout::columns` names `{unknown}`; a pen's are x, y, t, pressure, azimuth, altitude, stroke, down, up and status, and `_` skips one"
+            "`Layout::columns` names `{unknown}`; a pen's are x, y, t, pressure, azimuth, altitude, stroke, down, up, status, event and pointer, and `_` skips one"
         );
         return Err(ReadError::new(path, None, cause));
     }
@@ -62,7 +63,7 @@ pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSampl
         ReadError::new(path, None, cause)
     };
     let mut statuses = Vec::new();
-    let builder = gather(&mut table, rules, |row| {
+    let builder = gather(&mut table, |row| {
         if !is_assumed {
             return Ok(());
         }

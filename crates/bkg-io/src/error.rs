@@ -48,6 +48,19 @@ impl ReadError {
         named
     }
 
+    /// The same error in a file whose rows are not its lines, but each such an `item`.
+    #[must_use]
+    pub fn counting(self, item: &str) -> Self {
+        match self.line {
+            Some(row) => Self::new(
+                self.path,
+                None,
+                format_args!("{item} {row}: {}", self.cause),
+            ),
+            None => self,
+        }
+    }
+
     /// The same error, with a sentence on how to mend it.
     #[must_use]
     pub fn advising(mut self, advice: &str) -> Self {

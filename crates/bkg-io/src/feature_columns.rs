@@ -1,6 +1,7 @@
 //! How a table's row becomes a vector of features. Stored keys depend on these rules.
 
 use bkg_core::FeatureVector;
+use bkg_features::{Numbers, Sample};
 
 use crate::{ReadError, Row, Table};
 
@@ -13,18 +14,6 @@ pub struct FeatureColumns {
 }
 
 impl FeatureColumns {
-    const SET_PREFIX: &str = "table.v1:";
-
-    /// The columns that a profile's tag names, in order and in lower case, if it is a table's.
-    pub fn names_in(tag: &str) -> Option<Vec<&str>> {
-        Some(tag.strip_prefix(Self::SET_PREFIX)?.split('\t').collect())
-    }
-
-    /// The tag of features with these names, which are in lower case and in natural order.
-    pub(crate) fn tag(names: &[String]) -> String {
-        format!("{}{}", Self::SET_PREFIX, names.join("\t"))
-    }
-
     /// Puts `columns` in order.
     ///
     /// # Errors
@@ -40,14 +29,9 @@ impl FeatureColumns {
         let name = |&column: &usize| table.headers()[column].to_lowercase();
         columns.sort_by(|a, b| natural(&name(a), &name(b)));
         let names: Vec<String> = columns.iter().map(name).collect();
-        let example = FeatureVector::new(Self::tag(&names), [0])
+        let example = FeatureVector::new(Numbers::of_table(&names).set, [0])
             .map_err(|cause| table.header_error(cause))?;
         Ok(Self { columns, example })
-    }
-
-    /// The tag of the feature set.
-    pub fn set(&self) -> &str {
-        self.example.set()
     }
 
     /// The columns, in order.
@@ -55,13 +39,21 @@ impl FeatureColumns {
         &self.columns
     }
 
-    /// The reading in `row`.
+    /// The reading in `row`. A row with no numbers at all gives zeros, as a capture that failed does.
     ///
     /// # Errors
     ///
     /// If a cell is not a finite number.
     pub fn reading(&self, row: &Row<'_>) -> Result<FeatureVector, ReadError> {
-        let values = self.columns.iter().map(|&column| row.number(column));
+        let has_failed = self.columns.len() >= Sample::MIN_BLANK_LEN
+            && self.columns.iter().all(|&column| row.is_missing(column));
+        let values = self.columns.iter().map(|&column| {
+            if has_failed {
+                Ok(0.0)
+            } else {
+                row.number(column)
+            }
+        });
         self.example
             .sibling(values.collect::<Result<Vec<_>, _>>()?)
             .map_err(|cause| row.error(self.columns[0], cause))

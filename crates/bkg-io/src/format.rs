@@ -7,9 +7,9 @@ use zeroize::Zeroizing;
 
 use crate::pen_table::first_role;
 use crate::text::{Limit, NOT_UNICODE, Text, decoded, extension, first_lines};
-use crate::{Columns, Layout, ReadError, Role, column_file, inkml, pen_table, signature_pad};
+use crate::{Columns, Layout, ReadError, Role, column_file, inkml, json, pen_table};
 use bkg_features::reader::Rules;
-use bkg_features::{Channels, PenSample};
+use bkg_features::{Channels, FeatureSet, PenSample};
 
 const EXTENSIONS: [&str; 8] = ["csv", "tsv", "txt", "svc", "inkml", "ink", "xml", "json"];
 /// Those of files that need their columns named.
@@ -59,7 +59,8 @@ impl Layout {
     ///
     /// If the file cannot be read, is over a limit, is not a valid sample or is still ambiguous.
     pub fn read_sample(&self, path: impl AsRef<Path>) -> Result<PenSample, ReadError> {
-        self.read_sample_under(path.as_ref(), Rules::Second)
+        let (file, size) = Limit::SAMPLE.open(path.as_ref())?;
+        self.sample_from(path.as_ref(), decoded(file, Limit::SAMPLE), size)
     }
 
     /// Like [`read_sample`](Self::read_sample), for a file in memory.
@@ -93,7 +94,7 @@ impl Layout {
         Limit::SAMPLE
             .check(size)
             .map_err(|cause| ReadError::new(name, None, cause))?;
-        self.sample_from(Path::new(name), source, size, Rules::Second)
+        self.sample_from(Path::new(name), source, size)
     }
 
     /// Like [`is_sample_file`]. Where the columns are named in order, `.sig`, `.hwr` and the like
@@ -116,55 +117,58 @@ impl Layout {
             && !NOTES.contains(&first_word)
     }
 
-    pub(crate) fn read_sample_under(
-        &self,
-        path: &Path,
-        rules: Rules,
-    ) -> Result<PenSample, ReadError> {
-        let (file, size) = Limit::SAMPLE.open(path)?;
-        self.sample_from(path, decoded(file, Limit::SAMPLE), size, rules)
-    }
-
-    /// Where columns are stated, or the first rules refuse the file, no template was made from its like
-    /// under them, and the second rules serve for both.
     fn sample_from(
         &self,
         path: &Path,
         source: impl Read,
         size: u64,
-        rules: Rules,
     ) -> Result<PenSample, ReadError> {
         // Room for the final line end, so that the buffer is not outgrown and left unwiped.
         let mut text = Zeroizing::new(Vec::with_capacity(size as usize + 64));
         Text::new(source)
             .read_to_end(&mut text)
             .map_err(|cause| ReadError::new(path, None, cause))?;
-        let is_unstated = self.columns == Columns::Unstated && self.ignore.is_empty();
-        if rules == Rules::First
-            && is_unstated
-            && let Ok(sample) = self.parse(path, &text, Rules::First)
-        {
-            return Ok(sample);
-        }
-        let keeps = |role: Role| !self.ignore.iter().any(|name| role.rank(name) == Some(0));
-        let sample = self
-            .parse(path, &text, Rules::Second)?
-            .with_channels(Channels {
-                pressure: keeps(Role::Pressure),
-                azimuth: keeps(Role::Azimuth),
-                altitude: keeps(Role::Altitude),
-            });
+        let sample = self.parse_from(self.rules(), path, &text)?;
         let (layout, path) = (self.clone(), path.to_owned());
-        Ok(match is_unstated {
-            true => sample.rereading(move || layout.parse(&path, &text, Rules::First).ok()),
-            false => sample,
-        })
+        Ok(sample.rereading(move |rules| {
+            (rules != layout.rules()).then(|| layout.parse_from(rules, &path, &text).ok())?
+        }))
     }
 
-    fn parse(&self, path: &Path, text: &[u8], rules: Rules) -> Result<PenSample, ReadError> {
+    /// If some `rules` refuse a file or a setting, no template was made from its like under them, so the next serve.
+    fn parse_from(&self, rules: Rules, path: &Path, text: &[u8]) -> Result<PenSample, ReadError> {
+        let under = |rules| {
+            let mut features = self.features.unwrap_or(FeatureSet::Motion.into());
+            features.rules = rules;
+            Self {
+                features: Some(features),
+                ..self.clone()
+            }
+            .parse(path, text)
+        };
+        let oldest = match () {
+            _ if self.pointer.is_some() => Rules::Third,
+            _ if self.columns != Columns::Unstated || !self.ignore.is_empty() => Rules::Second,
+            _ => Rules::First,
+        };
+        let mut earlier = Rules::ALL
+            .into_iter()
+            .filter(|own| (rules.max(oldest)..Rules::NEWEST).contains(own));
+        let sample = earlier
+            .find_map(|rules| under(rules).ok())
+            .map_or_else(|| under(Rules::NEWEST), Ok)?;
+        let keeps = |role: Role| !self.ignore.iter().any(|name| role.rank(name) == Some(0));
+        Ok(sample.with_channels(Channels {
+            pressure: keeps(Role::Pressure),
+            azimuth: keeps(Role::Azimuth),
+            altitude: keeps(Role::Altitude),
+        }))
+    }
+
+    fn parse(&self, path: &Path, text: &[u8]) -> Result<PenSample, ReadError> {
         let error = |cause: &str| Err(ReadError::new(path, None, cause));
         let is_table = match self.columns {
-            Columns::Unstated => is_table(text, rules),
+            Columns::Unstated => is_table(text, self.rules()),
             Columns::InOrder(_) => Some(false),
             Columns::ByHeader(_) => Some(true),
         };
@@ -179,12 +183,12 @@ impl Layout {
             // A title may start with a bracket too.
             (_, "csv" | "tsv") if is_table.unwrap_or(true) => pen_table::parse,
             ([b'<', ..], _) => inkml::parse,
-            ([b'[' | b'{', ..] | [b'"', b'[', ..], _) | (_, "json") => signature_pad::parse,
+            ([b'[' | b'{', ..] | [b'"', b'[', ..], _) | (_, "json") => json::parse_pen,
             (_, "inkml" | "xml") => inkml::parse,
             _ if is_table.unwrap_or(false) => pen_table::parse,
             _ => column_file::parse,
         };
-        parse((path, text, self, rules))
+        parse((path, text, self))
     }
 }
 

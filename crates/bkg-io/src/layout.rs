@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use bkg_core::Rings;
+use bkg_features::reader::{Rules, Units};
+use bkg_features::{Channels, PenFeatures, Takes};
 
 use crate::Role;
 use crate::role::lists;
@@ -18,23 +20,31 @@ pub struct Layout {
     pub columns: Columns,
     /// Columns to leave out.
     pub ignore: Vec<String>,
+    /// Columns that are features, though they are constant or unlike the rest.
+    pub keep: Vec<String>,
     /// The unit of a pen file's time column.
     pub time_unit: Option<TimeUnit>,
+    /// The unit of its pressure.
+    pub pressure_unit: Option<PressureUnit>,
+    /// Where several pointers touch at once, the id of the one that writes, or `first`.
+    pub pointer: Option<String>,
     /// Points a second, for a pen file whose time is absent or lost.
     pub rate: Option<f64>,
     /// A pattern such as `*_FOR_*`. Files whose names match are forgeries. `none` says that no name
     /// marks one.
     pub forgeries: Option<String>,
-    /// A pattern such as `(*)_*`. The part of a file's name in brackets is its subject.
+    /// A pattern such as `(*)_*`. The part in brackets of a file's name, or of a row's label, is its subject.
     pub subjects: Option<String>,
     /// How bit strings are spelt.
     pub bits: Option<BitSpelling>,
     /// How bit strings turn. [`Rings::NONE`] says that they do not.
     pub rings: Option<Rings>,
-    /// A file with the subject of each row of an array.
+    /// A file with the subject of each row of numbers, or the label of each score.
     pub labels: Option<PathBuf>,
     /// Whether a missing score, such as `nan`, is a failure to acquire.
     pub failed_to_acquire: bool,
+    /// The features that pen files are read for, which decide the rules. See [`for_profile`](Self::for_profile).
+    pub features: Option<PenFeatures>,
 }
 
 /// The parts that columns play, parsed from text.
@@ -64,7 +74,17 @@ pub enum TimeUnit {
     Nanoseconds,
 }
 
-/// How a table spells its bit strings.
+/// The unit of a pressure column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PressureUnit {
+    /// `fraction`: 1 is a full or a normal touch.
+    Fraction,
+    /// `levels`: the device's own steps, such as 0 to 1023.
+    Levels,
+}
+
+/// How a file spells its bit strings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BitSpelling {
@@ -74,6 +94,10 @@ pub enum BitSpelling {
     Binary,
     /// `base64`: bytes, most significant bit first.
     Base64,
+    /// `signs`: the numbers -1 and 1.
+    Signs,
+    /// `bytes`: a number from 0 to 255 for every eight bits, most significant first.
+    Bytes,
     /// `none`: there are no bit strings, and columns of 0 and 1 are features.
     None,
 }
@@ -84,6 +108,30 @@ pub enum BitSpelling {
 pub struct LayoutError(String);
 
 impl Layout {
+    /// The same layout, under which pen files are read as a profile `takes` them.
+    #[must_use]
+    pub fn for_profile(&self, takes: &Takes) -> Self {
+        let features = if let Takes::Pen(own) = takes {
+            Some(*own)
+        } else {
+            None
+        };
+        Self {
+            features,
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn rules(&self) -> Rules {
+        self.features.map_or(Rules::NEWEST, |own| own.rules)
+    }
+
+    /// Whether any feature may depend on the pen's pressure.
+    pub(crate) fn needs_pressure(&self) -> bool {
+        self.features
+            .is_none_or(|own| own.channels.contains(Channels::PRESSURE))
+    }
+
     /// The header that was said to play `role`.
     pub(crate) fn header_of(&self, role: Role) -> Option<&str> {
         let stated = self.stated_headers().iter().find(|(own, _)| *own == role);
@@ -102,7 +150,7 @@ impl Layout {
     pub(crate) fn players(&self, role: Role, names: &[String]) -> Vec<usize> {
         let rank = |name: &String| match self.header_of(role) {
             Some(stated) => same_name(name, stated).then_some(0),
-            None => role.rank(name).filter(|_| {
+            None => role.rank_under(self.rules(), name).filter(|_| {
                 let others = self.stated_headers().iter().map(|(_, header)| header);
                 !others
                     .chain(&self.ignore)
@@ -193,6 +241,27 @@ impl FromStr for TimeUnit {
     }
 }
 
+impl PressureUnit {
+    pub(crate) fn in_levels(self) -> f64 {
+        match self {
+            Self::Fraction => Units::FULL_PRESSURE,
+            Self::Levels => 1.0,
+        }
+    }
+}
+
+impl FromStr for PressureUnit {
+    type Err = LayoutError;
+
+    fn from_str(text: &str) -> Result<Self, LayoutError> {
+        match text {
+            "fraction" => Ok(Self::Fraction),
+            "levels" => Ok(Self::Levels),
+            _ => Err(LayoutError("expected fraction or levels".into())),
+        }
+    }
+}
+
 impl FromStr for BitSpelling {
     type Err = LayoutError;
 
@@ -201,8 +270,12 @@ impl FromStr for BitSpelling {
             "hex" => Ok(Self::Hex),
             "binary" => Ok(Self::Binary),
             "base64" => Ok(Self::Base64),
+            "signs" => Ok(Self::Signs),
+            "bytes" => Ok(Self::Bytes),
             "none" => Ok(Self::None),
-            _ => Err(LayoutError("expected hex, binary, base64 or none".into())),
+            _ => Err(LayoutError(
+                "expected hex, binary, base64, signs, bytes or none".into(),
+            )),
         }
     }
 }
@@ -211,4 +284,10 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
     a.chars()
         .flat_map(char::to_lowercase)
         .eq(b.chars().flat_map(char::to_lowercase))
+}
+
+/// Whether `name` is such as `f12`, which stands for a place in an array's row or in a list.
+pub(crate) fn is_place(name: &str) -> bool {
+    name.strip_prefix('f')
+        .is_some_and(|place| place.parse::<usize>().is_ok())
 }

@@ -4,12 +4,12 @@ use std::io::{self, BufWriter, Cursor, Write};
 
 use zeroize::Zeroizing;
 
-use crate::builder::PenFile;
-use crate::builder::Tip;
-use crate::error::quoted_name;
+use crate::builder::{PenFile, TENTHS_IN_A_RADIAN};
+use crate::look_alikes;
 use crate::number::date_time;
-use crate::role::{bare_name, lists};
-use crate::{ReadError, Role, Row, SampleBuilder, Table, TimeUnit, is_identifier};
+use crate::role::bare_name;
+use crate::tip::Tip;
+use crate::{ReadError, Role, Row, SampleBuilder, Table, TimeUnit};
 use bkg_features::reader::Rules;
 use bkg_features::{PenSample, Point};
 
@@ -17,16 +17,18 @@ use bkg_features::{PenSample, Point};
 #[derive(Clone, Copy, Debug)]
 pub struct PointColumns {
     pub(crate) stroke: Option<usize>,
-    /// A column that plays `down`, `up` or `status`.
+    /// A column that plays `event`, `down`, `up` or `status`.
     tip: Option<(Role, usize)>,
+    pointer: Option<usize>,
     x: usize,
     y: usize,
     t: Option<usize>,
     pressure: Option<usize>,
-    /// Azimuth and altitude, each with its unit in tenths of a degree.
-    angles: [Option<(usize, f64)>; 2],
-    pub(crate) time_unit: Option<TimeUnit>,
-    pub(crate) rate: Option<f64>,
+    /// Azimuth and altitude, each with any unit that its name states, in tenths of a degree.
+    angles: [Option<(usize, Option<f64>)>; 2],
+    time_unit: Option<TimeUnit>,
+    /// Whether numbered events are iOS's, and not Android's.
+    has_phases: bool,
 }
 
 impl PointColumns {
@@ -39,14 +41,16 @@ impl PointColumns {
         let unit = |column: usize| bare_name(&table.headers()[column]).1;
         let angle = |role| {
             let tenths = |column| match unit(column).as_deref() {
-                Some("deg" | "degrees") => 10.0,
-                Some("rad" | "radians") => 1800.0 / std::f64::consts::PI,
-                _ => 1.0,
+                Some("deg" | "degrees") => Some(10.0),
+                Some("rad" | "radians") => Some(TENTHS_IN_A_RADIAN),
+                _ => None,
             };
             Ok(table.playing(role)?.map(|column| (column, tenths(column))))
         };
         let (stroke, t) = (table.playing(Role::Stroke)?, table.playing(Role::Time)?);
-        let mut tip = None;
+        let is_third = table.layout().rules() >= Rules::Third;
+        let event = if is_third { event_column(table)? } else { None };
+        let mut tip = event.map(|column| (Role::Event, column));
         for role in [Role::Down, Role::Up]
             .into_iter()
             .chain(stroke.is_none().then_some(Role::Status))
@@ -56,13 +60,19 @@ impl PointColumns {
         let columns = Self {
             stroke,
             tip,
+            pointer: table
+                .all_playing(Role::Pointer)
+                .first()
+                .copied()
+                .filter(|_| is_third),
             x: table.require_playing(Role::X)?,
             y: table.require_playing(Role::Y)?,
             t,
             pressure: table.playing(Role::Pressure)?,
             angles: [angle(Role::Azimuth)?, angle(Role::Altitude)?],
             time_unit: table.layout().time_unit.or_else(|| unit(t?)?.parse().ok()),
-            rate: table.layout().rate,
+            has_phases: event
+                .is_some_and(|column| table.headers()[column].to_lowercase().contains("phase")),
         };
         if let (Some(across), Some(down)) = (unit(columns.x), unit(columns.y))
             && across != down
@@ -71,7 +81,14 @@ impl PointColumns {
                 "x is in {across} and y in {down}; give both in one unit"
             )));
         }
-        columns.check_unused(table).map(|()| columns)
+        let missing = look_alikes::Missing {
+            strokes: columns.stroke.is_none() && columns.tip.is_none(),
+            pressure: columns.pressure.is_none(),
+            time: columns.t.is_none() && table.layout().rate.is_none(),
+        };
+        missing
+            .check(table, |column| columns.contains(column))
+            .map(|()| columns)
     }
 
     /// Whether the column is one of these.
@@ -81,6 +98,7 @@ impl PointColumns {
         let used = [
             self.stroke,
             tip,
+            self.pointer,
             Some(self.x),
             Some(self.y),
             self.t,
@@ -110,7 +128,7 @@ impl PointColumns {
             let (column, unit) = angle.unzip();
             Ok(optional(column)?
                 .zip(unit)
-                .map(|(value, unit)| value * unit))
+                .map(|(value, unit)| value * unit.unwrap_or(1.0)))
         });
         Ok(Point {
             x: row.number(self.x)?,
@@ -131,6 +149,19 @@ impl PointColumns {
         Ok(match self.tip {
             None if self.stroke.is_none() => Tip::Unstated,
             None => Tip::Down,
+            Some((Role::Event, column)) => {
+                let numbered = || Tip::of_event_number(self.has_phases, row.integer(column).ok()?);
+                match Tip::of_event(row.text(column)).or_else(numbered) {
+                    // A finger that has left has no position.
+                    Some(Tip::Lifts) if row.is_missing(self.x) => Tip::Up,
+                    Some(tip) => tip,
+                    None => {
+                        return Err(row
+                            .unexpected(column, "an event such as down, move or up")
+                            .advising("If it marks none, leave it out with `Layout::ignore`"));
+                    }
+                }
+            }
             Some((Role::Status, column)) => match row.integer(column) {
                 // Bit 0 is the tip; higher bits are barrel buttons.
                 Ok(bits @ 0..=255) if bits & 1 == 1 => Tip::Down,
@@ -138,59 +169,16 @@ impl PointColumns {
                 _ => return Err(row.unexpected(column, "button bits from 0 to 255")),
             },
             Some((role, column)) => {
-                let touches = || row.flag(column).map(|flag| flag == (role == Role::Down));
-                if pen_state(row.text(column)).map_or_else(touches, Ok)? {
-                    Tip::Down
-                } else {
-                    Tip::Up
-                }
+                let by_flag = |flag: bool| {
+                    if flag == (role == Role::Down) {
+                        Tip::Down
+                    } else {
+                        Tip::Up
+                    }
+                };
+                Tip::of_state(row.text(column)).map_or_else(|| row.flag(column).map(by_flag), Ok)?
             }
         })
-    }
-
-    /// Refuses a column of another name that may be the pen's tip, pressure or clock, where none is known.
-    fn check_unused(&self, table: &Table) -> Result<(), ReadError> {
-        for (column, name) in table.headers().iter().enumerate() {
-            if self.contains(column)
-                || table.is_ignored(column)
-                || is_identifier(name)
-                || Role::Forged.is_surely(name)
-            {
-                continue;
-            }
-            let cells = table.first_cells(column);
-            let varies = cells
-                .clone()
-                .zip(cells.clone().skip(1))
-                .any(|(a, b)| a != b);
-            let numbers: Vec<f64> = cells
-                .map_while(|cell| cell.replace(',', ".").parse().ok())
-                .collect();
-            let steps = || numbers.windows(2).map(|pair| pair[1] - pair[0]);
-            let rises = numbers.len() >= 8
-                && steps().all(|step| step > 0.0)
-                && steps().any(|step| step != 1.0);
-            let has_states = table
-                .first_cells(column)
-                .all(|cell| pen_state(cell).is_some());
-            let rests_at_zero = numbers.contains(&0.0)
-                && numbers.iter().all(|&value| value >= 0.0)
-                && steps().any(|step| step < 0.0);
-            let part = match (
-                self.stroke.or(self.tip.map(|tip| tip.1)),
-                self.t.is_some() || self.rate.is_some(),
-            ) {
-                (None, _) if varies && (table.starts_with_flags(column) || has_states) => "down",
-                (None, _) if self.pressure.is_none() && varies && rests_at_zero => "pressure",
-                (_, false) if rises => "t",
-                _ => continue,
-            };
-            return Err(table.header_error(format!(
-                "column {} may be `{part}`; pass `Layout::columns = {part}=NAME` if it is, or `Layout::ignore = NAME`",
-                quoted_name(name)
-            )));
-        }
-        Ok(())
     }
 
     /// The columns under the first rules, which know few names and read no unit.
@@ -209,9 +197,10 @@ impl PointColumns {
             y: table.require("y")?,
             t: table.column("t").or_else(|| named(Role::Time)),
             pressure: named(Role::Pressure),
-            angles: [Role::Azimuth, Role::Altitude].map(|role| Some((named(role)?, 1.0))),
+            angles: [Role::Azimuth, Role::Altitude].map(|role| Some((named(role)?, None))),
             time_unit: table.layout().time_unit,
-            rate: table.layout().rate,
+            pointer: None,
+            has_phases: false,
         })
     }
 }
@@ -223,8 +212,17 @@ impl SampleBuilder {
     ///
     /// If a cell is not a number, an earlier stroke resumes, or there are too many points.
     pub fn push(&mut self, columns: &PointColumns, row: &Row) -> Result<(), ReadError> {
-        (self.time_unit, self.rate) = (columns.time_unit, columns.rate);
+        self.layout.time_unit = columns.time_unit;
+        self.has_angle_unit = columns
+            .angles
+            .iter()
+            .flatten()
+            .any(|(_, unit)| unit.is_some());
         let (mut tip, line) = (columns.tip(row)?, Some(row.line()));
+        if let Some(column) = columns.pointer {
+            self.pointers
+                .push((tip != Tip::Up).then(|| row.text(column)));
+        }
         if tip == Tip::Up {
             return self.add(Point::default(), tip, line);
         }
@@ -244,10 +242,24 @@ impl SampleBuilder {
     }
 }
 
-/// Whether a word says that the pen touches, or that it does not.
-fn pen_state(cell: &str) -> Option<bool> {
-    let touches = lists("down pendown touch contact", cell);
-    (touches || lists("up penup hover air", cell)).then_some(touches)
+/// The column that is named for events and does not hold the pen's state, or else one of such words.
+fn event_column(table: &Table) -> Result<Option<usize>, ReadError> {
+    let events = |column| table.first_cells(column).map(Tip::of_event);
+    let moves = |column| events(column).any(|tip| tip == Some(Tip::Moves));
+    let holds_events = |&column: &usize| {
+        !table.is_ignored(column) && events(column).all(|tip| tip.is_some()) && moves(column)
+    };
+    let is_stated = table.layout().header_of(Role::Event).is_some();
+    let holds_states = |column| {
+        table.starts_with_flags(column)
+            || table
+                .first_cells(column)
+                .all(|cell| Tip::of_state(cell).is_some())
+    };
+    let named = table
+        .playing(Role::Event)?
+        .filter(|&column| is_stated || !holds_states(column));
+    Ok(named.or_else(|| (0..table.headers().len()).find(holds_events)))
 }
 
 /// The part that a header plays under the first rules.
@@ -300,20 +312,20 @@ pub fn write_csv(sample: &PenSample, output: impl Write) -> io::Result<()> {
     output.flush()
 }
 
-pub(crate) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
+pub(crate) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, ReadError> {
     // A file that was saved twice may have a second byte-order mark.
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let source = Cursor::new(Zeroizing::new(text.to_vec()));
     let mut table = Table::find_in(path, source, &["x", "y", "stroke"], layout)?;
-    gather(&mut table, rules, |_| Ok(()))?.finish()
+    gather(&mut table, |_| Ok(()))?.finish()
 }
 
 /// The points of a table that holds one sample, each of whose rows passes `check`.
 pub(crate) fn gather(
     table: &mut Table,
-    rules: Rules,
     mut check: impl FnMut(&Row) -> Result<(), ReadError>,
 ) -> Result<SampleBuilder, ReadError> {
+    let rules = table.layout().rules();
     let columns = match rules {
         Rules::First => PointColumns::find_first(table)?,
         _ => PointColumns::find(table)?,
@@ -341,7 +353,7 @@ pub(crate) fn gather(
             .filter(names_sample),
     );
     let mut first: Option<Vec<String>> = None;
-    let mut builder = SampleBuilder::under(table.path(), table.layout(), rules);
+    let mut builder = SampleBuilder::under(table.path(), table.layout());
     while let Some(row) = table.next_row()? {
         let first =
             first.get_or_insert_with(|| labels.iter().map(|&c| row.text(c).to_owned()).collect());

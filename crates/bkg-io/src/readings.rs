@@ -6,8 +6,8 @@ use bkg_core::FeatureVector;
 use bkg_features::{BitCount, Numbers, Sample, Takes};
 
 use crate::{
-    Arrays, BitColumns, BitSpelling, FeatureColumns, Layout, ReadError, Role, Row, Table,
-    is_array_file, is_identifier,
+    Arrays, BitColumns, BitSpelling, FeatureColumns, Layout, ListColumn, ReadError, Role, Row,
+    Table, is_array_file, is_identifier, is_json_file,
 };
 
 const SECOND_SUBJECT: &str = "a sample file holds one person's readings";
@@ -25,9 +25,16 @@ impl Layout {
         path: impl AsRef<Path>,
     ) -> Result<Vec<Sample>, ReadError> {
         let path = path.as_ref();
+        let in_rows = |error: ReadError| {
+            if is_json_file(path) {
+                error.counting("record")
+            } else {
+                error
+            }
+        };
         match takes {
             Takes::Pen(features) => {
-                let sample = self.read_sample_under(path, features.rules)?;
+                let sample = self.for_profile(takes).read_sample(path)?;
                 let is_missing = |name: &&str| sample.channels().names().all(|own| own != *name);
                 match features.channels.names().find(is_missing) {
                     Some(name) => Err(ReadError::new(
@@ -38,47 +45,94 @@ impl Layout {
                     None => Ok(vec![sample.into()]),
                 }
             }
-            Takes::Features(numbers) => self.feature_vectors(path, numbers),
-            Takes::Bits(BitCount(len)) => self.bit_strings(path, *len),
+            Takes::Features(numbers) => self.feature_vectors(path, numbers).map_err(in_rows),
+            Takes::Bits(BitCount(len)) => self.bit_strings(path, *len).map_err(in_rows),
             other => Err(ReadError::new(path, None, format!("no file gives {other}"))),
         }
     }
 
-    fn feature_vectors(
-        &self,
-        path: &Path,
-        Numbers { set: tag, len }: &Numbers,
-    ) -> Result<Vec<Sample>, ReadError> {
+    /// The samples in one file of a folder: an array, a raw dump, or lists of numbers in JSON. A file that
+    /// `is_alone` in its subject's folder may have a row of bits for each sample.
+    ///
+    /// # Errors
+    ///
+    /// If it is none of those.
+    pub fn read_rows(&self, path: &Path, is_alone: bool) -> Result<Vec<Sample>, ReadError> {
+        let arrays = match is_array_file(path) {
+            true => Arrays::open(path, self)?,
+            false => self
+                .lists(path)?
+                .ok_or_else(|| ReadError::new(path, None, "found no list of numbers"))?,
+        };
+        arrays.own_readings(is_alone)
+    }
+
+    fn feature_vectors(&self, path: &Path, numbers: &Numbers) -> Result<Vec<Sample>, ReadError> {
         let error = |cause: &dyn std::fmt::Display| ReadError::new(path, None, cause);
-        if is_array_file(path) {
-            // An array names no columns, so its own are taken in the profile's order.
-            let retagged = |sample| match sample {
-                Sample::Features(row) => FeatureVector::new(tag, row.values().iter().copied())
-                    .map(Sample::from)
-                    .map_err(|cause| error(&cause)),
-                _ => Err(error(&"the profile takes numbers, and these are bits")),
-            };
-            return self
-                .own_arrays(path, BitSpelling::None, *len)?
-                .into_iter()
-                .map(retagged)
-                .collect();
-        }
-        let names = FeatureColumns::names_in(tag).ok_or_else(|| {
-            error(&format!(
-                "the profile takes readings of {tag:?}, which only an .npy file can give"
-            ))
-        })?;
-        let table = self.open_table(path, &names)?;
-        let columns = names.iter().map(|name| table.require(name));
-        let columns = FeatureColumns::new(&table, columns.collect::<Result<_, _>>()?)?;
-        rows(table, columns.columns(), |row| columns.reading(row))
+        let layout = Self {
+            bits: Some(BitSpelling::None),
+            ..self.clone()
+        };
+        let named = numbers
+            .columns()
+            .filter(|_| !is_array_file(path))
+            .map(|names| {
+                let table = self.open_table(path, &names)?;
+                let columns = names.iter().map(|name| table.require(name));
+                Ok((
+                    FeatureColumns::new(&table, columns.collect::<Result<_, _>>()?)?,
+                    table,
+                ))
+            });
+        let samples = match named.transpose() {
+            Ok(Some((columns, table))) => rows(table, columns.columns(), |row| {
+                Ok(columns.reading(row)?.into())
+            })?,
+            unnamed => {
+                let lacks = || {
+                    error(&format!(
+                        "the profile takes readings of {:?}, which only an array or a list can give",
+                        numbers.set
+                    ))
+                };
+                let arrays = layout
+                    .own_arrays(path)?
+                    .ok_or_else(|| unnamed.err().unwrap_or_else(lacks));
+                arrays?.rows_of(&[numbers.len + numbers.dropped().len(), numbers.len])?
+            }
+        };
+        // The values are in the profile's order by now, whatever they are called.
+        let taken = |sample| match sample {
+            Sample::Features(row) => FeatureVector::new("", row.values().iter().copied())
+                .and_then(|row| numbers.reading(&row))
+                .map(Sample::from)
+                .map_err(|cause| error(&cause)),
+            _ => Err(error(&"the profile takes numbers, and these are bits")),
+        };
+        samples.into_iter().map(taken).collect()
     }
 
     fn bit_strings(&self, path: &Path, len: usize) -> Result<Vec<Sample>, ReadError> {
-        if is_array_file(path) {
-            return self.own_arrays(path, BitSpelling::Binary, len);
+        let layout = Self {
+            bits: Some(BitSpelling::Binary),
+            ..self.clone()
+        };
+        let widths = if len.is_multiple_of(8) {
+            &[len, len / 8][..]
+        } else {
+            &[len]
+        };
+        let in_table = (!is_array_file(path)).then(|| self.bit_table(path, len));
+        match in_table {
+            Some(Ok(samples)) => Ok(samples),
+            fault => match layout.own_arrays(path)? {
+                Some(mut arrays) => arrays.rows_of(widths),
+                None => fault.unwrap_or(Ok(Vec::new())),
+            },
         }
+    }
+
+    fn bit_table(&self, path: &Path, len: usize) -> Result<Vec<Sample>, ReadError> {
         // Columns of single bits have no known name.
         let table = self
             .open_table(path, &["code", "subject"])
@@ -98,44 +152,54 @@ impl Layout {
         let Some(columns) = BitColumns::find(&table, &data, Some(len))? else {
             return Err(table.header_error("found no bits: expected a column `code`, or a column of 0 and 1 for each bit; `Layout::columns = code=NAME` names another"));
         };
-        rows(table, &[], |row| columns.reading(row, Some(len)))
+        rows(table, &[], |row| {
+            Ok(columns.reading(row, Some(len))?.into())
+        })
     }
 
-    /// One person's rows of `len` values each.
-    fn own_arrays(
-        &self,
-        path: &Path,
-        kind: BitSpelling,
-        len: usize,
-    ) -> Result<Vec<Sample>, ReadError> {
-        let mut arrays = Arrays::open(
-            path,
-            &Self {
-                bits: Some(kind),
-                ..self.clone()
-            },
-        )?;
+    /// One person's rows, if the file is an array or holds lists.
+    fn own_arrays(&self, path: &Path) -> Result<Option<Arrays>, ReadError> {
+        if !is_array_file(path) {
+            return self.lists(path);
+        }
+        let mut arrays = Arrays::open(path, self)?;
         let subjects = arrays.labels(Role::Subject)?.unwrap_or_default();
-        if subjects.iter().any(|subject| *subject != subjects[0]) {
-            return Err(ReadError::new(
+        match subjects.iter().any(|subject| *subject != subjects[0]) {
+            true => Err(ReadError::new(
                 path,
                 None,
                 format!("there are several subjects; {SECOND_SUBJECT}"),
-            ));
+            )),
+            false => Ok(Some(arrays)),
         }
-        arrays.readings(Some(len))
+    }
+
+    fn lists(&self, path: &Path) -> Result<Option<Arrays>, ReadError> {
+        let table = match self.open_table(path, &["readings", "subject", "file"]) {
+            Err(_) if !is_json_file(path) => return Ok(None),
+            table => table?,
+        };
+        let Some(mut lists) = ListColumn::find(&table)? else {
+            return Ok(None);
+        };
+        rows(table, &[], |row| lists.push(row))?;
+        Ok(Some(Arrays::of_array(path, lists.into_array(), self)))
     }
 }
 
 /// The rows of a table, in which the `features` are no labels whatever they are called.
-fn rows<T: Into<Sample>>(
+fn rows<T>(
     mut table: Table,
     features: &[usize],
-    read: impl Fn(&Row<'_>) -> Result<T, ReadError>,
-) -> Result<Vec<Sample>, ReadError> {
-    // `id` may number the rows.
-    let names_subject =
-        |column: &usize| !features.contains(column) && table.column("id") != Some(*column);
+    mut read: impl FnMut(&Row<'_>) -> Result<T, ReadError>,
+) -> Result<Vec<T>, ReadError> {
+    // `id` may number the rows, and `identity` may hold their paths.
+    let names_subject = |&column: &usize| {
+        let is_path = table
+            .first_cells(column)
+            .all(|cell| cell.contains(['/', '\\']));
+        !features.contains(&column) && table.column("id") != Some(column) && !is_path
+    };
     let subject = table
         .all_playing(Role::Subject)
         .into_iter()
@@ -150,7 +214,7 @@ fn rows<T: Into<Sample>>(
                 format!("a second subject starts here; {SECOND_SUBJECT}"),
             ));
         }
-        readings.push(read(&row)?.into());
+        readings.push(read(&row)?);
     }
     match readings.is_empty() {
         true => Err(ReadError::new(table.path(), None, "the table has no rows")),

@@ -1,9 +1,9 @@
 //! The parts that a column can play, and the names under which it plays them.
 
-use crate::number::flag;
+use bkg_features::reader::Rules;
 
 macro_rules! roles {
-    ($($(#[$doc:meta])* $role:ident: $name:literal, $others:literal, $vague:literal;)+) => {
+    ($($(#[$doc:meta])* $role:ident: $name:literal, $others:literal, $vague:literal $(, $later:literal)?;)+) => {
         /// What a column, or an array of an `.npz` file, means.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -15,10 +15,11 @@ macro_rules! roles {
             pub(crate) const ALL: &'static [Self] = &[$(Self::$role),+];
 
             /// Its own name, then its other names, then those that count only if no column has one of
-            /// the others. Each is in the form of [`bare_name`].
-            pub(crate) fn names(self) -> [&'static str; 3] {
+            /// the others, and last those that the third rules added. Each is in the form of [`bare_name`].
+            /// Stored keys depend on them, so a pen's parts take a new name only with new rules.
+            pub(crate) fn names(self) -> [&'static str; 4] {
                 match self {
-                    $(Self::$role => [$name, $others, $vague],)+
+                    $(Self::$role => [$name, $others, $vague, concat!($($later)?)],)+
                 }
             }
         }
@@ -27,17 +28,20 @@ macro_rules! roles {
 
 roles! {
     /// Horizontal position.
-    X: "x", "posx xpos positionx xposition coordx xcoord xcoordinate pointx penx", "clientx pagex offsetx screenx";
+    X: "x", "posx xpos positionx xposition coordx xcoord xcoordinate pointx penx", "clientx pagex offsetx screenx",
+        "locationx locx xloc xlocation preciselocationx touchx xtouch rawx layerx absx absolutex localx canvasx xs";
     /// Vertical position.
-    Y: "y", "posy ypos positiony yposition coordy ycoord ycoordinate pointy peny", "clienty pagey offsety screeny";
+    Y: "y", "posy ypos positiony yposition coordy ycoord ycoordinate pointy peny", "clienty pagey offsety screeny",
+        "locationy locy yloc ylocation preciselocationy touchy ytouch rawy layery absy absolutey localy canvasy ys";
     /// Time.
-    Time: "t", "time timestamp ts", "elapsed elapsedtime timeelapsed eventtime millis milliseconds ms seconds";
+    Time: "t", "time timestamp ts", "elapsed elapsedtime timeelapsed eventtime millis milliseconds ms seconds",
+        "times timestamps timeoffset uptime uptimemillis datetime";
     /// Force on the pen tip.
-    Pressure: "pressure", "p press pres force penpressure normalpressure", "";
+    Pressure: "pressure", "p press pres force penpressure normalpressure", "", "pressures forces touchpressure touchforce normalizedforce";
     /// Direction of the pen's lean.
-    Azimuth: "azimuth", "az", "";
+    Azimuth: "azimuth", "az", "", "azimuthangle";
     /// Angle between the pen and the tablet.
-    Altitude: "altitude", "alt elevation", "";
+    Altitude: "altitude", "alt elevation", "", "altitudeangle";
     /// The number of a point's stroke.
     Stroke: "stroke", "strokeid strokeindex strokeidx strokeno strokenum strokenumber", "trace traceid segment";
     /// 1 while the pen touches.
@@ -46,10 +50,17 @@ roles! {
     Up: "up", "penup isup ispenup inair hover", "";
     /// SVC2004's button bits, where a 0 can start a stroke.
     Status: "status", "button buttonstatus penstatus", "";
+    /// Whether the pen comes down, moves or lifts.
+    Event: "event", "", "", "action actionmasked phase touchphase";
+    /// Which finger or pen a point is of.
+    Pointer: "pointer", "pointerid pointerindex finger fingerid fingerindex touchid trackingid identifier slot", "pointertype tooltype", "id";
     /// Whose sample it is. In a score file, whose template was tried.
     Subject: "subject",
         "subjects subjectid subj user userid username person personid writer writerid signer signerid participant participantid identity identityid speaker speakerid spk spkid patient patientid client clientid claimedid biorefsubjectid",
-        "id ids label labels class classid name target chip chipid device deviceid board eye eyeid biorefreferenceid";
+        "id ids label labels class classid name target chip chipid device deviceid board eye eyeid biorefreferenceid",
+        "names persons people identities users speakers";
+    /// The path or the id of a sample, in which its subject's name may stand.
+    File: "file", "files filename filenames filepath path paths", "image images imagename imagepath img imgpath utt utts uttid utterance utteranceid", "key keys";
     /// What was written.
     Semantic: "semantic", "", "";
     /// The session of capture.
@@ -64,8 +75,9 @@ roles! {
     Code: "code", "codes iriscode iriscodes", "bits response";
     /// The valid bits of a bit string.
     Mask: "mask", "masks maskcode maskcodes", "";
-    /// The array with a row for each sample.
-    Readings: "readings", "embeddings embedding features codes code bits responses", "x data";
+    /// The array with a row for each sample, or the column with a list of numbers in each cell.
+    Readings: "readings", "embeddings embedding features codes code bits responses", "x data",
+        "encodings encoding descriptors descriptor vectors vector feature feats emb embs reps representation faceembedding faceencoding xvector";
     /// A comparison's score.
     Score: "score", "scores matchscore similarityscore similarity distance dist sim llr yscore", "";
     /// Whether a comparison is genuine.
@@ -82,10 +94,6 @@ roles! {
 const UNITS: &str = "s sec secs seconds ms msec millis milliseconds us µs μs microseconds ns nanoseconds px pixels mm cm in deg degrees rad radians";
 /// Names that tell rows apart, beside those of subjects and samples.
 const IDENTIFIERS: &str = "index idx level0 row rownames rownumber no nr number rep uuid file filename filepath path image imagename imagepath imagenum img utt utterance recordid timestamp date datetime";
-
-/// What the labels of scores say.
-const GENUINE: &str = "target tgt genuine gen client mated mate match same positive pos bonafide";
-const IMPOSTOR: &str = "nontarget imp impostor imposter nonmated nonmate nonmatch nomatch mismatch different diff negative neg";
 
 impl Role {
     /// The name that `Layout::columns` takes.
@@ -109,6 +117,11 @@ impl Role {
         let (bare, _) = bare_name(header);
         let place = self.names().iter().position(|names| lists(names, &bare));
         place.map(|place| place + 1)
+    }
+
+    pub(crate) fn rank_under(self, rules: Rules, header: &str) -> Option<usize> {
+        self.rank(header)
+            .filter(|&rank| rank < 4 || rules >= Rules::Third)
     }
 
     /// Whether `header` names this part, and could not as well mean something else.
@@ -137,20 +150,6 @@ pub fn is_identifier(header: &str) -> bool {
         })
         || lists(IDENTIFIERS, &bare)
         || labels.iter().any(|role| role.rank(header).is_some())
-}
-
-/// What a label says: 1 is genuine, and 0 and -1 are not.
-pub(crate) fn is_genuine(label: &str) -> Option<bool> {
-    let by_word = || {
-        let (word, _) = bare_name(label);
-        (lists(GENUINE, &word) || lists(IMPOSTOR, &word)).then(|| lists(GENUINE, &word))
-    };
-    let negative = || {
-        flag(label.strip_prefix(['-', '−'])?)
-            .filter(|&one| one)
-            .map(|_| false)
-    };
-    flag(label).or_else(negative).or_else(by_word)
 }
 
 /// A header's letters and digits in lower case, and apart from them any unit at its end.

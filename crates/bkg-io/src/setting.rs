@@ -15,9 +15,12 @@ pub enum Setting {
     Rings,
     Labels,
     FailedToAcquire,
+    Keep,
+    PressureUnit,
+    Pointer,
 }
 
-const NAMES: [(Setting, &str); 10] = [
+const NAMES: [(Setting, &str); 13] = [
     (Setting::Columns, "columns"),
     (Setting::Ignore, "ignore"),
     (Setting::TimeUnit, "time_unit"),
@@ -28,6 +31,9 @@ const NAMES: [(Setting, &str); 10] = [
     (Setting::Rings, "rings"),
     (Setting::Labels, "labels"),
     (Setting::FailedToAcquire, "failed_to_acquire"),
+    (Setting::Keep, "keep"),
+    (Setting::PressureUnit, "pressure_unit"),
+    (Setting::Pointer, "pointer"),
 ];
 
 impl Setting {

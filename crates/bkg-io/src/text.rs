@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::ReadError;
+use crate::conversion_of;
 
 /// The size of the largest table: 1 GiB.
 pub const MAX_TABLE_BYTES: u64 = 1 << 30;
@@ -49,33 +50,23 @@ impl Limit {
     pub(crate) fn open(self, path: &Path) -> Result<(File, u64), ReadError> {
         let open = || {
             let file = File::open(path)?;
-            if let Some(mend) = conversion(path) {
-                return Err(io::Error::other(mend));
-            }
+
             let size = file.metadata()?.len();
             self.check(size).map(|()| (file, size))
         };
-        open().map_err(|cause| ReadError::new(path, None, cause))
+        let opened = open().map_err(|cause| ReadError::new(path, None, cause));
+        conversion_of(path)
+            .filter(|_| path.exists())
+            .map_or(opened, Err)
     }
 }
 
-/// How to convert a file of a binary kind that people in this field have, and that no reader takes.
-fn conversion(path: &Path) -> Option<&'static str> {
-    Some(match extension(path).as_str() {
-        "mat" => {
-            "MATLAB files are not read; convert it in Python, with your own variables' names: \
-             m = scipy.io.loadmat(FILE); numpy.savez('corpus.npz', readings=m['X'], subjects=m['y']). \
-             Or save a CSV file with MATLAB's writematrix"
-        }
-        "pkl" | "pickle" | "pt" | "pth" | "h5" | "hdf5" | "parquet" => {
-            "files of this kind are not read; load it in Python, and convert it with \
-             numpy.savez('corpus.npz', readings=..., subjects=...)"
-        }
-        "fpg" => {
-            "MCYT's binary files are not read; write each as text, a point to a line, and name its columns with `Layout::columns`"
-        }
-        _ => return None,
-    })
+/// Whether a file's name says that it is JSON, as a whole or on each line.
+pub fn is_json_file(path: impl AsRef<Path>) -> bool {
+    matches!(
+        extension(path.as_ref()).as_str(),
+        "json" | "jsonl" | "ndjson"
+    )
 }
 
 /// In lower case.

@@ -66,7 +66,7 @@ impl CalibrationOptions {
             } else {
                 ""
             };
-        let profile = match corpus.samples(self.semantic.as_deref())? {
+        let profile = match &*corpus.samples_as(self.semantic.as_deref(), corpus.numbers())? {
             Samples::Bits(subjects) => {
                 let usual = SampleSettings::default();
                 let settings = SampleSettings {

@@ -10,6 +10,8 @@ pub enum Doubt {
     NoTime,
     /// Its times stand still or start again. Enrolment refuses such a sample.
     LostTime,
+    /// Its numbers or bits are all alike, as when no face was found.
+    Blank,
     /// It is a copy of the sample at this index.
     CopyOf(usize),
 }
@@ -24,6 +26,7 @@ pub fn doubts(samples: &[Sample]) -> Vec<(usize, Doubt)> {
         Some((
             index,
             match (original, sample.pen_sample()) {
+                (_, None) if sample.own.is_blank() => Doubt::Blank,
                 (Some(original), _) => Doubt::CopyOf(original),
                 (_, Some(pen)) if pen.has_lost_time() => Doubt::LostTime,
                 (_, Some(pen)) if pen.has_nominal_time() => Doubt::NoTime,
@@ -40,7 +43,8 @@ impl fmt::Display for Doubt {
         match self {
             Self::NoTime => f.write_str("has no time, so its points are taken as 10 ms apart; it will not match samples that have time"),
             Self::LostTime => f.write_str("has lost its time, which stands still or starts again; capture or export it anew"),
-            Self::CopyOf(index) => write!(f, "is a repeated copy of sample {}, and adds nothing; capture another", index + 1),
+            Self::Blank => f.write_str("is blank, as when a capture fails; take it again"),
+ Self::CopyOf(index) => write!(f, "is a repeated copy of sample {}, and adds nothing; capture another", index + 1),
         }
     }
 }

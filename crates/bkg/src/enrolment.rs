@@ -1,6 +1,7 @@
-use bkg_core::{Key, SecretKind};
+use bkg_core::{Key, Refusal, SecretKind};
 use bkg_schemes::{KEY_LEN, Secret};
 
+use crate::sample::taken;
 use crate::subkey::lock_key;
 use crate::system_rng::with_system_rng;
 use crate::{Doubt, Error, Estimate, Profile, Sample, doubts, pen_profile, rejection, strength};
@@ -76,7 +77,15 @@ impl EnrollOptions {
             return Err(Error::Sample(format!("sample {} {lost}", index + 1).into()));
         }
         let profile = self.profile.clone().map_or_else(pen_profile, Ok)?;
-        let own: Vec<_> = samples.iter().map(|sample| &sample.0).collect();
+        let own = taken(samples, &profile)?;
+        let is_blank = |&index: &usize| {
+            matches!(own[index], bkg_features::Sample::Features(_)) && own[index].is_blank()
+        };
+        if let blank @ [_, ..] = &Vec::from_iter((0..own.len()).filter(is_blank))[..] {
+            return Err(Error::Refused(Refusal::Blank {
+                samples: blank.into(),
+            }));
+        }
         let sealed = with_system_rng(|rng| profile.0.enroll(&key, &own, secret, rng))?;
         let counted = sealed.readings_counted;
         let has_timing = !samples

@@ -8,6 +8,9 @@ pub enum Error {
     /// The samples or the second secret are wrong. It never says which, or by how much.
     #[error("no match")]
     Mismatch,
+    /// There is no match, and the samples alone show why: all are blank, or not at the profile's scale.
+    #[error("no match: {0}")]
+    Unfit(Refusal),
     /// The samples would give a weak or an unusable key. Show the message, and ask for others.
     #[error("enrolment refused: {0}")]
     Refused(Refusal),
@@ -53,7 +56,7 @@ impl Error {
     /// Its class.
     pub fn code(&self) -> ErrorCode {
         match self {
-            Self::Mismatch => ErrorCode::Mismatch,
+            Self::Mismatch | Self::Unfit(_) => ErrorCode::Mismatch,
             _ if self.reason().is_some() => ErrorCode::Refused,
             Self::Template(_) | Self::FirstFormat => ErrorCode::Template,
             Self::Cancelled | Self::System(_) => ErrorCode::System,
@@ -72,10 +75,10 @@ impl Error {
         }
     }
 
-    /// The places of the samples to ask for again, if most agree and those do not.
+    /// The places of the samples to ask for again, if those are blank, or most agree and those do not.
     pub fn odd_samples(&self) -> &[usize] {
         match self {
-            Self::Refused(Refusal::Odd { samples }) => samples,
+            Self::Refused(Refusal::Odd { samples } | Refusal::Blank { samples }) => samples,
             _ => &[],
         }
     }

@@ -26,7 +26,7 @@ pub(crate) trait AnyLock: Debug + Send + Sync + RefUnwindSafe {
     fn enroll(
         &self,
         key: &Key,
-        samples: &[&Sample],
+        samples: &[Sample],
         secret: &Secret,
         rng: &mut dyn CryptoRng,
     ) -> Result<Sealed, Error>;
@@ -51,7 +51,7 @@ pub(crate) trait AnyLock: Debug + Send + Sync + RefUnwindSafe {
 }
 
 pub(crate) struct Attempt<'a> {
-    pub(crate) samples: Vec<&'a Sample>,
+    pub(crate) samples: Vec<Sample>,
     pub(crate) secret: &'a Secret,
     pub(crate) is_cancelled: &'a mut dyn FnMut(f64) -> bool,
 }
@@ -117,8 +117,23 @@ impl<L: Lock> Stored<L> {
         self.template.as_ref().ok_or_else(lack)
     }
 
+    /// A mismatch with its cause, if the samples show one. They are tried first, since an old template may hold their like.
+    fn explained(&self, error: Error, samples: &[Sample], readings: &[L::Reading]) -> Error {
+        match error {
+            Error::Mismatch if samples.iter().all(Sample::is_blank) => {
+                Error::Unfit(Refusal::Blank {
+                    samples: (0..samples.len()).collect(),
+                })
+            }
+            Error::Mismatch if readings.iter().all(|own| self.lock.is_off_scale(own)) => {
+                Error::Unfit(Refusal::Scale)
+            }
+            other => other,
+        }
+    }
+
     /// The readings with each copy left out, and for each sample the place of its reading.
-    fn readings(&self, samples: &[&Sample]) -> Result<(Vec<L::Reading>, Vec<usize>), Error> {
+    fn readings(&self, samples: &[Sample]) -> Result<(Vec<L::Reading>, Vec<usize>), Error> {
         let (takes, mut readings, mut places) = (self.lock.takes(), Vec::new(), Vec::new());
         for (sample, number) in samples.iter().zip(1..) {
             let numbered = |cause| Error::Sample(format!("sample {number}: {cause}").into());
@@ -140,7 +155,7 @@ impl<L: Lock> AnyLock for Stored<L> {
     fn enroll(
         &self,
         key: &Key,
-        samples: &[&Sample],
+        samples: &[Sample],
         secret: &Secret,
         rng: &mut dyn CryptoRng,
     ) -> Result<Sealed, Error> {
@@ -159,13 +174,14 @@ impl<L: Lock> AnyLock for Stored<L> {
 
     fn open(&self, attempt: Attempt<'_>, threads: usize) -> Result<Opened, Error> {
         let (template, (readings, _)) = (self.template()?, self.readings(&attempt.samples)?);
-        Ok(Guarded::<L>::open(
+        let opened = Guarded::<L>::open(
             attempt.secret,
             &readings,
             template,
             threads,
             attempt.is_cancelled,
-        )?)
+        );
+        opened.map_err(|error| self.explained(error.into(), &attempt.samples, &readings))
     }
 
     fn refresh(
@@ -183,6 +199,8 @@ impl<L: Lock> AnyLock for Stored<L> {
             rng,
             attempt.is_cancelled,
         );
+        let refreshed =
+            refreshed.map_err(|error| self.explained(error.into(), &attempt.samples, &readings));
         Ok(refreshed?.encoded()?)
     }
 

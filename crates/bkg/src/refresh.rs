@@ -2,7 +2,6 @@ use bkg_core::Key;
 use bkg_schemes::{Refresh, Secret};
 
 use crate::system_rng::with_system_rng;
-use crate::template::attempt;
 use crate::{Error, Sample, Template};
 
 /// Opens a template as [`key_gen`](crate::key_gen) does, and makes a new one for the same key, which
@@ -116,7 +115,7 @@ impl Template {
             follow: options.follows(),
             new_secret,
         };
-        let attempt = attempt(samples, &secret, &mut is_cancelled)?;
+        let attempt = self.attempt(samples, &secret, &mut is_cancelled)?;
         let sealed = with_system_rng(|rng| self.profile().0.refresh(attempt, &changes, rng))?;
         Ok(Refreshed {
             key: sealed.key,

@@ -1,11 +1,33 @@
-use bkg_core::{BitString, FeatureVector};
-use bkg_features::{PenSample, Point};
+use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
-use crate::Error;
+use bkg_core::{BitString, FeatureVector};
+use bkg_features::{PenSample, Point, Takes};
+
+use crate::{Error, Profile};
 
 /// What one capture gives: handwriting, an embedding, or bits. It is wiped on drop and never printed.
-#[derive(Clone, Debug)]
-pub struct Sample(pub(crate) bkg_features::Sample);
+#[derive(Clone)]
+pub struct Sample {
+    pub(crate) own: bkg_features::Sample,
+    /// For text that today's rules have a question about: reads it once the profile is known.
+    read_for: Option<Arc<ReadFor>>,
+}
+
+type ReadFor = dyn Fn(&Takes) -> Result<PenSample, Error> + Send + Sync + RefUnwindSafe;
+
+/// The `samples` as `profile` reads them.
+pub(crate) fn taken(
+    samples: &[Sample],
+    profile: &Profile,
+) -> Result<Vec<bkg_features::Sample>, Error> {
+    let taken = |sample: &Sample| match &sample.read_for {
+        Some(read_for) => read_for(&profile.takes()).map(Into::into),
+        None => Ok(sample.own.clone()),
+    };
+    samples.iter().map(taken).collect()
+}
 
 impl Sample {
     /// Handwriting, as strokes of points from pen-down to pen-up.
@@ -56,11 +78,11 @@ impl Sample {
     #[cfg(feature = "files")]
     pub fn read(
         path: impl AsRef<std::path::Path>,
-        profile: &crate::Profile,
+        profile: &Profile,
         layout: &crate::Layout,
     ) -> Result<Vec<Self>, Error> {
         let samples = layout.read_for(&profile.takes(), path)?;
-        Ok(samples.into_iter().map(Self).collect())
+        Ok(samples.into_iter().map(Self::from).collect())
     }
 
     /// Handwriting from the text of a pen file, whose `name` says which kind it is. For the JSON of
@@ -68,16 +90,29 @@ impl Sample {
     ///
     /// # Errors
     ///
-    /// [`Error::Sample`], naming the line and the cause.
+    /// [`Error::Sample`], naming the line and the cause. Where that depends on the profile, it comes at enrolment or opening.
     #[cfg(feature = "files")]
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
-        Ok(crate::Layout::default()
-            .parse_sample_text(name, text)?
-            .into())
+        let layout = crate::Layout::default();
+        let question = match layout.parse_sample_text(name, text) {
+            Ok(sample) => return Ok(sample.into()),
+            Err(question) => question,
+        };
+        let mut earlier = bkg_features::PenFeatures::from(bkg_features::FeatureSet::Motion);
+        earlier.rules = bkg_features::reader::Rules::Second;
+        let (name, text) = (name.to_owned(), zeroize::Zeroizing::new(text.to_owned()));
+        let read_for =
+            move |takes: &Takes| Ok(layout.for_profile(takes).parse_sample_text(&name, &text)?);
+        Ok(Self {
+            own: read_for(&Takes::Pen(earlier))
+                .map_err(|_: Error| question)?
+                .into(),
+            read_for: Some(Arc::new(read_for)),
+        })
     }
 
     pub(crate) fn pen_sample(&self) -> Option<&PenSample> {
-        match &self.0 {
+        match &self.own {
             bkg_features::Sample::Pen(pen) => Some(pen),
             _ => None,
         }
@@ -85,14 +120,23 @@ impl Sample {
 
     /// Two captures of handwriting or of numbers are never equal. Those of a steady chip can be.
     pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
-        !matches!(self.0, bkg_features::Sample::Bits(_)) && self.0 == other.0
+        !matches!(self.own, bkg_features::Sample::Bits(_)) && self.own == other.own
+    }
+}
+
+impl fmt::Debug for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Sample").field(&self.own).finish()
     }
 }
 
 /// From a [`PenSample`], a [`FeatureVector`] or a [`BitString`].
 impl<T: Into<bkg_features::Sample>> From<T> for Sample {
     fn from(sample: T) -> Self {
-        Self(sample.into())
+        Self {
+            own: sample.into(),
+            read_for: None,
+        }
     }
 }
 

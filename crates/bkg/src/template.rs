@@ -3,6 +3,7 @@ use bkg_core::templates::scheme_of;
 use bkg_schemes::{Opened, Secret};
 
 use crate::lock::{self, Attempt, wrong_kind};
+use crate::sample::taken;
 use crate::{Error, Profile, Sample};
 
 /// Gives a template's key again, if `secret` is right and one of `samples`, or their mean, is near
@@ -11,7 +12,7 @@ use crate::{Error, Profile, Sample};
 /// # Errors
 ///
 /// [`Error::Mismatch`] for wrong samples and for a wrong secret alike. Owners are rejected now and
-/// then, so let them try again. [`Error::Secret`] for a secret of another kind than the template's, and
+/// then, so let them try again. [`Error::Unfit`] if they are blank or at another scale, [`Error::Secret`] for a secret of another kind than the template's, and
 /// [`Error::Template`] and [`Error::Sample`] for bad input.
 pub fn key_gen(template: &[u8], samples: &[Sample], secret: &Secret) -> Result<Opened, Error> {
     key_gen_until(template, samples, secret, |_| false)
@@ -94,24 +95,25 @@ impl Template {
     ) -> Result<Opened, Error> {
         self.profile
             .0
-            .open(attempt(samples, secret, &mut is_cancelled)?, threads)
+            .open(self.attempt(samples, secret, &mut is_cancelled)?, threads)
     }
-}
 
-pub(crate) fn attempt<'a>(
-    samples: &'a [Sample],
-    secret: &'a Secret,
-    is_cancelled: &'a mut dyn FnMut(f64) -> bool,
-) -> Result<Attempt<'a>, Error> {
-    match samples {
-        [] => Err(Error::TooFewSamples {
-            needed: 1,
-            found: 0,
-        }),
-        _ => Ok(Attempt {
-            samples: samples.iter().map(|sample| &sample.0).collect(),
-            secret,
-            is_cancelled,
-        }),
+    pub(crate) fn attempt<'a>(
+        &self,
+        samples: &[Sample],
+        secret: &'a Secret,
+        is_cancelled: &'a mut dyn FnMut(f64) -> bool,
+    ) -> Result<Attempt<'a>, Error> {
+        match samples {
+            [] => Err(Error::TooFewSamples {
+                needed: 1,
+                found: 0,
+            }),
+            _ => Ok(Attempt {
+                samples: taken(samples, &self.profile)?,
+                secret,
+                is_cancelled,
+            }),
+        }
     }
 }

@@ -41,7 +41,7 @@ class Corpus:
     def read(
         cls, path: Path, *, simulated: bool = False, **layout: Unpack[Layout]
     ) -> Corpus:
-        """Reads a folder of pen files, a table, or an .npz or .npy file.
+        """Reads a folder, a table, JSON, or an .npz or .npy file.
 
         A file that is clear needs no `layout`. `simulated` labels every report so.
         """
@@ -58,15 +58,17 @@ class Corpus:
         semantics: ArrayLike | None = None,
         name: str = "arrays",
         simulated: bool = False,
-        bits: Literal["binary", "none"] | None = None,
+        ignore: str | Sequence[str] | None = None,
+        keep: str | Sequence[str] | None = None,
+        bits: Literal["binary", "signs", "bytes", "none"] | None = None,
         rings: tuple[int, int] | Literal["none"] | None = None,
     ) -> Corpus:
         """A corpus from `readings`, with a row for each sample, in order of capture.
 
-        Floats are features. Booleans, or integers that are all 0 or 1, are bits, of
-        which `masks` marks the valid ones. `subjects` says whose each row is, `forged`
-        whether it is a forgery of them, and `semantics` what was written. `bits` and
-        `rings` are the command's options.
+        Booleans are bits, and so are numbers that are all 0 and 1, or -1 and 1. `masks`
+        marks the valid ones. Other numbers are features, called f0, f1 and so on.
+        `subjects` says whose each row is, `forged` whether it is a forgery of them, and
+        `semantics` what was written. The last four are the command's options.
         """
         arrays: dict[str, Any] = {
             "readings": _storable(numeric(readings, "readings")),
@@ -78,7 +80,9 @@ class Corpus:
             arrays["masks"] = _storable(flags(masks, "masks"))
         if semantics is not None:
             arrays["semantic"] = names(semantics, "semantics")
-        stated = native_layout({"bits": bits, "rings": rings})
+        stated = native_layout(
+            {"ignore": ignore, "keep": keep, "bits": bits, "rings": rings}
+        )
         given = list(arrays.items())
         return cls(_native.Corpus.from_arrays(name, given, stated, simulated))
 

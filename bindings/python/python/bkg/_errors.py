@@ -13,7 +13,8 @@ class Refused(Error):
     """The samples would give a weak or an unusable key. The message says what to do.
 
     `reason` is "too-few-samples", "simple-figure", "unusual", "typical",
-    "inconsistent", "one-place", "masked", "patterned", "weak-profile" or "other". If
+    "inconsistent", "one-place", "scale", "blank", "masked", "patterned",
+    "weak-profile" or "other". If
     most samples agree, `odd` has the indices of those that do not.
     """
 

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from . import _native
-from ._arrays import counts, flags, floats, numeric
+from ._arrays import counts, floats, numeric
 from ._errors import InputError
 from ._layout import Path, SampleLayout, as_path, native_layout
-from ._pen import Handwriting, PenSample
+from ._pen import Handwriting, PenSample, native_pen
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -110,7 +110,7 @@ def enroll(
     A sample is a path or an array. Handwriting, which is anything that `PenSample`
     takes, needs no `profile`: give ten samples if you can, and at least three. An
     embedding, or a row of bits (a masked array marks the invalid ones), needs one from
-    `calibrate`. Weak or inconsistent samples raise `Refused`, whose `odd` says which
+    `calibrate`. Weak, blank or inconsistent samples raise `Refused`, whose `odd` says which
     to take again.
     """
     secret = _secret(password, device_key, no_secret)
@@ -225,7 +225,7 @@ def _read(stored: Stored) -> bytes:
 def _samples(
     samples: Any, profile: _native.Profile, layout: SampleLayout
 ) -> list[_native.Sample]:
-    stated = native_layout(layout)
+    stated = profile.reading(native_layout(layout))
     own: list[_native.Sample] = []
     for number, sample in enumerate(
         _each(_by_name(samples, profile), profile.takes), 1
@@ -234,9 +234,9 @@ def _samples(
             if isinstance(sample, str | os.PathLike):
                 own += _native.Sample.read(as_path(sample), profile, stated)
             elif profile.takes == "pen":
-                own.append(_native.Sample.pen(PenSample(sample, **layout)._inner))
+                own.append(_native.Sample.pen(native_pen(sample, stated)))
             else:
-                own.append(_row(_by_name(sample, profile), profile.takes))
+                own.append(_row(_by_name(sample, profile), profile))
         except InputError as error:
             raise InputError(f"sample {number}: {error}") from None
     for doubt in _native.doubts(own):
@@ -276,12 +276,12 @@ def _is_part(item: Any, takes: str) -> bool:
     return isinstance(item, float | int | np.number | np.bool_)
 
 
-def _row(sample: Any, takes: str) -> _native.Sample:
-    if takes == "numbers":
+def _row(sample: Any, profile: _native.Profile) -> _native.Sample:
+    if profile.takes == "numbers":
         return _native.Sample.numbers(floats(np.squeeze(sample), "numbers"))
     if isinstance(sample, bytes):
         sample = np.unpackbits(np.frombuffer(sample, np.uint8))
     is_masked = np.ma.is_masked(sample)
     valid = (~np.ma.getmaskarray(sample)).ravel() if is_masked else None
-    bits = flags(np.ma.getdata(sample), "bits")
-    return _native.Sample.bits(bits.ravel(), valid)
+    values = floats(np.ravel(np.ma.getdata(sample)), "bits")
+    return _native.Sample.bits(values, valid, profile)

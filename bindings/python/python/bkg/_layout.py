@@ -17,13 +17,16 @@ class SampleLayout(TypedDict, total=False):
     columns: str | Sequence[str]
     ignore: str | Sequence[str]
     time_unit: Literal["s", "ms", "us", "ns"]
+    pressure_unit: Literal["fraction", "levels"]
+    pointer: str | int
     rate: float
-    bits: Literal["hex", "binary", "base64", "none"]
+    bits: Literal["hex", "binary", "base64", "signs", "bytes", "none"]
 
 
 class Layout(SampleLayout, total=False):
     """The same for a whole corpus."""
 
+    keep: str | Sequence[str]
     forgeries: str
     subjects: str
     rings: tuple[int, int] | Literal["none"]
@@ -36,8 +39,11 @@ def native_layout(layout: Mapping[str, object]) -> _native.Layout:
     stated: dict[str, Any] = {k: v for k, v in layout.items() if v is not None}
     if not isinstance(stated.get("columns", ""), str):
         stated["columns"] = ",".join(stated["columns"])
-    if isinstance(stated.get("ignore"), str):
-        stated["ignore"] = stated["ignore"].split(",")
+    for names in ("ignore", "keep"):
+        if isinstance(stated.get(names), str):
+            stated[names] = stated[names].split(",")
+    if "pointer" in stated:
+        stated["pointer"] = str(stated["pointer"])
     if stated.get("rings") == "none":
         stated["rings"] = []
     return _native.Layout(**stated)

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _native
-from ._arrays import Floats, Integers, floats, integers, numbered, numeric
+from ._arrays import Floats, Integers, floats, integers, names, numbered, numeric
+from ._errors import InputError
 from ._report import Report
 
 
@@ -76,22 +77,51 @@ def best_first_rank(
     return _per_key(keys, lambda rows: _native.best_first_ranks(others, rows, owners))
 
 
-def eer(genuine: ArrayLike, impostor: ArrayLike, *, similarity: bool) -> Eer:
-    """The equal error rate. `similarity` says whether a higher score is better."""
-    return Eer(*_native.eer(*_scores(genuine, impostor), similarity))
+def eer(
+    genuine: ArrayLike | None = None,
+    impostor: ArrayLike | None = None,
+    *,
+    similarity: bool | None = None,
+    labels: ArrayLike | None = None,
+    scores: ArrayLike | None = None,
+) -> Eer:
+    """The equal error rate. `similarity` says whether a higher score is better.
+
+    Give the `genuine` scores and the `impostor` scores. Or give `labels=y_true` and
+    `scores=y_score`, as scikit-learn has them: 1 is genuine, and higher is better
+    unless `similarity=False`. Of three classes, this takes the impostors.
+    """
+    own, others, _, is_up = _sides(genuine, impostor, similarity, labels, scores)
+    return Eer(*_native.eer(own, others, is_up))
 
 
 def det(
-    genuine: ArrayLike, impostor: ArrayLike, *, similarity: bool, points: int = 200
+    genuine: ArrayLike | None = None,
+    impostor: ArrayLike | None = None,
+    *,
+    similarity: bool | None = None,
+    labels: ArrayLike | None = None,
+    scores: ArrayLike | None = None,
+    points: int = 200,
 ) -> Det:
-    """The detection error trade-off, in at most so many `points`."""
-    curve = _native.det(*_scores(genuine, impostor), similarity, points)
-    return Det(*np.reshape(curve, (-1, 3)).T)
+    """The detection error trade-off in at most so many `points`, of scores as `eer`'s."""
+    own, others, _, is_up = _sides(genuine, impostor, similarity, labels, scores)
+    return Det(*np.reshape(_native.det(own, others, is_up, points), (-1, 3)).T)
 
 
-def rates(genuine: ArrayLike, impostor: ArrayLike, *, similarity: bool) -> Report:
-    """The report of `bkg rates`: "eer", "auc", "d_prime", and plots."""
-    return Report(_native.rates(*_scores(genuine, impostor), similarity))
+def rates(
+    genuine: ArrayLike | None = None,
+    impostor: ArrayLike | None = None,
+    *,
+    similarity: bool | None = None,
+    labels: ArrayLike | None = None,
+    scores: ArrayLike | None = None,
+) -> Report:
+    """The report of `bkg rates`, of scores as `eer`'s: "eer", "auc", and plots.
+
+    Scores that are labelled "forgery" or "spoof" have theirs under "forgeries".
+    """
+    return Report(_native.rates(*_sides(genuine, impostor, similarity, labels, scores)))
 
 
 def linkability(mated: ArrayLike, non_mated: ArrayLike, *, seed: int = 0) -> Report:
@@ -116,8 +146,30 @@ def warp_distances(series: Iterable[ArrayLike], *, band: int | None = None) -> F
     return _native.warp_distances([_series(points) for points in series], band)
 
 
-def _scores(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Floats, Floats]:
-    return floats(genuine, "genuine"), floats(impostor, "impostor")
+def _sides(
+    genuine: ArrayLike | None,
+    impostor: ArrayLike | None,
+    similarity: bool | None,
+    labels: ArrayLike | None,
+    scores: ArrayLike | None,
+) -> tuple[Floats, Floats, Floats | None, bool]:
+    """The genuine scores, impostors', any forgeries', and whether higher is better."""
+    if labels is not None and scores is not None and genuine is impostor is None:
+        is_text = np.asarray(labels).dtype.kind not in "biuf"
+        given = names(labels, "labels") if is_text else floats(labels, "labels")
+        sides = _native.sides(given, floats(scores, "scores"))
+        return *sides, similarity is None or similarity
+    if genuine is None or impostor is None or labels is not None or scores is not None:
+        raise TypeError("give genuine and impostor, or else labels= and scores=")
+    own, others = floats(genuine, "genuine"), floats(impostor, "impostor")
+    if _native.are_labels_and_scores(own, others):
+        raise InputError(
+            "one of these is labels, where genuine and impostor scores are expected; "
+            "pass labels=y_true, scores=y_score"
+        )
+    if similarity is None:
+        raise TypeError("pass similarity=True if a higher score is better, or False")
+    return own, others, None, similarity
 
 
 def _series(points: ArrayLike) -> Floats:

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _native
 from ._arrays import Floats, floats
+from ._errors import InputError
 from ._layout import Path, SampleLayout, as_path, native_layout
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ Handwriting: TypeAlias = (
 class PenSample:
     """One sample of handwriting.
 
-    `source` is a pen file's path, signature_pad's data, an array, DataFrame or dict of
+    `source` is a pen file's path, its JSON once parsed, an array, DataFrame or dict of
     columns with a row for each point, or a list with an array for each stroke. An
     array's columns are x, y, t and pressure, as far as it has them, unless `columns`
     names others. Points are read by the same rules as a file's.
@@ -34,12 +35,7 @@ class PenSample:
     _inner: _native.PenSample
 
     def __init__(self, source: Handwriting, **layout: Unpack[SampleLayout]) -> None:
-        if isinstance(source, PenSample):
-            self._inner = source._inner
-        elif isinstance(source, str | os.PathLike):
-            self._inner = _native.PenSample.read(as_path(source), native_layout(layout))
-        else:
-            self._inner = _parsed(source, layout)
+        self._inner = native_pen(source, native_layout(layout))
 
     @property
     def strokes(self) -> list[Floats]:
@@ -57,22 +53,44 @@ def pen_features(
     return dict(PenSample(sample, **layout)._inner.features(set))
 
 
-def _parsed(source: Any, layout: SampleLayout) -> _native.PenSample:
-    if isinstance(source, Mapping):
-        columns = [floats(column, f"column {name}") for name, column in source.items()]
-        rows = floats(columns, "the columns", axes=2).T
-        names, stated = list(map(str, source)), native_layout(layout)
-        return _native.PenSample.of_rows([rows.copy()], False, names, stated)
+def native_pen(source: Any, layout: _native.Layout) -> _native.PenSample:
+    if isinstance(source, PenSample):
+        return source._inner
+    if isinstance(source, str | os.PathLike):
+        return _native.PenSample.read(as_path(source), layout)
     is_list = isinstance(source, list | tuple) and len(source) > 0
     first = source[0] if is_list else None
     point = first[0] if isinstance(first, list | tuple) and first else first
-    if isinstance(point, Mapping):
-        text = json.dumps(source, default=float)
-        return _native.PenSample.parse("points.json", text, native_layout(layout))
+    if hasattr(source, "columns") and not all(map(_is_numbers, source.values.T)):
+        source = source.to_dict("list")
+    has_keys = isinstance(source, Mapping)
+    if isinstance(point, Mapping) or (
+        has_keys and not all(map(_is_numbers, source.values()))
+    ):
+        text = json.dumps(source, default=_plain)
+        return _native.PenSample.parse("points.json", text, layout)
+    if has_keys:
+        columns = [floats(column, f"column {name}") for name, column in source.items()]
+        rows = floats(columns, "the columns", axes=2).T
+        names = list(map(str, source))
+        return _native.PenSample.of_rows([rows.copy()], False, names, layout)
 
     has_strokes = np.ndim(source[0]) == 2 if is_list else np.ndim(source) == 3
     parts = list(source) if has_strokes else [source]
     strokes = [floats(part, "points", axes=2) for part in parts]
     names = list(getattr(parts[0], "columns", []))
     names = names if all(isinstance(name, str) for name in names) else []
-    return _native.PenSample.of_rows(strokes, has_strokes, names, native_layout(layout))
+    return _native.PenSample.of_rows(strokes, has_strokes, names, layout)
+
+
+def _is_numbers(column: Any) -> bool:
+    try:
+        floats(column, "")
+    except InputError:
+        return False
+    return True
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's arrays and numbers, and dates, as JSON can hold them."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

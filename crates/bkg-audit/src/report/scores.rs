@@ -1,6 +1,7 @@
 //! Error rates from two lists of scores.
 
 use crate::report::plots;
+use bkg_io::ScoreList;
 use bkg_metrics::{DetPoint, Direction, OperatingPoint, Rate, ScoreHistogram, Scores};
 use serde::Serialize;
 
@@ -42,6 +43,9 @@ pub struct RatesReport {
     pub det: Vec<DetPoint>,
     /// Both kinds of score, binned.
     pub histogram: ScoreHistogram,
+    /// The same genuine scores against forgeries, where those are a third class.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forgeries: Option<Box<RatesReport>>,
 }
 
 /// Failures to acquire: attempts that gave no score.
@@ -87,6 +91,29 @@ impl RatesReport {
                 .map(|fmr| scores.fnmr_at_fmr(fmr))
                 .collect::<Result<_, _>>()?,
             det: scores.det(DET_POINTS),
+            forgeries: None,
+        })
+    }
+
+    /// The same for the lists of a file, with their failures and any forgeries.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new).
+    pub fn of_lists(
+        genuine: &ScoreList,
+        impostor: ScoreList,
+        forgeries: Option<ScoreList>,
+        direction: Direction,
+    ) -> Result<Self, AuditError> {
+        let forgeries = forgeries.map(|own| Self::of_lists(genuine, own, None, direction));
+        Ok(Self {
+            failed: Failures {
+                genuine: genuine.failed,
+                impostor: impostor.failed,
+            },
+            forgeries: forgeries.transpose()?.map(Box::new),
+            ..Self::new(genuine.scores.clone(), impostor.scores, direction)?
         })
     }
 
@@ -102,6 +129,13 @@ impl RatesReport {
             self.impostor,
             if self.similarity { "above" } else { "below" },
         ));
+        if let Some(own) = &self.forgeries {
+            page.paragraph(format!(
+                "Against the {} forgeries, the EER is {}. The other figures are against impostors, unless they name forgeries.",
+                own.impostor,
+                percent(own.eer),
+            ));
+        }
         if self.failed != Failures::default() {
             let Failures { genuine, impostor } = self.failed;
             let attempts = self.genuine + genuine;
@@ -146,7 +180,12 @@ impl RatesReport {
             1,
             [row("EER".into(), self.threshold, [self.fmr, self.fnmr])]
                 .into_iter()
-                .chain(usual),
+                .chain(usual)
+                .chain(
+                    self.forgeries.iter().map(|own| {
+                        row("EER, forgeries".into(), own.threshold, [own.fmr, own.fnmr])
+                    }),
+                ),
         );
         page.paragraph("The intervals take scores as independent, so they are too narrow where one subject gave many.");
         let d_prime = self
@@ -162,7 +201,13 @@ impl RatesReport {
             ["d′", "The gap between their means, in deviations", &d_prime].map(String::from),
         ];
         page.table(&["Measure", "Meaning", "Value"], 2, rows.map(Vec::from));
-        page.plot(plots::det("scores", [("DET", &self.det[..])]));
+        match &self.forgeries {
+            Some(own) => page.plot(plots::det(
+                "scores",
+                [("impostors", &self.det[..]), ("forgeries", &own.det[..])],
+            )),
+            None => page.plot(plots::det("scores", [("DET", &self.det[..])])),
+        };
         page.plot(plots::histograms(&self.histogram, ["genuine", "impostor"]));
         page
     }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
-use bkg::{EnrollOptions, Error, Refusal};
+use bkg::EnrollOptions;
 
 use crate::inputs::Inputs;
 use crate::key_text::{KeyForm, check_are_files, read_key};
@@ -66,13 +66,14 @@ impl Enroll {
             options = options.key(read_key(file)?);
         }
         let enrolled = match options.enroll(&samples, &self.cost.of(self.secret.secret(true)?)?) {
-            Err(Error::Refused(Refusal::Odd { samples })) => {
-                let mut files: Vec<_> = samples
+            Err(error) if !error.odd_samples().is_empty() => {
+                let mut files: Vec<_> = error
+                    .odd_samples()
                     .iter()
                     .map(|&odd| sources[odd].to_string_lossy())
                     .collect();
                 files.dedup();
-                return Err(Error::Refused(Refusal::Odd { samples })).context(files.join(", "));
+                return Err(error).context(files.join(", "));
             }
             outcome => outcome?,
         };

@@ -16,9 +16,9 @@ use crate::set_names::SetNames;
 /// For files, a feature of a channel that the file lacks is an empty cell. For folders, the table
 /// names each sample's subject and has only the features that all have, so `bkg audit` reads it.
 #[derive(clap::Args)]
-#[command(mut_args = showing(&["columns", "ignore", "time_unit", "rate", "forgeries", "subjects"]))]
+#[command(mut_args = showing(&["columns", "ignore", "time_unit", "pressure_unit", "pointer", "rate", "forgeries", "subjects"]))]
 pub(crate) struct Features {
-    /// Pen samples: column files (SVC2004, .svc), CSV, InkML or signature_pad JSON. Or folders, each
+    /// Pen samples: column files (SVC2004, .svc), CSV, InkML or JSON. Or folders, each
     /// a corpus or one subject's
     #[arg(required = true, value_name = "FILE|FOLDER")]
     paths: Vec<PathBuf>,

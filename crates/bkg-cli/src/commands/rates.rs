@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use bkg::Layout;
-use bkg_audit::{Failures, RatesReport};
+use bkg_audit::RatesReport;
 use bkg_metrics::Direction;
 use clap::ArgGroup;
 
@@ -12,10 +12,11 @@ use crate::output::Output;
 /// Error rates from scores: the EER, FNMR at usual FMRs, AUC, d′, the DET curve and histograms
 ///
 /// Give one file in which each score is labelled, as bob and speaker-verification tools write them,
-/// or two files: genuine scores, then impostor scores. Either may be text or a NumPy array.
+/// or two files: genuine scores, then impostor scores. Either may be text or a NumPy array. Scores that
+/// are labelled as forgeries get an EER of their own.
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("direction").required(true))]
-#[command(mut_args = showing(&["columns", "ignore"]))]
+#[command(mut_args = showing(&["columns", "ignore", "labels"]))]
 pub(crate) struct Rates {
     /// Labelled scores, or the scores of comparisons within a subject
     #[arg(value_name = "FILE|GENUINE")]
@@ -58,26 +59,29 @@ impl Rates {
             [&self.first].into_iter().chain(&self.impostor),
             &layout,
         ))?;
-        let (genuine, impostor) = match &self.impostor {
+        let (genuine, impostor, forgeries) = match &self.impostor {
             Some(impostor) => (
                 layout.read_scores(&self.first)?,
                 layout.read_scores(impostor)?,
+                None,
             ),
             None => {
-                let both = layout.read_labelled_scores(&self.first)?;
-                (both.genuine, both.impostor)
+                let all = layout.read_labelled_scores(&self.first)?;
+                (all.genuine, all.impostor, all.forgeries)
             }
         };
+        anyhow::ensure!(
+            self.impostor.is_none()
+                || layout.labels.is_none()
+                    && !bkg_io::are_labels_and_scores(&genuine.scores, &impostor.scores),
+            "two files are genuine scores and impostors' scores; for scores and their labels, write `bkg rates SCORES --labels LABELS`"
+        );
         genuine
             .notes
             .iter()
             .chain(&impostor.notes)
             .for_each(crate::messages::tell);
-        let mut report = RatesReport::new(genuine.scores, impostor.scores, direction)?;
-        report.failed = Failures {
-            genuine: genuine.failed,
-            impostor: impostor.failed,
-        };
+        let report = RatesReport::of_lists(&genuine, impostor, forgeries, direction)?;
         if report.eer > 0.5 {
             crate::messages::tell(
                 "The EER is over 50%: the files, the labels or the score direction may be the wrong way round.",

@@ -135,10 +135,7 @@ fn a_clock_is_read_right_or_not_at_all() {
         assert_eq!(features(&format!("clocks/{line}")), clean, "{line}");
     }
     refused("features FILES/clocks/microseconds.csv", &["--time-unit"]);
-    refused(
-        "features FILES/clocks/clean.csv --time-unit ns",
-        &["--time-unit"],
-    );
+    assert_eq!(features("clocks/clean.csv --time-unit s")[0], "430000");
     for file in ["clocks/per-stroke.csv", "clocks/excel-rounded.csv"] {
         refused(
             &format!("features FILES/{file}"),

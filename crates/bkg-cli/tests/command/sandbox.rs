@@ -59,6 +59,13 @@ impl Sandbox {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }
 
+    /// A quick audit of the corpus in `line`.
+    pub(crate) fn audit(&self, line: &str) -> Value {
+        self.json(&format!(
+            "audit {line} --scheme biometric-hash --folds 3 --search 2"
+        ))
+    }
+
     /// The stderr of a command that must exit with `code`, print no result, and say `words`.
     pub(crate) fn fails(&self, line: &str, code: i32, words: &[&str]) -> String {
         let output = self.command(line).output().unwrap();
@@ -77,6 +84,10 @@ pub(crate) fn fixture(folder: &str, name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests/command", folder, name]
         .iter()
         .collect()
+}
+
+pub(crate) fn text_of(name: &str) -> String {
+    fs::read_to_string(fixture("files", name)).unwrap()
 }
 
 pub(crate) fn data(name: &str) -> PathBuf {

@@ -5,8 +5,8 @@ use std::path::Path;
 use bkg_features::Sample;
 use bkg_io::{Arrays, Columns, Layout, ReadError, Role, is_array_file};
 
-use super::counters::counters;
-use super::labels::{Label, LabelColumns, group, is_forgery};
+use super::labels::{Label, LabelColumns, check_not_events, group_rows, is_forgery};
+use super::row_table::Rows;
 use crate::corpus::UNNAMED;
 use crate::error::fault;
 use crate::{Corpus, LeftOut};
@@ -15,10 +15,11 @@ pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<C
     let labels = match &layout.labels {
         Some(file) => from_file(file, layout)?,
         None => {
-            // scikit-learn's `y`.
-            let subjects = arrays
-                .labels(Role::Subject)?
-                .map_or_else(|| arrays.labels(Role::Label), |found| Ok(Some(found)))?;
+            // scikit-learn calls them `y`.
+            let mut roles = [Role::Subject, Role::Label, Role::File].into_iter();
+            let subjects = roles
+                .find_map(|role| arrays.labels(role).transpose())
+                .transpose()?;
             let cause = "nothing says whose each row is; pass `Layout::labels = FILE` with a subject for each row, or save an array `subjects` in an .npz file. `Layout::columns = subject=NAME` names another array";
             from_arrays(
                 path,
@@ -30,8 +31,34 @@ pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<C
     let readings = arrays.readings(None)?;
     let left_out = arrays
         .unused()
-        .map(|name| LeftOut::new(name, "not an array of a corpus"))
-        .collect();
+        .map(|name| LeftOut::new(name, "not an array of a corpus"));
+    labelled(path, readings, labels, layout, left_out.collect())
+}
+
+/// A table of bare numbers, whose subjects are in a `file` of their own.
+pub(super) fn read_table(path: &Path, file: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
+    let bare = Layout {
+        columns: Columns::InOrder(vec!["...".into()]),
+        bits: layout.bits,
+        ..Layout::default()
+    };
+    let rows = Rows::read(&mut bare.open_table(path, &[])?, |_| false, |_| Ok(()))?;
+    labelled(
+        path,
+        rows.samples,
+        from_file(file, layout)?,
+        layout,
+        Vec::new(),
+    )
+}
+
+fn labelled(
+    path: &Path,
+    readings: Vec<Sample>,
+    labels: Vec<Label>,
+    layout: &Layout,
+    left_out: Vec<LeftOut>,
+) -> Result<Corpus, ReadError> {
     if labels.len() != readings.len() {
         let (rows, count) = (readings.len(), labels.len());
         let cause = format!(
@@ -39,23 +66,11 @@ pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<C
         );
         return Err(fault(path, cause));
     }
-    let numbers = labels
-        .iter()
-        .zip(&readings)
-        .filter_map(|(label, sample)| match sample {
-            Sample::Features(row) => Some((label, row)),
-            _ => None,
-        });
-    // To drop it would give a profile that no row of this array fits.
-    if let Some(column) = counters(&numbers.collect::<Vec<_>>()).first() {
-        let cause = format!(
-            "column {column}, counted from 0, only numbers the rows or the subjects; save the readings without it"
-        );
-        return Err(fault(path, cause));
-    }
     Corpus::of(
         path,
-        group(labels.into_iter().zip(readings).collect()),
+        group_rows(path, labels.into_iter().zip(readings).collect(), layout)?,
+        &[],
+        layout,
         left_out,
     )
 }
@@ -112,7 +127,15 @@ fn from_arrays(
             order: order.iter().flatten().map(|own| own[row].clone()).collect(),
         })
     };
-    subjects.into_iter().enumerate().map(label).collect()
+    let labels: Vec<_> = subjects
+        .into_iter()
+        .enumerate()
+        .map(label)
+        .collect::<Result<_, _>>()?;
+    if order[1].is_some() {
+        check_not_events(path, labels.iter())?;
+    }
+    Ok(labels)
 }
 
 /// An array, a table with a subject column, or a name on each line.
@@ -126,7 +149,7 @@ fn from_file(file: &Path, layout: &Layout) -> Result<Vec<Label>, ReadError> {
         columns: Columns::InOrder(vec!["subject".into()]),
         ..Layout::default()
     };
-    let mut table = match layout.open_table(file, &["subject"]) {
+    let mut table = match layout.open_table(file, &["subject", "file"]) {
         Err(_) if layout.columns == Columns::Unstated => bare.open_table(file, &[])?,
         opened => opened?,
     };

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use bkg_io::{Layout, ReadError, natural};
+use bkg_core::Subject;
+use bkg_io::{Layout, ReadError, is_array_file, is_json_file, natural};
 use rayon::prelude::*;
 
 use super::labels::{Label, group};
 use super::names::{Patterns, SVC_GENUINE_SAMPLES, is_forgers_word, name, svc_numbers};
-use crate::corpus::{Semantics, UNNAMED};
+use crate::corpus::UNNAMED;
 use crate::error::{fault, in_order};
+use crate::sense::{Semantics, check_like};
 use crate::{Corpus, CorpusError, LeftOut};
 
 /// How many folders deep files that name their subject are looked for.
@@ -53,6 +55,21 @@ pub fn sample_files(root: &Path, layout: &Layout) -> Result<Vec<SampleFile>, Cor
 
 pub(super) fn read(root: &Path, layout: &Layout) -> Result<Corpus, CorpusError> {
     let (files, left_out) = Walk::through(root, layout, false)?;
+    let holds_rows = |file: &PathBuf| {
+        is_array_file(file)
+            || is_json_file(file)
+                && layout.read_sample(file).is_err()
+                && layout.read_rows(file, false).is_ok()
+    };
+    if files
+        .values()
+        .flatten()
+        .flat_map(Subject::all)
+        .take(1)
+        .any(holds_rows)
+    {
+        return read_rows(root, files, layout, left_out);
+    }
     let mut semantics = Semantics::new();
     for (name, subjects) in files {
         let subjects = subjects.par_iter();
@@ -62,11 +79,68 @@ pub(super) fn read(root: &Path, layout: &Layout) -> Result<Corpus, CorpusError> 
     Ok(Corpus::of_pen_samples(root, semantics, left_out)?)
 }
 
+/// The corpus in `files` of numbers or bits.
+fn read_rows(
+    root: &Path,
+    files: Semantics<PathBuf>,
+    layout: &Layout,
+    left_out: Vec<LeftOut>,
+) -> Result<Corpus, CorpusError> {
+    let are_alone = files
+        .values()
+        .flatten()
+        .all(|subject| subject.genuine.len() <= 1);
+    let (mut semantics, mut first, mut size) = (Semantics::new(), None, 0);
+    for (name, subjects) in files {
+        let mut read = |files: &[PathBuf]| {
+            let (mut samples, rows) = (
+                Vec::new(),
+                files
+                    .par_iter()
+                    .map(|file| Ok(layout.read_rows(file, are_alone)?)),
+            );
+            for (file, own) in files.iter().zip(in_order(rows)?) {
+                for sample in own.iter().filter(|sample| !sample.is_blank()) {
+                    check_like(sample, first.get_or_insert_with(|| sample.clone()))
+                        .map_err(|cause| fault(file, cause))?;
+                }
+                size += file.metadata().map_or(0, |own| own.len());
+                if size > bkg_io::MAX_TABLE_BYTES {
+                    return Err(fault(
+                        root,
+                        "together, the files are over the limit of 1 GiB for a table",
+                    )
+                    .into());
+                }
+                samples.extend(own);
+            }
+            Ok::<_, CorpusError>(samples)
+        };
+        let subject = |own: Subject<PathBuf>| {
+            Ok(Subject {
+                genuine: read(&own.genuine)?,
+                forgeries: read(&own.forgeries)?,
+                id: own.id,
+            })
+        };
+        semantics.insert(
+            name,
+            subjects
+                .into_iter()
+                .map(subject)
+                .collect::<Result<_, CorpusError>>()?,
+        );
+    }
+    Ok(Corpus::of(root, semantics, &[], layout, left_out)?)
+}
+
 struct Walk<'a> {
     layout: &'a Layout,
     patterns: Patterns<'a>,
     files: Vec<(Label, PathBuf)>,
     left_out: Vec<LeftOut>,
+    /// The first file that is not a sample.
+    unread: Option<PathBuf>,
 }
 
 /// A folder's sample files and subfolders, in natural order.
@@ -87,6 +161,7 @@ impl<'a> Walk<'a> {
             patterns: Patterns::new(root, layout)?,
             files: Vec::new(),
             left_out: Vec::new(),
+            unread: None,
         };
         let top = walk.list(root)?;
         let table = top.files.first().map(|file| name(file));
@@ -104,11 +179,34 @@ impl<'a> Walk<'a> {
             walk.leave_out(top.files, "not in a subject's folder");
         }
         if walk.files.is_empty() {
-            return Err(no_samples(root, table));
+            return Err(no_samples(root, table, walk.unread.as_deref()));
         }
+        walk.keep_one_kind();
         let files = group(walk.files);
         walk.patterns.check(files.values().flatten())?;
         Ok((files, walk.left_out))
+    }
+
+    /// Arrays may have notes beside them, and pen files may have arrays.
+    fn keep_one_kind(&mut self) {
+        let (arrays, others): (Vec<_>, Vec<_>) = std::mem::take(&mut self.files)
+            .into_iter()
+            .partition(|own| is_array_file(&own.1));
+        let are_pens = others.len() > arrays.len()
+            || others
+                .iter()
+                .take(1)
+                .any(|own| self.layout.read_sample(&own.1).is_ok());
+        let (kept, rest) = if are_pens {
+            (others, arrays)
+        } else {
+            (arrays, others)
+        };
+        self.files = kept;
+        self.leave_out(
+            rest.into_iter().map(|own| own.1),
+            "not of the kind of the samples",
+        );
     }
 
     fn take(
@@ -223,10 +321,11 @@ impl<'a> Walk<'a> {
                 self.leave_out([path], "hidden");
             } else if path.is_dir() {
                 listing.folders.push(path);
-            } else if self.layout.is_sample_file(&path) {
+            } else if self.layout.is_sample_file(&path) || is_array_file(&path) {
                 listing.files.push(path);
             } else {
-                self.leave_out([path], "not a pen sample");
+                self.unread.get_or_insert_with(|| path.clone());
+                self.leave_out([path], "not a sample");
             }
         }
         Ok(listing)
@@ -246,7 +345,10 @@ fn side(folder: &Path) -> Option<bool> {
     (name == "genuine" || is_forgers_word(&name)).then(|| name != "genuine")
 }
 
-fn no_samples(root: &Path, table: Option<String>) -> ReadError {
+fn no_samples(root: &Path, table: Option<String>, unread: Option<&Path>) -> ReadError {
+    if let Some(error) = unread.and_then(bkg_io::conversion_of) {
+        return error;
+    }
     let table = table.map(|name| format!(" If {name} is a table, name it."));
     fault(
         root,

@@ -1,18 +1,24 @@
 //! The columns that say whose sample a table row is.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use bkg_core::Subject;
-use bkg_io::{Columns, ReadError, Role, Row, Table, is_identifier, natural};
+use bkg_io::{Columns, Layout, ReadError, Role, Row, Table, is_identifier, natural};
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
-use super::names::is_forgers_word;
+use super::names::{Patterns, is_forgers_word, likely_pattern};
 use crate::LeftOut;
-use crate::corpus::{Semantics, UNNAMED};
+use crate::corpus::UNNAMED;
+use crate::error::fault;
+use crate::sense::Semantics;
 
 /// Columns that often tell genuine samples from forgeries, and whose names do not say which way round.
 const VAGUE_MARKS: [&str; 5] = ["label", "class", "target", "type", "kind"];
+
+/// Fewer rows may each be of another subject.
+const MIN_LONERS: usize = 8;
 
 pub(super) struct LabelColumns {
     subject: usize,
@@ -21,6 +27,8 @@ pub(super) struct LabelColumns {
     mark: Option<(Role, usize)>,
     /// In order of significance.
     order: Vec<usize>,
+    /// Whether those tell one sample from another, and not just one session.
+    pub(super) names_samples: bool,
 }
 
 /// Where a row belongs.
@@ -35,7 +43,7 @@ pub(super) struct Label {
 
 impl LabelColumns {
     pub(super) fn find(table: &Table) -> Result<Self, ReadError> {
-        let subject = table.require_playing(Role::Subject)?;
+        let subject = subject_column(table)?;
         let usable = |name| {
             table
                 .column(name)
@@ -75,6 +83,7 @@ impl LabelColumns {
             semantic: table.playing(Role::Semantic)?,
             mark,
             order: order.chain(usable("rep")).collect(),
+            names_samples: usable("rep").is_some() || !table.all_playing(Role::Sample).is_empty(),
         })
     }
 
@@ -106,6 +115,91 @@ impl LabelColumns {
                 .map(|&column| row.text(column).nfkc().collect())
                 .collect(),
         })
+    }
+}
+
+/// The column of subjects, or else of paths in which they stand. Of both, the first that a stated pattern fits.
+fn subject_column(table: &Table) -> Result<usize, ReadError> {
+    let patterns = Patterns::new(table.path(), table.layout())?;
+    let fits = |&column: &usize| {
+        table
+            .first_cells(column)
+            .take(1)
+            .any(|cell| patterns.subject_in(cell).is_some())
+    };
+    let mut candidates = [Role::Subject, Role::File]
+        .into_iter()
+        .flat_map(|role| table.all_playing(role));
+    let is_stated = matches!(&table.layout().columns, Columns::ByHeader(own) if own.iter().any(|own| own.0 == Role::Subject));
+    match candidates.clone().find(fits).filter(|_| !is_stated) {
+        Some(column) => Ok(column),
+        None => table
+            .playing(Role::Subject)?
+            .or(candidates.next())
+            .map_or_else(|| table.require_playing(Role::Subject), Ok),
+    }
+}
+
+/// Groups the rows of `path`, each under the subject that the layout finds in its label.
+pub(super) fn group_rows<T>(
+    path: &Path,
+    mut rows: Vec<(Label, T)>,
+    layout: &Layout,
+) -> Result<Semantics<T>, ReadError> {
+    let patterns =
+        Patterns::new(Path::new(""), layout).map_err(|error| fault(path, error.cause()))?;
+    let first = rows
+        .first()
+        .map(|(label, _)| label.subject.clone())
+        .unwrap_or_default();
+    for (label, _) in rows.iter_mut().filter(|_| patterns.name_subjects()) {
+        label.forged |= patterns.is_forgery(Path::new(&label.subject)) == Some(true);
+        let misfit = || {
+            fault(
+                path,
+                format!(
+                    "`Layout::subjects` does not fit all of the label {:?}; try `Layout::subjects = {}`",
+                    label.subject,
+                    likely_pattern(&label.subject)
+                ),
+            )
+        };
+        label.subject = patterns.subject_in(&label.subject).ok_or_else(misfit)?;
+    }
+    let names: HashSet<&str> = rows
+        .iter()
+        .map(|(label, _)| label.subject.as_str())
+        .collect();
+    if names.len() == rows.len() && rows.len() >= MIN_LONERS {
+        return Err(fault(
+            path,
+            format!(
+                "each of the {} rows has a subject of its own, so those are names of samples; say which part is the subject, as in \
+             `Layout::subjects = {}`, or name another column with `Layout::columns = subject=NAME`",
+                rows.len(),
+                likely_pattern(&first)
+            ),
+        ));
+    }
+    Ok(group(rows))
+}
+
+/// Refuses rows that are the events of samples: their `labels` name each sample over twice, on average.
+pub(super) fn check_not_events<'a>(
+    path: &Path,
+    labels: impl ExactSizeIterator<Item = &'a Label>,
+) -> Result<(), ReadError> {
+    let (rows, samples) = (labels.len(), labels.collect::<HashSet<_>>().len());
+    match rows > 2 * samples {
+        false => Ok(()),
+        true => Err(fault(
+            path,
+            format!(
+                "the {rows} rows name only {samples} samples, so they are events and not samples. If they are a pen's points, pass \
+             `Layout::columns = x=NAME,y=NAME`. For keystrokes, make one row of timings for each sample. If each row is a sample, \
+             name its session with `Layout::columns = session=NAME`, or leave the samples' numbers out with `Layout::ignore`"
+            ),
+        )),
     }
 }
 

@@ -1,7 +1,6 @@
 //! Corpora from folders, tables and arrays.
 
 mod arrays;
-mod counters;
 mod folder;
 mod labels;
 mod names;
@@ -10,7 +9,7 @@ mod row_table;
 
 use std::path::Path;
 
-use bkg_io::{Arrays, Layout, ReadError, Role, is_array_file};
+use bkg_io::{Arrays, Layout, ReadError, Role, is_array_file, is_json_file};
 pub use folder::{SampleFile, sample_files};
 use labels::LabelColumns;
 
@@ -18,7 +17,7 @@ use crate::error::fault;
 use crate::{Corpus, CorpusError, Samples};
 
 impl Corpus {
-    /// Reads an SVC2004 folder, a folder tree, a table or an `.npz` file, leaving out the columns in `ignore`.
+    /// Reads an SVC2004 folder, a folder tree, a table, JSON or an `.npz` file, leaving out the columns in `ignore`.
     ///
     /// It counts as simulated if its own name, its folder's or every subject's has "simulated"
     /// in it.
@@ -44,19 +43,23 @@ impl Corpus {
         let misfit = |options: &str, kind: &str| {
             Err(fault(path, format!("{options} only to {kind}")).into())
         };
-        if (layout.forgeries.is_some() || layout.subjects.is_some()) && path.is_file() {
+        if layout.forgeries.is_some() && layout.subjects.is_none() && path.is_file() {
             return misfit(
-                "`Layout::forgeries` and `Layout::subjects` apply",
-                "a folder; a table has the columns `forged` and `subject`",
+                "`Layout::forgeries` applies",
+                "the names of files; a table has the column `forged`",
             );
         }
-        if layout.labels.is_some() && !is_array_file(path) {
-            return misfit("`Layout::labels` applies", "an .npy or .npz file");
-        }
-        let corpus = match path {
-            _ if path.is_dir() => folder::read(path, layout)?,
+        let corpus = match &layout.labels {
+            Some(_) if path.is_dir() => {
+                return misfit("`Layout::labels` applies", "an array or a table of numbers");
+            }
+            None if path.is_dir() => folder::read(path, layout)?,
             _ if is_array_file(path) => arrays::read(path, Arrays::open(path, layout)?, layout)?,
-            _ => read_table(path, layout)?,
+            Some(file) => arrays::read_table(path, file, layout)?,
+            None if is_json_file(path) => {
+                read_table(path, layout).map_err(|error| error.counting("record"))?
+            }
+            None => read_table(path, layout)?,
         };
         let is_pen = matches!(corpus.samples(None)?, Samples::Pen(_));
         if !is_pen && (layout.time_unit.is_some() || layout.rate.is_some()) {
@@ -91,7 +94,7 @@ impl Corpus {
 }
 
 fn read_table(path: &Path, layout: &Layout) -> Result<Corpus, ReadError> {
-    let table = layout.open_table(path, &["subject"])?;
+    let table = layout.open_table(path, &["subject", "file"])?;
     if table
         .playing(Role::Template)?
         .and(table.playing(Role::Kind)?)

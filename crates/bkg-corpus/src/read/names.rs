@@ -1,4 +1,4 @@
-//! What the names of a folder's files say: whose sample each is, and whether it is a forgery.
+//! What the name of a file or a row says: whose sample each is, and whether it is a forgery.
 
 use std::path::{Path, PathBuf};
 
@@ -57,8 +57,27 @@ impl<'a> Patterns<'a> {
 
     /// The earliest and then the shortest part of the name that fits.
     pub(super) fn subject(&self, file: &Path) -> Option<String> {
+        self.subject_of(&self.relative(file))
+    }
+
+    /// The same for a row's `label`, which may be a path of any system, or a line with one among other cells.
+    pub(super) fn subject_in(&self, label: &str) -> Option<String> {
+        let label = label.replace('\\', "/");
+        let cells = label
+            .split([',', ';', '\t', ' '])
+            .map(|cell| cell.trim_matches('"'));
+        std::iter::once(&*label)
+            .chain(cells)
+            .find_map(|path| self.subject_of(path))
+    }
+
+    fn subject_of(&self, path: &str) -> Option<String> {
         let parts @ [before, subject, after] = self.subjects.as_ref()?;
-        let text = self.text_for(parts, file);
+        let text = text_for(parts, path);
+        // The search is cubic, and no file's name is longer.
+        if text.len() > 1024 {
+            return None;
+        }
         let cuts = || text.char_indices().map(|(cut, _)| cut).chain([text.len()]);
         let mut starts = cuts().filter(|&start| before.matches(&text[..start]));
         starts.find_map(|start| {
@@ -72,7 +91,10 @@ impl<'a> Patterns<'a> {
     /// What the pattern says of a file, if one was stated.
     pub(super) fn is_forgery(&self, file: &Path) -> Option<bool> {
         let matches = |pattern: &Pattern| {
-            pattern.matches(&self.text_for(std::slice::from_ref(pattern), file))
+            pattern.matches(text_for(
+                std::slice::from_ref(pattern),
+                &self.relative(file),
+            ))
         };
         Some(self.forgeries.as_ref()?.as_ref().is_some_and(matches))
     }
@@ -133,22 +155,33 @@ impl<'a> Patterns<'a> {
             .map(PathBuf::as_path)
     }
 
-    fn text_for(&self, patterns: &[Pattern], file: &Path) -> String {
-        match patterns
-            .iter()
-            .any(|pattern| pattern.as_str().contains('/'))
-        {
-            true => self.relative(file),
-            false => name(file),
-        }
-    }
-
     pub(super) fn relative(&self, path: &Path) -> String {
         let parts = path.strip_prefix(self.root).unwrap_or(path).iter();
         parts
             .map(|part| name(Path::new(part)))
             .collect::<Vec<_>>()
             .join("/")
+    }
+}
+
+fn text_for<'t>(patterns: &[Pattern], path: &'t str) -> &'t str {
+    match patterns
+        .iter()
+        .any(|pattern| pattern.as_str().contains('/'))
+    {
+        true => path,
+        false => path.rsplit('/').next().unwrap_or(path),
+    }
+}
+
+/// A pattern that takes the subject from a `label` like this one: its folder, or its first part.
+pub(super) fn likely_pattern(label: &str) -> String {
+    match label.matches(['/', '\\']).count() {
+        0 => format!(
+            "(*){}*",
+            label.chars().find(|c| "-_ .".contains(*c)).unwrap_or('_')
+        ),
+        depth => format!("{}(*)/*", "*/".repeat(depth - 1)),
     }
 }
 

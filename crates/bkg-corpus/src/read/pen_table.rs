@@ -3,7 +3,7 @@
 use bkg_io::{PointColumns, ReadError, Role, SampleBuilder, Table};
 use indexmap::IndexMap;
 
-use super::labels::{LabelColumns, group, left_out};
+use super::labels::{LabelColumns, group_rows, left_out};
 use crate::Corpus;
 
 /// Whether a table's rows are points. With no word of strokes, `x` and `y` may as well be features, so
@@ -21,7 +21,7 @@ pub(super) fn is_pen_table(table: &Table, labels: &LabelColumns) -> bool {
 }
 
 pub(super) fn read(mut table: Table, labels: &LabelColumns) -> Result<Corpus, ReadError> {
-    let path = table.path().to_owned();
+    let (path, layout) = (table.path().to_owned(), table.layout().clone());
     if table.all_playing(Role::Sample).is_empty() {
         table.require_playing(Role::Sample)?;
     }
@@ -35,7 +35,8 @@ pub(super) fn read(mut table: Table, labels: &LabelColumns) -> Result<Corpus, Re
     let mut builders = IndexMap::new();
     while let Some(row) = table.next_row()? {
         let builder = builders.entry(labels.label(&row)?);
-        let (_, builder) = builder.or_insert_with(|| (row.line(), SampleBuilder::new(&path)));
+        let (_, builder) =
+            builder.or_insert_with(|| (row.line(), SampleBuilder::under(&path, &layout)));
         builder.push(&points, &row)?;
     }
     let samples = builders.into_iter().map(|(label, (first_line, builder))| {
@@ -45,5 +46,5 @@ pub(super) fn read(mut table: Table, labels: &LabelColumns) -> Result<Corpus, Re
         Ok((label, builder.finish().map_err(placed)?))
     });
     let samples = samples.collect::<Result<_, ReadError>>()?;
-    Corpus::of_pen_samples(&path, group(samples), left_out)
+    Corpus::of_pen_samples(&path, group_rows(&path, samples, &layout)?, left_out)
 }

@@ -1,100 +1,121 @@
-//! Tables with a row per sample: of bit strings, or with a column per feature.
+//! Tables with a row per sample: of bit strings, with a list in one cell, or with a column per feature.
 
-use bkg_core::{BitString, FeatureVector};
-use bkg_io::{BitColumns, FeatureColumns, ReadError, Table, is_identifier};
+use bkg_features::Sample;
+use bkg_io::{
+    Arrays, BitColumns, FeatureColumns, ListColumn, ReadError, Role, Row, Table, is_identifier,
+};
 
-use super::counters::counters;
-use super::labels::{LabelColumns, group, left_out};
-use crate::{Corpus, LeftOut};
+use super::labels::{Label, LabelColumns, check_not_events, group_rows, left_out};
+use crate::Corpus;
 
-pub(super) fn read(table: Table, labels: &LabelColumns) -> Result<Corpus, ReadError> {
-    let is_data = |&column: &usize| {
-        !labels.contains(column)
-            && !table.is_ignored(column)
-            && !is_identifier(&table.headers()[column])
-    };
-    let data: Vec<usize> = (0..table.headers().len()).filter(is_data).collect();
-    match BitColumns::find(&table, &data, None)? {
-        Some(columns) => bits(table, labels, &columns),
-        None => features(table, labels, data),
-    }
+/// A table's samples in the order of its rows, and the columns that they came from.
+pub(super) struct Rows {
+    pub(super) samples: Vec<Sample>,
+    used: Vec<usize>,
+    /// Why any other column is not used.
+    reason: &'static str,
+    is_list: bool,
 }
 
-fn bits(
-    mut table: Table,
-    labels: &LabelColumns,
-    columns: &BitColumns,
-) -> Result<Corpus, ReadError> {
-    let used: Vec<usize> = columns.columns().collect();
-    let left_out = left_out(
-        &table,
-        labels,
-        |column| used.contains(&column),
-        "not a column of a bit table",
-    );
-    let mut samples: Vec<(_, BitString)> = Vec::new();
-    while let Some(row) = table.next_row()? {
-        let len = samples.first().map(|(_, first)| first.bit_len());
-        samples.push((labels.label(&row)?, columns.reading(&row, len)?));
+pub(super) fn read(mut table: Table, columns: &LabelColumns) -> Result<Corpus, ReadError> {
+    let mut labels: Vec<Label> = Vec::new();
+    let is_label = |column| columns.contains(column);
+    let Rows {
+        samples,
+        used,
+        reason,
+        is_list,
+    } = Rows::read(&mut table, is_label, |row| {
+        columns.label(row).map(|own| labels.push(own))
+    })?;
+    let (path, layout) = (table.path(), table.layout());
+    if columns.names_samples {
+        check_not_events(path, labels.iter())?;
     }
-    let mut corpus = Corpus::of(table.path(), group(samples), left_out)?;
-    corpus.columns = used.iter().map(|&c| table.headers()[c].clone()).collect();
-    Ok(corpus)
-}
-
-fn features(
-    mut table: Table,
-    labels: &LabelColumns,
-    data: Vec<usize>,
-) -> Result<Corpus, ReadError> {
-    let mut left_out = left_out(
-        &table,
-        labels,
-        |column| data.contains(&column),
-        "an index or identifier",
-    );
-    let mut features = FeatureColumns::new(&table, data)?;
-    let mut samples = Vec::new();
-    while let Some(row) = table.next_row()? {
-        let label = labels.label(&row)?;
-        let reading = features.reading(&row);
-        samples.push((
-            label,
-            reading.map_err(|error| {
-                error.advising("If the column is not data, leave it out with `Layout::ignore`")
-            })?,
-        ));
-    }
-    let counters = counters(&Vec::from_iter(
-        samples.iter().map(|(label, row)| (label, row)),
-    ));
-    let kept: Vec<usize> = (0..features.columns().len())
-        .filter(|index| !counters.contains(index))
-        .collect();
-    if !counters.is_empty() {
-        let columns = features.columns().to_vec();
-        let name = |index: usize| &table.headers()[columns[index]];
-        left_out.extend(counters.into_iter().map(|index| {
-            LeftOut::new(
-                name(index),
-                "its values only number the rows or the subjects",
-            )
-        }));
-        features = FeatureColumns::new(&table, kept.iter().map(|&index| columns[index]).collect())?;
-        let example =
-            FeatureVector::new(features.set(), [0]).map_err(|cause| table.header_error(cause))?;
-        for (_, reading) in &mut samples {
-            let values = kept.iter().map(|&index| reading.values()[index]);
-            *reading = example
-                .sibling(values)
-                .map_err(|cause| table.header_error(cause))?;
-        }
-    }
-    let mut corpus = Corpus::of(table.path(), group(samples), left_out)?;
-    corpus.columns = features
-        .columns()
+    let names: Vec<String> = used
         .iter()
-        .map(|&c| table.headers()[c].clone())
+        .map(|&column| table.headers()[column].clone())
         .collect();
+    let left_out = left_out(&table, columns, |column| used.contains(&column), reason);
+    let semantics = group_rows(path, labels.into_iter().zip(samples).collect(), layout)?;
+    let mut corpus = Corpus::of(
+        path,
+        semantics,
+        if is_list { &[] } else { &names },
+        layout,
+        left_out,
+    )?;
+    if corpus.columns.is_empty() {
+        corpus.columns = names;
+    }
     Ok(corpus)
+}
+
+impl Rows {
+    /// Reads the columns that are no labels, and shows each row to `visit` first.
+    pub(super) fn read(
+        table: &mut Table,
+        is_label: impl Fn(usize) -> bool,
+        mut visit: impl FnMut(&Row<'_>) -> Result<(), ReadError>,
+    ) -> Result<Self, ReadError> {
+        let files = table.all_playing(Role::File);
+        let is_data = |&column: &usize| {
+            let name = &table.headers()[column];
+            let is_file = files.contains(&column) && Role::File.is_surely(name);
+            !(is_label(column) || table.is_ignored(column) || is_identifier(name) || is_file)
+        };
+        let data: Vec<usize> = (0..table.headers().len()).filter(is_data).collect();
+        let (bits, lists) = (
+            BitColumns::find(table, &data, None),
+            ListColumn::find(table),
+        );
+        let mut samples = Vec::new();
+        let mut each =
+            |table: &mut Table, read: &mut dyn FnMut(&Row<'_>) -> Result<(), ReadError>| {
+                while let Some(row) = table.next_row()? {
+                    visit(&row).and_then(|()| read(&row))?;
+                }
+                Ok::<_, ReadError>(())
+            };
+        let has_code = table
+            .all_playing(Role::Code)
+            .iter()
+            .any(|&code| matches!(&bits, Ok(Some(own)) if own.columns().next() == Some(code)));
+        let lists = if has_code { None } else { lists? };
+        let is_list = lists.is_some();
+        let (used, reason) = if let Some(mut lists) = lists {
+            each(table, &mut |row| lists.push(row))?;
+            let used = vec![lists.column()];
+            samples = Arrays::of_array(table.path(), lists.into_array(), table.layout())
+                .readings(None)?;
+            (used, "beside the list of numbers")
+        } else if let Some(bits) = bits? {
+            let mut len = None;
+            each(table, &mut |row| {
+                let reading = bits.reading(row, len)?;
+                len = Some(reading.bit_len());
+                samples.push(reading.into());
+                Ok(())
+            })?;
+            (bits.columns().collect(), "not a column of a bit table")
+        } else {
+            let features = FeatureColumns::new(table, data)?;
+            let advised = |error: ReadError| {
+                error.advising("If the column is not data, leave it out with `Layout::ignore`")
+            };
+            each(table, &mut |row| {
+                features
+                    .reading(row)
+                    .map(|own| samples.push(own.into()))
+                    .map_err(advised)
+            })?;
+            (features.columns().to_vec(), "an index or identifier")
+        };
+        Ok(Self {
+            samples,
+            used,
+            reason,
+            is_list,
+        })
+    }
 }

@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::hand::Hand;
 use super::script::TEXTS;
 use super::{Simulation, subject_id};
-use crate::corpus::Semantics;
 use crate::error::in_order;
 use crate::seed::Seed;
+use crate::sense::Semantics;
 use crate::{Corpus, CorpusError};
 
 // As shares of the difference between writers.

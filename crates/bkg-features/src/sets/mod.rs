@@ -146,12 +146,12 @@ impl FeatureSet {
             .map(|(_, &set)| set)
     }
 
-    /// The tag of readings from samples with these channels, such as `vielhauer69.v2+pressure`.
+    /// The tag of readings from samples with these channels, such as `vielhauer69.v3+pressure`.
     ///
     /// It names only channels that the set uses, so readings are comparable exactly when
     /// their tags are equal.
     pub fn tag(self, channels: Channels) -> String {
-        self.tag_under(Rules::Second, channels)
+        self.tag_under(Rules::NEWEST, channels)
     }
 
     pub(crate) fn tag_under(self, rules: Rules, channels: Channels) -> String {

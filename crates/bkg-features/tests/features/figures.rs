@@ -278,7 +278,7 @@ fn features_of_absent_channels_are_absent() {
         .unwrap();
     assert_eq!(
         (reading.set(), reading.values().len()),
-        ("vielhauer69.v2+pressure", 63)
+        ("vielhauer69.v3+pressure", 63)
     );
     assert_eq!(Vielhauer69.present(Channels::PRESSURE).count(), 63);
 }
@@ -287,9 +287,9 @@ fn features_of_absent_channels_are_absent() {
 fn a_tag_names_only_the_channels_that_the_set_uses() {
     assert_eq!(
         Vielhauer69.tag(Channels::ALL),
-        "vielhauer69.v2+pressure+azimuth+altitude"
+        "vielhauer69.v3+pressure+azimuth+altitude"
     );
-    assert_eq!(Vielhauer50.tag(Channels::ALL), "vielhauer50.v2");
+    assert_eq!(Vielhauer50.tag(Channels::ALL), "vielhauer50.v3");
 }
 
 #[test]

@@ -154,7 +154,7 @@ fn a_made_up_sample_keeps_its_reading() {
     let digest = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
     });
-    assert_eq!(Motion.tag(Channels::ALL), "motion.v2");
+    assert_eq!(Motion.tag(Channels::ALL), "motion.v3");
     assert_eq!(
         (values[2], values[26]),
         (2.472945273114115, 0.07380682842478967)

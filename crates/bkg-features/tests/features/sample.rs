@@ -29,10 +29,10 @@ fn a_step_back_of_over_a_second_names_the_point() {
 }
 
 #[test]
-fn a_median_step_under_a_half_means_seconds() {
+fn only_a_step_too_short_for_any_pen_means_seconds() {
     let epoch = [1_700_000_000.001, 1_700_000_000.008, 1_700_000_000.016];
     assert_eq!(times(&epoch).unwrap(), [0., 7., 15.]);
-    assert_eq!(times(&[0., 0.5, 1.]).unwrap(), [0., 0.5, 1.]);
+    assert_eq!(times(&[0., 0.25, 0.5]).unwrap(), [0., 0.25, 0.5]);
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn points_with_no_time_get_a_nominal_step() {
 }
 
 #[test]
-fn pressure_that_never_exceeds_one_is_scaled() {
+fn pressure_in_fractions_is_scaled() {
     let stored = |given: [f64; 2]| {
         let points = given.map(|p| Point {
             pressure: Some(p),
@@ -65,7 +65,11 @@ fn pressure_that_never_exceeds_one_is_scaled() {
         PenSample::new([points]).unwrap().points()[0].pressure
     };
     assert_eq!(stored([0.5, 1.0]), Some(511.5));
-    assert_eq!(stored([0.5, 2.0]), Some(0.5));
+    assert_eq!(stored([0.5, 6.7]), Some(511.5));
+    assert_eq!(
+        [[0.5, 200.0], [2.0, 5.0]].map(stored),
+        [Some(0.5), Some(2.0)]
+    );
 }
 
 #[test]
@@ -103,4 +107,20 @@ fn bad_points_are_refused() {
 fn debug_prints_no_contents() {
     let sample = PenSample::new([[Point::new(1234.0, 5678.0, 0.0)]]).unwrap();
     assert_eq!(format!("{sample:?}"), "PenSample { .. }");
+}
+
+#[test]
+fn a_template_of_version_2_still_takes_fast_milliseconds_for_seconds() {
+    let sample = PenSample::new([[0.0, 0.25, 0.5].map(|t| Point::new(t, 0.0, t))]).unwrap();
+    let end = |tag| {
+        bkg_features::PenFeatures::of_tag(tag)
+            .unwrap()
+            .as_read(&sample)
+            .points()[2]
+            .t
+    };
+    assert_eq!(
+        ["motion.v1", "motion.v2", "motion.v3"].map(end),
+        [500.0, 500.0, 0.5]
+    );
 }

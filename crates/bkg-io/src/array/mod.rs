@@ -1,30 +1,28 @@
-//! NumPy's `.npy` and `.npz` files.
+//! NumPy's `.npy` and `.npz` files, and raw dumps.
 
 mod npy;
+mod raw;
+mod rows;
 
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use bkg_core::{BitString, FeatureVector};
 use bkg_features::Sample;
 pub use npy::{Array, Values};
-use zeroize::Zeroizing;
+use rows::MAX_ROWS;
 use zip::ZipArchive;
 
 use super::error::quoted_name;
-use super::layout::same_name;
-use super::role::is_genuine;
-use super::text::{Limit, ROW_OVERHEAD, extension};
-use super::{BitSpelling, FeatureColumns, Layout, ReadError, Role};
-use bkg_features::has_room;
+use super::layout::{is_place, same_name};
+use super::side::Side;
+use super::text::{Limit, extension};
+use super::{BitSpelling, Layout, ReadError, Role};
 
-const MAX_ROWS: usize = 1_000_000;
-
-/// Whether a file's name ends in `.npy` or `.npz`.
+/// Whether a file's name ends in `.npy`, `.npz` or `.bin`.
 pub fn is_array_file(path: impl AsRef<Path>) -> bool {
-    matches!(extension(path.as_ref()).as_str(), "npy" | "npz")
+    matches!(extension(path.as_ref()).as_str(), "npy" | "npz" | "bin")
 }
 
 /// The arrays of one file. Each is read only when it is asked for, and none is ever unpickled.
@@ -45,7 +43,7 @@ enum Source {
 }
 
 impl Arrays {
-    /// Opens an `.npy` or `.npz` file, in which `layout` may state which array plays which part.
+    /// Opens an `.npy`, `.npz` or `.bin` file, in which `layout` may state which array plays which part.
     ///
     /// # Errors
     ///
@@ -53,9 +51,14 @@ impl Arrays {
     pub fn open(path: impl AsRef<Path>, layout: &Layout) -> Result<Self, ReadError> {
         let path = path.as_ref();
         let (file, size) = Limit::TABLE.open(path)?;
-        match extension(path) == "npy" {
-            true => Self::new(path, layout, Source::One(file, size), Vec::new()),
-            false => Self::of_archive(path, file, layout),
+        match extension(path).as_str() {
+            "npy" => Self::new(path, layout, Source::One(file, size), Vec::new()),
+            "bin" => {
+                let array = raw::read(file, layout.bits)
+                    .map_err(|cause| ReadError::new(path, None, cause))?;
+                Ok(Self::of_array(path, array, layout))
+            }
+            _ => Self::of_archive(path, file, layout),
         }
     }
 
@@ -74,6 +77,21 @@ impl Arrays {
             .map(|(name, own)| (name, Some(own)))
             .unzip();
         Self::new(Path::new(name), layout, Source::Memory(arrays), names)
+    }
+
+    /// One `array` of readings that came from `path`.
+    pub fn of_array(path: &Path, array: Array, layout: &Layout) -> Self {
+        let is_dump = extension(path) == "bin" && matches!(array.values, Values::Bytes(_));
+        Self {
+            path: path.to_owned(),
+            layout: Layout {
+                bits: layout.bits.or(is_dump.then_some(BitSpelling::Bytes)),
+                ..Layout::default()
+            },
+            source: Source::Memory(vec![Some(array)]),
+            names: Vec::new(),
+            used: Vec::new(),
+        }
     }
 
     /// The file, or the name that was given.
@@ -116,7 +134,7 @@ impl Arrays {
         };
         let stated = layout.stated_headers().iter().map(|(_, name)| name);
         let mut stated = stated
-            .chain(&layout.ignore)
+            .chain(layout.ignore.iter().filter(|name| !is_place(name)))
             .filter(|_| layout.labels.is_none());
         match stated.find(|name| !arrays.names.iter().any(|own| same_name(own, name))) {
             Some(name) => Err(arrays.lacks(name)),
@@ -131,88 +149,71 @@ impl Arrays {
     ///
     /// If there is no such array, a value is not finite, or bytes may be either features or bits.
     pub fn readings(&mut self, len: Option<usize>) -> Result<Vec<Sample>, ReadError> {
+        self.rows_of(&Vec::from_iter(len))
+    }
+
+    /// The same where rows may have any of these `widths`, or any at all.
+    pub(crate) fn rows_of(&mut self, widths: &[usize]) -> Result<Vec<Sample>, ReadError> {
         let array = self.main(Role::Readings, usize::MAX)?;
-        if let Values::Text(_) = array.values {
-            return Err(self.error("the readings are text; save them as numbers or booleans, or in a table with a column `code`"));
-        }
         let rows = match array.shape[..] {
-            _ if len == Some(array.len()) => 1,
-            [rows, _, ..] if rows <= MAX_ROWS => rows,
-            [_, _, ..] => return Err(self.error("the array is over the limit of 1,000,000 rows")),
-            _ if len.is_some() => 1,
-            _ => {
+            _ if widths.first() == Some(&array.len()) => 1,
+            [rows, _, ..] if widths.is_empty() || widths.contains(&(array.len() / rows)) => rows,
+            _ if widths.contains(&array.len()) => 1,
+            _ if widths.is_empty() => {
                 return Err(
                     self.error("the array has under two axes; it needs a row for each sample")
                 );
             }
-        };
-        let width = array.len() / rows;
-        if let Some(len) = len.filter(|&len| len != width) {
-            return Err(self.error(format!("expected rows of {len} values, found {width}")));
-        }
-        let is_bits = match (&array.values, self.layout.bits) {
-            (_, Some(stated)) => stated != BitSpelling::None,
-            (Values::Floats(_), None) => false,
-            _ if (0..array.len()).all(|index| flag(&array, index).is_some()) => true,
-            (Values::Bytes(_) | Values::Unsigned(_), None) => {
-                return Err(self.error("unsigned integers may be features or packed bits; pass `Layout::bits = none` for features, or save the bits as booleans, as numpy.unpackbits gives them"));
-            }
-            _ => false,
-        };
-        let path = self.path.clone();
-        let in_row = |row: usize, cause: &dyn fmt::Display| {
-            ReadError::new(&path, None, format!("row {row}, counted from 0: {cause}"))
-        };
-        if !is_bits {
-            if width > FeatureVector::MAX_LEN {
+            ref shape => {
+                let found = array.len() / shape.first().filter(|_| shape.len() > 1).unwrap_or(&1);
                 return Err(self.error(format!(
-                    "rows of {width} values are over the limit of 4,096 features"
+                    "expected rows of {} values, found {found}",
+                    widths[0]
                 )));
             }
-            let tag = FeatureColumns::tag(
-                &(0..width)
-                    .map(|number| format!("f{number}"))
-                    .collect::<Vec<_>>(),
-            );
-            let example = FeatureVector::new(tag, [0]).map_err(|cause| self.error(cause))?;
-            if !has_room(rows * (8 * width + ROW_OVERHEAD)) {
-                return Err(self.error("there is not enough memory for the readings"));
-            }
-            let reading = |row: usize| {
-                let values = (row * width..(row + 1) * width)
-                    .map(|index| array.number(index).unwrap_or(f64::NAN));
-                example
-                    .sibling(values)
-                    .map(Sample::from)
-                    .map_err(|cause| in_row(row, &cause))
-            };
-            return (0..rows).map(reading).collect();
-        }
-        let masks = self.playing(Role::Mask, usize::MAX)?;
-        if masks
-            .as_ref()
-            .is_some_and(|masks| masks.shape != array.shape)
-        {
-            return Err(self.error("the masks do not have the shape of the readings"));
-        }
-        let bits = |array: &Array, row: usize| {
-            let flags = (row * width..).take(width).map(|index| flag(array, index));
-            let flags = Zeroizing::new(
-                flags
-                    .collect::<Option<Vec<_>>>()
-                    .ok_or_else(|| in_row(row, &"a bit is neither 0 nor 1"))?,
-            );
-            BitString::from_bits(&flags).map_err(|cause| in_row(row, &cause))
         };
-        let reading = |row: usize| match &masks {
-            Some(masks) => bits(&array, row)?
-                .with_mask(&bits(masks, row)?)
-                .map_err(|cause| in_row(row, &cause)),
-            None => bits(&array, row),
+        let spelling = array
+            .spelling(rows, self.layout.bits)
+            .map_err(|cause| self.error(cause))?;
+        let masks = match spelling {
+            BitSpelling::None => None,
+            _ => self.playing(Role::Mask, usize::MAX)?,
         };
-        (0..rows)
-            .map(|row| reading(row).map(Sample::from))
-            .collect()
+        // A profile's length tells bytes from bits.
+        let is_packed = widths.first() == Some(&(8 * array.len() / rows));
+        let spelling = if is_packed && spelling != BitSpelling::None {
+            BitSpelling::Bytes
+        } else {
+            spelling
+        };
+        array
+            .samples(rows, spelling, masks.as_ref())
+            .map_err(|cause| self.error(cause))
+    }
+
+    /// The samples of one file among many. A file that `is_alone` in its subject's folder has a row for each.
+    /// In any other, bits of any shape are one code.
+    ///
+    /// # Errors
+    ///
+    /// As [`readings`](Self::readings).
+    pub fn own_readings(mut self, is_alone: bool) -> Result<Vec<Sample>, ReadError> {
+        let array = self.main(Role::Readings, usize::MAX)?;
+        let is_code = array
+            .spelling(1, self.layout.bits)
+            .map_err(|cause| self.error(cause))?
+            != BitSpelling::None;
+        let masks = self.playing(Role::Mask, usize::MAX)?.filter(|_| is_code);
+        let rows = if array.shape.len() < 2 || is_code && !is_alone {
+            1
+        } else {
+            array.shape[0]
+        };
+        let samples = array
+            .spelling(rows, self.layout.bits)
+            .map_err(String::from)
+            .and_then(|own| array.samples(rows, own, masks.as_ref()));
+        samples.map_err(|cause| self.error(cause))
     }
 
     /// The array that plays `role`, as a name for each row. Booleans are `1` and `0`.
@@ -256,13 +257,23 @@ impl Arrays {
         numbers.ok_or_else(|| self.error("the scores are text"))
     }
 
-    /// Whether each score is genuine, if an array of labels says so for all.
-    pub(super) fn sides(&mut self) -> Result<Option<Vec<bool>>, ReadError> {
+    /// The side of each score, if an array of labels gives one for all.
+    pub(super) fn sides(&mut self) -> Result<Option<Vec<Side>>, ReadError> {
         let Some(array) = self.playing(Role::Label, usize::MAX)? else {
             return Ok(None);
         };
-        let sides = self.column(&array, |array, index| is_genuine(&array.label(index)))?;
-        Ok(sides.into_iter().collect())
+        let side = |array: &Array, index| {
+            array
+                .number(index)
+                .map_or_else(|| Side::of(&array.label(index)), Side::of_number)
+        };
+        let sides = self.column(&array, side)?;
+        // Beside -1, a 0 is a third class.
+        let has = |value| (0..array.len()).any(|index| array.number(index) == Some(value));
+        Ok(sides
+            .into_iter()
+            .collect::<Option<_>>()
+            .filter(|_| !(has(0.0) && has(-1.0))))
     }
 
     fn column<T>(&self, array: &Array, value: fn(&Array, usize) -> T) -> Result<Vec<T>, ReadError> {
@@ -346,11 +357,4 @@ impl fmt::Debug for Arrays {
             .field("path", &self.path)
             .finish_non_exhaustive()
     }
-}
-
-fn flag(array: &Array, index: usize) -> Option<bool> {
-    array
-        .number(index)
-        .filter(|&value| value == 0.0 || value == 1.0)
-        .map(|value| value == 1.0)
 }

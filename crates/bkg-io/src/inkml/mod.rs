@@ -12,19 +12,21 @@ pub use tree::MAX_XML_DEPTH;
 use tree::{Element, Fault};
 use zeroize::Zeroizing;
 
-use super::builder::{PenFile, Tip};
+use super::builder::PenFile;
+use super::tip::Tip;
 use super::{ReadError, SampleBuilder, TimeUnit};
 use bkg_features::reader::{Rules, push_wiping, snap};
 use bkg_features::{PenSample, Point, SampleError};
 
-pub(super) fn parse((path, text, layout, rules): PenFile<'_>) -> Result<PenSample, ReadError> {
+pub(super) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, ReadError> {
     // Only annotations have reason to be anything but ASCII, so the encoding does not matter.
     let text = Zeroizing::new(String::from_utf8_lossy(text).into_owned());
-    let page = Page::read(&text, layout.rate, rules)
+    let page = Page::read(&text, layout.rate, layout.rules())
         .map_err(|fault| ReadError::new(path, Some(fault.line), fault.cause))?;
-    let mut builder = SampleBuilder::under(path, layout, rules);
+    let mut builder = SampleBuilder::under(path, layout);
+    builder.has_angle_unit = true;
     if page.is_spaced_evenly {
-        builder.time_unit = Some(TimeUnit::Milliseconds);
+        builder.layout.time_unit = Some(TimeUnit::Milliseconds);
     }
     for stroke in &page.strokes {
         for index in stroke.points.clone() {

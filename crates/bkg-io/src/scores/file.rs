@@ -1,6 +1,7 @@
 //! What every kind of score file is read into.
 
 use crate::number::is_missing;
+use crate::side::Side;
 use crate::{Layout, ReadError};
 
 pub(super) const IF_FAILED: &str =
@@ -9,8 +10,8 @@ pub(super) const IF_FAILED: &str =
 pub(super) struct ScoreFile {
     /// NaN for a failure to acquire.
     pub(super) scores: Vec<f64>,
-    /// Whether each is genuine, or why the file does not say.
-    pub(super) sides: Result<Vec<bool>, ReadError>,
+    /// The side of each, or why the file does not say.
+    pub(super) sides: Result<Vec<Side>, ReadError>,
     pub(super) notes: Vec<String>,
 }
 

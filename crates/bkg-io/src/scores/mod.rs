@@ -11,9 +11,10 @@ use std::path::Path;
 use file::{IF_FAILED, ScoreFile};
 use sides::Sides;
 
+use super::side::Side;
 use super::table::split_start;
 use super::text::{Limit, decoded};
-use super::{Arrays, Layout, ReadError, Table, is_array_file};
+use super::{Arrays, Columns, Layout, ReadError, Role, Table, is_array_file};
 
 /// The scores of one side: genuine comparisons, or impostors'.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,14 +28,25 @@ pub struct ScoreList {
     pub notes: Vec<String>,
 }
 
+impl From<Vec<f64>> for ScoreList {
+    fn from(scores: Vec<f64>) -> Self {
+        Self {
+            scores,
+            ..Self::default()
+        }
+    }
+}
+
 /// Both sides of one file.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LabelledScores {
     /// Comparisons within a subject.
     pub genuine: ScoreList,
-    /// Comparisons between subjects.
+    /// Comparisons between subjects. In a file that has none, its forgeries.
     pub impostor: ScoreList,
+    /// Forgeries or spoofs, where they are a third class.
+    pub forgeries: Option<ScoreList>,
 }
 
 /// Reads a file of one score a line, under an optional header.
@@ -75,38 +87,51 @@ impl Layout {
         path: impl AsRef<Path>,
     ) -> Result<LabelledScores, ReadError> {
         let path = path.as_ref();
-        let file = self.read_score_file(path, true)?;
-        let sides = file.sides?;
-        let side = |name, wanted: bool| {
-            let own = file
-                .scores
-                .iter()
-                .zip(&sides)
-                .filter(|(_, side)| **side == wanted);
-            list(path, name, own.map(|(&score, _)| score))
-        };
-        Ok(LabelledScores {
-            genuine: side("genuine ", true)?,
-            impostor: side("impostor ", false)?,
-        })
+        let mut file = self.read_score_file(path, self.labels.is_none())?;
+        if let Some(labels) = &self.labels {
+            file.sides = sides_in(labels, file.scores.len());
+        }
+        file.labelled(path)
+    }
+
+    /// The same for `arrays` of `scores` and `labels`.
+    ///
+    /// # Errors
+    ///
+    /// If a score is not finite, or the labels are not as many, or not of both sides.
+    pub fn labelled_scores_in(&self, arrays: Arrays) -> Result<LabelledScores, ReadError> {
+        let name = arrays.path().to_owned();
+        self.read_score_arrays(arrays)?.labelled(&name)
     }
 
     fn read_score_file(&self, path: &Path, is_labelled: bool) -> Result<ScoreFile, ReadError> {
         if is_array_file(path) {
-            return self.read_score_arrays(path);
+            return self.read_score_arrays(Arrays::open(path, self)?);
         }
         let (start, rest) = split_start(path, decoded(Limit::TABLE.open(path)?.0, Limit::TABLE))?;
         let Some(heading) = columns::heading(path, &start, self, is_labelled)? else {
             return one_column::read(path, &start, rest, self);
         };
         let mut table = Table::under(heading, path, Cursor::new(start).chain(rest), self)?;
-        if let (true, Some(genuine), Some(impostor)) = (
-            is_labelled,
-            table.column("genuine"),
-            table.column("impostor"),
-        ) && !table.starts_with_flags(genuine)
+        let side = |(column, name): (usize, &String)| {
+            Some((
+                column,
+                Side::of(name).filter(|_| name.contains(char::is_alphabetic))?,
+            ))
+        };
+        let mut by_side: Vec<_> = table
+            .headers()
+            .iter()
+            .enumerate()
+            .filter_map(side)
+            .collect();
+        by_side
+            .retain(|&(column, _)| !table.starts_with_flags(column) && !table.is_ignored(column));
+        if is_labelled
+            && table.all_playing(Role::Score).is_empty()
+            && Side::has_both(&Vec::from_iter(by_side.iter().map(|own| own.1)))
         {
-            return self.read_side_by_side(table, [genuine, impostor]);
+            return self.read_side_by_side(table, by_side);
         }
         let column = columns::score_column(&table)?;
         let (mut scores, mut sides) = (Vec::new(), Sides::new(&table, column)?);
@@ -118,7 +143,7 @@ impl Layout {
         }
         Ok(ScoreFile {
             scores,
-            sides: sides.finish(path),
+            sides: sides.finish(&table),
             notes: Vec::new(),
         })
     }
@@ -127,16 +152,13 @@ impl Layout {
     fn read_side_by_side(
         &self,
         mut table: Table,
-        columns: [usize; 2],
+        columns: Vec<(usize, Side)>,
     ) -> Result<ScoreFile, ReadError> {
         let (mut scores, mut sides) = (Vec::new(), Vec::new());
         while let Some(row) = table.next_row()? {
-            for column in columns
-                .into_iter()
-                .filter(|&column| !row.text(column).is_empty())
-            {
+            for &(column, side) in columns.iter().filter(|own| !row.text(own.0).is_empty()) {
                 scores.push(self.score(row.text(column), || row.number(column))?);
-                sides.push(column == columns[0]);
+                sides.push(side);
             }
         }
         Ok(ScoreFile {
@@ -146,9 +168,9 @@ impl Layout {
         })
     }
 
-    fn read_score_arrays(&self, path: &Path) -> Result<ScoreFile, ReadError> {
+    fn read_score_arrays(&self, mut arrays: Arrays) -> Result<ScoreFile, ReadError> {
+        let path = &arrays.path().to_owned();
         let error = |cause: String| ReadError::new(path, None, cause);
-        let mut arrays = Arrays::open(path, self)?;
         let scores = arrays.scores()?;
         if let Some(index) = scores
             .iter()
@@ -167,12 +189,82 @@ impl Layout {
         let sides = arrays.sides()?.filter(|sides| sides.len() == scores.len());
         Ok(ScoreFile {
             scores,
-            sides: sides.filter(|sides: &Vec<bool>| sides::has_both(sides)).ok_or_else(|| {
-                error("expected an array `labels` too, with 1 for each genuine score and 0 for each impostor's; or give two files".into())
+            sides: sides.filter(|sides: &Vec<Side>| Side::has_both(sides)).ok_or_else(|| {
+                error("expected `labels` too, one for each score: 1 for a genuine one and 0 for an impostor's, with some of both".into())
             }),
             notes: Vec::new(),
         })
     }
+}
+
+impl ScoreFile {
+    fn labelled(self, path: &Path) -> Result<LabelledScores, ReadError> {
+        let sides = self.sides?;
+        let side = |name, wanted| {
+            let own = self
+                .scores
+                .iter()
+                .zip(&sides)
+                .filter(|(_, side)| **side == wanted);
+            list(path, name, own.map(|(&score, _)| score))
+        };
+        let forgeries = sides
+            .contains(&Side::Forgery)
+            .then(|| side("forgery ", Side::Forgery));
+        let (impostor, forgeries) = match forgeries.transpose()? {
+            Some(forgeries) if !sides.contains(&Side::Impostor) => (forgeries, None),
+            forgeries => (side("impostor ", Side::Impostor)?, forgeries),
+        };
+        Ok(LabelledScores {
+            genuine: side("genuine ", Side::Genuine)?,
+            impostor,
+            forgeries,
+        })
+    }
+}
+
+/// The labels of so many scores, in an array or on a line each.
+fn sides_in(path: &Path, count: usize) -> Result<Vec<Side>, ReadError> {
+    let labels = match is_array_file(path) {
+        true => Arrays::open(path, &Layout::default())?.require_labels(Role::Label)?,
+        false => {
+            let layout = Layout {
+                columns: Columns::InOrder(vec!["label".into()]),
+                ..Layout::default()
+            };
+            let mut table = layout.open_table(path, &[])?;
+            std::iter::from_fn(|| {
+                table
+                    .next_row()
+                    .map(|row| Some(row?.text(0).to_owned()))
+                    .transpose()
+            })
+            .collect::<Result<_, _>>()?
+        }
+    };
+    let sides = labels
+        .iter()
+        .map(|label| Side::of(label))
+        .collect::<Option<Vec<_>>>();
+    let cause = || {
+        format!(
+            "expected a label such as 1 or 0 for each of the {count} scores, and found {} lines",
+            labels.len()
+        )
+    };
+    sides
+        .filter(|sides| sides.len() == count)
+        .ok_or_else(|| ReadError::new(path, None, cause()))
+}
+
+/// Whether one of two lists is plainly the labels of the other: they are as long, and it alone has just two values, 1 and 0 or -1.
+pub fn are_labels_and_scores(first: &[f64], second: &[f64]) -> bool {
+    let are_labels = |list: &[f64]| list.iter().all(|&value| Side::of_number(value).is_some());
+    let has_both = |list: &[f64]| list.contains(&1.0) && list.iter().any(|&value| value != 1.0);
+    let labels = |list, other| are_labels(list) && has_both(list) && !are_labels(other);
+    first.len() == second.len()
+        && first.len() >= 4
+        && (labels(first, second) || labels(second, first))
 }
 
 fn list(

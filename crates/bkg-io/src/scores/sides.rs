@@ -1,16 +1,17 @@
 //! Which scores of a labelled file are genuine.
 
-use std::path::Path;
-
 use super::columns::has_names;
-use crate::role::{bare_name, is_genuine, lists};
+use crate::error::quoted_name;
+use crate::role::{bare_name, lists};
+use crate::side::Side;
 use crate::{Columns, ReadError, Role, Row, Table};
 
-const DECISIONS: &str = "decision prediction predicted pred ypred result outcome";
+const DECISIONS: &str = "decision prediction predicted pred ypred result outcome verified accepted";
+const TRUTHS: &str = "actual truth groundtruth gt ytrue truelabel expected";
 const SAY_HOW: &str = "name the columns in order, as in `Layout::columns = label,_,score` or `Layout::columns = subject,probe,score`, or pass `Layout::columns = label=NAME`";
 
 /// Every way in which a file might label its rows, each tried on all of them.
-pub(super) struct Sides(Vec<(Way, Result<Vec<bool>, ReadError>)>);
+pub(super) struct Sides(Vec<(Way, Result<Vec<Side>, ReadError>)>);
 
 #[derive(Clone, Copy)]
 enum Way {
@@ -29,7 +30,7 @@ impl Way {
 impl Sides {
     pub(super) fn new(table: &Table, score: usize) -> Result<Self, ReadError> {
         let width = table.headers().len();
-        let is_word = |cell: &str| is_genuine(cell).is_some() && cell.parse::<f64>().is_err();
+        let is_word = |cell: &str| Side::of(cell).is_some() && cell.parse::<f64>().is_err();
         let others = (0..width).filter(|&column| column != score && !table.is_ignored(column));
         let worded: Vec<usize> = others
             .clone()
@@ -43,19 +44,25 @@ impl Sides {
             None => None,
         };
         let is_stated = |role| table.layout().header_of(role).is_some();
+        let is_called = |names, column: usize| lists(names, &bare_name(&table.headers()[column]).0);
+        let truths = others.clone().filter(|&column| is_called(TRUTHS, column));
         let ways = match label {
             _ if is_stated(Role::Probe) && !is_stated(Role::Label) => pair.into_iter().collect(),
-            Some(column) if is_stated(Role::Label) || table.column("label") == label => {
-                vec![Way::label(column)]
+            Some(column) if is_stated(Role::Label) => vec![Way::label(column)],
+            Some(column) if table.column("label") == label => {
+                truths.chain([column]).map(Way::label).collect()
             }
             // A header such as `is_impostor` may turn 1 and True round, but not `target`. The matcher's own
             // decision is no label, and every other way must agree.
             _ if has_names(table) => {
-                let says_which = |&column: &usize| {
-                    let name = bare_name(&table.headers()[column]).0;
-                    !table.starts_with_flags(column) && !lists(DECISIONS, &name)
+                let is_vague =
+                    label.is_some_and(|column| !Role::Label.is_surely(&table.headers()[column]));
+                let says_which = |&column: &usize| match table.starts_with_flags(column) {
+                    _ if is_called(DECISIONS, column) => false,
+                    true => is_vague,
+                    false => worded.contains(&column),
                 };
-                let columns = worded.into_iter().filter(says_which).chain(label);
+                let columns = others.filter(says_which).chain(truths).chain(label);
                 columns.map(Way::label).chain(pair).collect()
             }
             _ if table.layout().columns != Columns::Unstated => Vec::new(),
@@ -76,20 +83,25 @@ impl Sides {
         for (way, outcome) in &mut self.0 {
             let Ok(sides) = outcome else { continue };
             let side = match way {
-                &mut Way::Subjects(claimed, real) => row
-                    .name(claimed)
-                    .and_then(|name| Ok(name == row.name(real)?)),
+                &mut Way::Subjects(claimed, real) => row.name(claimed).and_then(|name| {
+                    Ok(if name == row.name(real)? {
+                        Side::Genuine
+                    } else {
+                        Side::Impostor
+                    })
+                }),
                 Way::Label(column, was_negative) => {
                     let cell = row.text(*column);
                     // Beside -1, a 0 is a third class.
                     let is_negative = cell.starts_with('-');
-                    let side = is_genuine(cell).filter(|&side| {
-                        side || *was_negative.get_or_insert(is_negative) == is_negative
+                    let side = Side::of(cell).filter(|&side| {
+                        side != Side::Impostor
+                            || *was_negative.get_or_insert(is_negative) == is_negative
                     });
                     side.ok_or_else(|| {
                         row.unexpected(
                             *column,
-                            "one of two labels, such as 1 and 0, or target and nontarget",
+                            "one of two labels, such as 1 and 0, or a word such as genuine, impostor or forgery",
                         )
                     })
                 }
@@ -102,12 +114,16 @@ impl Sides {
     }
 
     /// The sides, if every way that finds both agrees on them.
-    pub(super) fn finish(self, path: &Path) -> Result<Vec<bool>, ReadError> {
+    pub(super) fn finish(self, table: &Table) -> Result<Vec<Side>, ReadError> {
+        let path = table.path();
         let error = |cause: &str| ReadError::new(path, None, format!("{cause}; {SAY_HOW}"));
-        let (mut found, mut failures) = (Vec::new(), Vec::new());
-        for (_, outcome) in self.0 {
+        let (mut found, mut names, mut failures) = (Vec::new(), Vec::new(), Vec::new());
+        for (Way::Label(column, _) | Way::Subjects(column, _), outcome) in self.0 {
             match outcome {
-                Ok(sides) if has_both(&sides) && !found.contains(&sides) => found.push(sides),
+                Ok(sides) if Side::has_both(&sides) && !found.contains(&sides) => {
+                    found.push(sides);
+                    names.push(quoted_name(&table.headers()[column]));
+                }
                 Ok(_) => {}
                 Err(failure) => failures.push(failure),
             }
@@ -118,7 +134,10 @@ impl Sides {
         let furthest = failures.into_iter().max_by_key(ReadError::line);
         match (found.pop(), found.is_empty()) {
             (Some(sides), true) => Ok(sides),
-            (Some(_), false) => Err(error("several columns could say which scores are genuine")),
+            (Some(_), false) => Err(error(&format!(
+                "several columns could say which scores are genuine, and {} disagree; one may be the matcher's decision",
+                names.join(" and ")
+            ))),
             (None, _) => Err(furthest
                 .filter(|failure| is_alone || Some(failure.line()) > first)
                 .map_or_else(
@@ -127,8 +146,4 @@ impl Sides {
                 )),
         }
     }
-}
-
-pub(super) fn has_both(sides: &[bool]) -> bool {
-    sides.contains(&true) && sides.contains(&false)
 }

@@ -22,6 +22,7 @@ pub(crate) struct Heading {
     pub(super) names: Vec<String>,
     /// The line of the header, unless the names come from elsewhere.
     pub(super) line: Option<u64>,
+    pub(super) has_comments: bool,
 }
 
 impl Heading {
@@ -34,6 +35,13 @@ impl Heading {
         layout: &Layout,
     ) -> Result<Option<Self>, ReadError> {
         let found = match (&layout.columns, known) {
+            // Kaldi's line is `id  [ 1 2 3 ]`.
+            (Columns::Unstated, [_, ..]) if is_kaldi(text) => {
+                return Ok(Some(Self::of_keys(
+                    Head::new(text, b'['),
+                    vec!["id".into(), "readings".into()],
+                )));
+            }
             (Columns::InOrder(names), _) => {
                 let head = Head::fitting(text, names).unwrap_or_else(|| Head::new(text, b','));
                 let body = head.first_data_row(names);
@@ -67,8 +75,20 @@ impl Heading {
             body: index + 1,
             names,
             line: Some(header.line),
+            has_comments: true,
             head,
         })
+    }
+
+    /// For rows that were made of something else, and so have no titles or comments.
+    pub(crate) fn of_keys(head: Head, names: Vec<String>) -> Self {
+        Self {
+            head,
+            body: 0,
+            names,
+            line: None,
+            has_comments: false,
+        }
     }
 
     /// A name `...` stands for as many columns as the first row has left, which are skipped.
@@ -88,8 +108,20 @@ impl Heading {
             body,
             names,
             line: None,
+            has_comments: true,
         }
     }
+}
+
+fn is_kaldi(text: &[u8]) -> bool {
+    let line = String::from_utf8_lossy(
+        text.trim_ascii_start()
+            .split(|&byte| byte == b'\n')
+            .next()
+            .unwrap_or_default(),
+    );
+    let words: Vec<&str> = line.split_whitespace().collect();
+    matches!(words[..], [_, "[", first, .., "]"] if is_value(first))
 }
 
 /// The first rows of a file, split at one delimiter.

@@ -12,12 +12,13 @@ pub(super) use heading::{Head, Heading, header_name, heads, is_numbering};
 pub use row::Row;
 use zeroize::Zeroizing;
 
+use super::conversion::{conversion, kind_of};
 use super::error::quoted_name;
-use super::layout::same_name;
+use super::layout::{is_place, same_name};
 use super::number::{Notation, flag};
 use super::records::{MAX_ROW_BYTES, Record, Records};
 use super::text::{Limit, NOT_UNICODE, ROW_OVERHEAD, Text, decoded};
-use super::{Layout, ReadError, Role};
+use super::{Layout, ReadError, Role, is_json_file, json};
 use bkg_features::has_room;
 
 /// The most columns that a table may have: 4,096 features and 16 labels.
@@ -48,6 +49,7 @@ pub struct Table {
     notation: Notation,
     headers: Vec<String>,
     header_line: Option<u64>,
+    has_comments: bool,
     /// Where in a record each named column lies. Increasing.
     positions: Vec<usize>,
     /// The first rows, from which a column's kind is told.
@@ -71,7 +73,10 @@ impl Layout {
         path: impl AsRef<Path>,
         required_any: &[&str],
     ) -> Result<Table, ReadError> {
-        let (file, _) = Limit::TABLE.open(path.as_ref())?;
+        let (file, size) = Limit::TABLE.open(path.as_ref())?;
+        if is_json_file(path.as_ref()) {
+            return json::store_table(path.as_ref(), decoded(file, Limit::TABLE), size, self);
+        }
         Table::find_in(
             path.as_ref(),
             decoded(file, Limit::TABLE),
@@ -157,6 +162,7 @@ impl Table {
             body,
             names,
             line,
+            has_comments,
         } = heading;
         let error = |cause: String| Err(ReadError::new(path, line, cause));
         let mut layout = layout.clone();
@@ -191,12 +197,13 @@ impl Table {
         }
         let mut preview = head.rows.split_off(body);
         let notation = Notation::new(head.delimiter, &preview);
-        preview.retain(|row| !row.is_comment());
+        preview.retain(|row| !has_comments || !row.is_comment());
         let table = Self {
             records,
             notation,
             headers,
             header_line: line,
+            has_comments,
             positions,
             preview,
             rows: 0,
@@ -204,7 +211,7 @@ impl Table {
         };
         let stated = table.layout.stated_headers().iter().map(|(_, name)| name);
         stated
-            .chain(&table.layout.ignore)
+            .chain(table.layout.ignore.iter().filter(|name| !is_place(name)))
             .try_for_each(|name| table.require(name).map(drop))?;
         Ok(table)
     }
@@ -319,7 +326,7 @@ impl Table {
             // Under a header, `#1` may be a subject's name.
             let may_be_row =
                 record.width() > 1 && self.header_line.is_some() && !self.records.at_blanks;
-            if expected > 1 && record.is_comment() && !may_be_row {
+            if self.has_comments && expected > 1 && record.is_comment() && !may_be_row {
                 continue;
             }
             record.check_text(self.path())?;
@@ -387,6 +394,8 @@ pub(super) fn no_header(start: &[u8], known: &[&str]) -> String {
         "this is a workbook or an archive, not text; save the table as CSV".to_owned()
     } else if start.starts_with(b"\x93NUMPY") {
         "this is a NumPy array, not text; end its name with .npy".to_owned()
+    } else if let Some(mend) = conversion(kind_of(start), Path::new("FILE")) {
+        mend
     } else if start.contains(&0) {
         NOT_UNICODE.to_owned()
     } else if start.len() == MAX_ROW_BYTES && !start.contains(&b'\n') {

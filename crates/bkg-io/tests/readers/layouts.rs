@@ -135,7 +135,12 @@ fn what_could_be_read_in_two_ways_names_its_option() {
             "`Layout::columns = t=NAME",
         ),
         (
-            file("x,y,t (s)", |x, y, t, _| Some(format!("{x},{y},{t}"))),
+            file("x,y,t", |x, y, t, _| Some(format!("{x},{y},{t}000000"))),
+            "`Layout::time_unit",
+        ),
+        (
+            String::from("x,y,t\n")
+                + &String::from_iter((0..200).map(|i| format!("{i},0,{}\n", f64::from(i) / 4.0))),
             "`Layout::time_unit",
         ),
         (
@@ -250,5 +255,5 @@ fn a_reading_gives_a_template_of_version_1_the_features_of_version_1() {
         [points("vielhauer69.v1"), points("vielhauer69.v2")],
         [Some(4.0), Some(3.0)]
     );
-    assert!(points("vielhauer69.v3").is_none());
+    assert!(points("vielhauer69.v4").is_none());
 }

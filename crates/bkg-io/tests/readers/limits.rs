@@ -44,7 +44,7 @@ fn every_format_has_the_limit_on_points() {
     for (name, start, point, end) in [
         ("a.txt", "", "0 0 0 0\n", ""),
         ("a.csv", "stroke,x,y\n", "1,0,0\n", ""),
-        ("a.json", "[[", "{\"x\":0,\"y\":0},", "]]"),
+        ("a.json", "[[", "{\"x\":0,\"y\":0},", "{}]]"),
         ("a.inkml", "<ink><trace>", "0 0,", "</trace></ink>"),
     ] {
         let text = format!("{start}{}{end}", point.repeat(PenSample::MAX_POINTS + 1));

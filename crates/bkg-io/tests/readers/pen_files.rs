@@ -187,8 +187,12 @@ fn errors_name_the_line_and_the_cause() {
             "line 3: column `subject`",
         ),
         ("a.json", "{}", "toData()"),
-        ("a.json", "[{\"color\":1}]", "missing field `points`"),
-        ("a.json", "[[\n{\"x\":1}]]", "missing field `y` at line 2"),
+        ("a.json", "[{\"color\":1}]", "no column is named `x`"),
+        (
+            "a.json",
+            "[[{\"x\":1,\"y\":2},\n{\"x\":1}]]",
+            "point 2: column `y`",
+        ),
     ] {
         assert_has(&refusal(name, text), cause);
     }

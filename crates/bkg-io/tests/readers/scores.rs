@@ -140,7 +140,7 @@ fn labels_that_could_mean_something_else_are_refused() {
         ),
         ("1 0 0.9\n0 1 0.2\n", "several columns could say"),
         (
-            "e t 0.9 target\ne u 0.2 nontarget\ne v 0.1 spoof\n",
+            "e t 0.9 target\ne u 0.2 nontarget\ne v 0.1 unsure\n",
             "line 3",
         ),
         ("1 0.9\n1 0.8\n", "no labels with both"),

@@ -146,7 +146,8 @@ impl<L: Lock> Guarded<L> {
         rng: &mut R,
     ) -> Result<LockEnrollment<LockTemplate<L::Parameters>>, EnrollError> {
         self.secret.check_new()?;
-        let (enrolled, mut estimate) = self.lock.assess(readings)?;
+        let retaken = L::retaken(self.lock.own_profile(), readings);
+        let (enrolled, mut estimate) = self.lock.assess(retaken.as_deref().unwrap_or(readings))?;
         estimate.readings.get_or_insert(readings.len());
         self.seal(key, (enrolled, estimate), rng)
     }
@@ -173,7 +174,14 @@ impl<L: Lock> Guarded<L> {
         if let Some(new) = &changes.new_secret {
             new.check_new().map_err(EnrollError::from)?;
         }
-        let found = search::<L>(secret, readings, template, 1, &mut is_cancelled)?;
+        let retaken = L::retaken(profile, readings);
+        let found = search::<L>(
+            secret,
+            retaken.as_deref().unwrap_or(readings),
+            template,
+            1,
+            &mut is_cancelled,
+        )?;
         let memo = found
             .hash
             .xor_memo(&found.witness, template.memo(), profile.memo_len());
@@ -253,7 +261,14 @@ impl<L: Lock> Guarded<L> {
         threads: usize,
         mut is_cancelled: impl FnMut(f64) -> bool,
     ) -> Result<Opened, KeyGenError> {
-        let found = search::<L>(secret, readings, template, threads, &mut is_cancelled)?;
+        let retaken = L::retaken(template.profile(), readings);
+        let found = search::<L>(
+            secret,
+            retaken.as_deref().unwrap_or(readings),
+            template,
+            threads,
+            &mut is_cancelled,
+        )?;
         Ok(Opened {
             key: found.key(template.seal()),
             budget_used: found.budget_used,

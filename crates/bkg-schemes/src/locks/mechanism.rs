@@ -28,6 +28,19 @@ pub trait Mechanism:
 
     fn reading(takes: &Takes, sample: &Sample) -> Result<Self::Reading, ReadingError>;
 
+    /// `readings` as the `parameters` take them, if they are of another version or have other columns.
+    fn retaken(
+        _parameters: &Self::Parameters,
+        _readings: &[Self::Reading],
+    ) -> Option<Vec<Self::Reading>> {
+        None
+    }
+
+    /// Whether `reading` seems to be at another scale than the profile's population. It needs no template.
+    fn is_off_scale(&self, _reading: &Self::Reading) -> bool {
+        false
+    }
+
     /// The profile in a sentence.
     fn describe(&self) -> String;
 

@@ -427,7 +427,7 @@ fn readings_at_a_smaller_scale_than_the_profiles_are_refused() {
                 .enroll(&person(subject, 1.0), &mut seeded_rng(0))
                 .is_ok()
         );
-        assert!(refusal(&lock, &person(subject, 0.2)).contains("one place"));
+        assert!(refusal(&lock, &person(subject, 0.2)).contains("scale"));
     }
 }
 

@@ -17,6 +17,7 @@ mod odd;
 mod position;
 #[cfg(feature = "calibrate")]
 mod projection;
+mod scale;
 mod search;
 #[cfg(feature = "calibrate")]
 mod settings;
@@ -32,7 +33,7 @@ use bkg_core::{
     CryptoRng, EnrollError, Enrollment, Key, KeyElements, KeyGenError, ReadingError, Refusal,
     Template, TemplateError,
 };
-use bkg_features::{Sample, Takes, Views};
+use bkg_features::{Numbers, Sample, Takes, Views};
 
 use zeroize::Zeroizing;
 
@@ -187,12 +188,39 @@ impl Mechanism for GridLock {
         takes.views(sample)
     }
 
+    fn retaken(parameters: &GridParameters, readings: &[Views]) -> Option<Vec<Views>> {
+        readings
+            .iter()
+            .find(|reading| reading.set() != parameters.set)?;
+        let takes = Takes::features(&parameters.set, parameters.standards.len());
+        readings
+            .iter()
+            .map(|reading| takes.retaken(reading).ok())
+            .collect()
+    }
+
+    fn is_off_scale(&self, reading: &Views) -> bool {
+        !self.is_for_handwriting()
+            && scale::Scale::of(&self.profile.standards, reading).is_doubtful()
+    }
+
     fn describe(&self) -> String {
         let own = self.profile.parameters();
         let (features, directions) = (own.standards.len(), own.directions.len());
         let kind = match self.is_for_handwriting() {
             true => format!("features of handwriting ({})", own.set),
-            false => "numbers".into(),
+            false => match (Numbers {
+                set: own.set.clone(),
+                len: features,
+            })
+            .dropped()
+            {
+                dropped if dropped.is_empty() => "numbers".into(),
+                dropped => format!(
+                    "numbers, leaving out the columns {:?},",
+                    Vec::from_iter(dropped.iter().map(|own| own.1))
+                ),
+            },
         };
         let grids = if own.grids == 1 {
             "a grid".into()
@@ -213,6 +241,17 @@ impl Mechanism for GridLock {
         let parameters = self.profile.parameters();
         let positions = odd::aligned_positions(parameters, readings)?;
         let radius = self.radius();
+        // Features of handwriting are measured here, and so are never at another scale.
+        let is_normalised_otherwise = |reading: &Views| {
+            scale::Scale::of(&parameters.standards, reading).is_normalised_otherwise()
+        };
+        if !self.is_for_handwriting()
+            && readings.iter().any(|reading| *reading != readings[0])
+            && (readings.iter().all(is_normalised_otherwise)
+                || odd::are_shrunken(parameters, readings, &positions, radius))
+        {
+            return Err(EnrollError::Refused(Refusal::Scale));
+        }
         let odd = odd::odd_ones(&positions, radius);
         // An odd reading must not get the others refused. Of equal views the first is taken, which is the more typical.
         let others = (0..readings.len()).filter(|index| odd.binary_search(index).is_err());
@@ -229,11 +268,6 @@ impl Mechanism for GridLock {
             readings: Some(odd::unalike(&positions)),
             ..self.estimate(&enrolled, is_usual)?
         };
-        // Features of handwriting are measured here, and so are never at another scale.
-        if !self.is_for_handwriting() && odd::are_shrunken(parameters, readings, &positions, radius)
-        {
-            return Err(EnrollError::Refused(Refusal::OnePlace));
-        }
         let is_near = self.nearness(&enrolled);
         if 2 * readings.iter().filter(|reading| is_near(reading)).count() < readings.len() {
             return Err(EnrollError::Refused(Refusal::Inconsistent {
