@@ -130,8 +130,8 @@ impl Numbers {
 pub struct BitCount(pub usize);
 
 impl BitCount {
-    /// The bits that `values` spell. There is a value for each bit, where 1 is set and 0 or -1 is clear, or
-    /// one for each byte.
+    /// The bits that `values` spell. There is a value for each bit, or one for each byte.
+    /// Among signs, -1 is a set bit, as in pypuf.
     ///
     /// # Errors
     ///
@@ -144,8 +144,12 @@ impl BitCount {
             let bytes = values.iter().map(byte).collect::<Option<Vec<_>>>();
             return BitString::from_bytes(&Zeroizing::new(bytes.ok_or_else(misfit)?));
         }
-        let clear = if values.contains(&-1.0) { -1.0 } else { 0.0 };
-        let bit = |&value: &f64| (value == 1.0 || value == clear).then_some(value == 1.0);
+        let (clear, set) = if values.contains(&-1.0) {
+            (1.0, -1.0)
+        } else {
+            (0.0, 1.0)
+        };
+        let bit = |&value: &f64| (value == set || value == clear).then_some(value == set);
         let bits = values.iter().map(bit).collect::<Option<Vec<_>>>();
         let bits = BitString::from_bits(&Zeroizing::new(bits.ok_or_else(misfit)?))?;
         bits.bytes_of(self.0)?;

@@ -173,11 +173,12 @@ impl BitColumns {
     }
 }
 
+/// -1 is a set bit.
 fn sign(cell: &str) -> Option<bool> {
     let negative = cell.strip_prefix(['-', '−']);
     flag(negative.unwrap_or(cell))
         .filter(|&is_one| is_one)
-        .map(|_| negative.is_none())
+        .map(|_| negative.is_some())
 }
 
 /// The spelling that the first codes show. Shares decide, so that one wrong character is reported

@@ -94,7 +94,7 @@ pub enum BitSpelling {
     Binary,
     /// `base64`: bytes, most significant bit first.
     Base64,
-    /// `signs`: the numbers -1 and 1.
+    /// `signs`: -1 for a set bit, and 1 for a clear one.
     Signs,
     /// `bytes`: a number from 0 to 255 for every eight bits, most significant first.
     Bytes,

@@ -13,13 +13,9 @@ fn bits(report: &Value) -> f64 {
     (10.0 * figure(report, "/schemes/0/attacks/best-first/median_bits")).round() / 10.0
 }
 
-/// The header and some rows of a table.
-fn some_rows(table: &str, rows: std::ops::Range<usize>) -> String {
-    let lines = table
-        .lines()
-        .take(1)
-        .chain(table.lines().skip(1 + rows.start).take(rows.len()));
-    lines.collect::<Vec<_>>().join("\n")
+/// The header and the first rows of a table.
+fn some_rows(table: &str, count: usize) -> String {
+    Vec::from_iter(table.lines().take(1 + count)).join("\n")
 }
 
 #[test]
@@ -77,12 +73,16 @@ fn constant_columns_change_no_figure_and_a_profile_takes_rows_with_or_without_th
     assert!(sandbox.run("inspect profile").contains("\"f14\""));
     let [padded, clean] =
         ["padded", "clean"].map(|name| text_of(&format!("constant-columns/{name}.csv")));
-    sandbox.write("own.csv", some_rows(&padded, 0..7));
+    sandbox.write("own.csv", some_rows(&padded, 7));
     let key = sandbox.run("enroll -o me.bkg own.csv --profile profile --no-secret");
     for table in [padded, clean] {
-        let row = table.lines().nth(1).unwrap().splitn(3, ',').last().unwrap();
-        sandbox.write("probe.json", format!("[{row}]"));
-        sandbox.write("probe.csv", some_rows(&table, 0..1));
+        let rows = table
+            .lines()
+            .skip(1)
+            .take(7)
+            .map(|row| format!("[{}]\n", row.splitn(3, ',').last().unwrap()));
+        sandbox.write("probe.json", String::from_iter(rows));
+        sandbox.write("probe.csv", some_rows(&table, 7));
         for probe in ["probe.json", "probe.csv"] {
             assert_eq!(
                 sandbox.run(&format!("keygen me.bkg {probe} --no-secret")),

@@ -207,7 +207,7 @@ fn numbers_that_are_bits_give_codes_and_their_key() {
         let bytes: Vec<u8> = bytes.split(',').map(|byte| byte.parse().unwrap()).collect();
         let bits = bytes
             .iter()
-            .flat_map(|byte| (0..8).map(move |bit| if byte << bit > 127 { ",1" } else { ",-1" }));
+            .flat_map(|byte| (0..8).map(move |bit| if byte << bit > 127 { ",-1" } else { ",1" }));
         signs += &format!("\n{chip}{}", String::from_iter(bits));
         sandbox.write(&format!("chips/{chip}/{number}.bin"), &bytes);
         first.extend((number == 0).then_some(bytes));
