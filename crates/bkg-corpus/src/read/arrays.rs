@@ -138,24 +138,30 @@ fn from_arrays(
     Ok(labels)
 }
 
-/// An array, a table with a subject column, or a name on each line.
+/// An array, a table with a subject column, or lines that are each a name or end with one.
 fn from_file(file: &Path, layout: &Layout) -> Result<Vec<Label>, ReadError> {
     if is_array_file(file) {
         let mut arrays = Arrays::open(file, layout)?;
         let subjects = arrays.require_labels(Role::Subject)?;
         return from_arrays(file, &mut arrays, subjects);
     }
-    let bare = Layout {
-        columns: Columns::InOrder(vec!["subject".into()]),
-        ..Layout::default()
+    let labels = |layout: &Layout| {
+        let mut table = layout.open_table(file, &["subject", "file"])?;
+        let (columns, mut labels) = (LabelColumns::find(&table)?, Vec::new());
+        while let Some(row) = table.next_row()? {
+            labels.push(columns.label(&row)?);
+        }
+        Ok(labels)
     };
-    let mut table = match layout.open_table(file, &["subject", "file"]) {
-        Err(_) if layout.columns == Columns::Unstated => bare.open_table(file, &[])?,
-        opened => opened?,
-    };
-    let (columns, mut labels) = (LabelColumns::find(&table)?, Vec::new());
-    while let Some(row) = table.next_row()? {
-        labels.push(columns.label(&row)?);
+    if layout.columns != Columns::Unstated || layout.open_table(file, &["subject", "file"]).is_ok()
+    {
+        return labels(layout);
     }
-    Ok(labels)
+    let bare = |names: &[&str]| {
+        labels(&Layout {
+            columns: Columns::InOrder(names.iter().map(|&name| name.into()).collect()),
+            ..Layout::default()
+        })
+    };
+    bare(&["subject"]).or_else(|error| bare(&["...", "subject"]).map_err(|_| error))
 }
