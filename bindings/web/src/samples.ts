@@ -63,7 +63,7 @@ function wireSample(sample: unknown): WireSample | undefined {
   if (isListOf(sample, (stroke) => has(stroke, "points") || isListOf(stroke, (point) => has(point, "time")))) {
     return { kind: "file", name: "signature_pad.json", text: JSON.stringify(sample) };
   }
-  if (Array.isArray(sample) && (isListOf(sample, (part) => has(part, "x")) || sample.flat().some(isForeign))) {
+  if (Array.isArray(sample) && sample.some(isForeignStroke)) {
     // Earlier rules took only the six names, and a template of theirs still does.
     const earlier = strokesOf(sample);
     return { kind: "file", name: "strokes.json", text: JSON.stringify(sample), earlier };
@@ -88,6 +88,11 @@ function strokesOf(sample: unknown[]): WireStrokes | undefined {
   if (!fields.every((field, index) => Number.isFinite(field) || (field === null && index % 6 > 1))) return undefined;
   const lengths = Uint32Array.from(sample, (stroke) => stroke.length);
   return { kind: "strokes", fields: Float64Array.from(fields, (field) => Number(field ?? Number.NaN)), lengths };
+}
+
+/** Whether it has a list for each channel, or such a point. */
+function isForeignStroke(stroke: unknown): boolean {
+  return Array.isArray(stroke) ? stroke.some(isForeign) : has(stroke, "x") && Array.isArray(stroke.x);
 }
 
 /** Whether a point has a name of its own for something, which a pen file's rules may know. */
