@@ -41,7 +41,7 @@ pub struct SampleBuilder {
     path: PathBuf,
     /// With any unit of time that the file itself states.
     pub(crate) layout: Layout,
-    pub(crate) has_angle_unit: bool,
+    pub(crate) have_angle_units: [bool; 2],
     pub(crate) points: Zeroizing<Vec<Point>>,
     tips: Vec<Tip>,
     lines: Vec<Option<u64>>,
@@ -61,7 +61,7 @@ impl SampleBuilder {
         Self {
             path: path.to_owned(),
             layout: layout.clone(),
-            has_angle_unit: false,
+            have_angle_units: [false; 2],
             points: Zeroizing::default(),
             tips: Vec::new(),
             lines: Vec::new(),
@@ -163,23 +163,26 @@ impl SampleBuilder {
 
     /// In tenths of a degree, angles this small would be those of a pen that lies flat and never turns.
     fn convert_radians(&mut self) {
+        let is_open = |which: usize| !self.have_angle_units[which];
         let angles = || {
             let bounded = self
                 .points
                 .iter()
-                .flat_map(|point| [(point.azimuth, TAU), (point.altitude, FRAC_PI_2)]);
-            bounded.filter_map(|(angle, most)| Some((angle?, most)))
+                .flat_map(|point| [(0, point.azimuth, TAU), (1, point.altitude, FRAC_PI_2)]);
+            bounded
+                .filter_map(|(which, angle, most)| Some((angle.filter(|_| is_open(which))?, most)))
         };
-        if !self.has_angle_unit
-            && angles().all(|(angle, most)| angle.abs() < 1.02 * most)
+        if angles().all(|(angle, most)| angle.abs() < 1.02 * most)
             && angles().any(|(angle, _)| angle.fract() != 0.0)
         {
-            let angles = self
-                .points
-                .iter_mut()
-                .flat_map(|point| [&mut point.azimuth, &mut point.altitude]);
+            let angles = self.points.iter_mut().flat_map(|point| {
+                [&mut point.azimuth, &mut point.altitude]
+                    .into_iter()
+                    .zip(self.have_angle_units)
+            });
             angles
-                .flatten()
+                .filter(|own| !own.1)
+                .flat_map(|own| own.0)
                 .for_each(|angle| *angle *= TENTHS_IN_A_RADIAN);
         }
     }

@@ -13,14 +13,18 @@ pub fn conversion_of(path: &Path) -> Option<ReadError> {
 /// What a file with this `extension` is, and the line of Python that converts it.
 pub(crate) fn conversion(extension: &str, path: &Path) -> Option<String> {
     let file = format!("{:?}", path.to_string_lossy());
-    let saved = |load: &str| {
+    let saved = |load: &str, names: &str| {
         format!(
-            "import numpy, {load}; numpy.savez('corpus.npz', readings=numpy.stack(d['X']), subjects=numpy.array(d['y']).astype(str)), with your own names for X and y"
+            "import numpy, {load}; numpy.savez('corpus.npz', readings=numpy.stack(d['X']), subjects={names}), with your own names for X and y"
         )
     };
+    let (plain, cells) = (
+        "numpy.array(d['y'])",
+        "[str(numpy.squeeze(y)) for y in numpy.ravel(d['y'])]",
+    );
     let as_json = |read: &str| {
         format!(
-            "import pandas; pandas.{read}({file}).to_json('corpus.json', orient='records', double_precision=15)"
+            "import pandas; pandas.DataFrame(pandas.{read}({file})).to_json('corpus.json', orient='records', double_precision=15)"
         )
     };
     let (kind, line) = match extension {
@@ -28,26 +32,30 @@ pub(crate) fn conversion(extension: &str, path: &Path) -> Option<String> {
         "feather" | "arrow" => ("an Arrow file", as_json("read_feather")),
         "h5" | "hdf5" | "hdf" => (
             "an HDF5 file",
-            saved(&format!("h5py; d = h5py.File({file})")),
+            saved(
+                &format!("h5py; d = h5py.File({file})"),
+                "d['y'][:].astype('S')",
+            ),
         ),
         "mat" => (
             "a MATLAB file",
-            saved(&format!("scipy.io; d = scipy.io.loadmat({file})")),
+            saved(&format!("scipy.io; d = scipy.io.loadmat({file})"), cells),
         ),
         "safetensors" => (
             "a safetensors file",
-            saved(&format!(
-                "safetensors.numpy; d = safetensors.numpy.load_file({file})"
-            )),
+            saved(
+                &format!("safetensors.numpy; d = safetensors.numpy.load_file({file})"),
+                plain,
+            ),
         ),
         "pt" | "pth" => (
             "a PyTorch pickle",
-            saved(&format!("torch; d = torch.load({file}, weights_only=True)")),
+            saved(
+                &format!("torch; d = torch.load({file}, weights_only=True)"),
+                plain,
+            ),
         ),
-        "pkl" | "pickle" | "joblib" => (
-            "a pickle, which can run any code",
-            saved(&format!("pickle; d = pickle.load(open({file}, 'rb'))")),
-        ),
+        "pkl" | "pickle" | "joblib" => ("a pickle, which can run any code", as_json("read_pickle")),
         "fpg" => {
             return Some("MCYT's binary files are not read; write each as text, a point to a line, and name its columns with `Layout::columns`".into());
         }

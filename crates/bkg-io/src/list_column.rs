@@ -3,8 +3,10 @@
 use zeroize::Zeroizing;
 
 use crate::error::{excerpt, quoted_name};
+use crate::number::is_missing;
 use crate::{Array, ReadError, Role, Row, Table, Values};
 
+const MAX_EMPTY_ROWS: usize = 1000;
 const BRACKETS: [char; 6] = ['[', ']', '(', ')', '{', '}'];
 
 /// That column, and the lists that were read from it.
@@ -12,6 +14,7 @@ pub struct ListColumn {
     column: usize,
     values: Zeroizing<Vec<f64>>,
     rows: usize,
+    empty_rows: usize,
     width: usize,
 }
 
@@ -36,7 +39,7 @@ impl ListColumn {
         }
         match lists[..] {
             [] => Ok(None),
-            [column] => Ok(Some(Self { column, values: Zeroizing::default(), rows: 0, width: 0 })),
+            [column] => Ok(Some(Self { column, values: Zeroizing::default(), rows: 0, empty_rows: 0, width: 0 })),
             [first, second, ..] => Err(table.header_error(format!(
                 "both {} and {} hold lists of numbers; say which is the sample with `Layout::columns = readings=NAME`",
                 quoted_name(&table.headers()[first]),
@@ -60,6 +63,7 @@ impl ListColumn {
             row.error(self.column, cause)
         });
         for word in words(row.text(self.column)).filter(|_| !row.is_missing(self.column)) {
+            let word = if is_missing(word) { "nan" } else { word };
             self.values.push(word.parse().map_err(|_| match word {
                 "..." => error(
                     "the list was cut short when it was printed; save it with .tolist()".into(),
@@ -80,6 +84,12 @@ impl ListColumn {
             )));
         }
         self.rows += 1;
+        self.empty_rows += usize::from(found == 0);
+        if self.empty_rows > MAX_EMPTY_ROWS.max(self.rows / 2) {
+            return Err(error(
+                "over a thousand rows, and most of those so far, have no list".into(),
+            ));
+        }
         if (8 * self.rows * self.width) as u64 > crate::MAX_TABLE_BYTES {
             return Err(error(
                 "the lists are over the limit of 1 GiB for a table, at 8 bytes to a number".into(),
@@ -120,4 +130,20 @@ fn words(cell: &str) -> impl Iterator<Item = &str> {
 
 fn is_padding(c: char) -> bool {
     c.is_whitespace() || BRACKETS.contains(&c)
+}
+
+/// The one sample in a file of bare numbers, as `numpy.savetxt` writes it: all on a line, or one on each.
+pub(crate) fn bare_sample(text: &str) -> Option<Array> {
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+    let values: Vec<f64> = lines
+        .clone()
+        .flat_map(words)
+        .map(|word| word.parse().ok())
+        .collect::<Option<_>>()?;
+    [1, values.len()].contains(&lines.count()).then(|| Array {
+        shape: vec![values.len()],
+        values: Values::Floats(values.into()),
+    })
 }

@@ -8,7 +8,7 @@ use crate::builder::{PenFile, TENTHS_IN_A_RADIAN};
 use crate::look_alikes;
 use crate::number::date_time;
 use crate::role::bare_name;
-use crate::tip::Tip;
+use crate::tip::{Numbering, Tip};
 use crate::{ReadError, Role, Row, SampleBuilder, Table, TimeUnit};
 use bkg_features::reader::Rules;
 use bkg_features::{PenSample, Point};
@@ -27,8 +27,7 @@ pub struct PointColumns {
     /// Azimuth and altitude, each with any unit that its name states, in tenths of a degree.
     angles: [Option<(usize, Option<f64>)>; 2],
     time_unit: Option<TimeUnit>,
-    /// Whether numbered events are iOS's, and not Android's.
-    has_phases: bool,
+    numbering: Option<Numbering>,
 }
 
 impl PointColumns {
@@ -49,7 +48,7 @@ impl PointColumns {
         };
         let (stroke, t) = (table.playing(Role::Stroke)?, table.playing(Role::Time)?);
         let is_third = table.layout().rules() >= Rules::Third;
-        let event = if is_third { event_column(table)? } else { None };
+        let (event, numbering) = is_third.then(|| event_column(table)).flatten().unzip();
         let mut tip = event.map(|column| (Role::Event, column));
         for role in [Role::Down, Role::Up]
             .into_iter()
@@ -71,8 +70,7 @@ impl PointColumns {
             pressure: table.playing(Role::Pressure)?,
             angles: [angle(Role::Azimuth)?, angle(Role::Altitude)?],
             time_unit: table.layout().time_unit.or_else(|| unit(t?)?.parse().ok()),
-            has_phases: event
-                .is_some_and(|column| table.headers()[column].to_lowercase().contains("phase")),
+            numbering: numbering.flatten(),
         };
         if let (Some(across), Some(down)) = (unit(columns.x), unit(columns.y))
             && across != down
@@ -150,7 +148,7 @@ impl PointColumns {
             None if self.stroke.is_none() => Tip::Unstated,
             None => Tip::Down,
             Some((Role::Event, column)) => {
-                let numbered = || Tip::of_event_number(self.has_phases, row.integer(column).ok()?);
+                let numbered = || self.numbering?.tip(row.integer(column).ok()?);
                 match Tip::of_event(row.text(column)).or_else(numbered) {
                     // A finger that has left has no position.
                     Some(Tip::Lifts) if row.is_missing(self.x) => Tip::Up,
@@ -200,7 +198,7 @@ impl PointColumns {
             angles: [Role::Azimuth, Role::Altitude].map(|role| Some((named(role)?, None))),
             time_unit: table.layout().time_unit,
             pointer: None,
-            has_phases: false,
+            numbering: None,
         })
     }
 }
@@ -213,12 +211,13 @@ impl SampleBuilder {
     /// If a cell is not a number, an earlier stroke resumes, or there are too many points.
     pub fn push(&mut self, columns: &PointColumns, row: &Row) -> Result<(), ReadError> {
         self.layout.time_unit = columns.time_unit;
-        self.has_angle_unit = columns
+        self.have_angle_units = columns
             .angles
-            .iter()
-            .flatten()
-            .any(|(_, unit)| unit.is_some());
+            .map(|angle| angle.is_some_and(|(_, unit)| unit.is_some()));
         let (mut tip, line) = (columns.tip(row)?, Some(row.line()));
+        if tip == Tip::Aside {
+            return Ok(());
+        }
         if let Some(column) = columns.pointer {
             self.pointers
                 .push((tip != Tip::Up).then(|| row.text(column)));
@@ -242,24 +241,37 @@ impl SampleBuilder {
     }
 }
 
-/// The column that is named for events and does not hold the pen's state, or else one of such words.
-fn event_column(table: &Table) -> Result<Option<usize>, ReadError> {
-    let events = |column| table.first_cells(column).map(Tip::of_event);
-    let moves = |column| events(column).any(|tip| tip == Some(Tip::Moves));
-    let holds_events = |&column: &usize| {
-        !table.is_ignored(column) && events(column).all(|tip| tip.is_some()) && moves(column)
+/// The column that is stated to hold events, or else one of such words, or of numbers that run as events do
+/// under a likely name.
+fn event_column(table: &Table) -> Option<(usize, Option<Numbering>)> {
+    let stated = table
+        .layout()
+        .header_of(Role::Event)
+        .and_then(|name| table.column(name));
+    let holds_events = |column: usize| {
+        let (name, cells) = (
+            table.headers()[column].to_lowercase(),
+            table.first_cells(column),
+        );
+        let numbers: Option<Vec<i64>> = cells
+            .clone()
+            .map(|cell| cell.trim_end_matches(".0").parse().ok())
+            .collect();
+        let is_likely = ["event", "action", "phase", "type"]
+            .iter()
+            .any(|word| name.contains(word))
+            && !table.starts_with_flags(column);
+        let numbering = numbers
+            .filter(|_| is_likely || stated.is_some())
+            .and_then(|own| Numbering::of(&name, &own));
+        let tips = cells.map(Tip::of_event);
+        let has_words = tips.clone().any(|tip| tip == Some(Tip::Moves))
+            && (is_likely || tips.clone().all(|tip| tip.is_some()));
+        (stated.is_some() || has_words || numbering.is_some()).then_some((column, numbering))
     };
-    let is_stated = table.layout().header_of(Role::Event).is_some();
-    let holds_states = |column| {
-        table.starts_with_flags(column)
-            || table
-                .first_cells(column)
-                .all(|cell| Tip::of_state(cell).is_some())
-    };
-    let named = table
-        .playing(Role::Event)?
-        .filter(|&column| is_stated || !holds_states(column));
-    Ok(named.or_else(|| (0..table.headers().len()).find(holds_events)))
+    let mut columns = (0..table.headers().len())
+        .filter(|&column| stated.map_or(!table.is_ignored(column), |own| own == column));
+    columns.find_map(holds_events)
 }
 
 /// The part that a header plays under the first rules.

@@ -47,8 +47,13 @@ impl Pointers {
         };
         match (stated, kept.iter().position(|kept| !kept)) {
             (Some(stated), _) if self.numbers.contains_key(stated) => {
-                kept = (0..kept.len())
-                    .map(|number| number == self.numbers[stated])
+                let [first, last] = self.spans[self.numbers[stated]];
+                let is_apart = |span: &[usize; 2]| span[1] < first || last < span[0];
+                kept = self
+                    .spans
+                    .iter()
+                    .zip(kept)
+                    .map(|(span, is_first)| *span == [first, last] || is_first && is_apart(span))
                     .collect();
             }
             (_, None) => return Ok(None),

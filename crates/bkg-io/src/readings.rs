@@ -1,13 +1,19 @@
 //! One person's readings, from the files given for enrolment or key generation.
 
+use std::io::Read;
 use std::path::Path;
 
 use bkg_core::FeatureVector;
 use bkg_features::{BitCount, Numbers, Sample, Takes};
 
+use zeroize::Zeroizing;
+
+use crate::list_column::bare_sample;
+use crate::role::lists;
+use crate::text::{Limit, decoded, extension};
 use crate::{
-    Arrays, BitColumns, BitSpelling, FeatureColumns, Layout, ListColumn, ReadError, Role, Row,
-    Table, is_array_file, is_identifier, is_json_file,
+    Arrays, BitColumns, BitSpelling, FeatureColumns, Layout, ListColumn, MAX_ROW_BYTES, ReadError,
+    Role, Row, Table, is_array_file, is_identifier, is_json_file,
 };
 
 const SECOND_SUBJECT: &str = "a sample file holds one person's readings";
@@ -51,13 +57,19 @@ impl Layout {
         }
     }
 
-    /// The samples in one file of a folder: an array, a raw dump, or lists of numbers in JSON. A file that
+    /// The samples in one file of a folder: an array, a raw dump, or lists of numbers. It has none
+    /// if the capture failed. A file that
     /// `is_alone` in its subject's folder may have a row of bits for each sample.
     ///
     /// # Errors
     ///
     /// If it is none of those.
     pub fn read_rows(&self, path: &Path, is_alone: bool) -> Result<Vec<Sample>, ReadError> {
+        if is_json_file(path)
+            && short_text(path).is_some_and(|text| ["[]", "null", "{}"].contains(&text.trim()))
+        {
+            return Ok(Vec::new());
+        }
         let arrays = match is_array_file(path) {
             true => Arrays::open(path, self)?,
             false => self
@@ -176,7 +188,11 @@ impl Layout {
 
     fn lists(&self, path: &Path) -> Result<Option<Arrays>, ReadError> {
         let table = match self.open_table(path, &["readings", "subject", "file"]) {
-            Err(_) if !is_json_file(path) => return Ok(None),
+            Err(_) if !is_json_file(path) => {
+                return Ok(short_text(path)
+                    .and_then(|text| bare_sample(&text))
+                    .map(|own| Arrays::of_array(path, own, self)));
+            }
             table => table?,
         };
         let Some(mut lists) = ListColumn::find(&table)? else {
@@ -185,6 +201,23 @@ impl Layout {
         rows(table, &[], |row| lists.push(row))?;
         Ok(Some(Arrays::of_array(path, lists.into_array(), self)))
     }
+}
+
+fn is_file_name(cell: &str) -> bool {
+    lists("jpg jpeg png bmp wav flac npy", &extension(Path::new(cell)))
+}
+
+/// The text of a file that is no longer than a row may be.
+fn short_text(path: &Path) -> Option<Zeroizing<String>> {
+    let (file, size) = Limit::SAMPLE
+        .open(path)
+        .ok()
+        .filter(|own| own.1 <= MAX_ROW_BYTES as u64)?;
+    let mut text = Zeroizing::new(String::with_capacity(size as usize));
+    decoded(file, Limit::SAMPLE)
+        .read_to_string(&mut text)
+        .ok()
+        .map(|_| text)
 }
 
 /// The rows of a table, in which the `features` are no labels whatever they are called.
@@ -197,7 +230,7 @@ fn rows<T>(
     let names_subject = |&column: &usize| {
         let is_path = table
             .first_cells(column)
-            .all(|cell| cell.contains(['/', '\\']));
+            .all(|cell| cell.contains(['/', '\\']) || is_file_name(cell));
         !features.contains(&column) && table.column("id") != Some(column) && !is_path
     };
     let subject = table

@@ -51,7 +51,7 @@ roles! {
     /// SVC2004's button bits, where a 0 can start a stroke.
     Status: "status", "button buttonstatus penstatus", "";
     /// Whether the pen comes down, moves or lifts.
-    Event: "event", "", "", "action actionmasked phase touchphase";
+    Event: "event", "", "";
     /// Which finger or pen a point is of.
     Pointer: "pointer", "pointerid pointerindex finger fingerid fingerindex touchid trackingid identifier slot", "pointertype tooltype", "id";
     /// Whose sample it is. In a score file, whose template was tried.
@@ -77,7 +77,7 @@ roles! {
     Mask: "mask", "masks maskcode maskcodes", "";
     /// The array with a row for each sample, or the column with a list of numbers in each cell.
     Readings: "readings", "embeddings embedding features codes code bits responses", "x data",
-        "encodings encoding descriptors descriptor vectors vector feature feats emb embs reps representation faceembedding faceencoding xvector";
+        "encodings encoding descriptors descriptor vectors vector feature feats emb embs reps representation normedembedding faceembedding faceencoding xvector";
     /// A comparison's score.
     Score: "score", "scores matchscore similarityscore similarity distance dist sim llr yscore", "";
     /// Whether a comparison is genuine.

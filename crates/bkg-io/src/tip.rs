@@ -16,6 +16,10 @@ pub(crate) enum Tip {
     Moves,
     /// An event that is a stroke's last point.
     Lifts,
+    /// An event that starts a stroke, or ends one that is open.
+    Taps,
+    /// An event that says nothing of the tip, and is no point.
+    Aside,
     /// A clear bit in SVC2004's status, which marks hover and also a stroke's first point.
     Clear,
     /// Pressure and pauses must tell.
@@ -37,16 +41,19 @@ impl Tip {
     /// The event that a word names, such as `ACTION_DOWN`, `pointermove` or `ended`.
     pub(crate) fn of_event(cell: &str) -> Option<Self> {
         let (word, _) = bare_name(cell.split('(').next()?);
+        let word = word.trim_end_matches("event");
         // Android tells every finger of another's coming and going.
         let events = [
             ("actionpointerdown", Self::Unstated),
             ("actionpointerup", Self::Moves),
+            ("hover hovermove hoverenter hoverexit", Self::Up),
             (
-                "hover hovermove enter exit leave over out click capture",
-                Self::Up,
+                "enter exit leave over out click capture added removed",
+                Self::Aside,
             ),
+            ("tap", Self::Taps),
             (
-                "down start started began begin press pressed",
+                "down start started began begin press pressed grant",
                 Self::StartsStroke,
             ),
             (
@@ -54,7 +61,7 @@ impl Tip {
                 Self::Moves,
             ),
             (
-                "up end ended cancel canceled cancelled release released",
+                "up end ended cancel canceled cancelled release released terminate",
                 Self::Lifts,
             ),
         ];
@@ -65,16 +72,42 @@ impl Tip {
                 .then_some(tip)
         })
     }
+}
 
-    /// The event with this `number`: one of iOS's phases, or else of Android's actions.
-    pub(crate) fn of_event_number(is_phase: bool, number: i64) -> Option<Self> {
+/// Whose numbers a column of events has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Numbering {
+    Android,
+    Ios,
+    /// The numbers for down and move. Any other lifts.
+    Own(i64, i64),
+}
+
+impl Numbering {
+    /// A log starts with a down, and is mostly moves.
+    pub(crate) fn of(header: &str, first: &[i64]) -> Option<Self> {
+        let count = |number: &i64| first.iter().filter(|own| *own == number).count();
+        let (down, moves) = (*first.first()?, first.iter().copied().max_by_key(count)?);
+        match (down, moves) {
+            _ if down == moves || 2 * count(&moves) <= first.len() => None,
+            (0 | 7 | 9, 2 | 7) if first.iter().all(|&own| Self::Android.tip(own).is_some()) => {
+                Some(Self::Android)
+            }
+            (0, 1) if header.contains("phase") => Some(Self::Ios),
+            _ => (first[1] == moves).then_some(Self::Own(down, moves)),
+        }
+    }
+
+    pub(crate) fn tip(self, number: i64) -> Option<Tip> {
         // Android keeps a pointer's index in the second byte.
-        Some(match (is_phase, number & 0xff) {
-            (_, 0) => Self::StartsStroke,
-            (false, 5) => Self::Unstated,
-            (true, 1) | (_, 2) | (false, 6) => Self::Moves,
-            (true, 3 | 4) | (false, 1 | 3) => Self::Lifts,
-            (true, 5..=7) | (false, 7 | 9 | 10) => Self::Up,
+        Some(match (self, number & 0xff) {
+            (Self::Own(down, _), _) if number == down => Tip::StartsStroke,
+            (Self::Own(_, moves), _) if number == moves => Tip::Moves,
+            (Self::Own(..), _) | (Self::Ios, 3 | 4) | (Self::Android, 1 | 3) => Tip::Lifts,
+            (_, 0) => Tip::StartsStroke,
+            (Self::Android, 5) => Tip::Unstated,
+            (Self::Ios, 1) | (_, 2) | (Self::Android, 6) => Tip::Moves,
+            (Self::Ios, 5..=7) | (Self::Android, 7 | 9 | 10) => Tip::Up,
             _ => return None,
         })
     }
@@ -87,30 +120,37 @@ pub(crate) fn strokes(
     presses: impl Fn(&Point) -> bool,
     pause: f64,
 ) -> Vec<Range<usize>> {
-    // A log of nothing but moves does not say when the pen came down.
-    let has_starts = tips.contains(&Tip::StartsStroke);
-    let mut strokes: Vec<Range<usize>> = Vec::new();
+    // A log of nothing but moves does not say when the pen came down, and any log may start within a stroke.
+    let has_starts = tips
+        .iter()
+        .any(|tip| matches!(tip, Tip::StartsStroke | Tip::Taps));
+    let starts_within = tips.iter().find(|&&tip| tip != Tip::Moves) == Some(&Tip::Lifts);
+    let (mut strokes, mut is_open) = (Vec::<Range<usize>>::new(), false);
     for (index, (point, &tip)) in points.iter().zip(tips).enumerate() {
-        let before = index.saturating_sub(1);
-        let open = strokes
-            .last_mut()
-            .filter(|last| last.end == index && tips[before] != Tip::Lifts);
+        let was_open = std::mem::take(&mut is_open);
         let starts = match tip {
             Tip::StartsStroke => true,
-            Tip::Down => false,
-            Tip::Moves | Tip::Lifts if open.is_some() && has_starts => false,
+            Tip::Down | Tip::Taps => false,
+            Tip::Moves | Tip::Lifts if has_starts && (was_open || index == 0 && starts_within) => {
+                false
+            }
             Tip::Moves | Tip::Lifts if has_starts => continue,
             Tip::Clear if presses(point) && tips.get(index + 1) == Some(&Tip::Down) => true,
             Tip::Unstated | Tip::Moves | Tip::Lifts if presses(point) => point
                 .t
-                .zip(points[before].t)
+                .zip(points[index.saturating_sub(1)].t)
                 .is_some_and(|(t, before)| t - before > pause),
             _ => continue,
         };
-        match open {
-            Some(stroke) if !starts => stroke.end += 1,
-            _ => strokes.push(index..index + 1),
+        let goes_on = tips.get(index + 1) == Some(&Tip::Moves);
+        match strokes
+            .last_mut()
+            .filter(|_| was_open && !starts && !(tip == Tip::Taps && goes_on))
+        {
+            Some(stroke) => stroke.end += 1,
+            None => strokes.push(index..index + 1),
         }
+        is_open = tip != Tip::Lifts && (tip != Tip::Taps || goes_on);
     }
     strokes
 }

@@ -66,7 +66,7 @@ class Corpus:
         """A corpus from `readings`, with a row for each sample, in order of capture.
 
         Booleans are bits, and so are numbers that are all 0 and 1, or -1 and 1. `masks`
-        marks the valid ones. Other numbers are features, called f0, f1 and so on.
+        marks the valid ones. Other numbers are features: f0, f1 and so on, or named.
         `subjects` says whose each row is, `forged` whether it is a forgery of them, and
         `semantics` what was written. The last four are the command's options.
         """
@@ -74,6 +74,9 @@ class Corpus:
             "readings": _storable(numeric(readings, "readings")),
             "subjects": names(subjects, "subjects"),
         }
+        columns = list(getattr(readings, "columns", []))
+        if columns and all(isinstance(column, str) for column in columns):
+            arrays["columns"] = columns
         if forged is not None:
             arrays["forged"] = _storable(flags(forged, "forged"))
         if masks is not None:

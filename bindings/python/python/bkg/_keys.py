@@ -262,6 +262,7 @@ def _each(samples: Any, takes: str) -> Iterator[Any]:
     if hasattr(samples, "dtypes") or isinstance(samples, np.ndarray):
         is_numbers = np.asarray(samples).dtype.kind in "biuf"
         is_one = is_numbers and samples.ndim <= (2 if takes == "pen" else 1)
+        is_one = is_one or hasattr(samples, "columns")
     each = [samples] if is_one else list(samples)
     is_list_of_parts = not is_one and each and _is_part(each[0], takes)
     return iter([each] if is_list_of_parts else each)

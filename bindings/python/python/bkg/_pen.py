@@ -64,8 +64,11 @@ def native_pen(source: Any, layout: _native.Layout) -> _native.PenSample:
     if hasattr(source, "columns") and not all(map(_is_numbers, source.values.T)):
         source = source.to_dict("list")
     has_keys = isinstance(source, Mapping)
-    if isinstance(point, Mapping) or (
-        has_keys and not all(map(_is_numbers, source.values()))
+    is_by_channel = isinstance(point, list) and len(first or []) <= 4 < len(point) - 3
+    if (
+        isinstance(point, Mapping)
+        or is_by_channel
+        or (has_keys and not all(map(_is_numbers, source.values())))
     ):
         text = json.dumps(source, default=_plain)
         return _native.PenSample.parse("points.json", text, layout)

@@ -134,12 +134,12 @@ fn events_are_no_samples() {
     sandbox.fails(
         "audit FILES/row-per-event/keys.csv",
         2,
-        &["672 rows name only", "events"],
+        &["events", "--keep keycode"],
     );
     sandbox.fails(
-        "audit FILES/row-per-event/keys.csv --ignore sample",
+        "audit FILES/row-per-event/keys.csv --keep keycode,press_time,release_time",
         2,
-        &["events", "--keep keycode"],
+        &["672 rows name only"],
     );
     assert_eq!(
         figure(

@@ -184,7 +184,7 @@ fn a_bad_store_is_refused_at_its_place() {
         ),
         ("a.h5", "", "h5py.File(\"a.h5\")"),
         ("a.safetensors", "", "safetensors.numpy.load_file"),
-        ("a.pkl", "", "pickle.load"),
+        ("a.pkl", "", "read_pickle"),
         ("a.dat", "PAR1", "Parquet"),
     ] {
         sandbox.write(name, text);

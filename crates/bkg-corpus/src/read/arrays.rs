@@ -28,11 +28,11 @@ pub(super) fn read(path: &Path, mut arrays: Arrays, layout: &Layout) -> Result<C
             )?
         }
     };
-    let readings = arrays.readings(None)?;
+    let (readings, names) = (arrays.readings(None)?, arrays.columns()?);
     let left_out = arrays
         .unused()
         .map(|name| LeftOut::new(name, "not an array of a corpus"));
-    labelled(path, readings, labels, layout, left_out.collect())
+    labelled(path, (readings, &names), labels, layout, left_out.collect())
 }
 
 /// A table of bare numbers, whose subjects are in a `file` of their own.
@@ -45,7 +45,7 @@ pub(super) fn read_table(path: &Path, file: &Path, layout: &Layout) -> Result<Co
     let rows = Rows::read(&mut bare.open_table(path, &[])?, |_| false, |_| Ok(()))?;
     labelled(
         path,
-        rows.samples,
+        (rows.samples, &[]),
         from_file(file, layout)?,
         layout,
         Vec::new(),
@@ -54,7 +54,7 @@ pub(super) fn read_table(path: &Path, file: &Path, layout: &Layout) -> Result<Co
 
 fn labelled(
     path: &Path,
-    readings: Vec<Sample>,
+    (readings, names): (Vec<Sample>, &[String]),
     labels: Vec<Label>,
     layout: &Layout,
     left_out: Vec<LeftOut>,
@@ -69,7 +69,7 @@ fn labelled(
     Corpus::of(
         path,
         group_rows(path, labels.into_iter().zip(readings).collect(), layout)?,
-        &[],
+        names,
         layout,
         left_out,
     )

@@ -55,17 +55,18 @@ pub fn sample_files(root: &Path, layout: &Layout) -> Result<Vec<SampleFile>, Cor
 
 pub(super) fn read(root: &Path, layout: &Layout) -> Result<Corpus, CorpusError> {
     let (files, left_out) = Walk::through(root, layout, false)?;
+    // A pen file of bare numbers has many rows, and an embedding has one.
     let holds_rows = |file: &PathBuf| {
+        let has_rows = |rows: Vec<_>| rows.len() == 1 || is_json_file(file) && !rows.is_empty();
         is_array_file(file)
-            || is_json_file(file)
-                && layout.read_sample(file).is_err()
-                && layout.read_rows(file, false).is_ok()
+            || layout.read_sample(file).is_err()
+                && layout.read_rows(file, false).is_ok_and(has_rows)
     };
     if files
         .values()
         .flatten()
         .flat_map(Subject::all)
-        .take(1)
+        .take(3)
         .any(holds_rows)
     {
         return read_rows(root, files, layout, left_out);
@@ -84,7 +85,7 @@ fn read_rows(
     root: &Path,
     files: Semantics<PathBuf>,
     layout: &Layout,
-    left_out: Vec<LeftOut>,
+    mut left_out: Vec<LeftOut>,
 ) -> Result<Corpus, CorpusError> {
     let are_alone = files
         .values()
@@ -99,7 +100,17 @@ fn read_rows(
                     .par_iter()
                     .map(|file| Ok(layout.read_rows(file, are_alone)?)),
             );
-            for (file, own) in files.iter().zip(in_order(rows)?) {
+            let rows = in_order(rows)?;
+            let are_single = 2 * rows.iter().filter(|own| own.len() == 1).count() > rows.len();
+            for (file, own) in files.iter().zip(rows) {
+                if own.is_empty() || are_single && own.len() > 1 {
+                    let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+                    left_out.push(LeftOut::new(
+                        name,
+                        "not one sample, as when a photograph has no face or several",
+                    ));
+                    continue;
+                }
                 for sample in own.iter().filter(|sample| !sample.is_blank()) {
                     check_like(sample, first.get_or_insert_with(|| sample.clone()))
                         .map_err(|cause| fault(file, cause))?;

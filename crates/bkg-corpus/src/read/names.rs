@@ -66,7 +66,24 @@ impl<'a> Patterns<'a> {
         let cells = label
             .split([',', ';', '\t', ' '])
             .map(|cell| cell.trim_matches('"'));
-        std::iter::once(&*label)
+        // A path may start anywhere, so a pattern of folders is tried on its last ones first.
+        let depth = self
+            .subjects
+            .iter()
+            .flatten()
+            .map(|part| part.as_str().matches('/').count())
+            .sum();
+        let has_folder = self
+            .subjects
+            .as_ref()
+            .is_some_and(|parts| parts[0].as_str().contains('/'));
+        let end = label
+            .rmatch_indices('/')
+            .nth(depth)
+            .filter(|_| has_folder)
+            .map(|(place, _)| &label[place + 1..]);
+        end.into_iter()
+            .chain([&*label])
             .chain(cells)
             .find_map(|path| self.subject_of(path))
     }
@@ -181,7 +198,8 @@ pub(super) fn likely_pattern(label: &str) -> String {
             "(*){}*",
             label.chars().find(|c| "-_ .".contains(*c)).unwrap_or('_')
         ),
-        depth => format!("{}(*)/*", "*/".repeat(depth - 1)),
+        1 => "(*)/*".into(),
+        _ => "*/(*)/*".into(),
     }
 }
 

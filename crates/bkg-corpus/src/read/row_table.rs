@@ -8,6 +8,25 @@ use bkg_io::{
 use super::labels::{Label, LabelColumns, check_not_events, group_rows, left_out};
 use crate::Corpus;
 
+/// What the columns of a keyboard's log are called.
+const EVENT_NAMES: [&str; 14] = [
+    "key",
+    "key1",
+    "key2",
+    "keycode",
+    "keyname",
+    "vkcode",
+    "scancode",
+    "event",
+    "eventtype",
+    "action",
+    "presstime",
+    "releasetime",
+    "keydown",
+    "keyup",
+];
+const MAX_LOG_COLUMNS: usize = 12;
+
 /// A table's samples in the order of its rows, and the columns that they came from.
 pub(super) struct Rows {
     pub(super) samples: Vec<Sample>,
@@ -18,6 +37,7 @@ pub(super) struct Rows {
 }
 
 pub(super) fn read(mut table: Table, columns: &LabelColumns) -> Result<Corpus, ReadError> {
+    check_not_a_log(&table)?;
     let mut labels: Vec<Label> = Vec::new();
     let is_label = |column| columns.contains(column);
     let Rows {
@@ -49,6 +69,51 @@ pub(super) fn read(mut table: Table, columns: &LabelColumns) -> Result<Corpus, R
         corpus.columns = names;
     }
     Ok(corpus)
+}
+
+/// Refuses a keyboard's log by its names, and a sensor's by having a clock and only a few channels.
+fn check_not_a_log(table: &Table) -> Result<(), ReadError> {
+    let columns = || (0..table.headers().len()).filter(|&column| !table.is_ignored(column));
+    let is_event = |&column: &usize| {
+        let name = &table.headers()[column];
+        let is_kept = table
+            .layout()
+            .keep
+            .iter()
+            .any(|own| table.column(own) == Some(column));
+        let is_short = table
+            .first_cells(column)
+            .all(|cell| cell.len() < 16 && !cell.contains('/'));
+        !is_kept
+            && is_short
+            && EVENT_NAMES.contains(&&*name.to_lowercase().replace(['_', ' ', '-', '.'], ""))
+    };
+    let is_narrow = columns().count() <= MAX_LOG_COLUMNS
+        && ListColumn::find(table).is_ok_and(|own| own.is_none())
+        && table.all_playing(Role::Code).is_empty();
+    let is_clock = |&column: &usize| {
+        is_identifier(&table.headers()[column])
+            && table.all_playing(Role::Sample).is_empty()
+            && table.first_cells(column).count() >= 200
+    };
+    let clock = table
+        .all_playing(Role::Time)
+        .into_iter()
+        .find(is_clock)
+        .filter(|_| is_narrow);
+    let events = Vec::from_iter(
+        columns()
+            .filter(is_event)
+            .map(|column| &*table.headers()[column]),
+    );
+    let answer = match clock {
+        _ if !events.is_empty() && is_narrow => format!("`Layout::keep = {}`", events.join(",")),
+        Some(clock) => format!("`Layout::ignore = {}`", table.headers()[clock]),
+        None => return Ok(()),
+    };
+    Err(table.header_error(format!(
+        "the rows seem to be a log's events and not samples; make one row of features for each whole attempt, or if each is one, pass {answer}"
+    )))
 }
 
 impl Rows {

@@ -9,22 +9,6 @@ use super::columns::is_among;
 
 /// Fewer columns show no pattern.
 const MIN_COLUMNS: usize = 8;
-/// What the columns of a keyboard's log are called.
-const EVENT_NAMES: [&str; 12] = [
-    "key",
-    "keycode",
-    "keyname",
-    "vkcode",
-    "scancode",
-    "event",
-    "eventtype",
-    "action",
-    "presstime",
-    "releasetime",
-    "keydown",
-    "keyup",
-];
-
 /// Refuses `subjects` whose columns, which have these `names`, raise a question that the layout does not answer.
 pub(super) fn ask(
     subjects: &[Subject<&[f64]>],
@@ -39,18 +23,6 @@ pub(super) fn ask(
             .filter(|name| !is_among(name, &layout.keep));
         Some(unanswered.collect::<Vec<_>>().join(",")).filter(|list| !list.is_empty())
     };
-    let is_event = |&column: &usize| {
-        EVENT_NAMES.contains(
-            &&*names[column]
-                .to_lowercase()
-                .replace(['_', ' ', '-', '.'], ""),
-        )
-    };
-    if let Some(list) = listed((0..names.len()).filter(is_event).collect()) {
-        return Err(format!(
-            "the rows seem to be a log's events and not samples; make one row of features for each whole attempt, or if each is one, pass `Layout::keep = {list}`"
-        ));
-    }
     if layout.bits.is_none() && names.len() >= MIN_COLUMNS && are_bytes(subjects, &rows, names) {
         return Err("the numbers seem to be the bytes of a bit string; pass `Layout::bits = bytes` if they are, or `Layout::bits = none` for features".into());
     }
@@ -62,7 +34,22 @@ pub(super) fn ask(
     if layout.bits.is_none() && names.len() >= MIN_COLUMNS && (has_only(0.0) || has_only(-1.0)) {
         return Err("the numbers seem to be bits; save them with nothing else and pass `Layout::bits = binary` or signs, or pass `Layout::bits = none` for features".into());
     }
-    match listed(unlike(&rows, names)) {
+    let lengths = rows
+        .iter()
+        .map(|row| row.iter().map(|value| value * value).sum::<f64>().sqrt());
+    let [unit, other] = [(0.999..1.001, true), (0.8..1.25, false)].map(|(range, is_in)| {
+        lengths
+            .clone()
+            .filter(|own| range.contains(own) == is_in)
+            .count()
+    });
+    if names.len() >= MIN_COLUMNS && 10 * unit.min(other) > rows.len().max(40) {
+        return Err(format!(
+            "{unit} of the {} rows have unit length, and {other} are far from it; normalise all of them or none",
+            rows.len()
+        ));
+    }
+    match listed(unlike(subjects, &rows, names)) {
         None => Ok(()),
         Some(list) => Err(format!(
             "some columns are unlike the rest, as an age or a confidence is beside an embedding, and would flatter every figure; \
@@ -90,9 +77,9 @@ fn are_bytes(subjects: &[Subject<&[f64]>], rows: &[&[f64]], names: &[&str]) -> b
             || count(0xf0) > 0 && 7 * count(0x0f) > count(0))
 }
 
-/// The columns that stand out among fractions of one size: by their names, by being whole, or by their size.
+/// The columns that stand out among fractions of one size: by their names, by being whole or steady, or by their size.
 /// Where sizes differ widely, as among timings or measures of handwriting, none does.
-fn unlike(rows: &[&[f64]], names: &[&str]) -> Vec<usize> {
+fn unlike(subjects: &[Subject<&[f64]>], rows: &[&[f64]], names: &[&str]) -> Vec<usize> {
     let (len, count) = (names.len(), rows.len() as f64);
     let (mut sums, mut squares, mut is_whole) = (vec![0.0; len], vec![0.0; len], vec![true; len]);
     for (column, &value) in rows.iter().flat_map(|row| row.iter().enumerate()) {
@@ -116,15 +103,29 @@ fn unlike(rows: &[&[f64]], names: &[&str]) -> Vec<usize> {
     let mut stems: HashMap<&str, usize> = HashMap::new();
     (0..len).for_each(|column| *stems.entry(stem(column)).or_default() += 1);
     let has_family = stems.values().any(|&own| 2 * own > len);
+    let is_steady = |column: usize| {
+        subjects.iter().all(|own| {
+            own.genuine
+                .iter()
+                .all(|row| row[column] == own.genuine[0][column])
+        })
+    };
+    let has_fractions = 2 * is_whole.iter().filter(|&&own| own).count() < len;
+    let is_large = |column: usize| {
+        size(column) > 6.0 * usual_size
+            || sums[column].abs() > 12.0 * deviation(column) && usual_size < 3.0 * usual_deviation
+    };
+    // Cepstra and principal components start large.
+    let leading = (0..len).take_while(|&column| is_large(column)).count();
     let stands_out = |&column: &usize| {
-        is_whole[column]
-            || size(column) > 6.0 * usual_size
+        has_fractions && (is_whole[column] || is_steady(column))
+            || column >= leading && is_large(column)
             || has_family && stems[stem(column)] < MIN_COLUMNS
     };
     let (odd, rest): (Vec<usize>, Vec<usize>) = (0..len).partition(stands_out);
     let is_usual =
         |&&column: &&usize| (1.0 / 2.5..2.5).contains(&(deviation(column) / usual_deviation));
-    let is_embedding = rest.len() >= MIN_COLUMNS.max(2 * odd.len())
+    let is_embedding = rest.len() >= MIN_COLUMNS.max(odd.len())
         && 10 * rest.iter().filter(is_usual).count() >= 9 * rest.len();
     if is_embedding { odd } else { Vec::new() }
 }

@@ -20,6 +20,8 @@ use super::side::Side;
 use super::text::{Limit, extension};
 use super::{BitSpelling, Layout, ReadError, Role};
 
+const COLUMNS: &str = "columns";
+
 /// Whether a file's name ends in `.npy`, `.npz` or `.bin`.
 pub fn is_array_file(path: impl AsRef<Path>) -> bool {
     matches!(extension(path.as_ref()).as_str(), "npy" | "npz" | "bin")
@@ -135,7 +137,7 @@ impl Arrays {
         let stated = layout.stated_headers().iter().map(|(_, name)| name);
         let mut stated = stated
             .chain(layout.ignore.iter().filter(|name| !is_place(name)))
-            .filter(|_| layout.labels.is_none());
+            .filter(|_| layout.labels.is_none() && !arrays.names.iter().any(|own| own == COLUMNS));
         match stated.find(|name| !arrays.names.iter().any(|own| same_name(own, name))) {
             Some(name) => Err(arrays.lacks(name)),
             None => Ok(arrays),
@@ -235,6 +237,19 @@ impl Arrays {
     /// Those of [`labels`](Self::labels), and if there is no such array.
     pub fn require_labels(&mut self, role: Role) -> Result<Vec<String>, ReadError> {
         let array = self.main(role, MAX_ROWS)?;
+        self.column(&array, Array::label)
+    }
+
+    /// What the features are called, if an array `columns` says.
+    ///
+    /// # Errors
+    ///
+    /// As [`labels`](Self::labels).
+    pub fn columns(&mut self) -> Result<Vec<String>, ReadError> {
+        let Some(index) = self.names.iter().position(|own| own == COLUMNS) else {
+            return Ok(Vec::new());
+        };
+        let array = self.read(index, MAX_ROWS)?;
         self.column(&array, Array::label)
     }
 

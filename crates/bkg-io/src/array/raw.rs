@@ -11,8 +11,10 @@ use crate::BitSpelling;
 const MAX_BYTES: usize = 8 * FeatureVector::MAX_LEN;
 /// One in eight random floats has an ordinary size, so this many are floats beyond doubt.
 const MIN_FLOATS: usize = 10;
+/// Fewer bytes show no pattern.
+const MIN_BYTES: usize = 32;
 
-/// The bytes, or the little-endian floats that they plainly are, as `numpy.tofile` writes an embedding.
+/// The bytes, or the numbers that they plainly are, as `numpy.tofile` writes an embedding.
 pub(super) fn read(file: impl Read, stated: Option<BitSpelling>) -> io::Result<Array> {
     let mut bytes = Zeroizing::new(Vec::with_capacity(MAX_BYTES + 1));
     match file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)? {
@@ -24,45 +26,88 @@ pub(super) fn read(file: impl Read, stated: Option<BitSpelling>) -> io::Result<A
             ));
         }
     }
-    let singles = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&own| f64::from(f32::from_le_bytes(own)));
-    let doubles = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&own| f64::from_le_bytes(own));
-    let kinds = [
-        (4, Zeroizing::new(Vec::from_iter(singles))),
-        (8, Zeroizing::new(Vec::from_iter(doubles))),
-    ];
-    // Read as singles, every other half of a double is wild, or else is nearly all zero bits.
-    let has_fine_halves = bytes
-        .chunks(8)
-        .any(|own| own.iter().take(3).any(|&byte| byte != 0));
-    let are_floats = |(size, values): &(usize, Zeroizing<Vec<f64>>)| {
-        let ordinary = values
-            .iter()
-            .filter(|value| (1e-6..1e4).contains(&value.abs()))
-            .count();
-        size * values.len() == bytes.len()
-            && (*size == 8 || has_fine_halves)
-            && values.iter().all(|value| value.abs() < 1e4)
-            && ordinary >= MIN_FLOATS.max(values.len() / 4)
+    let array = |len, values| {
+        Ok(Array {
+            shape: vec![len],
+            values,
+        })
     };
-    let may_be_floats = matches!(stated, None | Some(BitSpelling::None));
-    Ok(
-        match kinds.into_iter().find(are_floats).filter(|_| may_be_floats) {
-            Some((_, values)) => Array {
-                shape: vec![values.len()],
-                values: Values::Floats(values),
-            },
-            None => Array {
-                shape: vec![bytes.len()],
-                values: Values::Bytes(bytes),
-            },
-        },
-    )
+    let (len, may_be_features) = (
+        bytes.len(),
+        matches!(stated, None | Some(BitSpelling::None)),
+    );
+    if let Some(floats) = floats(&bytes).filter(|_| may_be_features) {
+        return array(floats.len(), Values::Floats(floats));
+    }
+    let small = bytes
+        .iter()
+        .filter(|byte| byte.cast_signed().unsigned_abs() < 64)
+        .count();
+    match stated {
+        Some(BitSpelling::Bytes) => {}
+        _ if len < MIN_BYTES || bytes.iter().all(|&byte| byte == 0) => {}
+        _ if bytes.iter().all(|&byte| byte < 2) => {
+            return array(
+                len,
+                Values::Flags(Vec::from_iter(bytes.iter().map(|&byte| byte == 1)).into()),
+            );
+        }
+        _ if bytes
+            .iter()
+            .all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace()) =>
+        {
+            return Err(io::Error::other(
+                "this is text, and no raw dump; put such codes in a table, with the columns subject and code",
+            ));
+        }
+        Some(BitSpelling::None) if 4 * small > 3 * len => {
+            return array(
+                len,
+                Values::Integers(
+                    Vec::from_iter(bytes.iter().map(|byte| byte.cast_signed().into())).into(),
+                ),
+            );
+        }
+        None if 8 * small > 7 * len => {
+            return Err(io::Error::other(
+                "the bytes are nearly all small, as those of an 8-bit embedding are; pass `Layout::bits = none` if it is one, or `Layout::bits = bytes`",
+            ));
+        }
+        _ => {}
+    }
+    array(len, Values::Bytes(bytes))
+}
+
+/// The floats of either size and byte order that `bytes` plainly are.
+fn floats(bytes: &[u8]) -> Option<Zeroizing<Vec<f64>>> {
+    fn each<const N: usize>(bytes: &[u8], value: fn([u8; N]) -> f64) -> Zeroizing<Vec<f64>> {
+        let (chunks, rest) = bytes.as_chunks();
+        Zeroizing::new(
+            chunks
+                .iter()
+                .copied()
+                .map(value)
+                .filter(|_| rest.is_empty())
+                .collect(),
+        )
+    }
+    let kinds = [
+        each(bytes, |own| f32::from_le_bytes(own).into()),
+        each(bytes, |own| f32::from_be_bytes(own).into()),
+        each(bytes, f64::from_le_bytes),
+        each(bytes, f64::from_be_bytes),
+    ];
+    // Read as singles, every other half of a double is wild or zero.
+    kinds.into_iter().find(|values| {
+        let ordinary = |half: usize| {
+            values
+                .iter()
+                .skip(half)
+                .step_by(2)
+                .filter(|value| (1e-6..1e4).contains(&value.abs()))
+                .count()
+        };
+        values.iter().all(|value| value.abs() < 1e4)
+            && ordinary(0).min(ordinary(1)) >= (MIN_FLOATS / 2).max(values.len() / 8)
+    })
 }

@@ -24,7 +24,7 @@ pub(super) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, Read
     let page = Page::read(&text, layout.rate, layout.rules())
         .map_err(|fault| ReadError::new(path, Some(fault.line), fault.cause))?;
     let mut builder = SampleBuilder::under(path, layout);
-    builder.has_angle_unit = true;
+    builder.have_angle_units = [true; 2];
     if page.is_spaced_evenly {
         builder.layout.time_unit = Some(TimeUnit::Milliseconds);
     }

@@ -86,6 +86,44 @@ impl<'a> Json<'a> {
     }
 }
 
+/// Python writes `NaN`, which is no JSON.
+fn without_nan(text: Zeroizing<Vec<u8>>) -> Zeroizing<Vec<u8>> {
+    let is_nan = |part: &[u8]| {
+        matches!(
+            part,
+            [
+                b'[' | b',' | b':' | b' ',
+                b'N',
+                b'a',
+                b'N',
+                b']' | b'}' | b',' | b'\n'
+            ]
+        )
+    };
+    let places = Vec::from_iter(
+        text.windows(5)
+            .enumerate()
+            .filter(|(_, part)| is_nan(part))
+            .map(|(place, _)| place + 1),
+    );
+    if places.is_empty() {
+        return text;
+    }
+    let (mut mended, mut start) = (
+        Zeroizing::new(Vec::with_capacity(text.len() + places.len())),
+        0,
+    );
+    for place in places {
+        mended.extend(
+            text[std::mem::replace(&mut start, place + 3)..place]
+                .iter()
+                .chain(b"null"),
+        );
+    }
+    mended.extend(&text[start..]);
+    mended
+}
+
 fn within_limit<T>(items: Vec<T>) -> Result<Vec<T>, String> {
     Some(items)
         .filter(|items| items.len() <= MAX_ITEMS)

@@ -6,7 +6,7 @@ use bkg_features::reader::Rules;
 use bkg_features::{Channels, PenSample};
 use zeroize::Zeroizing;
 
-use super::{Json, MAX_DEPTH, Members, Rows};
+use super::{Json, MAX_DEPTH, Members, Rows, without_nan};
 use crate::builder::PenFile;
 use crate::pen_table::gather;
 use crate::role::{bare_name, lists};
@@ -15,12 +15,15 @@ use crate::{Columns, Layout, ReadError, Role};
 const EXPECTED: &str = "expected strokes of points with `x` and `y`, as signature_pad's toData() gives them, or strokes with a list for each of x, y and t";
 /// The only keys before the third rules.
 const PAD_KEYS: [&str; 4] = ["x", "y", "time", "pressure"];
+const MAX_KEYS: usize = 256;
 const WRAPPERS: &str = "points strokes paths lines drawing ink traces data";
 
 pub(crate) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, ReadError> {
     // What was stored as a string and then stringified again.
     let inner = serde_json::from_slice(text).map(Zeroizing::<String>::new);
-    let text = inner.as_ref().map_or(text, |inner| inner.as_bytes());
+    let text = &without_nan(Zeroizing::new(
+        inner.as_ref().map_or(text, |inner| inner.as_bytes()).into(),
+    ));
     let mut layout = layout.clone();
     if layout.rules() < Rules::Third {
         layout.columns = Columns::Unstated;
@@ -30,6 +33,7 @@ pub(crate) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, Read
         layout: &layout,
         rows: Rows::default(),
         stroke: None,
+        is_assumed: false,
     };
     ink.read(text)
         .map_err(|cause| ReadError::new(path, None, cause))?;
@@ -43,7 +47,15 @@ pub(crate) fn parse((path, text, layout): PenFile<'_>) -> Result<PenSample, Read
             ..Channels::ALL
         }))
     };
-    sample().map_err(|error: ReadError| error.counting("point"))
+    let advice = "If a point's values are not x, y, t and pressure in that order, name them, as in `Layout::columns = x,y,pressure`";
+    sample().map_err(|error: ReadError| {
+        if ink.is_assumed {
+            error.advising(advice)
+        } else {
+            error
+        }
+        .counting("point")
+    })
 }
 
 struct Ink<'a> {
@@ -51,6 +63,8 @@ struct Ink<'a> {
     rows: Rows,
     /// The number of the stroke that is being read, if the file has strokes.
     stroke: Option<usize>,
+    /// Whether values with no keys were taken to be in the usual order.
+    is_assumed: bool,
 }
 
 impl Ink<'_> {
@@ -71,6 +85,13 @@ impl Ink<'_> {
         }
         match has_strokes {
             true => self.strokes(&items)?,
+            // A null may part the strokes.
+            false if items.iter().any(|item| item.0 == "null") => {
+                for (points, number) in items.split(|item| item.0 == "null").zip(0..) {
+                    self.stroke = Some(number);
+                    self.points(points, false)?;
+                }
+            }
             false => self.points(&items, false)?,
         }
         if self.rows.ends.is_empty() {
@@ -97,13 +118,15 @@ impl Ink<'_> {
             self.stroke = Some(number);
             let members = stroke.members()?;
             let member = |key| members.iter().find(|own| own.0 == key).map(|own| own.1);
-            let erases =
-                member("compositeOperation").is_some_and(|mode| mode.cell() == "destination-out");
+            let erases = member("compositeOperation")
+                .is_some_and(|mode| mode.cell() == "destination-out")
+                || !self.is_strict() && member("drawMode").is_some_and(|mode| mode.0 == "false");
             match member("points") {
                 _ if erases && self.layout.rules() != Rules::First => {}
                 Some(points) if points.is_list() => self.points(&points.items()?, false)?,
                 _ if stroke.is_list() && are_few && has_long => {
-                    self.channels(self.in_order(members)?)?
+                    let named = self.in_order(members)?;
+                    self.channels(named)?
                 }
                 _ if stroke.is_list() => self.points(&stroke.items()?, true)?,
                 _ if self.is_strict() => return Err(EXPECTED.into()),
@@ -177,11 +200,16 @@ impl Ink<'_> {
     }
 
     /// Names values that have no keys.
-    fn in_order<'a>(&self, values: Members<'a>) -> Result<Members<'a>, String> {
+    fn in_order<'a>(&mut self, values: Members<'a>) -> Result<Members<'a>, String> {
         let names = match &self.layout.columns {
             Columns::InOrder(names) => names.clone(),
-            _ => ["x", "y", "t", "pressure"].map(String::from).into(),
+            // With no strokes, a fourth number may as well count them.
+            _ => ["x", "y", "t", "pressure"][..3 + usize::from(self.stroke.is_some())]
+                .iter()
+                .map(|&name| name.into())
+                .collect(),
         };
+        self.is_assumed = self.layout.columns == Columns::Unstated;
         if values.len() > names.len() {
             return Err(format!(
                 "name the {} values of each point, as in `Layout::columns = x,y,t,pressure,_`",
@@ -205,7 +233,12 @@ impl Ink<'_> {
             .filter(|(key, _)| is_kept(key))
             .map(|(key, value)| (key, value.cell()));
         let stroke = number.map(|number| ("stroke", Cow::Owned(number.to_string())));
-        self.rows.push(cells.chain(stroke))
+        self.rows.push(cells.chain(stroke))?;
+        if self.rows.names.len() > MAX_KEYS {
+            Err("the points are over the limit of 256 keys".into())
+        } else {
+            Ok(())
+        }
     }
 }
 

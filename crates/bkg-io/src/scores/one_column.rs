@@ -17,7 +17,7 @@ pub(super) fn read(
 ) -> Result<ScoreFile, ReadError> {
     let head = Head::new(start, b';');
     if head.rows.is_empty() || start.contains(&0) {
-        return Err(ReadError::new(path, None, no_header(start, &[])));
+        return Err(ReadError::new(path, None, no_header(path, start, &[])));
     }
     let stated = layout.header_of(Role::Score).map(|name| {
         let header = head

@@ -7,11 +7,15 @@ use crate::side::Side;
 use crate::{Columns, ReadError, Role, Row, Table};
 
 const DECISIONS: &str = "decision prediction predicted pred ypred result outcome verified accepted";
-const TRUTHS: &str = "actual truth groundtruth gt ytrue truelabel expected";
+const TRUTHS: &str = "actual truth groundtruth gt ytrue truelabel expected issame sameperson samesubject sameidentity samespeaker sameuser sameid";
 const SAY_HOW: &str = "name the columns in order, as in `Layout::columns = label,_,score` or `Layout::columns = subject,probe,score`, or pass `Layout::columns = label=NAME`";
 
 /// Every way in which a file might label its rows, each tried on all of them.
-pub(super) struct Sides(Vec<(Way, Result<Vec<Side>, ReadError>)>);
+pub(super) struct Sides {
+    ways: Vec<(Way, Result<Vec<Side>, ReadError>)>,
+    /// Columns that may mark forgeries apart, each with whether its name says so.
+    marks: Vec<(usize, bool)>,
+}
 
 #[derive(Clone, Copy)]
 enum Way {
@@ -45,12 +49,24 @@ impl Sides {
         };
         let is_stated = |role| table.layout().header_of(role).is_some();
         let is_called = |names, column: usize| lists(names, &bare_name(&table.headers()[column]).0);
-        let truths = others.clone().filter(|&column| is_called(TRUTHS, column));
+        let is_truth = |&column: &usize| {
+            is_called(TRUTHS, column) || Role::Label.is_surely(&table.headers()[column])
+        };
+        let truths = others.clone().filter(is_truth);
+        let mark = |column: usize| {
+            let name = table.headers()[column].to_lowercase();
+            let is_named = ["forg", "skill", "spoof", "attack", "fake"]
+                .iter()
+                .any(|word| name.contains(word))
+                && !name.contains("score");
+            (is_named || worded.contains(&column)).then_some((column, is_named))
+        };
+        let marks: Vec<_> = others.clone().filter_map(mark).collect();
         let ways = match label {
             _ if is_stated(Role::Probe) && !is_stated(Role::Label) => pair.into_iter().collect(),
             Some(column) if is_stated(Role::Label) => vec![Way::label(column)],
             Some(column) if table.column("label") == label => {
-                truths.chain([column]).map(Way::label).collect()
+                truths.chain([column]).map(Way::label).chain(pair).collect()
             }
             // A header such as `is_impostor` may turn 1 and True round, but not `target`. The matcher's own
             // decision is no label, and every other way must agree.
@@ -58,7 +74,7 @@ impl Sides {
                 let is_vague =
                     label.is_some_and(|column| !Role::Label.is_surely(&table.headers()[column]));
                 let says_which = |&column: &usize| match table.starts_with_flags(column) {
-                    _ if is_called(DECISIONS, column) => false,
+                    _ if is_called(DECISIONS, column) || marks.contains(&(column, true)) => false,
                     true => is_vague,
                     false => worded.contains(&column),
                 };
@@ -74,13 +90,21 @@ impl Sides {
                 others.map(Way::label).chain(bob).collect()
             }
         };
-        Ok(Self(
-            ways.into_iter().map(|way| (way, Ok(Vec::new()))).collect(),
-        ))
+        Ok(Self {
+            ways: ways.into_iter().map(|way| (way, Ok(Vec::new()))).collect(),
+            marks,
+        })
     }
 
     pub(super) fn add(&mut self, row: &Row<'_>) {
-        for (way, outcome) in &mut self.0 {
+        let is_forged = self.marks.iter().any(|&(column, is_named)| {
+            match (row.flag(column), Side::of(row.text(column))) {
+                (Ok(flag), _) => is_named && flag,
+                (_, Some(side)) => side == Side::Forgery,
+                _ => is_named && !row.is_missing(column) && row.number(column).is_err(),
+            }
+        });
+        for (way, outcome) in &mut self.ways {
             let Ok(sides) = outcome else { continue };
             let side = match way {
                 &mut Way::Subjects(claimed, real) => row.name(claimed).and_then(|name| {
@@ -107,7 +131,7 @@ impl Sides {
                 }
             };
             match side {
-                Ok(side) => sides.push(side),
+                Ok(side) => sides.push(if is_forged { Side::Forgery } else { side }),
                 Err(error) => *outcome = Err(error),
             }
         }
@@ -118,7 +142,7 @@ impl Sides {
         let path = table.path();
         let error = |cause: &str| ReadError::new(path, None, format!("{cause}; {SAY_HOW}"));
         let (mut found, mut names, mut failures) = (Vec::new(), Vec::new(), Vec::new());
-        for (Way::Label(column, _) | Way::Subjects(column, _), outcome) in self.0 {
+        for (Way::Label(column, _) | Way::Subjects(column, _), outcome) in self.ways {
             match outcome {
                 Ok(sides) if Side::has_both(&sides) && !found.contains(&sides) => {
                     found.push(sides);

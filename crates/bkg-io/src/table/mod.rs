@@ -146,7 +146,7 @@ impl Table {
     ) -> Result<Self, ReadError> {
         let (start, rest) = split_start(path, source)?;
         let heading = Heading::find(path, &start, known, layout)?
-            .ok_or_else(|| ReadError::new(path, None, no_header(&start, known)))?;
+            .ok_or_else(|| ReadError::new(path, None, no_header(path, &start, known)))?;
         Self::under(heading, path, Cursor::new(start).chain(rest), layout)
     }
 
@@ -387,14 +387,14 @@ pub(super) fn split_start<R: Read>(
     Ok((start, rest))
 }
 
-pub(super) fn no_header(start: &[u8], known: &[&str]) -> String {
+pub(super) fn no_header(path: &Path, start: &[u8], known: &[&str]) -> String {
     if start.trim_ascii().is_empty() {
         "the file is empty".to_owned()
     } else if start.starts_with(b"PK\x03\x04") {
         "this is a workbook or an archive, not text; save the table as CSV".to_owned()
     } else if start.starts_with(b"\x93NUMPY") {
         "this is a NumPy array, not text; end its name with .npy".to_owned()
-    } else if let Some(mend) = conversion(kind_of(start), Path::new("FILE")) {
+    } else if let Some(mend) = conversion(kind_of(start), path) {
         mend
     } else if start.contains(&0) {
         NOT_UNICODE.to_owned()
