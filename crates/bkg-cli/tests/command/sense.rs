@@ -131,6 +131,12 @@ fn columns_unlike_the_rest_are_a_question() {
 #[test]
 fn events_are_no_samples() {
     let sandbox = Sandbox::new();
+    let ticks = (0..400).map(|n| format!("u{},{},{},{}\n", n / 100, 20 * n, n * n % 17, n % 7));
+    sandbox.write(
+        "a.csv",
+        "user,timestamp,ax,ay\n".to_owned() + &String::from_iter(ticks),
+    );
+    sandbox.fails("audit a.csv", 2, &["events", "--ignore timestamp"]);
     sandbox.fails(
         "audit FILES/row-per-event/keys.csv",
         2,

@@ -61,6 +61,11 @@ fn every_store_of_embeddings_gives_the_same_figures() {
             &format!("lists/{name}/{number}.json"),
             format!("{values:?}"),
         );
+        sandbox.write(&format!("lists/{name}/0.json"), "[]");
+        sandbox.write(
+            &format!("dumps/{name}/0.bin"),
+            [(-0.0f64).to_le_bytes(); 16].concat(),
+        );
         sandbox.write(&format!("dumps/{name}/{number}.bin"), &npy(values)[128..]);
         by_name[name] = Value::Array(
             by_name[name]
@@ -106,6 +111,17 @@ fn every_store_of_embeddings_gives_the_same_figures() {
             json!({"names": names, "encodings": encodings}).to_string(),
         ),
         ("by-name.json", by_name.to_string()),
+        (
+            "no-face.json",
+            by_name.to_string().replacen("[[", "[null, [", 1),
+        ),
+        (
+            "landmarks.jsonl",
+            lines("", &|name, values| {
+                json!({"name": name, "kps": [[1, 2], [3, 4]], "normed_embedding": values})
+                    .to_string()
+            }),
+        ),
         ("wrapped.json", json!({"people": by_name}).to_string()),
     ];
     files
@@ -177,6 +193,11 @@ fn a_bad_store_is_refused_at_its_place() {
         ),
         ("a.json", "[[[[[[[[1]]]]]]]]", "too deeply"),
         ("a.json", "[{\"name\":", "not valid JSON"),
+        (
+            "a.json",
+            r#"{"a":{"b":[[1,2],[3,4]],"c":[[1,2]]},"d":{"b":[[5,6]]}}"#,
+            "two levels of keys",
+        ),
         (
             "a.parquet",
             "",

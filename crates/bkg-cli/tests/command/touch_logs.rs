@@ -45,6 +45,7 @@ fn events_part_the_strokes_in_any_system_s_words_or_numbers() {
         ("action", ["ACTION_DOWN", "ACTION_MOVE", "ACTION_UP"]),
         ("action", ["0", "2", "1"]),
         ("phase", ["0", "1", "3"]),
+        ("event", ["0", "1", "2"]),
         ("state", ["began", "moved", "ended"]),
         ("type", ["pointerdown", "pointermove", "pointerup"]),
     ] {

@@ -26,6 +26,7 @@ const EVENT_NAMES: [&str; 14] = [
     "keyup",
 ];
 const MAX_LOG_COLUMNS: usize = 12;
+const MIN_LOG_ROWS: usize = 150;
 
 /// A table's samples in the order of its rows, and the columns that they came from.
 pub(super) struct Rows {
@@ -94,7 +95,7 @@ fn check_not_a_log(table: &Table) -> Result<(), ReadError> {
     let is_clock = |&column: &usize| {
         is_identifier(&table.headers()[column])
             && table.all_playing(Role::Sample).is_empty()
-            && table.first_cells(column).count() >= 200
+            && table.first_cells(column).count() >= MIN_LOG_ROWS
     };
     let clock = table
         .all_playing(Role::Time)

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 
 use bkg_core::FeatureVector;
+use npyz::half::f16;
 use zeroize::Zeroizing;
 
 use super::npy::{Array, Values};
@@ -45,7 +46,9 @@ pub(super) fn read(file: impl Read, stated: Option<BitSpelling>) -> io::Result<A
         .count();
     match stated {
         Some(BitSpelling::Bytes) => {}
-        _ if len < MIN_BYTES || bytes.iter().all(|&byte| byte == 0) => {}
+        // A float's zero may have a sign.
+        _ if bytes.iter().all(|byte| byte << 1 == 0) && len >= MIN_BYTES => bytes.fill(0),
+        _ if len < MIN_BYTES || bytes.iter().all(|&byte| byte == bytes[0]) => {}
         _ if bytes.iter().all(|&byte| byte < 2) => {
             return array(
                 len,
@@ -78,7 +81,7 @@ pub(super) fn read(file: impl Read, stated: Option<BitSpelling>) -> io::Result<A
     array(len, Values::Bytes(bytes))
 }
 
-/// The floats of either size and byte order that `bytes` plainly are.
+/// The floats of any size and either byte order that `bytes` plainly are.
 fn floats(bytes: &[u8]) -> Option<Zeroizing<Vec<f64>>> {
     fn each<const N: usize>(bytes: &[u8], value: fn([u8; N]) -> f64) -> Zeroizing<Vec<f64>> {
         let (chunks, rest) = bytes.as_chunks();
@@ -90,6 +93,18 @@ fn floats(bytes: &[u8]) -> Option<Zeroizing<Vec<f64>>> {
                 .filter(|_| rest.is_empty())
                 .collect(),
         )
+    }
+    // Most pairs of random bytes are ordinary as halves, so these must be far more alike.
+    let halves = each(bytes, |own| f16::from_le_bytes(own).to_f64());
+    let usual = halves
+        .iter()
+        .filter(|own| (1e-3..64.0).contains(&own.abs()));
+    if halves.len() >= MIN_BYTES
+        && 10 * usual.count() > 9 * halves.len()
+        && halves.iter().all(|own| own.abs() < 64.0)
+        && !bytes.is_ascii()
+    {
+        return Some(halves);
     }
     let kinds = [
         each(bytes, |own| f32::from_le_bytes(own).into()),

@@ -229,13 +229,15 @@ fn first_item(value: Json<'_>) -> Option<char> {
             .trim_start()
             .strip_prefix(':')
     };
-    value
-        .0
-        .strip_prefix('[')
-        .or_else(indexed)?
-        .trim_start()
-        .chars()
-        .next()
+    let mut items = value.0.strip_prefix('[').or_else(indexed)?.trim_start();
+    // A failed capture shows nothing of what the list holds.
+    while let Some(rest) = items
+        .strip_prefix("null")
+        .and_then(|rest| rest.trim_start().strip_prefix(','))
+    {
+        items = rest.trim_start();
+    }
+    items.chars().next()
 }
 
 /// Such a list's items. Its keys may have been sorted as text.
