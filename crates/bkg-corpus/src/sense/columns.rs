@@ -5,9 +5,13 @@ use bkg_features::{Numbers, Sample};
 use bkg_io::Layout;
 use serde::{Deserialize, Serialize};
 
-use super::Semantics;
+use indexmap::IndexMap;
+
 use super::counters::counters;
 use crate::LeftOut;
+
+/// Subjects by semantic.
+pub(crate) type Semantics<T> = IndexMap<String, Vec<Subject<T>>>;
 
 /// The columns that a corpus was given, and those that it uses.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -16,10 +16,8 @@ pub(crate) use columns::Columns;
 use indexmap::{IndexMap, IndexSet};
 use unicode_normalization::UnicodeNormalization;
 
+pub(crate) use self::columns::Semantics;
 use crate::LeftOut;
-
-/// Subjects by semantic.
-pub(crate) type Semantics<T> = IndexMap<String, Vec<Subject<T>>>;
 
 /// Mends the `semantics`, whose features have these `names` if they have any, and gives what became of their columns.
 pub(crate) fn look(

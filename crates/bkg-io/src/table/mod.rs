@@ -1,6 +1,7 @@
 //! The reader of every table.
 
 mod heading;
+mod opening;
 mod row;
 
 use std::collections::HashSet;
@@ -18,7 +19,7 @@ use super::layout::{is_place, same_name};
 use super::number::{Notation, flag};
 use super::records::{MAX_ROW_BYTES, Record, Records};
 use super::text::{Limit, NOT_UNICODE, ROW_OVERHEAD, Text, decoded};
-use super::{Layout, ReadError, Role, is_json_file, json};
+use super::{Layout, ReadError, Role};
 use bkg_features::has_room;
 
 /// The most columns that a table may have: 4,096 features and 16 labels.
@@ -61,44 +62,7 @@ pub struct Table {
 /// After each such share of a table, there must be room for four more, and for all rows' labels again.
 const CHECKED_BYTES: usize = 16 << 20;
 
-impl Layout {
-    /// Like [`Table::open`]. A name in `required_any` that is a [`Role`]'s stands for its other
-    /// names too.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`Table::open`], and if this layout names a column that the table lacks.
-    pub fn open_table(
-        &self,
-        path: impl AsRef<Path>,
-        required_any: &[&str],
-    ) -> Result<Table, ReadError> {
-        let (file, size) = Limit::TABLE.open(path.as_ref())?;
-        if is_json_file(path.as_ref()) {
-            return json::store_table(path.as_ref(), decoded(file, Limit::TABLE), size, self);
-        }
-        Table::find_in(
-            path.as_ref(),
-            decoded(file, Limit::TABLE),
-            required_any,
-            self,
-        )
-    }
-}
-
 impl Table {
-    /// Opens a table whose header has at least one of the names in `required_any`.
-    ///
-    /// With no names, the header is the row above the first row of numbers.
-    ///
-    /// # Errors
-    ///
-    /// If the file cannot be read or is over a limit, no header is found, or two columns
-    /// have one name.
-    pub fn open(path: impl AsRef<Path>, required_any: &[&str]) -> Result<Self, ReadError> {
-        Layout::default().open_table(path, required_any)
-    }
-
     /// Like [`open`](Self::open), for a table in memory. `name` is for messages.
     ///
     /// # Errors
