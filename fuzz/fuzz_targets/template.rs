@@ -7,7 +7,7 @@ use bkg_features::{PenSample, Point};
 use bkg_schemes::published::{
     Directions, FuzzyCommitment, FuzzyVault, HaoWah, HashVector, IronMask, public_key_pem,
 };
-use bkg_schemes::{GridLock, Guarded, Lock, SampleLock, Secret};
+use bkg_schemes::{EmbeddingLock, GridLock, Guarded, Lock, SampleLock, Secret};
 
 fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
     let template = T::from_bytes(bytes).ok()?;
@@ -61,6 +61,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         probe::<GridLock>(
             &secret,
             &[bkg_features::Views::new(reading(0.5), Some(reading(-0.5)))],
+            &template,
+        );
+    } else if let Some(template) = decoded::<EmbeddingTemplate>(&bytes) {
+        let reading = features("", template.profile().len as usize);
+        probe::<EmbeddingLock>(
+            &Secret::none_open_to_offline_guessing(),
+            &[reading],
             &template,
         );
     } else if let Some(template) = decoded::<SampleTemplate>(&bytes) {

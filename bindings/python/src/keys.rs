@@ -18,15 +18,18 @@ pub(crate) struct Profile(pub(crate) bkg::Profile);
 
 #[pymethods]
 impl Profile {
-    /// With no bytes, the built-in one.
     #[new]
-    fn new(py: Python<'_>, stored: Option<&[u8]>) -> PyResult<Self> {
-        let profile = || {
-            stored.map_or_else(bkg::pen_profile, |bytes| {
-                Ok(bkg::Profile::from_bytes(bytes)?)
-            })
-        };
-        released(py, || profile().map(Self).map_err(of_key))
+    fn new(py: Python<'_>, stored: &[u8]) -> PyResult<Self> {
+        released(py, || {
+            bkg::Profile::from_bytes(stored).map(Self).map_err(of_key)
+        })
+    }
+
+    /// `None` for what is not meant as a name.
+    #[staticmethod]
+    fn named(py: Python<'_>, name: &str) -> PyResult<Option<Self>> {
+        let profile = || bkg::Profile::named(name).map(Self).map_err(of_key);
+        released(py, || bkg::Profile::is_name(name).then(profile).transpose())
     }
 
     #[getter]

@@ -100,11 +100,15 @@ pub struct Outcome {
 pub fn enroll(
     samples: Vec<Sample>,
     secret: &Secret,
+    name: &str,
     profile: Option<Vec<u8>>,
     key: Option<Vec<u8>>,
 ) -> Result<Outcome, String> {
     let profile = profile
-        .map_or_else(bkg::pen_profile, |bytes| Ok(Profile::from_bytes(&bytes)?))
+        .map_or_else(
+            || Profile::named(name),
+            |bytes| Ok(Profile::from_bytes(&bytes)?),
+        )
         .map_err(thrown)?;
     let (samples, mut options) = (
         own(samples, &profile),

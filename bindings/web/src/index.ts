@@ -70,8 +70,11 @@ export interface Inspection {
 }
 
 export interface EnrollOptions {
-  /** A profile from `bkg calibrate`, which embeddings and bits need. Handwriting has one built in. */
-  profile?: Uint8Array;
+  /**
+   * Handwriting needs none. Otherwise `"dlib"` for dlib's faces, `"cosine=0.6"` for other embeddings, `"errors=0.06"`
+   * for bits, or the bytes of a profile from `bkg calibrate`.
+   */
+  profile?: string | Uint8Array;
   /** An existing key to bind, in place of a fresh one. */
   key?: Uint8Array;
   passwordCost?: PasswordCost;
@@ -93,8 +96,9 @@ export interface RefreshOptions {
 export async function enroll(samples: readonly Sample[], options: Secret & EnrollOptions & Control): Promise<Enrolled> {
   const attempt = attemptOf(samples, options, ["profile", "key", "passwordCost"]);
   attempt.secret.cost = wireCost(options.passwordCost);
-  const [profile, key] = [optionalBytes(options.profile, "profile"), optionalBytes(options.key, "key")];
-  return run({ call: "enroll", ...attempt, profile, key }, options);
+  const [name, stored] = typeof options.profile === "string" ? [options.profile] : ["built-in", options.profile];
+  const [profile, key] = [optionalBytes(stored, "profile"), optionalBytes(options.key, "key")];
+  return run({ call: "enroll", ...attempt, name, profile, key }, options);
 }
 
 /**

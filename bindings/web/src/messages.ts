@@ -27,7 +27,7 @@ export interface Attempt {
 }
 
 export type Job =
-  | ({ call: "enroll"; profile?: Uint8Array; key?: Uint8Array } & Attempt)
+  | ({ call: "enroll"; name: string; profile?: Uint8Array; key?: Uint8Array } & Attempt)
   | ({ call: "keyGen"; template: Uint8Array } & Attempt)
   | ({ call: "refresh"; template: Uint8Array; follow?: boolean; newSecret?: WireSecret; cost?: PasswordCost } & Attempt)
   | { call: "inspect"; stored: Uint8Array }

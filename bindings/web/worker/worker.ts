@@ -31,7 +31,7 @@ function perform(job: Job): unknown {
   const progress = (share: number): void => reply({ progress: share });
   let outcome: wasm_bindgen.Outcome;
   if (job.call === "enroll") {
-    outcome = wasm_bindgen.enroll(samples, secret, job.profile, job.key);
+    outcome = wasm_bindgen.enroll(samples, secret, job.name, job.profile, job.key);
   } else if (job.call === "keyGen") {
     outcome = wasm_bindgen.key_gen(job.template, samples, secret, progress);
   } else {

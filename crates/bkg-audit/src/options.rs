@@ -73,6 +73,12 @@ impl AuditOptions {
             }
         });
         let samples = corpus.samples_as(semantic, numbers)?;
+        self.check_profile(&samples)?;
+        let profile = self
+            .profile
+            .as_ref()
+            .map(|own| sized(own, &samples))
+            .transpose()?;
         let job = Job {
             samples: &samples,
             set: self.set,
@@ -87,7 +93,7 @@ impl AuditOptions {
             },
             max_template_bytes: self.max_template_bytes,
             max_budget: self.max_budget,
-            profile: self.profile.as_ref(),
+            profile: profile.as_ref(),
             protocol: &self.protocol,
             target_frrs: &target_frrs,
             progress,
@@ -95,7 +101,6 @@ impl AuditOptions {
         corpus.check_set(self.set)?;
         let summary = corpus.summary(semantic)?;
         let mut report = AuditReport::new(summary, self.protocol.clone(), Vec::new());
-        self.check_profile(job.samples)?;
         let mut first_error = None;
         for scheme in self.chosen(job.samples)? {
             match (scheme.audit)(&job) {
@@ -252,4 +257,16 @@ impl AuditOptions {
             .filter(|scheme| named.iter().any(|n| n.name == scheme.name))
             .collect())
     }
+}
+
+/// A profile that takes any length gets that of the corpus.
+fn sized(profile: &Profile, samples: &Samples) -> Result<Profile, AuditError> {
+    let first = match samples {
+        Samples::Features(all) => all[0].genuine[0].clone().into(),
+        Samples::Bits(all) => all[0].genuine[0].clone().into(),
+        _ => return Ok(profile.clone()),
+    };
+    profile
+        .sized_for(&first)
+        .map_err(|cause| AuditError::Settings(cause.to_string()))
 }

@@ -77,11 +77,14 @@ pub(crate) fn check_folder(path: &Path) -> anyhow::Result<()> {
         .map_err(|cause| anyhow!("its folder cannot be written: {}", cause.kind()))
 }
 
-/// The profile in a file, or the pen profile for none or for the name `built-in`.
+/// The profile of this name or in this file, or the pen profile for none.
 pub(crate) fn read_profile(path: Option<&Path>) -> anyhow::Result<Profile> {
-    match path.filter(|path| path.as_os_str() != "built-in") {
-        Some(path) => Profile::from_bytes(&read(path)?).with_context(|| path.display().to_string()),
-        None => Ok(bkg::pen_profile()?),
+    let path = path.unwrap_or(Path::new("built-in"));
+    match path.to_str() {
+        Some(name) if name == "built-in" || !path.is_file() && Profile::is_name(name) => {
+            Ok(Profile::named(name)?)
+        }
+        _ => Profile::from_bytes(&read(path)?).with_context(|| path.display().to_string()),
     }
 }
 

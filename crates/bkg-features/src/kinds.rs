@@ -178,6 +178,19 @@ impl Takes {
         }
     }
 
+    /// The length of `sample` as it is taken, in numbers or in bits.
+    ///
+    /// # Errors
+    ///
+    /// If it is of another kind.
+    pub fn len_of(&self, sample: &Sample) -> Result<usize, ReadingError> {
+        match (self, sample) {
+            (Self::Bits(_), Sample::Bits(own)) => Ok(own.bit_len()),
+            (Self::Bits(_), _) => Ok(self.bits(sample)?.bit_len()),
+            _ => Ok(self.views(sample)?.values().len()),
+        }
+    }
+
     /// The error for a sample of another kind.
     pub fn misfit(&self) -> ReadingError {
         ReadingError::WrongKind(self.to_string())

@@ -12,9 +12,9 @@ use zeroize::Zeroizing;
 /// each as its place and its name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Numbers {
-    /// The set's name.
+    /// The set's name. With none, any set is taken, in its own order.
     pub set: String,
-    /// How many.
+    /// How many. With 0, any number is taken.
     pub len: usize,
 }
 
@@ -88,7 +88,7 @@ impl Numbers {
     /// If the row is of another set or length.
     pub fn reading(&self, row: &FeatureVector) -> Result<FeatureVector, ReadingError> {
         let (values, mut dropped) = (row.values(), self.dropped());
-        if !row.set().is_empty() && row.set() != self.kept_set() {
+        if !row.set().is_empty() && !self.set.is_empty() && row.set() != self.kept_set() {
             let named = self.by_name(row).ok_or_else(|| ReadingError::WrongSet {
                 expected: self.set.clone(),
                 found: row.set().into(),
@@ -96,7 +96,7 @@ impl Numbers {
             return FeatureVector::new(&self.set, named.iter().copied());
         }
         let expected = self.len + dropped.len();
-        if values.len() == self.len {
+        if values.len() == self.len || self.len == 0 {
             dropped.clear();
         } else if values.len() != expected {
             return Err(ReadingError::WrongLength {
@@ -125,7 +125,7 @@ impl Numbers {
     }
 }
 
-/// So many bits.
+/// So many bits. With 0, any number is taken.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BitCount(pub usize);
 
@@ -139,7 +139,8 @@ impl BitCount {
     pub fn reading(self, values: &[f64]) -> Result<BitString, ReadingError> {
         let misfit =
             || ReadingError::WrongKind(format!("{self}, as 0 and 1, as -1 and 1, or as bytes"));
-        if 8 * values.len() == self.0 {
+        let are_bytes = self.0 == 0 && values.iter().any(|&value| value > 1.0);
+        if 8 * values.len() == self.0 || are_bytes {
             let byte = |&value: &f64| Some(value as u8).filter(|&byte| f64::from(byte) == value);
             let bytes = values.iter().map(byte).collect::<Option<Vec<_>>>();
             return BitString::from_bytes(&Zeroizing::new(bytes.ok_or_else(misfit)?));
@@ -152,23 +153,25 @@ impl BitCount {
         let bit = |&value: &f64| (value == set || value == clear).then_some(value == set);
         let bits = values.iter().map(bit).collect::<Option<Vec<_>>>();
         let bits = BitString::from_bits(&Zeroizing::new(bits.ok_or_else(misfit)?))?;
-        bits.bytes_of(self.0)?;
+        bits.bytes_of(if self.0 == 0 { values.len() } else { self.0 })?;
         Ok(bits)
     }
 }
 
 impl fmt::Display for Numbers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "embeddings of {} numbers",
-            self.len + self.dropped().len()
-        )
+        match self.len + self.dropped().len() {
+            0 => f.write_str("embeddings"),
+            len => write!(f, "embeddings of {len} numbers"),
+        }
     }
 }
 
 impl fmt::Display for BitCount {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "strings of {} bits", self.0)
+        match self.0 {
+            0 => f.write_str("strings of bits"),
+            len => write!(f, "strings of {len} bits"),
+        }
     }
 }

@@ -107,10 +107,14 @@ impl Layout {
                         numbers.set
                     ))
                 };
-                let arrays = layout
-                    .own_arrays(path)?
-                    .ok_or_else(|| unnamed.err().unwrap_or_else(lacks));
-                arrays?.rows_of(&[numbers.len + numbers.dropped().len(), numbers.len])?
+                match layout.own_arrays(path)? {
+                    Some(arrays) if numbers.len == 0 => arrays.own_readings(true)?,
+                    Some(mut arrays) => {
+                        arrays.rows_of(&[numbers.len + numbers.dropped().len(), numbers.len])?
+                    }
+                    None if numbers.set.is_empty() => layout.any_table(path)?,
+                    None => return Err(unnamed.err().unwrap_or_else(lacks)),
+                }
             }
         };
         // The values are in the profile's order by now, whatever they are called.
@@ -124,9 +128,22 @@ impl Layout {
         samples.into_iter().map(taken).collect()
     }
 
+    /// The rows of a table in which all but labels are features, in the natural order of their names.
+    fn any_table(&self, path: &Path) -> Result<Vec<Sample>, ReadError> {
+        let table = self.open_table(path, &[])?;
+        let columns = FeatureColumns::new(&table, self.data_columns(&table))?;
+        rows(table, columns.columns(), |row| {
+            Ok(columns.reading(row)?.into())
+        })
+    }
+
     fn bit_strings(&self, path: &Path, len: usize) -> Result<Vec<Sample>, ReadError> {
         let layout = Self {
-            bits: Some(BitSpelling::Binary),
+            bits: if len == 0 {
+                self.bits
+            } else {
+                Some(BitSpelling::Binary)
+            },
             ..self.clone()
         };
         let widths = if len.is_multiple_of(8) {
@@ -138,6 +155,7 @@ impl Layout {
         match in_table {
             Some(Ok(samples)) => Ok(samples),
             fault => match layout.own_arrays(path)? {
+                Some(arrays) if len == 0 => arrays.own_readings(true),
                 Some(mut arrays) => arrays.rows_of(widths),
                 None => fault.unwrap_or(Ok(Vec::new())),
             },
@@ -149,6 +167,15 @@ impl Layout {
         let table = self
             .open_table(path, &["code", "subject"])
             .or_else(|error| self.open_table(path, &[]).map_err(|_| error))?;
+        let (data, len) = (self.data_columns(&table), (len > 0).then_some(len));
+        let Some(columns) = BitColumns::find(&table, &data, len)? else {
+            return Err(table.header_error("found no bits: expected a column `code`, or a column of 0 and 1 for each bit; `Layout::columns = code=NAME` names another"));
+        };
+        rows(table, &[], |row| Ok(columns.reading(row, len)?.into()))
+    }
+
+    /// One person's rows, if the file is an array or holds lists.
+    fn data_columns(&self, table: &Table) -> Vec<usize> {
         let is_data = |&column: &usize| {
             let name = &table.headers()[column];
             let is_stated = self
@@ -160,16 +187,9 @@ impl Layout {
                 && !is_identifier(name)
                 && !Role::Forged.is_surely(name)
         };
-        let data: Vec<usize> = (0..table.headers().len()).filter(is_data).collect();
-        let Some(columns) = BitColumns::find(&table, &data, Some(len))? else {
-            return Err(table.header_error("found no bits: expected a column `code`, or a column of 0 and 1 for each bit; `Layout::columns = code=NAME` names another"));
-        };
-        rows(table, &[], |row| {
-            Ok(columns.reading(row, Some(len))?.into())
-        })
+        (0..table.headers().len()).filter(is_data).collect()
     }
 
-    /// One person's rows, if the file is an array or holds lists.
     fn own_arrays(&self, path: &Path) -> Result<Option<Arrays>, ReadError> {
         if !is_array_file(path) {
             return self.lists(path);

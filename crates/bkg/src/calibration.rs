@@ -3,7 +3,7 @@
 use bkg_core::{FitError, Progress, quiet};
 use bkg_corpus::{Corpus, CorpusError, usual_enrolment};
 use bkg_features::{FeatureSet, Samples};
-use bkg_schemes::{Calibrate, GridLock, GridSettings, SampleSettings};
+use bkg_schemes::{Calibrate, EmbeddingSettings, GridLock, GridSettings, SampleSettings};
 
 use crate::{Error, Profile};
 
@@ -31,7 +31,7 @@ pub struct CalibrationOptions {
 }
 
 impl CalibrationOptions {
-    /// Fits the profile of the lock that suits the corpus.
+    /// Fits the profile of the lock that suits the corpus. A table of 64 numbers or more gets the stronger of the two.
     ///
     /// # Errors
     ///
@@ -99,9 +99,35 @@ impl CalibrationOptions {
                     max_budget: self.max_budget.unwrap_or(usual.max_budget),
                 };
                 let target = self.target_frr.unwrap_or(GridSettings::DEFAULT_FRR);
-                settings
+                let grid = settings
                     .calibrate_with(&Vec::from_iter(&subjects), target, progress)
-                    .map(Profile::from)
+                    .map(Profile::from);
+                match samples {
+                    Samples::Features(rows)
+                        if rows[0].genuine[0].values().len() >= EmbeddingSettings::MIN_LEN
+                            && matches!(grid, Ok(_) | Err(FitError::Refused(_))) =>
+                    {
+                        let GridSettings {
+                            source,
+                            enrolment_samples,
+                            probes,
+                            max_budget,
+                        } = settings;
+                        let settings = EmbeddingSettings {
+                            source,
+                            enrolment_samples,
+                            probes,
+                            max_budget,
+                        };
+                        stronger(
+                            grid,
+                            settings
+                                .calibrate_with(&Vec::from_iter(rows), target, progress)
+                                .map(Profile::from),
+                        )
+                    }
+                    _ => grid,
+                }
             }
         };
         profile.map_err(|error| match error {
@@ -112,6 +138,23 @@ impl CalibrationOptions {
             FitError::Other(cause) => Error::System(cause),
             other => Error::Sample(other.into()),
         })
+    }
+}
+
+fn stronger(
+    grid: Result<Profile, FitError>,
+    sample: Result<Profile, FitError>,
+) -> Result<Profile, FitError> {
+    let bits = |own: &Profile| own.provenance().checked.map(|checked| checked.median_bits);
+    match (grid, sample) {
+        (Ok(grid), Ok(sample)) if bits(&grid) >= bits(&sample) => Ok(grid),
+        (Err(FitError::Refused(grid)), Err(FitError::Refused(sample))) if grid != sample => {
+            Err(FitError::Refused(format!(
+                "under the grid lock, {grid}. Under the sample lock, {sample}"
+            )))
+        }
+        (grid, Err(FitError::Refused(_))) => grid,
+        (_, sample) => sample,
     }
 }
 

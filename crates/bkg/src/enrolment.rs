@@ -1,7 +1,7 @@
 use bkg_core::{Key, Refusal, SecretKind};
 use bkg_schemes::{KEY_LEN, Secret};
 
-use crate::sample::taken;
+use crate::sample::{check_is_handwriting, taken};
 use crate::subkey::lock_key;
 use crate::system_rng::with_system_rng;
 use crate::{Doubt, Error, Estimate, Profile, Sample, doubts, pen_profile, rejection, strength};
@@ -49,7 +49,7 @@ pub struct EnrollOptions {
 }
 
 impl EnrollOptions {
-    /// Uses a profile from calibration, in place of the built-in one for handwriting.
+    /// Uses a [named](Profile::named) profile, or one from calibration, in place of the built-in one for handwriting.
     pub fn profile(mut self, profile: Profile) -> Self {
         self.profile = Some(profile);
         self
@@ -78,6 +78,9 @@ impl EnrollOptions {
         }
         let profile = self.profile.clone().map_or_else(pen_profile, Ok)?;
         let own = taken(samples, &profile)?;
+        if profile.is_built_in() {
+            own.iter().try_for_each(check_is_handwriting)?;
+        }
         let is_blank = |&index: &usize| {
             matches!(own[index], bkg_features::Sample::Features(_)) && own[index].is_blank()
         };
@@ -133,6 +136,9 @@ fn worth(
             "There is no estimate of strength, since {why}. Count on the second secret alone."
         )]
     };
+    if profile.provenance().subjects == 0 {
+        return vec![strength::UNMEASURED.into()];
+    }
     let Some(checked) = profile.provenance().checked else {
         return none(
             "this profile was never checked against impostors, as a new calibration would be",

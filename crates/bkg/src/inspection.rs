@@ -45,7 +45,7 @@ pub fn inspect(bytes: &[u8]) -> Result<Inspection, Error> {
         Some((secret, has_memo)) => sealed(&profile, secret, has_memo),
         None => (
             parameters(&profile, Some(PasswordCost::DEFAULT)),
-            vec![MEMBERSHIP.into()],
+            membership(&profile).collect(),
         ),
     };
     Ok(Inspection {
@@ -60,8 +60,12 @@ pub fn inspect(bytes: &[u8]) -> Result<Inspection, Error> {
 /// What it holds, and what it gives away.
 type Contents = (Vec<String>, Vec<String>);
 
-const MEMBERSHIP: &str =
-    "The profile is derived from a population, and can show whether someone was in it.";
+fn membership(profile: &Profile) -> impl Iterator<Item = String> + use<> {
+    let line = "The profile is derived from a population, and can show whether someone was in it.";
+    (profile.provenance().subjects > 0)
+        .then(|| line.into())
+        .into_iter()
+}
 
 fn sealed(profile: &Profile, kind: SecretKind, has_memo: bool) -> Contents {
     let (secret, search) = match kind {
@@ -96,9 +100,15 @@ fn sealed(profile: &Profile, kind: SecretKind, has_memo: bool) -> Contents {
     let gives_away = [
         "Nothing about the person, short of a search: all but the hash outputs is the same for everyone.",
         search,
-        MEMBERSHIP,
     ];
-    (holds, gives_away.map(String::from).into())
+    (
+        holds,
+        gives_away
+            .map(String::from)
+            .into_iter()
+            .chain(membership(profile))
+            .collect(),
+    )
 }
 
 fn parameters(profile: &Profile, cost: Option<PasswordCost>) -> Vec<String> {
@@ -106,17 +116,22 @@ fn parameters(profile: &Profile, cost: Option<PasswordCost>) -> Vec<String> {
         budget, provenance, ..
     } = profile.0.describe();
     let is_handwriting = matches!(profile.takes(), Takes::Pen(_));
-    let mut lines = vec![
-        format!(
-            "{} Key generation makes up to 2^{:.1} guesses.",
-            profile.0.sentence(),
-            f64::from(budget).log2()
-        ),
-        format!(
-            "The profile says that it was fitted on {} subjects of {:?}, for enrolments of {} samples.",
-            provenance.subjects, provenance.source, provenance.enrolment_samples,
-        ),
-    ];
+    let mut lines = vec![format!(
+        "{} Key generation makes up to 2^{:.1} guesses.",
+        profile.0.sentence(),
+        f64::from(budget).log2()
+    )];
+    if provenance.subjects == 0 {
+        lines.extend([
+            format!("The profile says that it is {:?}.", provenance.source),
+            strength::UNMEASURED.into(),
+        ]);
+        return lines;
+    }
+    lines.push(format!(
+        "The profile says that it was fitted on {} subjects of {:?}, for enrolments of {} samples.",
+        provenance.subjects, provenance.source, provenance.enrolment_samples,
+    ));
     let Some(checked) = provenance.checked else {
         lines.push(
             "It has no figures that were checked against impostors. Any that it holds, as one in \

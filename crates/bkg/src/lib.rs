@@ -7,6 +7,7 @@ mod enrolment;
 mod error;
 mod inspection;
 mod lock;
+mod named;
 mod profile;
 mod recovery;
 mod refresh;

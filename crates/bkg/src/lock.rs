@@ -10,11 +10,17 @@ use bkg_core::{
     CryptoRng, EnrollError, Key, Provenance, Refusal, SecretKind, Template, TemplateError,
 };
 use bkg_features::{Sample, Takes};
-use bkg_schemes::{GridLock, Guarded, Lock, LockEnrollment, Opened, Refresh, SampleLock, Secret};
+use bkg_schemes::{
+    EmbeddingLock, GridLock, Guarded, Lock, LockEnrollment, Opened, Refresh, SampleLock, Secret,
+};
 
 use crate::Error;
 
-const LOCKS: &[Decoder] = &[decoded::<GridLock>, decoded::<SampleLock>];
+const LOCKS: &[Decoder] = &[
+    decoded::<GridLock>,
+    decoded::<SampleLock>,
+    decoded::<EmbeddingLock>,
+];
 
 /// Gives `None` for the bytes of another scheme than this.
 type Decoder = fn(&str, &[u8]) -> Result<Option<Arc<dyn AnyLock>>, TemplateError>;
@@ -70,10 +76,16 @@ pub(crate) struct Description<'a> {
 /// The lock in a stored profile or template, if it is a lock's.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Option<Arc<dyn AnyLock>>, TemplateError> {
     let scheme = scheme_of(bytes)?;
-    LOCKS
-        .iter()
-        .find_map(|decode| decode(scheme, bytes).transpose())
-        .transpose()
+    // One scheme may have a type for each of its formats.
+    let mut unknown = Ok(None);
+    for decode in LOCKS {
+        match decode(scheme, bytes) {
+            Ok(None) => {}
+            other @ Err(TemplateError::UnknownVersion(_)) => unknown = other,
+            decoded => return decoded,
+        }
+    }
+    unknown
 }
 
 fn decoded<L: Lock>(scheme: &str, bytes: &[u8]) -> Result<Option<Arc<dyn AnyLock>>, TemplateError> {

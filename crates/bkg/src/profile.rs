@@ -8,7 +8,7 @@ use bkg_schemes::{GridLock, Lock};
 use crate::Error;
 use crate::lock::{self, AnyLock, wrong_kind};
 
-/// A lock's public parameters, which are fitted on a population and copied into each template.
+/// A lock's public parameters, which are copied into each template. One is fitted on a population, or has a [name](Self::named).
 #[derive(Clone, Debug)]
 pub struct Profile(pub(crate) Arc<dyn AnyLock>);
 
@@ -41,7 +41,7 @@ impl Profile {
     ///
     /// # Errors
     ///
-    /// [`TemplateError::TooLarge`] past 64 MiB.
+    /// [`TemplateError::TooLarge`] past 64 MiB, and [`TemplateError::Invalid`] if it still takes any length.
     pub fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
         self.0.profile_bytes()
     }

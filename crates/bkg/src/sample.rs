@@ -29,6 +29,29 @@ pub(crate) fn taken(
     samples.iter().map(taken).collect()
 }
 
+/// Says which profile to use, if the built-in one is given anything but handwriting.
+pub(crate) fn check_is_handwriting(sample: &bkg_features::Sample) -> Result<(), Error> {
+    use bkg_features::Sample;
+    let is_bit = |value: &f64| [0.0, 1.0, -1.0].contains(value);
+    let advice = match sample {
+        Sample::Features(own)
+            if !own.set().is_empty() && matches!(Takes::features(own.set(), 0), Takes::Pen(_)) =>
+        {
+            return Ok(());
+        }
+        Sample::Features(own) if !own.values().iter().all(is_bit) => {
+            "an embedding; use the profile `dlib` for dlib and face_recognition, `cosine=0.6` with your own threshold for another model, or one from calibration"
+        }
+        Sample::Features(_) | Sample::Bits(_) => {
+            "a string of bits; use the profile `errors=0.06` with the share of them that may be wrong, or one from calibration"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::Sample(
+        format!("the built-in profile takes handwriting, and this is {advice}").into(),
+    ))
+}
+
 impl Sample {
     /// Handwriting, as strokes of points from pen-down to pen-up.
     ///
@@ -81,8 +104,25 @@ impl Sample {
         profile: &Profile,
         layout: &crate::Layout,
     ) -> Result<Vec<Self>, Error> {
-        let samples = layout.read_for(&profile.takes(), path)?;
-        Ok(samples.into_iter().map(Self::from).collect())
+        let samples = layout.read_for(&profile.takes(), &path);
+        if samples.is_err() && profile.is_built_in() {
+            let any = [
+                Takes::Bits(bkg_features::BitCount(0)),
+                Takes::features("", 0),
+            ];
+            let rows = any
+                .iter()
+                .flat_map(|takes| Some((takes, layout.read_for(takes, &path).ok()?.pop()?)));
+            // A pen's rows have a few columns.
+            for (_, sample) in
+                rows.filter(|(takes, own)| takes.len_of(own).is_ok_and(|len| len >= 32))
+            {
+                check_is_handwriting(&sample).map_err(|cause| {
+                    Error::Sample(format!("{}: {cause}", path.as_ref().display()).into())
+                })?;
+            }
+        }
+        Ok(samples?.into_iter().map(Self::from).collect())
     }
 
     /// Handwriting from the text of a pen file, whose `name` says which kind it is. For the JSON of

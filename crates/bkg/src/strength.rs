@@ -19,6 +19,10 @@ pub struct Estimate {
     pub basis: Basis,
 }
 
+/// What a profile that knows no population says of itself.
+pub(crate) const UNMEASURED: &str = "This profile knows nothing of the population, so it states no strength. The key is no harder to \
+    get than a match is, so count on the second secret. To measure it, audit other people's samples with this profile.";
+
 /// Keyed BLAKE3 in a bare loop, as measured on one NVIDIA H100.
 const GUESSES_A_SECOND: f64 = 33e9;
 

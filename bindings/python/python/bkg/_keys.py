@@ -109,15 +109,16 @@ def enroll(
 
     A sample is a path or an array. Handwriting, which is anything that `PenSample`
     takes, needs no `profile`: give ten samples if you can, and at least three. An
-    embedding, or a row of bits (a masked array marks the invalid ones), needs one from
-    `calibrate`. Weak, blank or inconsistent samples raise `Refused`, whose `odd` says which
-    to take again.
+    embedding, or a row of bits (a masked array marks the invalid ones), needs one: "dlib"
+    for dlib's and face_recognition's faces, "cosine=0.6" for other embeddings,
+    "errors=0.06" for bits, or one from `calibrate`. Weak, blank or inconsistent samples
+    raise `Refused`, whose `odd` says which to take again.
     """
     secret = _secret(password, device_key, no_secret)
     if cost := _cost(password_cost):
         secret = secret.with_cost(*cost)
     chosen = native_profile(profile)
-    own = _samples(samples, chosen, layout)
+    own = _samples(samples, _reader(chosen, samples), layout)
     key, template, bits, frr, advice = _native.enroll(own, secret, chosen, _bytes(key))
     return Enrolled(key, template, Estimate(*bits) if bits else None, advice, frr)
 
@@ -195,8 +196,19 @@ def inspect(stored: Stored) -> Inspection:
 
 
 def native_profile(profile: Stored | None) -> _native.Profile:
-    is_built_in = profile is None or profile == "built-in"
-    return _native.Profile(None if profile is None or is_built_in else _read(profile))
+    own = "built-in" if profile is None else profile
+    is_name = isinstance(own, str) and (own == "built-in" or not os.path.isfile(own))
+    named = _native.Profile.named(str(own)) if is_name else None
+    return named or _native.Profile(_read(own))
+
+
+def _reader(profile: _native.Profile, samples: Any) -> _native.Profile:
+    """Rows too long for points are read as numbers, so enrolment says what to use."""
+    row = samples[0] if isinstance(samples, list | tuple) and samples else samples
+    is_numbers = isinstance(row, np.ndarray) and row.dtype.kind in "biuf"
+    is_long = is_numbers and 1 <= np.ndim(row) <= 2 and 32 <= np.shape(row)[-1] <= 4096
+    is_other = profile.takes == "pen" and is_long
+    return native_profile("cosine=0.6") if is_other else profile
 
 
 def _secret(password: str | None, key: bytes | None, is_none: bool) -> _native.Secret:

@@ -35,8 +35,8 @@ pub(crate) struct Audit {
     scheme: Vec<String>,
 
     /// Audit a lock with this profile as it is, fitting nothing: a file from `bkg calibrate`, or
-    /// `built-in` for the pen profile. It must have been fitted on other people
-    #[arg(long, value_name = "FILE|built-in", requires = "corpus")]
+    /// a name such as `built-in`, `dlib`, `cosine=0.6` or `errors=0.06`. It must have been fitted on other people
+    #[arg(long, value_name = "FILE|NAME", requires = "corpus")]
     #[arg(conflicts_with_all = ["set", "target_frr", "template_size"])]
     profile: Option<PathBuf>,
 

@@ -18,7 +18,7 @@ use crate::storage::{self, Destination};
 #[command(after_help = "Example:\n  bkg enroll -o me.bkg --recovery-code phrase-*.csv")]
 #[command(mut_args = showing(OF_SAMPLES))]
 pub(crate) struct Enroll {
-    /// Pen samples of one private phrase, 10 if you can and at least 3. With a profile fitted on a table,
+    /// Pen samples of one private phrase, 10 if you can and at least 3. With another profile,
     /// arrays or tables with the same columns
     #[arg(required = true, value_name = "SAMPLE")]
     samples: Vec<PathBuf>,
@@ -26,7 +26,8 @@ pub(crate) struct Enroll {
     #[command(flatten)]
     destination: Destination,
 
-    /// A profile from `bkg calibrate` [default: built-in, the pen profile]
+    /// A file from `bkg calibrate`, or a name: built-in for handwriting, dlib for dlib's faces, cosine=0.6 for other
+    /// embeddings, or errors=0.06 for bits [default: built-in]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
 

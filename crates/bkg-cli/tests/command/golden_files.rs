@@ -15,7 +15,7 @@ fn golden(name: &str) -> Vec<u8> {
 
 /// It pins the whole way to a key: the file rules, the features, the profile, Argon2 and the memo.
 #[test]
-fn each_template_gives_its_key_and_in_format_2_so_does_its_successor() {
+fn each_template_gives_its_key_and_past_format_1_so_does_its_successor() {
     let sandbox = Sandbox::new();
     sandbox.write("password", "golden");
     sandbox.write("device-key", "07".repeat(32));
@@ -28,7 +28,7 @@ fn each_template_gives_its_key_and_in_format_2_so_does_its_successor() {
         let line = format!("keygen t.bkg GOLDEN/{sample} {secret}");
         sandbox.write("t.bkg", &stored);
         assert_eq!(sandbox.run(&line).trim_end(), key, "{template}");
-        if stored[4] == 2 {
+        if stored[4] > 1 {
             sandbox.run(&format!("{line} --refresh"));
             assert_eq!(sandbox.run(&line).trim_end(), key, "{template}");
         }

@@ -3,6 +3,7 @@
 
 mod audit;
 mod comparison;
+mod embeddings;
 mod field_files;
 mod golden_files;
 mod key_tables;

@@ -2,11 +2,13 @@
 //!
 //! | Scheme | Template |
 //! |---|---|
-//! | The two locks | A [`LockTemplate`], which holds a [`LockProfile`] of [`GridParameters`] or [`SampleParameters`] |
+//! | The two locks | A [`LockTemplate`], which holds a [`LockProfile`] of [`GridParameters`], [`SampleParameters`] or [`EmbeddingParameters`] |
 //! | Published schemes | [`IntervalMatrix`], [`HaoWahTemplate`], [`Commitment`], [`Vault`], [`BioHash`], [`Rotation`] |
 
+mod embedding;
 mod format_1;
 mod format_2;
+mod format_3;
 mod grid;
 mod parameters;
 mod profile;
@@ -15,6 +17,7 @@ mod published;
 mod sample;
 mod sealed;
 
+pub use self::embedding::{Damped, EmbeddingParameters};
 pub use self::grid::{Direction, GridParameters};
 pub use self::parameters::{LockParameters, MAX_BUDGET};
 pub use self::profile::{Format, LockProfile};
@@ -32,3 +35,7 @@ pub type GridTemplate = LockTemplate<GridParameters>;
 pub type SampleProfile = LockProfile<SampleParameters>;
 /// The sample lock's template.
 pub type SampleTemplate = LockTemplate<SampleParameters>;
+/// The sample lock's profile for embeddings.
+pub type EmbeddingProfile = LockProfile<EmbeddingParameters>;
+/// The sample lock's template of an embedding.
+pub type EmbeddingTemplate = LockTemplate<EmbeddingParameters>;

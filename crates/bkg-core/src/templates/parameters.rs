@@ -5,7 +5,7 @@ use core::panic::RefUnwindSafe;
 
 use serde::de::DeserializeOwned;
 
-use super::Provenance;
+use super::{Format, Provenance};
 use crate::TemplateError;
 use crate::template::wire::Wire;
 
@@ -18,6 +18,8 @@ pub trait LockParameters: Plain + 'static + InFormat1 + InFormat2 {
     const LOCK: &'static str;
     /// The scheme that its profiles name.
     const PROFILE: &'static str;
+    /// The format that enrolment writes.
+    const FORMAT: Format = Format::Second;
 
     /// Checks the limits that the fields document.
     ///
@@ -32,7 +34,7 @@ pub trait LockParameters: Plain + 'static + InFormat1 + InFormat2 {
     /// The bytes of its memo: what was enrolled, encrypted so that only a match reads it.
     fn memo_len(&self) -> usize;
 
-    /// The most guesses that one search makes, up to [`MAX_BUDGET`].
+    /// The guesses that one whole search plans for, up to [`MAX_BUDGET`].
     fn budget(&self) -> u32;
 
     /// Where the parameters came from, and what was measured.

@@ -19,8 +19,10 @@ use crate::{Shared, Template, TemplateError};
 pub enum Format {
     /// A template holds no memo, and so cannot be refreshed.
     First = 1,
-    /// What enrolment writes.
+    /// What enrolment writes under the grid lock, and for bit strings.
     Second = 2,
+    /// The sample lock for embeddings.
+    Third = 3,
 }
 
 /// A lock's checked parameters, which are fitted on a population and copied into each template.
@@ -37,7 +39,7 @@ pub struct LockProfile<P: LockParameters> {
 #[derive(Clone, Debug, PartialEq)]
 enum Written<First> {
     First(Shared<First>),
-    Second,
+    Newest,
 }
 
 impl<P: LockParameters> LockProfile<P> {
@@ -50,7 +52,7 @@ impl<P: LockParameters> LockProfile<P> {
         parameters.check()?;
         Ok(Self {
             parameters: parameters.into(),
-            written: Written::Second,
+            written: Written::Newest,
         })
     }
 
@@ -63,7 +65,7 @@ impl<P: LockParameters> LockProfile<P> {
     pub fn format(&self) -> Format {
         match self.written {
             Written::First(_) => Format::First,
-            Written::Second => Format::Second,
+            Written::Newest => P::FORMAT,
         }
     }
 
@@ -72,7 +74,7 @@ impl<P: LockParameters> LockProfile<P> {
     pub fn migrated(&self) -> Self {
         Self {
             parameters: self.parameters.clone(),
-            written: Written::Second,
+            written: Written::Newest,
         }
     }
 
@@ -80,7 +82,7 @@ impl<P: LockParameters> LockProfile<P> {
     pub(super) fn shape(&self) -> (usize, usize) {
         match &self.written {
             Written::First(first) => (P::lockers_of(first), 0),
-            Written::Second => (self.lockers(), self.memo_len()),
+            Written::Newest => (self.lockers(), self.memo_len()),
         }
     }
 
@@ -89,7 +91,7 @@ impl<P: LockParameters> LockProfile<P> {
         let head = (MAGIC, self.format() as u16, P::LOCK);
         let bytes = match &self.written {
             Written::First(first) => postcard::to_allocvec(&(head, &**first, rest)),
-            Written::Second => postcard::to_allocvec(&(head, self.to_wire(), rest)),
+            Written::Newest => postcard::to_allocvec(&(head, self.to_wire(), rest)),
         };
         Ok(blake3::hash(&bytes.map_err(|cause| invalid("the profile", cause))?).into())
     }
@@ -104,7 +106,7 @@ impl<P: LockParameters> LockProfile<P> {
         let version = self.format() as u16;
         match &self.written {
             Written::First(first) => encode_before(scheme, version, &(&**first, rest), tail),
-            Written::Second => encode_before(
+            Written::Newest => encode_before(
                 scheme,
                 version,
                 &(format_2::write(self.parameters()), rest),
@@ -120,7 +122,15 @@ impl<P: LockParameters> LockProfile<P> {
     ) -> Result<(Self, Body<'a>), TemplateError> {
         let Envelope {
             version, mut body, ..
-        } = Envelope::of(scheme, &[1, 2], bytes)?;
+        } = Envelope::of(
+            scheme,
+            if P::FORMAT == Format::Second {
+                &[1, 2]
+            } else {
+                &[3]
+            },
+            bytes,
+        )?;
         let profile = match version {
             1 => Self::of_first(Wire::read(&mut body)?),
             _ => Self::new(format_2::read(&mut body)?),
@@ -147,7 +157,7 @@ impl<P: LockParameters> Deref for LockProfile<P> {
 
 impl<P: LockParameters> Template for LockProfile<P> {
     const SCHEME: &'static str = P::PROFILE;
-    const VERSION: u16 = Format::Second as u16;
+    const VERSION: u16 = P::FORMAT as u16;
 
     fn to_bytes(&self) -> Result<Vec<u8>, TemplateError> {
         self.write(Self::SCHEME, (), &[])

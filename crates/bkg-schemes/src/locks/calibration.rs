@@ -10,8 +10,6 @@ use bkg_metrics::{NearMisses, median};
 use super::Lock;
 use super::trainee::{Trainee, enough};
 
-/// About 2^25.7 guesses.
-pub(super) const DEFAULT_BUDGET: u32 = 56_000_000;
 const MAX_RANDOM_FAR: f64 = 0.01;
 /// The share of the population that enrolment may refuse.
 const MAX_REFUSED: f64 = 0.25;
@@ -179,17 +177,18 @@ impl Findings {
         }
     }
 
-    /// `lock`, or every reason not to use it. The median subject must cost `floor.0` bits, which
-    /// `floor.1` puts into words.
+    /// `lock`, or every reason not to use it.
     pub(super) fn approve<L: Lock>(
         &self,
         lock: L,
         trainees: &[Trainee<'_, L::Reading>],
         target_frr: f64,
-        floor: (f64, &str),
     ) -> Verdict<L> {
         let budget = lock.own_profile().budget();
-        let far = (-self.near_misses.far_bits).exp2();
+        let (far, floor) = (
+            (-self.near_misses.far_bits).exp2(),
+            f64::from(budget).log2(),
+        );
         let median_bits = self.strength(budget).median_bits;
         let trainees = enough(trainees);
         let refusals: Vec<_> = trainees
@@ -206,9 +205,8 @@ impl Findings {
             (far > MAX_RANDOM_FAR).then(|| {
                 format!("{:.2}% of held-out impostors get in, and the limit is 1%", 100.0 * far)
             }),
-            (f64::from(median_bits) < floor.0).then(|| {
-                let (bits, name) = floor;
-                format!("an attacker finds the median subject's key in about 2^{median_bits:.0} guesses, under {name}, 2^{bits:.0}")
+            (f64::from(median_bits) < floor).then(|| {
+                format!("an attacker finds the median subject's key in about 2^{median_bits:.0} guesses, under the owner's own budget, 2^{floor:.0}")
             }),
             (refused > MAX_REFUSED).then(|| {
                 let example = refusals.first().map(|cause| format!(" (one is told \"{cause}\")"));
@@ -220,7 +218,7 @@ impl Findings {
             mut reasons => {
                 let near = &self.near_misses;
                 let ceiling = f64::from(budget).log2() + near.cost_bits();
-                if (far > MAX_RANDOM_FAR || ceiling < floor.0) && near.rests_on_few_pairs() {
+                if (far > MAX_RANDOM_FAR || ceiling < floor) && near.rests_on_few_pairs() {
                     let pairs: Vec<_> = near
                         .nearest_pairs
                         .iter()

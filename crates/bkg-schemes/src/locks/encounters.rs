@@ -1,7 +1,6 @@
 //! Sets every subject against every other, under parameters that were fitted on neither.
 
 use std::collections::HashMap;
-use std::f64::consts::{LN_2, SQRT_2, TAU};
 
 use bkg_core::FitError;
 use bkg_metrics::{Impostors, NearMisses, Shortcut};
@@ -318,14 +317,6 @@ impl<'a, View: Sync, Owner: Sync, Probe: Sync> Encounters<'a, View, Owner, Probe
             &self.sample[self.sample.partition_point(|e| e.distance <= last)..],
             self.trials - self.nearest_first.len(),
         )
-    }
-}
-
-/// −log2 of the chance that a standard normal variable is over `z`.
-pub(super) fn normal_tail_bits(z: f64) -> f64 {
-    match libm::erfc(z / SQRT_2) / 2.0 {
-        chance if chance.is_normal() => -chance.log2(),
-        _ => (z * z / 2.0 + (z * TAU.sqrt()).ln()) / LN_2,
     }
 }
 

@@ -7,6 +7,11 @@ use super::Estimate;
 use super::keyed_hash::{KeyedHash, Witness};
 use super::tester::{Tester, Verdict};
 
+/// About 2^25.7 guesses.
+pub(super) const DEFAULT_BUDGET: u32 = 56_000_000;
+/// With no population to measure, guessing must cost at least eight such searches.
+pub(super) const LEAST_UNCHECKED_BITS: f64 = 28.7;
+
 /// How one lock hides w, and finds it again.
 #[allow(
     unreachable_pub,

@@ -12,6 +12,7 @@
 
 #[cfg(feature = "calibrate")]
 mod calibration;
+mod embedding;
 #[cfg(feature = "calibrate")]
 mod encounters;
 mod estimate;
@@ -23,11 +24,14 @@ mod mechanism;
 mod nearest;
 mod opening;
 mod sample;
+mod search;
 mod secret;
+mod tails;
 mod tester;
 #[cfg(feature = "calibrate")]
 mod trainee;
 
+pub use self::embedding::EmbeddingLock;
 use self::estimate::Estimate;
 pub use self::grid::GridLock;
 pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError};
@@ -36,15 +40,18 @@ pub use self::sample::SampleLock;
 pub use self::secret::{Secret, bits_added_to_password};
 #[cfg(feature = "calibrate")]
 pub use self::{
-    calibration::Calibrate, grid::GridSettings, sample::SampleSettings, trainee::MIN_SUBJECTS,
+    calibration::Calibrate, embedding::EmbeddingSettings, grid::GridSettings,
+    sample::SampleSettings, trainee::MIN_SUBJECTS,
 };
 
 /// The inner parts of the locks that an audit needs, and an application does not.
 pub mod analysis {
+    pub use super::embedding::Planes;
     pub use super::grid::{Grids, locker_counts};
     pub use super::sample::Subsets;
     #[cfg(feature = "calibrate")]
     pub use super::{
+        embedding::SignGuessing,
         grid::Sieve,
         nearest::nearest_pairs,
         sample::{BitModel, SubsetGuessing},

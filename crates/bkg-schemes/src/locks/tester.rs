@@ -126,8 +126,8 @@ impl<'a> Tester<'a> {
         if (self.is_cancelled)(self.tried) {
             return ControlFlow::Break(Err(KeyGenError::Cancelled));
         }
-        // A sample lock's budget is an expected count, which a made-up template could exceed.
-        match self.tried > u64::from(MAX_BUDGET) {
+        // A sample lock's budget is an expected count, which a search strays from and a made-up template could far exceed.
+        match self.tried > 2 * u64::from(MAX_BUDGET) {
             true => ControlFlow::Break(Err(KeyGenError::Mismatch)),
             false => ControlFlow::Continue(()),
         }

@@ -57,8 +57,7 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     }
     let mut reports = job.run(&audit, &subjects)?;
     for report in &mut reports {
-        let budget_bits = report.honest_work_bits.unwrap_or(0.0);
-        explain(report, job, unchecked.as_deref(), budget_bits);
+        explain(report, job, unchecked.as_deref());
     }
     Ok(reports)
 }

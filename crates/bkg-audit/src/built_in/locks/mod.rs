@@ -1,6 +1,7 @@
 //! The two locks, which face the audit with their second secret known.
 
 mod cell_search;
+mod embedding;
 mod grid;
 mod sample;
 mod setup;

@@ -2,20 +2,28 @@
 
 use bkg_core::{BitString, Enroll, KeyGenError, Rings, Subject};
 use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
-use bkg_schemes::{Guarded, SampleLock, SampleSettings};
+use bkg_schemes::{EmbeddingSettings, Guarded, SampleLock, SampleSettings};
 
-use super::setup::{Setup, explain, with_known_secret};
+use super::setup::{Setup, explain, with_known_secret, xor_linking};
 use crate::built_in::scheme::{BuiltIn, Job};
 use crate::{
-    AuditError, Enrolled, Exposed, Inference, Population, Prediction, Predictor, Pricer, Privacy,
-    Profile, RefereePricing, Samples, SchemeReport,
+    AuditError, Enrolled, Population, Prediction, Predictor, Pricer, Privacy, Profile,
+    RefereePricing, Samples, SchemeReport,
 };
 use bkg_corpus::Seed;
 use bkg_features::require_room;
 
 pub(in crate::built_in) const SAMPLE_LOCK: BuiltIn = BuiltIn {
     name: "sample-lock",
-    takes: ("a bit table", |samples| matches!(samples, Samples::Bits(_))),
+    takes: (
+        "a bit table, or a feature table of 64 numbers or more",
+        |samples| match samples {
+            Samples::Features(rows) => {
+                rows[0].genuine[0].values().len() >= EmbeddingSettings::MIN_LEN
+            }
+            other => matches!(other, Samples::Bits(_)),
+        },
+    ),
     audit,
 };
 
@@ -23,8 +31,10 @@ type Locked = Guarded<SampleLock>;
 type Known<'a> = &'a Population<'a, Locked>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
-    let Samples::Bits(subjects) = job.samples else {
-        return Err(SAMPLE_LOCK.unsuited());
+    let subjects = match job.samples {
+        Samples::Bits(subjects) => subjects,
+        Samples::Features(subjects) => return super::embedding::audit(job, subjects),
+        _ => return Err(SAMPLE_LOCK.unsuited()),
     };
     let mut settings = SampleSettings {
         rings: Some(job.rings),
@@ -67,12 +77,7 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         if unchecked.is_none() {
             describe_subsets(report, &able, &with_known_secret(lock), rings)?;
         }
-        explain(
-            report,
-            job,
-            unchecked.as_deref(),
-            SampleSettings::MIN_MEDIAN_BITS,
-        );
+        explain(report, job, unchecked.as_deref());
     }
     Ok(reports)
 }
@@ -158,13 +163,4 @@ fn attacker(
         &BitModel::fit(&readings, rings)?,
         profile,
     ))
-}
-
-/// XORs two templates' lockers. If subsets or hash keys were shared, lockers over equal bits would
-/// cancel in their last four bytes.
-fn xor_linking<'a>(_: Known<'a>) -> Inference<'a, Locked> {
-    Inference::link(|a: &Exposed<'_, Locked>, b| {
-        let pairs = a.template.lockers().iter().zip(b.template.lockers());
-        pairs.filter(|(a, b)| a[16..] == b[16..]).count() as f64
-    })
 }

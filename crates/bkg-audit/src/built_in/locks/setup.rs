@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use crate::built_in::scheme::Job;
 use crate::{
-    Adversary, Attack, Audit, AuditError, Auditable, Guesses, Numeric, PasswordGain, Population,
-    SchemeReport, Step,
+    Adversary, Attack, Audit, AuditError, Auditable, Exposed, Guesses, Inference, Numeric,
+    PasswordGain, Population, SchemeReport, Step,
 };
 
 /// A lock's audit, before its own attacks are added.
@@ -162,13 +162,9 @@ impl<C: Calibrate> FitToRate for KnownSecret<C> {
 }
 
 /// Adds what the lock is worth beside a password. With that known, the median subject must cost
-/// `floor_bits` for `calibrate` to accept the lock.
-pub(super) fn explain(
-    report: &mut SchemeReport,
-    job: &Job<'_>,
-    unchecked: Option<&str>,
-    floor_bits: f64,
-) {
+/// the owner's own budget for `calibrate` to accept the lock.
+pub(super) fn explain(report: &mut SchemeReport, job: &Job<'_>, unchecked: Option<&str>) {
+    let floor_bits = report.honest_work_bits.unwrap_or(0.0);
     report.profile = job
         .profile
         .map(|profile| profile.provenance().source.clone());
@@ -208,4 +204,15 @@ pub(super) fn explain(
          not peer-reviewed or constant-time."
             .into(),
     );
+}
+
+/// XORs two templates' lockers. If subsets or hash keys were shared, lockers over equal bits would
+/// cancel in their last four bytes.
+pub(super) fn xor_linking<'a, L: Lock<Reading: Numeric>>(
+    _: &'a Population<'a, Guarded<L>>,
+) -> Inference<'a, Guarded<L>> {
+    Inference::link(|a: &Exposed<'_, Guarded<L>>, b| {
+        let pairs = a.template.lockers().iter().zip(b.template.lockers());
+        pairs.filter(|(a, b)| a[16..] == b[16..]).count() as f64
+    })
 }

@@ -47,8 +47,8 @@ impl Calibrate for GridSettings {
                 let budget = fitted.parameters.budget;
                 fitted.parameters.provenance.checked = Some(findings.strength(budget));
                 tell(progress, 90)?;
-                let floor = (f64::from(budget).log2(), "the owner's own budget");
-                Ok(findings.approve(lock(fitted)?, trainees, target_frr, floor))
+
+                Ok(findings.approve(lock(fitted)?, trainees, target_frr))
             })
         })
     }

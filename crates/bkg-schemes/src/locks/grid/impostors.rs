@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use super::attacker::locker_counts;
 use super::fitting::usual_counts;
 use super::geometry::Grids;
-use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
+use crate::locks::encounters::{Encounter, Encounters, Fold};
+use crate::locks::tails::normal_tail_bits;
 use crate::locks::trainee::Trainee;
 
 /// Owners and probes as positions, in cell widths.

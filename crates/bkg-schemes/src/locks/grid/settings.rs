@@ -1,4 +1,4 @@
-use crate::locks::calibration::DEFAULT_BUDGET;
+use crate::locks::mechanism::DEFAULT_BUDGET;
 
 /// Fits a [`GridLock`](super::GridLock)'s profile to a population.
 ///

@@ -49,12 +49,7 @@ impl Calibrate for SampleSettings {
             let mut parameters = fitted.profile.parameters().clone();
             parameters.provenance.checked = Some(findings.strength(fitted.profile.budget()));
             let lock = SampleLock::new(SampleProfile::new(parameters)?);
-            Ok(findings.approve(
-                lock,
-                &trainees,
-                target_frr,
-                (Self::MIN_MEDIAN_BITS, "the floor"),
-            ))
+            Ok(findings.approve(lock, &trainees, target_frr))
         })
     }
 

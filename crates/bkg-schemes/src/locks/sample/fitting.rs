@@ -6,6 +6,7 @@ use bkg_metrics::mean;
 
 use super::grouping::Affinities;
 use super::plan::Turns;
+use super::sizing::{AMPLE_SUBSET, fewest_lockers};
 use super::{BitModel, SampleSettings, Subsets};
 use crate::consensus::{Ties, consensus, vote};
 use crate::locks::calibration::{OwnerTrials, check_search};
@@ -17,6 +18,8 @@ const MIN_LOCKERS: u32 = 64;
 /// Rotations are measured up to this many steps.
 const ROTATION_RANGE: u8 = 8;
 const MAX_PROBED_SUBJECTS: usize = 100;
+/// A smaller template must still open at this many times the population's errors, as a chip has in the cold.
+const NOISE_MARGIN: f64 = 2.0;
 
 pub(super) struct Fitted {
     pub(super) profile: SampleProfile,
@@ -67,9 +70,9 @@ impl Fitted {
 
         // Per held-out attempt, the chance of a rejection. Its searches fail together far more often
         // than by chance, so only the best counts.
-        let rejections = |size: usize| -> Vec<f64> {
+        let rejections = |parameters: &SampleParameters, size: usize| -> Vec<f64> {
             let of_fold = |fold: &Fold| -> Vec<f64> {
-                let own_groups = settings.regrouped(&parameters, &fold.affinities, size);
+                let own_groups = settings.regrouped(parameters, &fold.affinities, size);
                 let lockers = f64::from(parameters.lockers);
                 let rejection = |own: &BitString, attempt: &Vec<BitString>| {
                     let openings = attempt
@@ -88,9 +91,22 @@ impl Fitted {
         };
         let sizes: Vec<usize> =
             (MIN_SUBSET_BITS..=usable.min(SampleParameters::MAX_GROUPS)).collect();
-        let meeting = sizes.partition_point(|&size| mean(rejections(size)) <= target_frr);
-        let size = sizes[meeting.saturating_sub(1)];
-        let rejections = rejections(size);
+        let meeting =
+            sizes.partition_point(|&size| mean(rejections(&parameters, size)) <= target_frr);
+        let mut size = sizes[meeting.saturating_sub(1)];
+        let margin = (NOISE_MARGIN * f64::from(parameters.error_rate)).min(0.5);
+        if size >= AMPLE_SUBSET
+            && let Some(lockers) = fewest_lockers(&parameters, usable, AMPLE_SUBSET, margin)?
+        {
+            let fewer = SampleParameters {
+                lockers,
+                ..parameters.clone()
+            };
+            if mean(rejections(&fewer, AMPLE_SUBSET)) <= target_frr {
+                (parameters, size) = (fewer, AMPLE_SUBSET);
+            }
+        }
+        let rejections = rejections(&parameters, size);
         let owners = OwnerTrials {
             count: rejections.len(),
             probes: settings.probes,

@@ -8,8 +8,9 @@ use nalgebra::DMatrix;
 use super::plan::{MAX_FLIPS, Plan, Turns, choose};
 use super::subsets::agreement;
 use super::{SampleLock, Subsets};
-use crate::locks::encounters::{Encounter, Encounters, Fold, normal_tail_bits};
+use crate::locks::encounters::{Encounter, Encounters, Fold};
 use crate::locks::grid::locker_counts;
+use crate::locks::tails::normal_tail_bits;
 
 /// An owner is their enrolled bits, and a probe is a reading at each rotation, unturned first.
 pub(super) type BitFold<Model> = Fold<View<Model>, BitString, Vec<BitString>>;

@@ -17,6 +17,7 @@ mod patterns;
 mod plan;
 #[cfg(feature = "calibrate")]
 mod settings;
+mod sizing;
 mod subsets;
 
 use bkg_core::templates::{Locker, SampleParameters, SampleProfile, SampleTemplate};
@@ -48,7 +49,7 @@ use crate::consensus::{Ties, consensus, vote};
 ///
 /// Bits that are masked at enrolment are replaced by secret random ones, since many encoders fill
 /// them with a constant. At bit error rate e, a subset of k bits is read right with chance (1 − e)^k, so
-/// templates take megabytes. Key generation tries each locker at each rotation, and then its likeliest
+/// noisy codes need templates of megabytes. Key generation tries each locker at each rotation, and then its likeliest
 /// errors. [`SampleSettings`] fits a profile.
 #[derive(Clone, Debug)]
 pub struct SampleLock {
@@ -188,9 +189,9 @@ impl Mechanism for SampleLock {
             ""
         };
         format!(
-            "A profile for readings of {bits} bits: {lockers} lockers ({:.1} MB), each under a subset of \
+            "A profile for readings of {bits} bits: {lockers} lockers ({:.0} kB), each under a subset of \
              {subset} bits, tried at {turns} rotation(s){errors}.",
-            f64::from(lockers) * 20e-6,
+            f64::from(lockers) * 20e-3,
         )
     }
 

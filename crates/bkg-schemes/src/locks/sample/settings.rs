@@ -1,12 +1,13 @@
 use bkg_core::Rings;
 
-use crate::locks::calibration::DEFAULT_BUDGET;
+use crate::locks::mechanism::DEFAULT_BUDGET;
 
 /// Fits a [`SampleLock`](super::SampleLock)'s profile to a population.
 ///
 /// It drops bits that are often masked or nearly constant, and groups the rest so that subsets
 /// avoid correlated bits. It takes as many lockers as the template size allows, and the largest
-/// subsets that then meet the target FRR. Once subsets can grow no more, what is left goes to tolerance.
+/// subsets that then meet the target FRR. Once subsets have 112 bits, it takes only the lockers that
+/// twice the population's errors need.
 #[derive(Clone, Debug)]
 pub struct SampleSettings {
     /// Names the population in the profile.
@@ -41,9 +42,6 @@ impl Default for SampleSettings {
 }
 
 impl SampleSettings {
-    /// Calibration refuses a profile whose median subject costs an attacker less.
-    pub const MIN_MEDIAN_BITS: f64 = 40.0;
-
     /// How readings of `bits` bits turn under these settings, if they do.
     pub fn rings_for(&self, bits: usize) -> Option<Rings> {
         self.rings

@@ -1,0 +1,248 @@
+//! The random planes of one template, and the search among their signs.
+
+use bkg_core::templates::{EmbeddingParameters, EmbeddingTemplate};
+use bkg_core::{FeatureVector, ReadingError};
+use zeroize::Zeroizing;
+
+use super::costs::Costs;
+use super::direction;
+use crate::locks::search::{Walk, in_passes};
+use crate::locks::tester::{Tester, Verdict, Words, first_word};
+
+pub(super) const POOL: usize = 4096;
+const ROUNDS: usize = 3;
+/// A locker has far fewer guesses than a grid, so a larger table would not repay its making.
+const TABLE_LEN: usize = 128;
+/// Probes that are judged side by side.
+const LANES: usize = 16;
+
+/// The planes whose sides lock an embedding, and which of them each locker depends on. They are public, and never stored.
+///
+/// The method is fixed for ever. BLAKE3, in its key derivation mode with the label "bkg v3 sample-lock planes", turns
+/// the salt into a stream of bytes. A direction is padded with zeros to 4,096 numbers. Three times, each number changes
+/// its sign if its next byte is odd, and all go through Sylvester's Hadamard matrix. That gives the pool.
+///
+/// For subsets of k, the pool is cut into k groups of `len = 4096 / k`. Each locker takes the next byte b for each group,
+/// and that group's member number `b · len / 256`. Its block has a bit for each, from byte 16 on, set if the number is negative.
+#[derive(Clone, Debug)]
+pub struct Planes<'a> {
+    parameters: &'a EmbeddingParameters,
+    flips: Vec<u8>,
+    places: Vec<u16>,
+}
+
+impl<'a> Planes<'a> {
+    /// The planes of `template`.
+    pub fn of(template: &'a EmbeddingTemplate) -> Self {
+        Self::salted(template.profile(), &template.seal().salt)
+    }
+
+    pub(super) fn salted(parameters: &'a EmbeddingParameters, salt: &[u8; 32]) -> Self {
+        let size = usize::from(parameters.subset);
+        let mut flips = vec![0; ROUNDS * POOL + parameters.lockers as usize * size];
+        blake3::Hasher::new_derive_key("bkg v3 sample-lock planes")
+            .update(salt)
+            .finalize_xof()
+            .fill(&mut flips);
+        let (mut places, len) = (Vec::with_capacity(flips.len()), POOL / size);
+        for picks in flips.split_off(ROUNDS * POOL).chunks(size) {
+            let place =
+                |(group, &pick): (usize, &u8)| (group * len + usize::from(pick) * len / 256) as u16;
+            places.extend(picks.iter().enumerate().map(place));
+        }
+        Self {
+            parameters,
+            flips,
+            places,
+        }
+    }
+
+    /// The pool of `vector`. Its numbers have unit variance if that has unit length.
+    pub(super) fn pool(&self, vector: &[f64]) -> Zeroizing<Vec<f32>> {
+        let mut pool = Zeroizing::new(vec![0.0; POOL]);
+        pool.iter_mut()
+            .zip(vector)
+            .for_each(|(own, value)| *own = (value / POOL as f64) as f32);
+        for flips in self.flips.chunks(POOL) {
+            for (number, &flip) in pool.iter_mut().zip(flips) {
+                *number = f32::from_bits(number.to_bits() ^ u32::from(flip) << 31);
+            }
+            hadamard(&mut pool);
+        }
+        pool
+    }
+
+    /// Each locker's places in the pool.
+    pub(super) fn subsets(&self) -> impl Iterator<Item = &[u16]> + Clone {
+        self.places.chunks(self.parameters.subset.into())
+    }
+
+    /// Each locker's block under `direction`.
+    pub(super) fn blocks(&self, direction: &[f64]) -> impl Iterator<Item = Words> {
+        let pool = self.pool(direction);
+        self.subsets()
+            .enumerate()
+            .map(move |(number, subset)| block(number, subset, &pool))
+    }
+
+    /// Tries each locker's signs as `probe` has them, and with its least sure ones flipped.
+    pub(super) fn search(&self, probe: &[f64], tester: &mut Tester<'_>) -> Verdict {
+        let (table, pool) = (Costs::new(self.parameters), self.pool(probe));
+        let costs = Zeroizing::new(Vec::from_iter(pool.iter().map(|&number| table.of(number))));
+        let kept = |subset: &[u16]| {
+            subset
+                .iter()
+                .map(|&place| usize::from(costs[usize::from(place)][0]))
+                .sum()
+        };
+        let least: Zeroizing<Vec<usize>> = Zeroizing::new(self.subsets().map(kept).collect());
+        let walk = |(number, subset): (usize, &[u16]), most| {
+            let flip = |(bit, &place): (usize, &u16)| {
+                let [kept, flipped] = costs[usize::from(place)];
+                let (cost, mut mask) = (usize::from(flipped - kept), Words::default());
+                mask[2 + bit / 64] = 1 << (bit % 64);
+                Vec::from_iter((cost <= most).then_some((cost, mask)))
+            };
+            Walk::new(
+                block(number, subset, &pool),
+                subset.iter().enumerate().map(flip),
+                most,
+                TABLE_LEN,
+            )
+        };
+        let lockers = f64::from(self.parameters.lockers);
+        let counts = Vec::from_iter(
+            table
+                .guesses(self.parameters)
+                .iter()
+                .map(|each| lockers * each),
+        );
+        in_passes(
+            &counts,
+            least.iter().copied().zip(self.subsets().enumerate()),
+            walk,
+            tester,
+        )
+    }
+
+    /// For each of `probes`, the cost of its cheapest guess that opens the enrolment of `readings`. Key generation
+    /// succeeds exactly if that is at most the profile's stop cost.
+    ///
+    /// # Errors
+    ///
+    /// If a reading is not of the profile's set and length.
+    pub fn costs_to_open(
+        &self,
+        readings: &[FeatureVector],
+        probes: &[&FeatureVector],
+    ) -> Result<Vec<u16>, ReadingError> {
+        let enrolled = self.pool(&direction::mean(&direction::of_each(
+            self.parameters,
+            readings,
+        )?));
+        let (table, mut all) = (Costs::new(self.parameters), Vec::new());
+        let mut costs = vec![[0u16; LANES]; POOL];
+        for some in probes.chunks(LANES) {
+            for (lane, probe) in some.iter().enumerate() {
+                let pool = self.pool(&direction::of(self.parameters, probe)?);
+                for ((costs, &own), &enrolled) in
+                    costs.iter_mut().zip(pool.iter()).zip(enrolled.iter())
+                {
+                    costs[lane] =
+                        table.of(own)[usize::from((own < 0.0) != (enrolled < 0.0))].into();
+                }
+            }
+            let mut least = [u16::MAX; LANES];
+            for subset in self.subsets() {
+                let sums = subset.iter().fold([0u16; LANES], |sums, &place| {
+                    let own = &costs[usize::from(place)];
+                    std::array::from_fn(|lane| sums[lane].wrapping_add(own[lane]))
+                });
+                least = std::array::from_fn(|lane| least[lane].min(sums[lane]));
+            }
+            all.extend(&least[..some.len()]);
+        }
+        Ok(all)
+    }
+}
+
+fn block(number: usize, subset: &[u16], pool: &[f32]) -> Words {
+    let mut words = [first_word(number), 0, 0, 0, 0, 0, 0, 0];
+    for (bit, &place) in subset.iter().enumerate() {
+        words[2 + bit / 64] |= u64::from(pool[usize::from(place)] < 0.0) << (bit % 64);
+    }
+    words
+}
+
+fn hadamard(pool: &mut [f32]) {
+    // The first two stages are too short for a loop to pay.
+    for four in pool.as_chunks_mut().0 {
+        let [a, b, c, d] = *four;
+        *four = [
+            (a + b) + (c + d),
+            (a - b) + (c - d),
+            (a + b) - (c + d),
+            (a - b) - (c - d),
+        ];
+    }
+    for half in (2..POOL.ilog2()).map(|stage| 1 << stage) {
+        for (low, high) in pool
+            .chunks_exact_mut(2 * half)
+            .map(|both| both.split_at_mut(half))
+        {
+            low.iter_mut()
+                .zip(high)
+                .for_each(|(low, high)| (*low, *high) = (*low + *high, *low - *high));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The plain twin, straight from the documented method.
+    #[test]
+    fn blocks_follow_their_definition() {
+        let parameters = EmbeddingParameters {
+            subset: 70,
+            lockers: 3,
+            ..EmbeddingParameters::default()
+        };
+        let direction = direction::unit((0..100).map(|n| f64::from(n * n % 37) - 18.3));
+        let mut stream = blake3::Hasher::new_derive_key("bkg v3 sample-lock planes")
+            .update(&[5; 32])
+            .finalize_xof();
+        let mut next = || {
+            let mut byte = [0];
+            stream.fill(&mut byte);
+            usize::from(byte[0])
+        };
+        let signed = |value: f64, count: usize| if count % 2 == 1 { -value } else { value };
+        let mut pool = direction.to_vec();
+        pool.resize(4096, 0.0);
+        for _ in 0..3 {
+            let flipped = Vec::from_iter(pool.iter().map(|&value| signed(value, next())));
+            let row = |row: usize| {
+                flipped
+                    .iter()
+                    .enumerate()
+                    .map(|(column, &own)| signed(own, (row & column).count_ones() as usize))
+                    .sum()
+            };
+            pool = (0..4096).map(row).collect();
+        }
+        for (number, words) in Planes::salted(&parameters, &[5; 32])
+            .blocks(&direction)
+            .enumerate()
+        {
+            let mut plain = [0; 64];
+            (plain[0], plain[4]) = (3, number as u8);
+            for group in 0..70 {
+                plain[16 + group / 8] |=
+                    u8::from(pool[58 * group + next() * 58 / 256] < 0.0) << (group % 8);
+            }
+            assert_eq!(words.map(u64::to_le_bytes).as_flattened(), plain);
+        }
+    }
+}

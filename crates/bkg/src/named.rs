@@ -1,0 +1,160 @@
+//! The profiles that have a name, and need no corpus.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use bkg_core::{CryptoRng, FitError, Key, Provenance, TemplateError};
+use bkg_features::{BitCount, Numbers, Sample, Takes};
+use bkg_schemes::{EmbeddingLock, Opened, Refresh, SampleLock, Secret};
+
+use crate::lock::{AnyLock, Attempt, Description, Sealed, wrong_kind};
+use crate::{Error, Profile, pen_profile};
+
+const NAMES: &str = "built-in for handwriting, dlib for dlib's and face_recognition's faces, cosine=0.6 for other embeddings, and errors=0.06 for bits";
+
+impl Profile {
+    /// A profile by its name.
+    ///
+    /// | Name | Takes |
+    /// |---|---|
+    /// | `built-in` | Handwriting |
+    /// | `dlib` | The 128 numbers of dlib and face_recognition |
+    /// | `cosine=0.6` | Any embeddings whose strangers have a cosine near 0. A probe at that cosine similarity opens about half the time. |
+    /// | `errors=0.06` | Any bit strings. A probe with that share of wrong bits opens about 99 times in 100. |
+    ///
+    /// The last two know no population, so they state no strength. They take their length from the samples that enrol.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Sample`] for any other name, and for a number that is out of range or would give a weak key.
+    pub fn named(name: &str) -> Result<Self, Error> {
+        let unknown =
+            || Error::Sample(format!("no profile is named {name:?}; there are {NAMES}").into());
+        let (kind, number) = match name.split_once('=') {
+            None if name == "built-in" => return pen_profile(),
+            None if name == "dlib" => return Ok(EmbeddingLock::dlib()?.into()),
+            Some((kind, number)) => (kind.trim(), number.trim().parse().map_err(|_| unknown())?),
+            None => return Err(unknown()),
+        };
+        let (takes, sized): (_, Sizer) = match kind {
+            "cosine" => (
+                Takes::Features(Numbers {
+                    set: String::new(),
+                    len: 0,
+                }),
+                |cosine, len| EmbeddingLock::at_cosine(cosine, len).map(Self::from),
+            ),
+            "errors" => (Takes::Bits(BitCount(0)), |share, len| {
+                SampleLock::for_errors(share, len).map(Self::from)
+            }),
+            _ => return Err(unknown()),
+        };
+        let provenance = Provenance {
+            source: format!("{kind}={number}"),
+            ..Provenance::default()
+        };
+        let own = AnyLength {
+            takes,
+            number,
+            sized,
+            provenance,
+        };
+        // What is wrong even for long samples is wrong with the name.
+        own.of_length(4096)?;
+        Ok(Self(Arc::new(own)))
+    }
+
+    /// Whether `text` is meant as a [name](Self::named), and not as the path of a file.
+    pub fn is_name(text: &str) -> bool {
+        let kind = text.split_once('=').map_or(text, |own| own.0);
+        ["built-in", "dlib", "cosine", "errors"].contains(&kind.trim())
+    }
+
+    /// The profile for samples like this one. Only one that takes any length changes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Sample`] if such a profile does not take the sample, or would give a weak key at its length.
+    pub fn sized_for(&self, sample: &crate::Sample) -> Result<Self, Error> {
+        match self.0.own_type().downcast_ref::<AnyLength>() {
+            Some(own) => own.of_length(own.takes.len_of(&sample.own)?),
+            None => Ok(self.clone()),
+        }
+    }
+}
+
+type Sizer = fn(f64, usize) -> Result<Profile, FitError>;
+
+/// A lock that waits for its first sample to learn the length.
+#[derive(Debug)]
+struct AnyLength {
+    takes: Takes,
+    number: f64,
+    sized: Sizer,
+    provenance: Provenance,
+}
+
+impl AnyLength {
+    fn of_length(&self, len: usize) -> Result<Profile, Error> {
+        (self.sized)(self.number, len)
+            .map_err(|cause| Error::Sample(format!("{}: {cause}", self.provenance.source).into()))
+    }
+
+    fn no_template(&self) -> Error {
+        wrong_kind("a lock's template", &self.provenance.source).into()
+    }
+}
+
+impl AnyLock for AnyLength {
+    fn takes(&self) -> Takes {
+        self.takes.clone()
+    }
+
+    fn enroll(
+        &self,
+        key: &Key,
+        samples: &[Sample],
+        secret: &Secret,
+        rng: &mut dyn CryptoRng,
+    ) -> Result<Sealed, Error> {
+        let first = samples.first().ok_or(Error::TooFewSamples {
+            needed: 1,
+            found: 0,
+        })?;
+        self.of_length(self.takes.len_of(first)?)?
+            .0
+            .enroll(key, samples, secret, rng)
+    }
+
+    fn open(&self, _: Attempt<'_>, _: usize) -> Result<Opened, Error> {
+        Err(self.no_template())
+    }
+
+    fn refresh(&self, _: Attempt<'_>, _: &Refresh, _: &mut dyn CryptoRng) -> Result<Sealed, Error> {
+        Err(self.no_template())
+    }
+
+    fn describe(&self) -> Description<'_> {
+        Description {
+            name: "sample-lock",
+            budget: 0,
+            provenance: &self.provenance,
+            seal: None,
+        }
+    }
+
+    fn sentence(&self) -> String {
+        format!("A profile for {} of any length.", self.takes)
+    }
+
+    fn profile_bytes(&self) -> Result<Vec<u8>, TemplateError> {
+        Err(TemplateError::Invalid(format!(
+            "{} has no length yet; store its name",
+            self.provenance.source
+        )))
+    }
+
+    fn own_type(&self) -> &dyn Any {
+        self
+    }
+}
