@@ -11,3 +11,6 @@ pub mod audit_your_scheme {}
 
 #[doc = include_str!("../../docs/guides/write-an-adversary.md")]
 pub mod write_an_adversary {}
+
+#[doc = include_str!("../../docs/guides/a-key-from-a-face.md")]
+pub mod a_key_from_a_face {}

@@ -7,7 +7,7 @@ use bkg_features::{PenSample, Point};
 use bkg_schemes::published::{
     Directions, FuzzyCommitment, FuzzyVault, HaoWah, HashVector, IronMask, public_key_pem,
 };
-use bkg_schemes::{EmbeddingLock, GridLock, Guarded, Lock, SampleLock, Secret};
+use bkg_schemes::{EmbeddingLock, GridLock, Guarded, Lock, RingLock, SampleLock, Secret};
 
 fn decoded<T: Template>(bytes: &[u8]) -> Option<T> {
     let template = T::from_bytes(bytes).ok()?;
@@ -65,6 +65,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         );
     } else if let Some(template) = decoded::<EmbeddingTemplate>(&bytes) {
         let reading = features("", template.profile().len as usize);
+        let secret = Secret::none_open_to_offline_guessing();
+        let len = template
+            .profile()
+            .filter
+            .as_ref()
+            .map_or(8, |own| own.places.len());
+        probe::<RingLock>(&secret, &[bits(len)], &template);
         probe::<EmbeddingLock>(
             &Secret::none_open_to_offline_guessing(),
             &[reading],

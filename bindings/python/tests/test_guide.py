@@ -40,3 +40,11 @@ def test_the_guide_ends_with_verdicts_and_a_plot(faces):
 def test_the_packages_readme(capsys):
     run("bindings/python/README.md")
     assert "broken" in capsys.readouterr().out
+
+
+def test_a_key_from_a_face():
+    guide = run("docs/guides/a-key-from-a-face.md")
+    rng = np.random.default_rng(0)
+    faces = list(rng.normal(size=512) + 0.5 * rng.normal(size=(6, 512)))
+    template, key = guide["sign_up"](faces[:5], "correct horse")
+    assert guide["sign_in"](template, faces[5], "correct horse") == key

@@ -198,3 +198,20 @@ def test_a_file_is_replaced_only_by_a_template_and_if_it_is_as_it_was_read(
     with pytest.raises(OSError, match="nothing was written"):
         bkg.store(path, own.key, replacing=own.template)
     assert path.read_bytes() == own.template
+
+
+def test_profiles_by_name_need_no_corpus():
+    rng = np.random.default_rng(0)
+    faces = rng.normal(size=512) + 0.5 * rng.normal(size=(4, 512))
+    chip = rng.integers(0, 256, 128, dtype=np.uint8)
+    for name, samples, probe in (
+        ("cosine=0.6", faces[:3], 20 * faces[3]),
+        ("errors=0.06", [chip.tobytes()], np.unpackbits(chip)),
+        ("errors=0.06", chip, chip.tobytes()),
+    ):
+        own = bkg.enroll(samples, device_key=DEVICE, profile=name)
+        assert own.estimate is None
+        assert bkg.key_gen(own.template, probe, device_key=DEVICE) == own.key
+    for profile, words in ((None, "`cosine=0.6`"), ("cosine=2", "from 0 to 0.99")):
+        with pytest.raises(bkg.InputError, match=words):
+            bkg.enroll(faces, device_key=DEVICE, profile=profile)

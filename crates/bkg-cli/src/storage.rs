@@ -84,6 +84,10 @@ pub(crate) fn read_profile(path: Option<&Path>) -> anyhow::Result<Profile> {
         Some(name) if name == "built-in" || !path.is_file() && Profile::is_name(name) => {
             Ok(Profile::named(name)?)
         }
+        _ if !path.exists() => Err(anyhow!(
+            "{}: No such file, and no profile has that name; the names are built-in, dlib, cosine=0.6 and errors=0.06",
+            path.display()
+        )),
         _ => Profile::from_bytes(&read(path)?).with_context(|| path.display().to_string()),
     }
 }

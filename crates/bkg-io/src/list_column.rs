@@ -133,7 +133,9 @@ fn is_padding(c: char) -> bool {
 }
 
 /// The one sample in a file of bare numbers, as `numpy.savetxt` writes it: all on a line, or one on each.
+/// Several long rows are a sample each.
 pub(crate) fn bare_sample(text: &str) -> Option<Array> {
+    const MIN_ROW_LEN: usize = 32;
     let lines = text
         .lines()
         .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
@@ -142,8 +144,26 @@ pub(crate) fn bare_sample(text: &str) -> Option<Array> {
         .flat_map(words)
         .map(|word| word.parse().ok())
         .collect::<Option<_>>()?;
-    [1, values.len()].contains(&lines.count()).then(|| Array {
-        shape: vec![values.len()],
+    let (mut values, mut rows) = (values, lines.clone().count());
+    let width = values.len() / rows.max(1);
+    let is_matrix =
+        rows > 1 && width >= MIN_ROW_LEN && lines.clone().all(|line| words(line).count() == width);
+    // pandas heads its columns with their numbers.
+    if is_matrix
+        && values[..width]
+            .iter()
+            .zip(0..)
+            .all(|(&own, place)| own == f64::from(place))
+    {
+        values.drain(..width);
+        rows -= 1;
+    }
+    (is_matrix || [1, values.len()].contains(&rows)).then(|| Array {
+        shape: if is_matrix {
+            vec![rows, width]
+        } else {
+            vec![values.len()]
+        },
         values: Values::Floats(values.into()),
     })
 }

@@ -130,8 +130,28 @@ impl Layout {
 
     /// The rows of a table in which all but labels are features, in the natural order of their names.
     fn any_table(&self, path: &Path) -> Result<Vec<Sample>, ReadError> {
-        let table = self.open_table(path, &[])?;
+        let table = self
+            .open_table(path, &["subject"])
+            .or_else(|_| self.open_table(path, &[]))?;
         let columns = FeatureColumns::new(&table, self.data_columns(&table))?;
+        // With no profile to name the columns, only their names show which are not the model's.
+        let (all, name) = (columns.columns(), |column: usize| &*table.headers()[column]);
+        let stem = |column| name(column).trim_end_matches(|own: char| own.is_ascii_digit());
+        let is_kept = |column| {
+            self.keep
+                .iter()
+                .any(|own| table.column(own) == Some(column))
+        };
+        let others = all
+            .iter()
+            .filter(|&&own| stem(own) != stem(all[all.len() / 2]) && !is_kept(own));
+        let others = Vec::from_iter(others.map(|&own| name(own)));
+        if !others.is_empty() && 4 * others.len() < all.len() {
+            let others = others.join(",");
+            return Err(table.header_error(format!(
+                "some columns are not named as the embedding's are; pass `Layout::ignore = {others}`, or `Layout::keep = {others}` if they are part of it"
+            )));
+        }
         rows(table, columns.columns(), |row| {
             Ok(columns.reading(row)?.into())
         })
@@ -169,7 +189,7 @@ impl Layout {
             .or_else(|error| self.open_table(path, &[]).map_err(|_| error))?;
         let (data, len) = (self.data_columns(&table), (len > 0).then_some(len));
         let Some(columns) = BitColumns::find(&table, &data, len)? else {
-            return Err(table.header_error("found no bits: expected a column `code`, or a column of 0 and 1 for each bit; `Layout::columns = code=NAME` names another"));
+            return Err(table.header_error("found no bits: expected a column `code`, or a column of 0 and 1 for each bit; `Layout::columns = code=NAME` names another, and `Layout::columns = code` reads codes with no header"));
         };
         rows(table, &[], |row| Ok(columns.reading(row, len)?.into()))
     }

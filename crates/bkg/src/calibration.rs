@@ -1,9 +1,12 @@
 //! Fitting a lock's profile to a corpus.
 
+use bkg_core::templates::Filter;
 use bkg_core::{FitError, Progress, quiet};
 use bkg_corpus::{Corpus, CorpusError, usual_enrolment};
 use bkg_features::{FeatureSet, Samples};
-use bkg_schemes::{Calibrate, EmbeddingSettings, GridLock, GridSettings, SampleSettings};
+use bkg_schemes::{
+    Calibrate, EmbeddingSettings, GridLock, GridSettings, RingSettings, SampleSettings,
+};
 
 use crate::{Error, Profile};
 
@@ -67,6 +70,23 @@ impl CalibrationOptions {
                 ""
             };
         let profile = match &*corpus.samples_as(self.semantic.as_deref(), corpus.numbers())? {
+            Samples::Bits(subjects)
+                if Filter::suits(corpus.rings()?, subjects[0].genuine[0].bit_len()) =>
+            {
+                let usual = RingSettings::default();
+                let settings = RingSettings {
+                    source,
+                    enrolment_samples: self.enroll.unwrap_or(usual.enrolment_samples),
+                    probes: self.probes.unwrap_or(usual.probes),
+                    max_budget: self.max_budget.unwrap_or(usual.max_budget),
+                    max_template_bytes: self.max_template_bytes.unwrap_or(usual.max_template_bytes),
+                    turning: corpus.rings()?,
+                };
+                let target = self.target_frr.unwrap_or(RingSettings::DEFAULT_FRR);
+                settings
+                    .calibrate_with(&Vec::from_iter(subjects), target, progress)
+                    .map(Profile::from)
+            }
             Samples::Bits(subjects) => {
                 let usual = SampleSettings::default();
                 let settings = SampleSettings {
@@ -118,6 +138,7 @@ impl CalibrationOptions {
                             enrolment_samples,
                             probes,
                             max_budget,
+                            ..EmbeddingSettings::default()
                         };
                         stronger(
                             grid,

@@ -79,7 +79,10 @@ impl EnrollOptions {
         let profile = self.profile.clone().map_or_else(pen_profile, Ok)?;
         let own = taken(samples, &profile)?;
         if profile.is_built_in() {
-            own.iter().try_for_each(check_is_handwriting)?;
+            for (sample, number) in own.iter().zip(1..) {
+                check_is_handwriting(sample)
+                    .map_err(|cause| Error::Sample(format!("sample {number}: {cause}").into()))?;
+            }
         }
         let is_blank = |&index: &usize| {
             matches!(own[index], bkg_features::Sample::Features(_)) && own[index].is_blank()

@@ -11,7 +11,8 @@ use bkg_core::{
 };
 use bkg_features::{Sample, Takes};
 use bkg_schemes::{
-    EmbeddingLock, GridLock, Guarded, Lock, LockEnrollment, Opened, Refresh, SampleLock, Secret,
+    EmbeddingLock, GridLock, Guarded, Lock, LockEnrollment, Opened, Refresh, RingLock, SampleLock,
+    Secret,
 };
 
 use crate::Error;
@@ -20,6 +21,7 @@ const LOCKS: &[Decoder] = &[
     decoded::<GridLock>,
     decoded::<SampleLock>,
     decoded::<EmbeddingLock>,
+    decoded::<RingLock>,
 ];
 
 /// Gives `None` for the bytes of another scheme than this.
@@ -97,6 +99,9 @@ fn decoded<L: Lock>(scheme: &str, bytes: &[u8]) -> Result<Option<Arc<dyn AnyLock
         }
         _ => return Ok(None),
     };
+    if !L::reads(&profile) {
+        return Ok(None);
+    }
     Ok(Some(Arc::new(Stored {
         lock: L::of_profile(profile),
         template,

@@ -81,9 +81,11 @@ fn refusals_and_bad_input_are_variants() {
         })
     ));
     let mixed = [write(44.0, 0), Sample::embedding(&[0.5f32][..]).unwrap()];
-    assert_eq!(
-        enroll(&mixed, &secret()).unwrap_err().to_string(),
-        "sample 2: the profile takes handwriting"
+    let message = enroll(&mixed, &secret()).unwrap_err().to_string();
+    assert!(
+        message.starts_with(
+            "sample 2: the built-in profile takes handwriting, and this is an embedding"
+        )
     );
     let short_key = EnrollOptions::default().key(Key::new([0; 16]));
     assert!(matches!(

@@ -208,6 +208,13 @@ fn what_would_give_a_weak_key_is_refused_with_the_cause() {
     let face = near(&unit(dlib), 0.92, 0);
     for (name, values, words) in [
         ("cosine=0.6", face.clone(), "`dlib`"),
+        ("cosine=0.6", [&[0.4], &face[..]].concat(), "`dlib`"),
+        ("cosine=0.6", face[1..].into(), "`dlib`"),
+        (
+            "errors=0.2",
+            Vec::from_iter(bytes(0, 1024).iter().map(|&own| f64::from(own < 60))),
+            "nearly constant",
+        ),
         ("cosine=0.6", mapped(|_, value| value.max(0.0)), "one sign"),
         (
             "cosine=0.6",

@@ -46,7 +46,15 @@ impl SchemeReport {
     pub(super) fn headline(&self) -> String {
         let (name, strength) = (&self.name, &self.strength);
         if self.enrolled == 0 {
-            return format!("{name} enrolled nobody, so there is nothing to attack.");
+            let cause = self
+                .enrolment_failures
+                .values()
+                .next()
+                .map(|cause| format!(" For one, {cause}."));
+            return format!(
+                "{name} enrolled nobody, so there is nothing to attack.{}",
+                cause.unwrap_or_default()
+            );
         }
         let claim = self
             .claimed_bits

@@ -13,7 +13,7 @@ use crate::storage::{Destination, replacing};
 
 /// Fit a lock's public parameters to a population, and write them as a profile
 ///
-/// Pen samples and feature tables get the grid lock, and bit tables the sample lock. A profile that
+/// Pen samples get the grid lock, bit tables the sample lock, and feature tables the stronger. A profile that
 /// would be weak is refused, with exit status 1. Fit on other people than those who will enrol.
 #[derive(clap::Args)]
 pub(crate) struct Calibrate {

@@ -28,7 +28,7 @@ pub(crate) struct Enroll {
 
     /// A file from `bkg calibrate`, or a name: built-in for handwriting, dlib for dlib's faces, cosine=0.6 for other
     /// embeddings, or errors=0.06 for bits [default: built-in]
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE|NAME")]
     profile: Option<PathBuf>,
 
     /// Bind this existing key, a file with its recovery code or its 64 hex digits, in place of a fresh one

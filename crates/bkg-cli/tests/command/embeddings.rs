@@ -49,6 +49,22 @@ fn a_table_enrols_under_a_name_and_opens_from_a_list() {
         key
     );
     assert_eq!(sandbox.run("keygen t me.csv --no-secret"), key);
+    let bare = String::from_iter(own.lines().skip(1).map(|row| row[3..].to_owned() + "\n"));
+    let numbered = Vec::from_iter((0..64).map(|own| own.to_string())).join(",");
+    for text in [format!("{numbered}\n{bare}"), bare, own.replace(",e", ",")] {
+        sandbox.write("other.csv", text);
+        let key = sandbox.run("enroll other.csv -o u --force --no-secret --profile cosine=0.8");
+        assert_eq!(sandbox.run("keygen u probe.json --no-secret"), key);
+    }
+    sandbox.write(
+        "other.csv",
+        own.replace("name", "det_score").replace("p0", "0.6"),
+    );
+    sandbox.fails(
+        "enroll other.csv -o v --no-secret --profile cosine=0.8",
+        2,
+        &["--ignore det_score"],
+    );
     assert!(sandbox.run("inspect t").contains("cosine=0.8"));
 }
 
@@ -86,4 +102,30 @@ fn the_audit_fits_the_lock_and_calibration_keeps_the_stronger() {
         kept.provenance().checked.unwrap().median_bits
             >= own.profile().provenance.checked.unwrap().median_bits
     );
+}
+
+#[test]
+#[ignore = "needs BKG_DATA"]
+fn the_sign_lock_on_real_faces_and_eyes() {
+    for (line, [frr, far, bits]) in [
+        (
+            "faces/lfw-arcface.npz --target-frr 0.05",
+            [0.07, 2e-5, 40.0],
+        ),
+        (
+            "iris/casia-interval.npz --rings 512,2 --target-frr 0.1",
+            [0.12, 1e-3, 31.0],
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("calibrate DATA/{line} -o profile"));
+        let profile =
+            bkg::Profile::from_bytes(&std::fs::read(sandbox.path("profile")).unwrap()).unwrap();
+        let (own, checked) = (profile.provenance(), profile.provenance().checked.unwrap());
+        assert_eq!(profile.lock(), "sample-lock");
+        assert!(
+            own.frr <= frr && checked.far_random <= far && checked.median_bits >= bits,
+            "{own:?}"
+        );
+    }
 }

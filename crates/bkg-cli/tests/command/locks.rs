@@ -201,7 +201,7 @@ fn a_profile_of_a_feature_table_takes_tables() {
     round_trip(&sandbox, &table, 6, "--target-frr 0.01 --budget 1000000");
 
     let header = "{'descr': '<f8', 'fortran_order': False, 'shape': (20,), }\n";
-    let row = table.lines().nth(5).unwrap().split(',').skip(1);
+    let row = table.lines().nth(3).unwrap().split(',').skip(1);
     let row: Vec<u8> = row
         .flat_map(|cell| cell.parse::<f64>().unwrap().to_le_bytes())
         .collect();

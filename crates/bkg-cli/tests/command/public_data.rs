@@ -249,7 +249,7 @@ fn keystrokes_and_hard_simulated_irises_give_no_sound_lock() {
     sandbox.fails(
         "calibrate DATA/iris-simulated/hard.tsv -o p --budget 2000000 --template-size 1500000",
         1,
-        &["under the floor, 2^40"],
+        &["impostors get in"],
     );
     let lock = scheme(
         "DATA/iris-simulated/hard.tsv --scheme sample-lock --folds 2 --budget 2000000 --template-size 1500000",

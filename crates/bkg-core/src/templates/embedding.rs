@@ -1,11 +1,11 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::{Format, LockParameters, MAX_BUDGET, Provenance};
+use super::{Filter, Format, LockParameters, MAX_BUDGET, Provenance};
 use crate::template::wire::require;
-use crate::{FeatureVector, TemplateError};
+use crate::{FeatureVector, Rings, TemplateError};
 
-/// The parameters of the sample lock for embeddings, which is its format 3.
+/// The parameters of the sample lock for embeddings and for codes that turn, which is its format 3.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EmbeddingParameters {
     /// The readings' feature set. With no name, it takes any.
@@ -16,9 +16,11 @@ pub struct EmbeddingParameters {
     pub centre: Vec<f32>,
     /// Up to 64 directions in which a population is so widely spread that they are then shortened.
     pub damped: Vec<Damped>,
+    /// With one, the readings are codes that turn, and its output is the embedding.
+    pub filter: Option<Filter>,
     /// The signs in each subset, from 16 to 128.
     pub subset: u8,
-    /// The number of subsets, each with its locker, up to 2^14.
+    /// The number of subsets, each with its locker. Times the rotations, it is at most 2^16.
     pub lockers: u32,
     /// About the cosine similarity at which half of the probes open, from 0 to 0.99. It orders the guesses.
     pub cosine: f32,
@@ -46,6 +48,15 @@ impl EmbeddingParameters {
     pub const MAX_COSINE: f32 = 0.99;
     /// The highest stop cost.
     pub const MAX_STOP_COST: u16 = 1023;
+
+    /// The rotations at which a probe is searched from, in steps. The first is 0.
+    pub fn turns(&self) -> impl Iterator<Item = i32> + Clone + use<> {
+        let (most, stride) = self
+            .filter
+            .as_ref()
+            .map_or((0, 1), |own| (own.max_rotation, own.stride.max(1)));
+        Rings::steps(most / stride).map(move |turn| turn * i32::from(stride))
+    }
 }
 
 impl LockParameters for EmbeddingParameters {
@@ -83,10 +94,19 @@ impl LockParameters for EmbeddingParameters {
             "subset",
             "it is from 16 to 128",
         )?;
+        if let Some(filter) = &self.filter {
+            filter.check()?;
+            require(
+                len == 2 * filter.mixtures.len(),
+                "len",
+                "a filter gives two numbers for each mixture",
+            )?;
+        }
+        let fit = self.lockers as usize <= (1 << 16) / self.turns().count();
         require(
-            (1..=1 << 14).contains(&self.lockers),
+            self.lockers > 0 && fit,
             "lockers",
-            "a template has 1 to 2^14",
+            "there is at least one, and lockers times rotations is limited to 2^16",
         )?;
         require(
             (0.0..=Self::MAX_COSINE).contains(&self.cosine),

@@ -1,12 +1,22 @@
-//! Format 3, in which the sample lock takes embeddings. Its types are frozen, and are laid out as format 2's are.
+//! Format 3, in which the sample lock takes embeddings and filtered codes. Its types are frozen, and are laid out as format 2's are.
 
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::parameters::{InFormat1, InFormat2};
-use super::{Damped, EmbeddingParameters, Provenance, format_1};
-use crate::TemplateError;
+use super::{Damped, EmbeddingParameters, Filter, Mixture, Provenance, format_1};
 use crate::template::wire::wire;
+use crate::{Rings, TemplateError};
+
+/// The bits in a ring and in a step, the most rotation, the stride, the places and the mixtures.
+type FilterWire = (
+    u32,
+    u32,
+    u8,
+    u8,
+    Vec<(u8, i8)>,
+    Vec<(u8, Vec<[i8; 2]>, f32)>,
+);
 
 wire! {
     Embedding {
@@ -14,6 +24,7 @@ wire! {
         len: u32,
         centre: Vec<f32>,
         damped: Vec<(Vec<i8>, f32)>,
+        filter: Option<FilterWire>,
         subset: u8,
         lockers: u32,
         cosine: f32,
@@ -35,6 +46,7 @@ impl InFormat2 for EmbeddingParameters {
                 .iter()
                 .map(|own| (own.direction.clone(), own.loss))
                 .collect(),
+            filter: self.filter.as_ref().map(filter_to_wire),
             subset: self.subset,
             lockers: self.lockers,
             cosine: self.cosine,
@@ -53,6 +65,7 @@ impl InFormat2 for EmbeddingParameters {
                 .into_iter()
                 .map(|(direction, loss)| Damped { direction, loss })
                 .collect(),
+            filter: wire.filter.map(filter_from_wire).transpose()?,
             subset: wire.subset,
             lockers: wire.lockers,
             cosine: wire.cosine,
@@ -61,6 +74,40 @@ impl InFormat2 for EmbeddingParameters {
             provenance,
         })
     }
+}
+
+fn filter_to_wire(own: &Filter) -> FilterWire {
+    let mixtures = own
+        .mixtures
+        .iter()
+        .map(|own| (own.frequency, own.weights.clone(), own.scale));
+    (
+        own.rings.ring_bits() as u32,
+        own.rings.step_bits() as u32,
+        own.max_rotation,
+        own.stride,
+        own.places.clone(),
+        mixtures.collect(),
+    )
+}
+
+fn filter_from_wire(
+    (ring, step, max_rotation, stride, places, mixtures): FilterWire,
+) -> Result<Filter, TemplateError> {
+    let mixtures = mixtures
+        .into_iter()
+        .map(|(frequency, weights, scale)| Mixture {
+            frequency,
+            weights,
+            scale,
+        });
+    Ok(Filter {
+        rings: Rings::new(ring, step)?,
+        max_rotation,
+        stride,
+        places,
+        mixtures: mixtures.collect(),
+    })
 }
 
 /// The sample lock's format 1 takes only bits.

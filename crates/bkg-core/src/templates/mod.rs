@@ -6,6 +6,7 @@
 //! | Published schemes | [`IntervalMatrix`], [`HaoWahTemplate`], [`Commitment`], [`Vault`], [`BioHash`], [`Rotation`] |
 
 mod embedding;
+mod filter;
 mod format_1;
 mod format_2;
 mod format_3;
@@ -18,9 +19,10 @@ mod sample;
 mod sealed;
 
 pub use self::embedding::{Damped, EmbeddingParameters};
+pub use self::filter::{Filter, Mixture};
 pub use self::grid::{Direction, GridParameters};
-pub use self::parameters::{LockParameters, MAX_BUDGET};
-pub use self::profile::{Format, LockProfile};
+pub use self::parameters::{Format, LockParameters, MAX_BUDGET};
+pub use self::profile::LockProfile;
 pub use self::provenance::{Basis, CheckedStrength, Provenance};
 pub use self::published::*;
 pub use self::sample::SampleParameters;

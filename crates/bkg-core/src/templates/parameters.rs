@@ -5,12 +5,24 @@ use core::panic::RefUnwindSafe;
 
 use serde::de::DeserializeOwned;
 
-use super::{Format, Provenance};
+use super::Provenance;
 use crate::TemplateError;
 use crate::template::wire::Wire;
 
 /// The most guesses that a lock's profile may ask of one search.
 pub const MAX_BUDGET: u32 = 1 << 26;
+
+/// The layout of a lock's bytes. Every format that was ever released still opens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// A template holds no memo, and so cannot be refreshed.
+    First = 1,
+    /// What enrolment writes under the grid lock, and for bit strings that do not turn.
+    Second = 2,
+    /// The sample lock for embeddings, and for codes that turn.
+    Third = 3,
+}
 
 /// A lock's public parameters. Only this crate implements it, since their bytes are frozen.
 pub trait LockParameters: Plain + 'static + InFormat1 + InFormat2 {

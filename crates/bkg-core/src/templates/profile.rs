@@ -8,22 +8,10 @@ use core::ops::Deref;
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use super::{LockParameters, format_2};
+use super::{Format, LockParameters, format_2};
 use crate::template::encoding::{Envelope, MAGIC, encode_before};
 use crate::template::wire::{Body, Wire, invalid};
 use crate::{Shared, Template, TemplateError};
-
-/// The layout of a lock's bytes. Every format that was ever released still opens.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Format {
-    /// A template holds no memo, and so cannot be refreshed.
-    First = 1,
-    /// What enrolment writes under the grid lock, and for bit strings.
-    Second = 2,
-    /// The sample lock for embeddings.
-    Third = 3,
-}
 
 /// A lock's checked parameters, which are fitted on a population and copied into each template.
 ///

@@ -29,6 +29,11 @@ pub trait Mechanism:
 
     fn own_profile(&self) -> &LockProfile<Self::Parameters>;
 
+    /// Whether a profile is this lock's, where several share a type of parameters.
+    fn reads(_parameters: &Self::Parameters) -> bool {
+        true
+    }
+
     fn takes(&self) -> Takes;
 
     fn reading(takes: &Takes, sample: &Sample) -> Result<Self::Reading, ReadingError>;

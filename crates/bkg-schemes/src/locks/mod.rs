@@ -31,7 +31,7 @@ mod tester;
 #[cfg(feature = "calibrate")]
 mod trainee;
 
-pub use self::embedding::EmbeddingLock;
+pub use self::embedding::{EmbeddingLock, RingLock, SignLock};
 use self::estimate::Estimate;
 pub use self::grid::GridLock;
 pub use self::guarded::{Guarded, KEY_LEN, Lock, LockEnrollment, Opened, Refresh, RefreshError};
@@ -40,18 +40,21 @@ pub use self::sample::SampleLock;
 pub use self::secret::{Secret, bits_added_to_password};
 #[cfg(feature = "calibrate")]
 pub use self::{
-    calibration::Calibrate, embedding::EmbeddingSettings, grid::GridSettings,
-    sample::SampleSettings, trainee::MIN_SUBJECTS,
+    calibration::Calibrate,
+    embedding::{EmbeddingSettings, RingSettings, SignSettings},
+    grid::GridSettings,
+    sample::SampleSettings,
+    trainee::MIN_SUBJECTS,
 };
 
 /// The inner parts of the locks that an audit needs, and an application does not.
 pub mod analysis {
-    pub use super::embedding::Planes;
+    pub use super::embedding::{Planes, Source};
     pub use super::grid::{Grids, locker_counts};
     pub use super::sample::Subsets;
     #[cfg(feature = "calibrate")]
     pub use super::{
-        embedding::SignGuessing,
+        embedding::{Fit, SignGuessing},
         grid::Sieve,
         nearest::nearest_pairs,
         sample::{BitModel, SubsetGuessing},

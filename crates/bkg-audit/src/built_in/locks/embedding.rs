@@ -1,30 +1,34 @@
-//! The sample lock's audit on embeddings.
+//! The sample lock's audit on embeddings, and on codes that turn.
 
-use bkg_core::{FeatureVector, Subject};
-use bkg_schemes::analysis::{Planes, SignGuessing};
-use bkg_schemes::{EmbeddingLock, EmbeddingSettings, Guarded};
+use bkg_core::Subject;
+use bkg_schemes::analysis::{Fit, Planes, SignGuessing};
+use bkg_schemes::{Guarded, SignLock, SignSettings};
 
 use super::setup::{Setup, explain, xor_linking};
 use crate::built_in::scheme::Job;
 use crate::{
-    AuditError, Enrolled, Population, Prediction, Predictor, Pricer, Privacy, Profile,
+    AuditError, Enrolled, Numeric, Population, Prediction, Predictor, Pricer, Privacy, Profile,
     RefereePricing, SchemeReport,
 };
 
-type Locked = Guarded<EmbeddingLock>;
+type Locked<R> = Guarded<SignLock<R>>;
 
-pub(super) fn audit(
+pub(super) fn audit<R: Fit + Numeric>(
     job: &Job<'_>,
-    subjects: &[Subject<FeatureVector>],
+    subjects: &[Subject<R>],
+    turning: R::Turning,
 ) -> Result<Vec<SchemeReport>, AuditError> {
-    let size = job.protocol.enrolment_size(subjects, None);
-    let settings = EmbeddingSettings {
-        source: String::new(),
+    let usual = SignSettings::<R>::default();
+    let size = job
+        .protocol
+        .enrolment_size(subjects, R::IS_FILTERED.then_some(usual.enrolment_samples));
+    let settings = SignSettings {
         enrolment_samples: size,
         probes: job.protocol.probes,
-        max_budget: job
-            .max_budget
-            .unwrap_or(EmbeddingSettings::default().max_budget),
+        max_budget: job.max_budget.unwrap_or(usual.max_budget),
+        max_template_bytes: job.max_template_bytes.unwrap_or(usual.max_template_bytes),
+        turning,
+        ..usual
     };
     let given = job.profile.and_then(Profile::downcast).cloned();
     let Setup {
@@ -45,11 +49,11 @@ pub(super) fn audit(
     Ok(reports)
 }
 
-fn by_cost<'a>(
-    _: &'a Locked,
-    readings: &'a [FeatureVector],
-    enrolled: &'a Enrolled<Locked>,
-) -> Result<Predictor<'a, FeatureVector>, AuditError> {
+fn by_cost<'a, R: Fit + Numeric>(
+    _: &'a Locked<R>,
+    readings: &'a [R],
+    enrolled: &'a Enrolled<Locked<R>>,
+) -> Result<Predictor<'a, R>, AuditError> {
     let (planes, stop) = (
         Planes::of(&enrolled.template),
         enrolled.template.profile().stop_cost,
@@ -70,15 +74,15 @@ fn by_cost<'a>(
 /// Guesses (locker, signs) pairs under a model of how the population is spread.
 struct Guessing;
 
-impl RefereePricing<Locked> for Guessing {
+impl<R: Fit + Numeric> RefereePricing<Locked<R>> for Guessing {
     fn name(&self) -> &'static str {
         "subset-guessing"
     }
 
     fn prepare<'a>(
         &self,
-        known: &'a Population<'a, Locked>,
-    ) -> Result<Pricer<'a, Locked>, AuditError> {
+        known: &'a Population<'a, Locked<R>>,
+    ) -> Result<Pricer<'a, Locked<R>>, AuditError> {
         let readings = Vec::from_iter(
             known
                 .subjects()

@@ -1,8 +1,9 @@
 //! The sample lock, and what remains against it of the attacks on the fuzzy commitment.
 
+use bkg_core::templates::Filter;
 use bkg_core::{BitString, Enroll, KeyGenError, Rings, Subject};
 use bkg_schemes::analysis::{BitModel, SubsetGuessing, Subsets};
-use bkg_schemes::{EmbeddingSettings, Guarded, SampleLock, SampleSettings};
+use bkg_schemes::{EmbeddingSettings, Guarded, RingLock, SampleLock, SampleSettings};
 
 use super::setup::{Setup, explain, with_known_secret, xor_linking};
 use crate::built_in::scheme::{BuiltIn, Job};
@@ -32,8 +33,11 @@ type Known<'a> = &'a Population<'a, Locked>;
 
 fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
     let subjects = match job.samples {
+        Samples::Bits(subjects) if is_filtered(job, subjects) => {
+            return super::embedding::audit(job, subjects, job.rings);
+        }
         Samples::Bits(subjects) => subjects,
-        Samples::Features(subjects) => return super::embedding::audit(job, subjects),
+        Samples::Features(subjects) => return super::embedding::audit(job, subjects, ()),
         _ => return Err(SAMPLE_LOCK.unsuited()),
     };
     let mut settings = SampleSettings {
@@ -80,6 +84,13 @@ fn audit(job: &Job<'_>) -> Result<Vec<SchemeReport>, AuditError> {
         explain(report, job, unchecked.as_deref());
     }
     Ok(reports)
+}
+
+fn is_filtered(job: &Job<'_>, subjects: &[Subject<BitString>]) -> bool {
+    match job.profile {
+        Some(profile) => profile.downcast::<RingLock>().is_some(),
+        None => Filter::suits(job.rings, subjects[0].genuine[0].bit_len()),
+    }
 }
 
 fn describe_subsets(

@@ -1,68 +1,28 @@
-//! Checks and approves a profile for embeddings.
+//! Checks and approves a sign lock's profile.
 
 use bkg_core::templates::{EmbeddingParameters, EmbeddingProfile};
-use bkg_core::{FeatureVector, FitError, Progress, Subject};
+use bkg_core::{FitError, Progress, Subject};
 use bkg_metrics::NearMisses;
 use rayon::prelude::*;
 
-use super::fitting::{Embeddings, Fitting, refitted};
+use super::fitting::{Fitting, readings, refitted};
 use super::impostors::{near_misses, see};
-use super::{EmbeddingLock, Planes, SignGuessing};
+use super::{Fit, Planes, SignGuessing, SignLock, SignSettings};
 use crate::locks::calibration::{Calibrate, Findings, approved, tell};
 use crate::locks::encounters::PairFolds;
-use crate::locks::mechanism::DEFAULT_BUDGET;
 use crate::locks::trainee::{Trainee, fitted_on};
 
 /// Each fold's attacker learns from all other folds, and is priced on up to so many of its own subjects.
-const RANKING_FOLDS: usize = 8;
-const RANKED: usize = 4;
+const RANKING_FOLDS: usize = 6;
+const RANKED: usize = 5;
 
-/// Fits an [`EmbeddingLock`]'s profile to a population.
-///
-/// It centres the readings, and damps their widest directions, if that parts held-out owners from strangers. It then takes
-/// the largest subsets that meet the target FRR.
-#[derive(Clone, Debug)]
-pub struct EmbeddingSettings {
-    /// Names the population in the profile.
-    pub source: String,
-    /// How many of each subject's first samples stand for an enrolment. The default is 5.
-    pub enrolment_samples: usize,
-    /// How many readings each attempt to open gives. The default is 1.
-    pub probes: usize,
-    /// The most guesses that a search makes on average, up to 2^26. The default is about 2^25.7.
-    pub max_budget: u32,
+fn lock<R>(parameters: EmbeddingParameters) -> Result<SignLock<R>, FitError> {
+    Ok(SignLock::new(EmbeddingProfile::new(parameters)?))
 }
 
-impl Default for EmbeddingSettings {
-    fn default() -> Self {
-        Self {
-            source: String::new(),
-            enrolment_samples: 5,
-            probes: 1,
-            max_budget: DEFAULT_BUDGET,
-        }
-    }
-}
-
-impl EmbeddingSettings {
-    /// Shorter readings have too few directions for this lock to be the stronger, so they are not offered to it.
-    pub const MIN_LEN: usize = 64;
-
-    fn trainees<'a>(
-        &self,
-        population: &[&'a Subject<FeatureVector>],
-    ) -> Result<Vec<Embeddings<'a>>, FitError> {
-        Trainee::all(population, self.enrolment_samples, FeatureVector::eq)
-    }
-}
-
-fn lock(parameters: EmbeddingParameters) -> Result<EmbeddingLock, FitError> {
-    Ok(EmbeddingLock::new(EmbeddingProfile::new(parameters)?))
-}
-
-fn held_out(
+fn held_out<R: Fit>(
     parameters: &EmbeddingParameters,
-    trainees: &[Embeddings<'_>],
+    trainees: &[Trainee<'_, R>],
 ) -> Result<NearMisses, FitError> {
     near_misses(&PairFolds::SEVEN.hold_out(
         trainees,
@@ -72,9 +32,9 @@ fn held_out(
 }
 
 /// What `subset-guessing` pays for some held-out subjects.
-fn model_bits(
+fn model_bits<R: Fit>(
     parameters: &EmbeddingParameters,
-    trainees: &[Embeddings<'_>],
+    trainees: &[Trainee<'_, R>],
 ) -> Result<Vec<f64>, FitError> {
     let of_fold = |fold: usize| {
         let others = trainees
@@ -83,10 +43,7 @@ fn model_bits(
             .filter(|own| own.0 % RANKING_FOLDS != fold);
         let others = Vec::from_iter(others.map(|own| own.1));
         let view = refitted(parameters, &others)?;
-        let attacker = SignGuessing::fit(
-            &view,
-            &Vec::from_iter(others.iter().map(|own| own.genuine().collect())),
-        )?;
+        let attacker = SignGuessing::fit(&view, &readings(&others))?;
         let planes = Planes::salted(&view, &[fold as u8; 32]);
         let ranked = trainees
             .iter()
@@ -102,18 +59,18 @@ fn model_bits(
     Ok(folds.into_iter().collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-impl Calibrate for EmbeddingSettings {
-    type Lock = EmbeddingLock;
+impl<R: Fit> Calibrate for SignSettings<R> {
+    type Lock = SignLock<R>;
 
-    const DEFAULT_FRR: f64 = 0.1;
+    const DEFAULT_FRR: f64 = if R::IS_FILTERED { 0.02 } else { 0.1 };
 
     fn calibrate_with(
         &self,
-        population: &[&Subject<FeatureVector>],
+        population: &[&Subject<R>],
         target_frr: f64,
         progress: Progress<'_>,
-    ) -> Result<EmbeddingLock, FitError> {
-        let trainees = self.trainees(population)?;
+    ) -> Result<SignLock<R>, FitError> {
+        let trainees = Trainee::all(population, self.enrolment_samples, R::eq)?;
         let some = fitted_on(&trainees);
         tell(progress, 0)?;
         let fitting = Fitting::new(self, &some)?;
@@ -138,10 +95,13 @@ impl Calibrate for EmbeddingSettings {
 
     fn fit_unchecked(
         &self,
-        population: &[&Subject<FeatureVector>],
+        population: &[&Subject<R>],
         target_frrs: &[f64],
-    ) -> Result<Vec<EmbeddingLock>, FitError> {
-        let fitting = Fitting::new(self, &fitted_on(&self.trainees(population)?))?;
+    ) -> Result<Vec<SignLock<R>>, FitError> {
+        let fitting = Fitting::new(
+            self,
+            &fitted_on(&Trainee::all(population, self.enrolment_samples, R::eq)?),
+        )?;
         target_frrs
             .iter()
             .map(|&target| lock(fitting.at(target)?.0))
@@ -150,11 +110,11 @@ impl Calibrate for EmbeddingSettings {
 
     fn fit_and_check(
         &self,
-        population: &[&Subject<FeatureVector>],
+        population: &[&Subject<R>],
         target_frr: f64,
         progress: Progress<'_>,
-    ) -> Result<(EmbeddingLock, NearMisses), FitError> {
-        let trainees = self.trainees(population)?;
+    ) -> Result<(SignLock<R>, NearMisses), FitError> {
+        let trainees = Trainee::all(population, self.enrolment_samples, R::eq)?;
         let (parameters, _) = Fitting::new(self, &fitted_on(&trainees))?.at(target_frr)?;
         tell(progress, 50)?;
         let near_misses = held_out(&parameters, &trainees)?;
@@ -163,10 +123,10 @@ impl Calibrate for EmbeddingSettings {
 
     fn check(
         &self,
-        lock: &EmbeddingLock,
-        population: &[&Subject<FeatureVector>],
+        lock: &SignLock<R>,
+        population: &[&Subject<R>],
     ) -> Result<NearMisses, FitError> {
-        let trainees = self.trainees(population)?;
+        let trainees = Trainee::all(population, self.enrolment_samples, R::eq)?;
         near_misses(&PairFolds::NONE.hold_out(
             &trainees,
             |_| Ok(lock.profile().parameters().clone()),

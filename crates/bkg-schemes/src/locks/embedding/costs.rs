@@ -8,6 +8,8 @@ use bkg_core::templates::EmbeddingParameters;
 
 use crate::locks::tails::normal_tail;
 
+/// Each doubling gains about a quarter of a bit, and these take 82 kB.
+pub(super) const LOCKERS: u32 = 4096;
 const STEPS_IN_A_NAT: f64 = 16.0;
 /// |y| is cut into levels of this width. The last takes all beyond.
 const LEVEL: f32 = 1.0 / 32.0;
@@ -95,6 +97,11 @@ fn convolved(a: &[f64], b: &[f64]) -> Vec<f64> {
     sums
 }
 
+/// The lockers times the rotations.
+pub(super) fn tries(parameters: &EmbeddingParameters) -> f64 {
+    f64::from(parameters.lockers) * parameters.turns().count() as f64
+}
+
 /// The chance that one of so many `lockers` opens, if `each` does with that chance.
 pub(super) fn any_of(lockers: f64, each: f64) -> f64 {
     -libm::expm1(lockers * libm::log1p(-each.min(1.0)))
@@ -106,7 +113,7 @@ pub(super) fn tightest(
     base: &EmbeddingParameters,
     is_enough: impl Fn(&EmbeddingParameters) -> bool,
 ) -> EmbeddingParameters {
-    let (costs, lockers) = (Costs::new(base), f64::from(base.lockers));
+    let (costs, lockers) = (Costs::new(base), tries(base));
     let sized = |subset: u8, stop_cost: u16| {
         let mut own = EmbeddingParameters {
             subset,

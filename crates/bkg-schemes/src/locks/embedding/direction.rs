@@ -1,7 +1,7 @@
 //! From an embedding to the direction that is locked. Stored keys depend on this.
 
 use bkg_core::templates::EmbeddingParameters;
-use bkg_core::{FeatureVector, ReadingError};
+use bkg_core::{FeatureVector, ReadingError, Rings};
 use bkg_features::Numbers;
 use zeroize::Zeroizing;
 
@@ -107,12 +107,47 @@ pub(super) fn of(
     Ok(unit(own.iter().copied()))
 }
 
-pub(super) fn of_each<'a>(
+/// `own` as it is once its code has turned by so many `steps`.
+pub(super) fn turned(parameters: &EmbeddingParameters, own: &Direction, steps: i32) -> Direction {
+    let mut own = own.clone();
+    parameters
+        .filter
+        .iter()
+        .for_each(|filter| super::filter::turn(filter, &mut own, steps));
+    own
+}
+
+/// `own` at each rotation that a search starts from.
+pub(super) fn turns(parameters: &EmbeddingParameters, own: &Direction) -> Vec<Direction> {
+    parameters
+        .turns()
+        .map(|steps| turned(parameters, own, steps))
+        .collect()
+}
+
+/// The steps that bring `own` nearest to `reference`. The two may be turned opposite ways.
+pub(super) fn steps_to(
     parameters: &EmbeddingParameters,
-    readings: impl IntoIterator<Item = &'a FeatureVector>,
-) -> Result<Vec<Direction>, ReadingError> {
-    readings
-        .into_iter()
-        .map(|reading| of(parameters, reading))
+    own: &Direction,
+    reference: &[f64],
+) -> i32 {
+    let all = Rings::steps(
+        parameters
+            .filter
+            .as_ref()
+            .map_or(0, |own| 2 * own.max_rotation),
+    );
+    let all = all.map(|steps| (dot(&turned(parameters, own, steps), reference), steps));
+    all.max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(0, |own| own.1)
+}
+
+/// `all` turned alike, to their mean rotation.
+pub(super) fn aligned(parameters: &EmbeddingParameters, all: Vec<Direction>) -> Vec<Direction> {
+    let steps = Vec::from_iter(all.iter().map(|own| steps_to(parameters, own, &all[0])));
+    let usual = (f64::from(steps.iter().sum::<i32>()) / all.len() as f64).round() as i32;
+    all.iter()
+        .zip(steps)
+        .map(|(own, steps)| turned(parameters, own, steps - usual))
         .collect()
 }

@@ -1,86 +1,42 @@
-//! Chooses how embeddings are centred, and the size of a subset.
+//! Chooses how readings are centred or filtered, and the size of a subset.
 
-use bkg_core::templates::{Damped, EmbeddingParameters};
-use bkg_core::{FeatureVector, FitError, Provenance, RejectRate};
+use bkg_core::templates::{EmbeddingParameters, Locker};
+use bkg_core::{FitError, Provenance, RejectRate};
 use bkg_metrics::mean;
 
-use super::costs::tightest;
+use super::costs::{LOCKERS, tightest};
 use super::direction::{self, Direction, dot};
-use super::impostors::Curve;
-use super::spread::Spread;
-use super::{EmbeddingSettings, LOCKERS};
+use super::impostors::{Curve, nearest_cosine};
+use super::settings::SignSettings;
+use super::source::{self, Source};
+use super::treatments::Fit;
 use crate::locks::calibration::{OwnerTrials, careful_frr, check_search};
 use crate::locks::trainee::Trainee;
 
-const INNER_FOLDS: usize = 5;
-/// So many of the widest axes are damped, each by √((next + ridge) / (own + ridge)) of their variances. The
-/// ridge is this many mean variances. Both were chosen on dlib's numbers for LFW.
-const DAMPED_AXES: usize = 48;
-const RIDGE: f64 = 4.0;
+const INNER_FOLDS: usize = 4;
 /// A richer treatment must part owners from strangers this much better, since it fits more.
 const WORTHWHILE: f64 = 1.05;
 const MAX_STRANGERS: usize = 50;
 /// A small budget gets fewer lockers, so that each has about so many guesses.
 const LEAST_GUESSES: u32 = 256;
+/// With more lockers times rotations, a search would spend its time between guesses.
+const MAX_TRIES: u32 = 3 << 14;
 
-pub(super) type Embeddings<'a> = Trainee<'a, FeatureVector>;
-
-/// What is done to a reading once it has unit length.
-#[derive(Clone, Copy, PartialEq)]
-enum Treatment {
-    None,
-    Centred,
-    Damped,
+pub(super) fn readings<'a, R: Clone>(trainees: &[&'a Trainee<'_, R>]) -> Vec<Vec<&'a R>> {
+    trainees.iter().map(|own| own.genuine().collect()).collect()
 }
 
-impl Treatment {
-    const ALL: [Self; 3] = [Self::None, Self::Centred, Self::Damped];
-
-    fn applied(self, parameters: &EmbeddingParameters, spread: &Spread) -> EmbeddingParameters {
-        let ridge = (RIDGE * spread.total / f64::from(parameters.len)).max(f64::MIN_POSITIVE);
-        let next = spread.axes.last().map_or(0.0, |own| own.1);
-        let damped = spread
-            .axes
-            .iter()
-            .filter(|own| own.1 > next)
-            .map(|(axis, variance)| Damped {
-                direction: axis
-                    .iter()
-                    .map(|weight| (127.0 * weight / axis.amax()).round() as i8)
-                    .collect(),
-                loss: (1.0 - ((next + ridge) / (variance + ridge)).sqrt()) as f32,
-            });
-        let centre = spread.mean.iter().map(|&own| own as f32);
-        EmbeddingParameters {
-            centre: centre.filter(|_| self != Self::None).collect(),
-            damped: damped.filter(|_| self == Self::Damped).collect(),
-            ..parameters.clone()
-        }
-    }
-}
-
-fn spread(
+/// `parameters` with the same sizes and kind of treatment, fitted on these `trainees`.
+pub(super) fn refitted<R: Fit>(
     parameters: &EmbeddingParameters,
-    trainees: &[&Embeddings<'_>],
-) -> Result<Spread, FitError> {
-    let readings = trainees.iter().flat_map(|own| own.genuine());
-    let all = readings
-        .map(|own| direction::normalised(parameters, own))
-        .collect::<Result<Vec<_>, _>>()?;
-    Ok(Spread::of(&Vec::from_iter(&all), DAMPED_AXES + 1))
-}
-
-/// `parameters` with the same sizes and treatment, and the centre and axes of these `trainees`.
-pub(super) fn refitted(
-    parameters: &EmbeddingParameters,
-    trainees: &[&Embeddings<'_>],
+    trainees: &[&Trainee<'_, R>],
 ) -> Result<EmbeddingParameters, FitError> {
-    let treatment = match (parameters.centre.is_empty(), parameters.damped.is_empty()) {
-        (true, _) => return Ok(parameters.clone()),
-        (_, true) => Treatment::Centred,
-        _ => Treatment::Damped,
-    };
-    Ok(treatment.applied(parameters, &spread(parameters, trainees)?))
+    let kind =
+        usize::from(!parameters.centre.is_empty()) + usize::from(!parameters.damped.is_empty());
+    match kind == 0 && parameters.filter.is_none() {
+        true => Ok(parameters.clone()),
+        false => Ok(R::treatments(parameters, &readings(trainees))?.swap_remove(kind)),
+    }
 }
 
 /// The cosines of held-out subjects under one treatment.
@@ -92,23 +48,25 @@ struct Cosines {
 }
 
 impl Cosines {
-    fn add(
+    fn add<R: Source>(
         &mut self,
         parameters: &EmbeddingParameters,
-        held_out: &[&Embeddings<'_>],
+        held_out: &[&Trainee<'_, R>],
         probes: usize,
     ) -> Result<(), FitError> {
         let mut earlier: Vec<Direction> = Vec::new();
         for trainee in held_out {
-            let enrolled = direction::mean(&direction::of_each(parameters, &trainee.enrolment)?);
-            let mut own = direction::of_each(parameters, trainee.probes.iter().copied())?;
-            let nearest = |attempt: &[Direction]| {
-                attempt
+            let enrolled = source::enrolled(parameters, &trainee.enrolment)?;
+            for attempt in trainee.probes.chunks(probes) {
+                let merged = (attempt.len() > 1)
+                    .then(|| R::merge(parameters, attempt))
+                    .transpose()?;
+                let own = source::directions(parameters, attempt.iter().copied().chain(&merged))?;
+                let cosines = own
                     .iter()
-                    .map(|probe| dot(&enrolled, probe))
-                    .fold(dot(&enrolled, &direction::mean(attempt)), f64::max)
-            };
-            self.owners.extend(own.chunks(probes).map(nearest));
+                    .map(|own| nearest_cosine(&enrolled, &direction::turns(parameters, own)));
+                self.owners.push(cosines.fold(-1.0, f64::max));
+            }
             self.strangers.extend(
                 earlier
                     .iter()
@@ -116,7 +74,7 @@ impl Cosines {
                     .take(MAX_STRANGERS)
                     .map(|probe| dot(&enrolled, probe)),
             );
-            earlier.push(own.swap_remove(0));
+            earlier.push(trainee.probes[0].direction(parameters)?);
         }
         self.owners.sort_by(f64::total_cmp);
         Ok(())
@@ -134,21 +92,36 @@ impl Cosines {
 
 /// What a population shows, whatever the target.
 pub(super) struct Fitting {
-    treated: [(EmbeddingParameters, Cosines); 3],
+    treated: Vec<(EmbeddingParameters, Cosines)>,
     probes: usize,
 }
 
 impl Fitting {
-    pub(super) fn new(
-        settings: &EmbeddingSettings,
-        trainees: &[Embeddings<'_>],
+    pub(super) fn new<R: Fit>(
+        settings: &SignSettings<R>,
+        trainees: &[Trainee<'_, R>],
     ) -> Result<Self, FitError> {
         check_search(trainees, settings.probes, settings.max_budget)?;
-        let example = trainees[0].probes[0];
+        let everyone = readings(&Vec::from_iter(trainees));
+        let shape = R::shape(&settings.turning, &everyone)?;
+        let most_tries = MAX_TRIES.min(settings.max_budget / LEAST_GUESSES);
+        // A bound on all but the lockers.
+        let besides = shape
+            .filter
+            .as_ref()
+            .map_or(61 * shape.len as usize, |own| {
+                2 * own.places.len() + (own.channels() + 12) * shape.len as usize
+            });
+        let besides = besides + shape.set.len() + settings.source.len() + 1024;
+        let room = settings.max_template_bytes.saturating_sub(besides) / size_of::<Locker>();
+        if room == 0 {
+            return Err(FitError::Settings(format!(
+                "a template of these readings needs over {besides} bytes"
+            )));
+        }
         let base = EmbeddingParameters {
-            set: example.set().into(),
-            len: example.values().len() as u32,
-            lockers: LOCKERS.min(settings.max_budget / LEAST_GUESSES),
+            lockers: (most_tries / shape.turns().count() as u32)
+                .clamp(1, room.min(LOCKERS as usize) as u32),
             budget: settings.max_budget,
             provenance: Provenance {
                 source: settings.source.clone(),
@@ -156,11 +129,13 @@ impl Fitting {
                 enrolment_samples: settings.enrolment_samples as u32,
                 ..Provenance::default()
             },
-            ..EmbeddingParameters::default()
+            ..shape
         };
-        let whole = spread(&base, &Vec::from_iter(trainees))?;
-        let mut treated =
-            Treatment::ALL.map(|own| (own.applied(&base, &whole), Cosines::default()));
+        let mut treated = Vec::from_iter(
+            R::treatments(&base, &everyone)?
+                .into_iter()
+                .map(|own| (own, Cosines::default())),
+        );
         for fold in 0..INNER_FOLDS {
             let part = |is_held_out| {
                 let own = trainees
@@ -169,13 +144,11 @@ impl Fitting {
                     .filter(|own| (own.0 % INNER_FOLDS == fold) == is_held_out);
                 Vec::from_iter(own.map(|own| own.1))
             };
-            let spread = spread(&base, &part(false))?;
-            for (treatment, (_, cosines)) in Treatment::ALL.iter().zip(&mut treated) {
-                cosines.add(
-                    &treatment.applied(&base, &spread),
-                    &part(true),
-                    settings.probes,
-                )?;
+            for (treatment, (_, cosines)) in R::treatments(&base, &readings(&part(false)))?
+                .iter()
+                .zip(&mut treated)
+            {
+                cosines.add(treatment, &part(true), settings.probes)?;
             }
         }
         Ok(Self {
@@ -189,8 +162,8 @@ impl Fitting {
         target_frr: f64,
     ) -> Result<(EmbeddingParameters, OwnerTrials), FitError> {
         RejectRate::new(target_frr)?;
-        let [first, others @ ..] = &self.treated;
-        let (base, cosines) = others.iter().fold(first, |best, own| {
+
+        let (base, cosines) = self.treated.iter().fold(&self.treated[0], |best, own| {
             match own.1.separation(target_frr) > WORTHWHILE * best.1.separation(target_frr) {
                 true => own,
                 false => best,

@@ -3,20 +3,24 @@
 use std::f64::consts::{LN_2, TAU};
 
 use bkg_core::templates::{EmbeddingParameters, EmbeddingTemplate};
-use bkg_core::{FeatureVector, FitError, ReadingError};
+use bkg_core::{FitError, ReadingError};
 use bkg_metrics::mean;
 use nalgebra::DVector;
 
-use super::direction::{self, Direction, dot};
+use super::direction::{Direction, dot};
 use super::planes::{POOL, Planes};
+use super::source::{Source, enrolled};
 use super::spread::Spread;
-use crate::locks::tails::normal_tail_bits;
+use crate::locks::tails::{normal_tail, normal_tail_bits};
 
 const AXES: usize = 48;
+const MAX_SAMPLES: usize = 10;
 /// The share of the variance that is left outside the axes, at the least.
 const LEAST_REST: f64 = 0.05;
-/// The lockers whose random signs show how costs are spread.
-const SAMPLED_LOCKERS: usize = 256;
+/// The draws that count cheaper signs. A higher power reaches cheaper ones, and a draw is weighted by its mean chance under all.
+const MAX_DRAWS: usize = 8192;
+const ENOUGH_HITS: usize = 200;
+const POWERS: [i32; 5] = [1, 2, 3, 4, 6];
 
 /// An attacker who takes people's directions to be normal, and tries (locker, signs) pairs from the likeliest.
 ///
@@ -36,16 +40,12 @@ impl SignGuessing {
     /// # Errors
     ///
     /// If there are under two subjects, or a reading is not of the profile's set and length.
-    pub fn fit(
+    pub fn fit<R: Source>(
         parameters: &EmbeddingParameters,
-        subjects: &[Vec<&FeatureVector>],
+        subjects: &[Vec<&R>],
     ) -> Result<Self, FitError> {
-        let of_subject = |own: &Vec<&FeatureVector>| {
-            Ok(direction::mean(&direction::of_each(
-                parameters,
-                own.iter().copied(),
-            )?))
-        };
+        let of_subject =
+            |own: &Vec<&R>| Ok(enrolled(parameters, own.iter().copied().take(MAX_SAMPLES))?);
         let people = subjects
             .iter()
             .filter(|own| !own.is_empty())
@@ -89,32 +89,35 @@ impl SignGuessing {
     /// # Errors
     ///
     /// If a reading is not of the profile's set and length.
-    pub fn rank_bits(
+    pub fn rank_bits<R: Source>(
         &self,
         template: &EmbeddingTemplate,
-        readings: &[FeatureVector],
+        readings: &[R],
     ) -> Result<f64, ReadingError> {
-        let enrolled = direction::mean(&direction::of_each(template.profile(), readings)?);
+        let enrolled = enrolled(template.profile(), readings)?;
         Ok(self.rank_among(&Planes::of(template), &enrolled))
     }
 
-    /// The search ends at the least cost c, in bits, of any locker's true signs. Each locker has at most 2^c signs that cost
-    /// less. Their share of all signs is read from a normal fit to the costs of random ones. Since it took every locker
-    /// to find one so cheap, the count is also at most about 2^c in all.
-    pub(super) fn rank_among(&self, planes: &Planes<'_>, enrolled: &[f64]) -> f64 {
+    /// `sign` gets a place, and z such that Φ(z) is the chance of a positive number there. It stops once the bits are over `most`.
+    fn cost_in(
+        &self,
+        planes: &Planes<'_>,
+    ) -> impl Fn(&[u16], f64, &mut dyn FnMut(usize, f64) -> f32) -> f64 {
         let (offsets, mut rows) = (planes.pool(&self.mean), vec![[0.0f32; AXES]; POOL]);
         for (axis, own) in self.axes.iter().enumerate() {
             rows.iter_mut()
                 .zip(planes.pool(own).iter())
                 .for_each(|(row, &value)| row[axis] = value);
         }
-        let cost = |subset: &[u16], signs: &[f32], most: f64| {
+        move |subset: &[u16], most: f64, sign: &mut dyn FnMut(usize, f64) -> f32| {
             let (mut means, mut variances, mut bits) = ([0.0f32; AXES], [1.0f32; AXES], 0.0);
             for place in subset.iter().map(|&own| usize::from(own)) {
-                let (row, sign) = (&rows[place], signs[place].signum());
+                let row = &rows[place];
                 let pulls: [f32; AXES] = std::array::from_fn(|axis| row[axis] * variances[axis]);
                 let deviation = (self.rest + product(row, &pulls)).sqrt();
-                let z = f64::from(sign * (offsets[place] + product(row, &means)) / deviation);
+                let z = f64::from((offsets[place] + product(row, &means)) / deviation);
+                let sign = sign(place, z);
+                let z = f64::from(sign) * z;
                 let own = normal_tail_bits(-z);
                 bits += own;
                 if bits > most {
@@ -131,36 +134,55 @@ impl SignGuessing {
                 }
             }
             bits
-        };
+        }
+    }
+
+    /// The search ends at the least cost c, in bits, of any locker's true signs, once it has tried all signs that cost less. Those are
+    /// counted by importance sampling, with each sign drawn in proportion to a power of its chance.
+    /// A count over 2^c would show only that the model is too sure of itself, which a better attacker would mend.
+    pub(super) fn rank_among(&self, planes: &Planes<'_>, enrolled: &[f64]) -> f64 {
+        let cost = self.cost_in(planes);
         let signs = planes.pool(enrolled);
         let least = planes.subsets().fold(f64::INFINITY, |least, subset| {
-            least.min(cost(subset, &signs, least))
+            least.min(cost(subset, least, &mut |place, _| signs[place].signum()))
         });
-        let mut coins = [0; POOL];
-        blake3::Hasher::new().finalize_xof().fill(&mut coins);
-        let coins = coins.map(|own| f32::from(own) - 127.5);
-        let random = Vec::from_iter(
-            planes
-                .subsets()
-                .take(SAMPLED_LOCKERS)
-                .map(|own| cost(own, &coins, f64::INFINITY)),
-        );
-        let typical = mean(random.iter().copied());
-        let deviation = mean(random.iter().map(|own| (own - typical).powi(2)))
-            .sqrt()
-            .max(1e-9);
+        let (mut coins, mut sum, mut draws, mut hits) =
+            (blake3::Hasher::new().finalize_xof(), 0.0, 0.0, 0);
+        for (subset, power) in planes
+            .subsets()
+            .cycle()
+            .take(MAX_DRAWS)
+            .zip(POWERS.into_iter().cycle())
+        {
+            let (mut chances, mut bytes) = (POWERS.map(|_| 1.0), [[0; 2]; 128]);
+            coins.fill(bytes.as_flattened_mut());
+            let mut bytes = bytes
+                .into_iter()
+                .map(|own| f64::from(u16::from_le_bytes(own)) / 65536.0);
+            let mut draw = |_, z: f64| {
+                let odds = normal_tail(-z) / normal_tail(z);
+                let negative = |power| (1.0 + odds.powi(power)).recip();
+                let is_negative = bytes.next().is_some_and(|coin| coin < negative(power));
+                for (chance, own) in chances.iter_mut().zip(POWERS.map(negative)) {
+                    *chance *= if is_negative { own } else { 1.0 - own };
+                }
+                if is_negative { -1.0 } else { 1.0 }
+            };
+            if cost(subset, least, &mut draw) <= least {
+                (sum, hits) = (sum + mean(chances).recip(), hits + 1);
+            }
+            draws += 1.0;
+            if hits == ENOUGH_HITS {
+                break;
+            }
+        }
         let size = planes.subsets().next().map_or(0, <[u16]>::len) as f64;
-        let by_share = (planes.subsets().count() as f64).log2() + size
-            - normal_tail_bits((typical - least) / deviation);
-        least
-            .min(by_share.max(least - MOST_SAVED))
+        (planes.subsets().count() as f64 * (sum / draws).max(1.0))
+            .log2()
+            .min(least)
             .min(size - 1.0)
-            .max(0.0)
     }
 }
-
-/// The normal fit is poor so far out in its tail, so it takes at most so many bits off.
-const MOST_SAVED: f64 = 4.0;
 
 /// In eight sums, which can be made side by side.
 fn product(a: &[f32; AXES], b: &[f32; AXES]) -> f32 {
@@ -169,4 +191,67 @@ fn product(a: &[f32; AXES], b: &[f32; AXES]) -> f32 {
         sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
     }
     sums.iter().sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::locks::embedding::direction::unit;
+
+    #[test]
+    fn the_rank_is_about_that_of_listing_all_signs() {
+        let vector = |seed: usize| {
+            unit(
+                (0..32)
+                    .map(|axis| f64::from(blake3::hash(&[seed as u8, axis]).as_bytes()[0]) - 127.5),
+            )
+        };
+        let axes =
+            Vec::from_iter((0..6).map(|axis| vector(axis).iter().map(|own| 0.35 * own).collect()));
+        let model = SignGuessing {
+            mean: vec![0.0; 32],
+            axes,
+            rest: 0.265,
+        };
+        let parameters = EmbeddingParameters {
+            subset: 16,
+            lockers: 4,
+            ..EmbeddingParameters::default()
+        };
+        let planes = Planes::salted(&parameters, &[1; 32]);
+        let cost = model.cost_in(&planes);
+        let of_pattern = |subset, mut pattern: u32| {
+            cost(subset, f64::INFINITY, &mut |_, _| {
+                pattern >>= 1;
+                1.0 - 2.0 * (pattern & 1) as f32
+            })
+        };
+        let all =
+            Vec::from_iter(planes.subsets().flat_map(|subset| {
+                (0..1 << 16).map(move |pattern| of_pattern(subset, pattern << 1))
+            }));
+        assert!((all.iter().map(|bits| (-bits).exp2()).sum::<f64>() - 4.0).abs() < 1e-3);
+        for seed in 0..8 {
+            let person = unit(
+                vector(seed)
+                    .iter()
+                    .zip(vector(20 + seed).iter())
+                    .map(|(a, b)| a + b),
+            );
+            let signs = planes.pool(&person);
+            let least = planes
+                .subsets()
+                .map(|own| cost(own, f64::INFINITY, &mut |place, _| signs[place].signum()))
+                .fold(f64::INFINITY, f64::min);
+            let listed = (all.iter().filter(|&&own| own <= least).count() as f64)
+                .log2()
+                .min(least)
+                .min(15.0);
+            let estimate = model.rank_among(&planes, &person);
+            assert!(
+                (estimate - listed).abs() < 1.0,
+                "{seed}: {estimate} for {listed}"
+            );
+        }
+    }
 }

@@ -1,13 +1,14 @@
 //! How near people come to opening each other's embeddings.
 
+use bkg_core::FitError;
 use bkg_core::templates::EmbeddingParameters;
-use bkg_core::{FeatureVector, FitError};
 use bkg_metrics::{NearMisses, Shortcut, mean};
+use nalgebra::DMatrix;
 
 use super::costs::{Costs, any_of};
-use super::direction::{self, Direction, dot};
+use super::direction::{Direction, dot, turns};
+use super::source::{Source, directions, enrolled};
 use crate::locks::encounters::{Encounters, Fold};
-use crate::locks::grid::locker_counts;
 use crate::locks::tails::cap_bits;
 
 /// The curve has a point at the middle of each of so many steps of angle, up to this one in radians.
@@ -48,29 +49,54 @@ impl Curve {
     }
 }
 
-pub(super) fn see(
+/// An owner is their enrolled direction, and a probe is a direction at each rotation, unturned first.
+pub(super) fn see<R: Source>(
     parameters: &EmbeddingParameters,
-    enrolment: &[FeatureVector],
-    probes: &[&FeatureVector],
-) -> Result<(Direction, Vec<Direction>), FitError> {
+    enrolment: &[R],
+    probes: &[&R],
+) -> Result<(Direction, Vec<Vec<Direction>>), FitError> {
+    let probes = directions(parameters, probes.iter().copied())?;
     Ok((
-        direction::mean(&direction::of_each(parameters, enrolment)?),
-        direction::of_each(parameters, probes.iter().copied())?,
+        enrolled(parameters, enrolment)?,
+        probes.iter().map(|own| turns(parameters, own)).collect(),
     ))
 }
 
-/// The distance is the chord between two directions. The model is a sphere, in as many dimensions as give strangers' cosines
-/// their variance. An impostor may stop early, and try only some lockers. Each of those costs at least a guess.
+pub(super) fn nearest_cosine(owner: &[f64], turns: &[Direction]) -> f64 {
+    turns.iter().map(|own| dot(owner, own)).fold(-1.0, f64::max)
+}
+
+/// The distance is the chord between two directions, at the nearest rotation. The model is a sphere, in as many dimensions as give strangers' cosines
+/// their variance. An impostor may stop early, and try only one locker. A locker costs at least a guess.
 pub(super) fn near_misses(
-    folds: &[Fold<EmbeddingParameters, Direction, Direction>],
+    folds: &[Fold<EmbeddingParameters, Direction, Vec<Direction>>],
 ) -> Result<NearMisses, FitError> {
     let encounters = Encounters::new(
         folds,
-        |_, owner, probe| (2.0 - 2.0 * dot(owner, probe)).max(0.0).sqrt(),
-        |wanted, _, owners, probes| wanted.in_space(owners, probes),
+        |_, owner, probe| (2.0 - 2.0 * nearest_cosine(owner, probe)).max(0.0).sqrt(),
+        |wanted, view, owners, probes| {
+            let (len, count) = (view.len as usize, view.turns().count());
+            let left = DMatrix::from_fn(count * probes.len(), len, |row, axis| {
+                probes[row / count][row % count][axis]
+            });
+            let right = DMatrix::from_fn(len, owners.len(), |axis, owner| owners[owner][axis]);
+            wanted.in_tiles(owners.len(), probes.len(), |owners, probes| {
+                let cosines = left.rows(count * probes.start, count * probes.len())
+                    * right.columns(owners.start, owners.len());
+                DMatrix::from_fn(probes.len(), owners.len(), |probe, owner| {
+                    1.0 - cosines.view((count * probe, owner), (count, 1)).max()
+                })
+            })
+        },
     );
     let cosine = |chord: f64| 1.0 - chord * chord / 2.0;
-    let cosines = || encounters.typical().iter().map(|own| cosine(own.distance));
+    let unturned = Vec::from_iter(
+        encounters
+            .typical()
+            .iter()
+            .map(|own| dot(own.owner, &own.probe[0])),
+    );
+    let cosines = || unturned.iter().copied();
     let typical = mean(cosines()).min(0.999);
     let centred = |cosine: f64| (cosine - typical) / (1.0 - typical);
     // A variance from n pairs has relative error √(2 / n), and the doubt goes against the lock.
@@ -78,7 +104,9 @@ pub(super) fn near_misses(
         * (1.0 + (2.0 / encounters.pairs as f64).sqrt());
     let parameters = &folds[0].view;
     let dimensions = variance.recip().min(parameters.len.into()).max(2.0);
-    let rarity = |chord: f64| cap_bits(dimensions, centred(cosine(chord)));
+    let rotations = parameters.turns().count() as f64;
+    let rarity =
+        |chord: f64| (cap_bits(dimensions, centred(cosine(chord))) - rotations.log2()).max(0.0);
 
     let (curve, guesses) = (
         Curve::new(parameters),
@@ -95,9 +123,18 @@ pub(super) fn near_misses(
         });
         Shortcut {
             cheaper_bits: (f64::from(parameters.budget)
-                / (lockers as f64 * guesses[stop].max(1.0)))
+                / (rotations * lockers as f64 * guesses[stop].max(1.0)))
             .log2(),
-            accepted: encounters.accepted(|_, own| opening(own.distance)),
+            accepted: encounters.accepted(|_, own| match own.probe.len() {
+                1 => opening(own.distance),
+                _ => {
+                    1.0 - own
+                        .probe
+                        .iter()
+                        .map(|turn| 1.0 - curve.chance(dot(own.owner, turn), lockers, stop))
+                        .product::<f64>()
+                }
+            }),
             thresholds: thresholds
                 .filter(|own| own.1 > 0.0)
                 .map(|(chord, chance)| (chord, chance.log2()))
@@ -113,11 +150,7 @@ pub(super) fn near_misses(
         .rev()
         .step_by(SHALLOWER)
         .filter(|&own| guesses[own] > 1e-3);
-    let shortcuts = stops.flat_map(|stop| {
-        locker_counts(lockers)
-            .step_by(2)
-            .map(move |fewer| (fewer, stop))
-    });
+    let shortcuts = stops.flat_map(|stop| [1, lockers].into_iter().map(move |fewer| (fewer, stop)));
     let shortcuts = Vec::from_iter(shortcuts.map(|(fewer, stop)| search(fewer, stop)));
     let whole = search(lockers, stop);
     encounters.measure(whole.accepted, &rarity, &whole.thresholds, None, &shortcuts)

@@ -2,6 +2,7 @@
 mod calibrating;
 mod costs;
 mod direction;
+mod filter;
 #[cfg(feature = "calibrate")]
 mod fitting;
 #[cfg(feature = "calibrate")]
@@ -11,48 +12,62 @@ mod impostors;
 mod planes;
 mod screening;
 #[cfg(feature = "calibrate")]
+mod settings;
+mod source;
+#[cfg(feature = "calibrate")]
 mod spread;
+#[cfg(feature = "calibrate")]
+mod steadiness;
+#[cfg(feature = "calibrate")]
+mod treatments;
+
+use std::marker::PhantomData;
 
 use bkg_core::templates::{EmbeddingParameters, EmbeddingProfile, EmbeddingTemplate, Locker};
 use bkg_core::{
-    CryptoRng, EnrollError, FeatureVector, FitError, Provenance, ReadingError, Refusal, Template,
+    BitString, CryptoRng, EnrollError, FeatureVector, FitError, Provenance, ReadingError, Refusal,
     TemplateError,
 };
 use bkg_features::{Sample, Takes};
 use zeroize::Zeroizing;
 
-use self::costs::{Costs, any_of, tightest};
+use self::costs::{Costs, LOCKERS, any_of, tightest};
 use self::direction::{Direction, dot, mean, moved};
 pub use self::planes::Planes;
+pub use self::source::Source;
 #[cfg(feature = "calibrate")]
-pub use self::{calibrating::EmbeddingSettings, guessing::SignGuessing};
+pub use self::{
+    guessing::SignGuessing,
+    settings::{EmbeddingSettings, RingSettings, SignSettings},
+    treatments::Fit,
+};
 use super::keyed_hash::{KeyedHash, Witness};
 use super::mechanism::{DEFAULT_BUDGET, LEAST_UNCHECKED_BITS, check_none_odd, followed};
 use super::tester::{Tester, Verdict, fresh_witness, locker};
 use super::{Estimate, Mechanism};
 
-/// The [sample lock](super::SampleLock) for embeddings, such as a face model's. Only a reading's direction counts.
+/// The [sample lock](super::SampleLock) for readings of which only a direction counts: an [`EmbeddingLock`] or a [`RingLock`].
 ///
 /// Random [planes](Planes) turn that direction into thousands of signs, and each locker is under a subset of them. A probe
 /// that lies far from a plane is sure of that sign, so key generation first tries the lockers whose signs are all
 /// sure, and flips the least sure ones. How sure enrolment was is never stored.
 #[derive(Clone, Debug)]
-pub struct EmbeddingLock {
+pub struct SignLock<R> {
     profile: EmbeddingProfile,
+    reading: PhantomData<R>,
 }
 
-/// Each doubling gains about a quarter of a bit, and these take 82 kB.
-const LOCKERS: u32 = 4096;
+/// The lock for embeddings, such as a face model's.
+pub type EmbeddingLock = SignLock<FeatureVector>;
+/// The lock for codes that turn, such as iris codes. A [filter](bkg_core::templates::Filter) makes an embedding of their steady
+/// part, and key generation searches from each rotation of that.
+pub type RingLock = SignLock<BitString>;
+
 /// A refresh moves this share of the way to the newer readings. All together move at most that share of the angle that opens.
 const FOLLOWING: f64 = 0.2;
 const MAX_DRIFT: f64 = 0.25;
 
 impl EmbeddingLock {
-    /// A lock that enrols with `profile`. It opens a template of any profile.
-    pub fn new(profile: EmbeddingProfile) -> Self {
-        Self { profile }
-    }
-
     /// The lock for the 128 numbers of dlib and face_recognition. It was fitted on 100 people of Labeled Faces in the
     /// Wild (Huang et al.).
     ///
@@ -60,13 +75,7 @@ impl EmbeddingLock {
     ///
     /// Only if the build is damaged.
     pub fn dlib() -> Result<Self, TemplateError> {
-        let fitted = EmbeddingProfile::from_bytes(include_bytes!("dlib-profile.bkg"))?;
-        let set = String::new();
-        EmbeddingProfile::new(EmbeddingParameters {
-            set,
-            ..fitted.parameters().clone()
-        })
-        .map(Self::new)
+        screening::dlib_profile().map(Self::new)
     }
 
     /// A lock for any embeddings of `len` numbers whose strangers have a cosine near 0. A probe at this `cosine` similarity to
@@ -107,6 +116,16 @@ impl EmbeddingLock {
         }
         Ok(Self::new(EmbeddingProfile::new(parameters)?))
     }
+}
+
+impl<R> SignLock<R> {
+    /// A lock that enrols with `profile`. It opens a template of any profile for its kind of reading.
+    pub fn new(profile: EmbeddingProfile) -> Self {
+        Self {
+            profile,
+            reading: PhantomData,
+        }
+    }
 
     /// The profile that it enrols with.
     pub fn profile(&self) -> &EmbeddingProfile {
@@ -126,8 +145,8 @@ impl EmbeddingLock {
     }
 }
 
-impl Mechanism for EmbeddingLock {
-    type Reading = FeatureVector;
+impl<R: Source> Mechanism for SignLock<R> {
+    type Reading = R;
     type Parameters = EmbeddingParameters;
     /// The first enrolment's direction, and the one that is locked.
     type Enrolled = [Direction; 2];
@@ -141,19 +160,26 @@ impl Mechanism for EmbeddingLock {
     }
 
     fn takes(&self) -> Takes {
-        Takes::Features(direction::numbers(&self.profile))
+        source::takes(&self.profile)
     }
 
-    fn reading(takes: &Takes, sample: &Sample) -> Result<FeatureVector, ReadingError> {
-        takes.views(sample).map(Into::into)
+    fn reads(parameters: &EmbeddingParameters) -> bool {
+        parameters.filter.is_some() == R::IS_FILTERED
+    }
+
+    fn reading(takes: &Takes, sample: &Sample) -> Result<R, ReadingError> {
+        R::taken(takes, sample)
     }
 
     fn describe(&self) -> String {
         let own = self.profile.parameters();
-        let centred = if own.centre.is_empty() {
-            ""
-        } else {
-            ", once centred,"
+        let centred = match own.turns().count() {
+            turns if own.filter.is_some() => format!(
+                ", once filtered to {} numbers and tried at {turns} rotation(s),",
+                own.len
+            ),
+            _ if own.centre.is_empty() => String::new(),
+            _ => ", once centred,".into(),
         };
         format!(
             "A profile for {}: {} lockers, each under a subset of {} signs. A probe{centred} opens from a cosine similarity of about {:.2}.",
@@ -164,26 +190,23 @@ impl Mechanism for EmbeddingLock {
         )
     }
 
-    fn assess(
-        &self,
-        readings: &[FeatureVector],
-    ) -> Result<([Direction; 2], Estimate), EnrollError> {
+    fn assess(&self, readings: &[R]) -> Result<([Direction; 2], Estimate), EnrollError> {
         if readings.is_empty() {
             return Err(EnrollError::TooFewReadings {
                 needed: 1,
                 found: 0,
             });
         }
-        for (index, reading) in readings.iter().enumerate() {
-            let own = direction::normalised(&self.profile, reading)?;
-            if dot(&own, &own) == 0.0 {
-                return Err(EnrollError::Refused(Refusal::Blank {
-                    samples: vec![index],
-                }));
-            }
-            screening::check(&self.profile, &own).map_err(EnrollError::Refused)?;
+        let directions =
+            direction::aligned(&self.profile, source::directions(&self.profile, readings)?);
+        if let Some(index) = directions.iter().position(|own| dot(own, own) == 0.0) {
+            return Err(EnrollError::Refused(Refusal::Blank {
+                samples: vec![index],
+            }));
         }
-        let directions = direction::of_each(&self.profile, readings)?;
+        readings
+            .iter()
+            .try_for_each(|own| own.check(&self.profile))?;
         check_none_odd(
             screening::odd_ones(&self.profile, &directions),
             readings.len(),
@@ -206,7 +229,7 @@ impl Mechanism for EmbeddingLock {
     fn reassess(
         &self,
         memo: &[u8],
-        newer: &[FeatureVector],
+        newer: &[R],
     ) -> Result<([Direction; 2], Estimate), EnrollError> {
         let stored = |bytes: &[u8]| {
             let floats = bytes
@@ -219,7 +242,15 @@ impl Mechanism for EmbeddingLock {
         let (first, now) = memo.split_at(memo.len() / 2);
         let (first, mut now) = (stored(first), stored(now));
         if !newer.is_empty() {
-            let newer = followed(&direction::of_each(&self.profile, newer)?, |own| {
+            let aligned = |own| {
+                direction::turned(
+                    &self.profile,
+                    own,
+                    direction::steps_to(&self.profile, own, &now),
+                )
+            };
+            let newer = source::directions(&self.profile, newer)?;
+            let newer = followed(&Vec::from_iter(newer.iter().map(aligned)), |own| {
                 self.is_near(&now, own)
             });
             now = moved(&now, &mean(&newer), FOLLOWING);
@@ -245,12 +276,12 @@ impl Mechanism for EmbeddingLock {
         memo
     }
 
-    fn hide<R: CryptoRng + ?Sized>(
+    fn hide<G: CryptoRng + ?Sized>(
         &self,
         [_, enrolled]: &[Direction; 2],
         salt: &[u8; 32],
         hash: &KeyedHash,
-        rng: &mut R,
+        rng: &mut G,
     ) -> (Witness, Vec<Locker>) {
         let (witness, planes) = (fresh_witness(rng), Planes::salted(&self.profile, salt));
         let pad =
@@ -262,24 +293,15 @@ impl Mechanism for EmbeddingLock {
         (witness, lockers)
     }
 
-    fn merge(
-        parameters: &EmbeddingParameters,
-        readings: &[&FeatureVector],
-    ) -> Result<FeatureVector, ReadingError> {
-        let all = readings
-            .iter()
-            .map(|own| direction::normalised(parameters, own));
-        FeatureVector::new(
-            &parameters.set,
-            mean(&all.collect::<Result<Vec<_>, _>>()?).iter().copied(),
-        )
+    fn merge(parameters: &EmbeddingParameters, readings: &[&R]) -> Result<R, ReadingError> {
+        R::merge(parameters, readings)
     }
 
     fn search(
         template: &EmbeddingTemplate,
-        probe: &FeatureVector,
+        probe: &R,
         tester: &mut Tester<'_>,
     ) -> Result<Verdict, ReadingError> {
-        Ok(Planes::of(template).search(&direction::of(template.profile(), probe)?, tester))
+        Ok(Planes::of(template).search(&probe.direction(template.profile())?, tester))
     }
 }

@@ -1,11 +1,12 @@
 //! The random planes of one template, and the search among their signs.
 
+use bkg_core::ReadingError;
 use bkg_core::templates::{EmbeddingParameters, EmbeddingTemplate};
-use bkg_core::{FeatureVector, ReadingError};
 use zeroize::Zeroizing;
 
-use super::costs::Costs;
-use super::direction;
+use super::costs::{Costs, tries};
+use super::direction::{self, Direction};
+use super::source::{self, Source};
 use crate::locks::search::{Walk, in_passes};
 use crate::locks::tester::{Tester, Verdict, Words, first_word};
 
@@ -86,17 +87,31 @@ impl<'a> Planes<'a> {
     }
 
     /// Tries each locker's signs as `probe` has them, and with its least sure ones flipped.
-    pub(super) fn search(&self, probe: &[f64], tester: &mut Tester<'_>) -> Verdict {
-        let (table, pool) = (Costs::new(self.parameters), self.pool(probe));
-        let costs = Zeroizing::new(Vec::from_iter(pool.iter().map(|&number| table.of(number))));
-        let kept = |subset: &[u16]| {
+    pub(super) fn search(&self, probe: &Direction, tester: &mut Tester<'_>) -> Verdict {
+        let table = Costs::new(self.parameters);
+        let pools = Vec::from_iter(
+            direction::turns(self.parameters, probe)
+                .iter()
+                .map(|own| self.pool(own)),
+        );
+        let costs = Vec::from_iter(
+            pools
+                .iter()
+                .map(|pool| Zeroizing::new(Vec::from_iter(pool.iter().map(|&own| table.of(own))))),
+        );
+        let tried = (0..pools.len())
+            .flat_map(|turn| self.subsets().enumerate().map(move |own| (turn, own)));
+        let kept = |(turn, (_, subset)): (usize, (usize, &[u16]))| {
             subset
                 .iter()
-                .map(|&place| usize::from(costs[usize::from(place)][0]))
+                .map(|&place| usize::from(costs[turn][usize::from(place)][0]))
                 .sum()
         };
-        let least: Zeroizing<Vec<usize>> = Zeroizing::new(self.subsets().map(kept).collect());
-        let walk = |(number, subset): (usize, &[u16]), most| {
+        let mut least =
+            Zeroizing::new(Vec::<usize>::with_capacity(tries(self.parameters) as usize));
+        least.extend(tried.clone().map::<usize, _>(kept));
+        let walk = |(turn, (number, subset)): (usize, (usize, &[u16])), most| {
+            let (pool, costs) = (&pools[turn], &costs[turn]);
             let flip = |(bit, &place): (usize, &u16)| {
                 let [kept, flipped] = costs[usize::from(place)];
                 let (cost, mut mask) = (usize::from(flipped - kept), Words::default());
@@ -104,25 +119,20 @@ impl<'a> Planes<'a> {
                 Vec::from_iter((cost <= most).then_some((cost, mask)))
             };
             Walk::new(
-                block(number, subset, &pool),
+                block(number, subset, pool),
                 subset.iter().enumerate().map(flip),
                 most,
                 TABLE_LEN,
             )
         };
-        let lockers = f64::from(self.parameters.lockers);
+        let lockers = tries(self.parameters);
         let counts = Vec::from_iter(
             table
                 .guesses(self.parameters)
                 .iter()
                 .map(|each| lockers * each),
         );
-        in_passes(
-            &counts,
-            least.iter().copied().zip(self.subsets().enumerate()),
-            walk,
-            tester,
-        )
+        in_passes(&counts, least.iter().copied().zip(tried), walk, tester)
     }
 
     /// For each of `probes`, the cost of its cheapest guess that opens the enrolment of `readings`. Key generation
@@ -131,20 +141,26 @@ impl<'a> Planes<'a> {
     /// # Errors
     ///
     /// If a reading is not of the profile's set and length.
-    pub fn costs_to_open(
+    pub fn costs_to_open<R: Source>(
         &self,
-        readings: &[FeatureVector],
-        probes: &[&FeatureVector],
+        readings: &[R],
+        probes: &[&R],
     ) -> Result<Vec<u16>, ReadingError> {
-        let enrolled = self.pool(&direction::mean(&direction::of_each(
-            self.parameters,
-            readings,
-        )?));
-        let (table, mut all) = (Costs::new(self.parameters), Vec::new());
+        let enrolled = self.pool(&source::enrolled(self.parameters, readings)?);
+        let (table, mut all) = (Costs::new(self.parameters), Vec::<u16>::new());
         let mut costs = vec![[0u16; LANES]; POOL];
-        for some in probes.chunks(LANES) {
-            for (lane, probe) in some.iter().enumerate() {
-                let pool = self.pool(&direction::of(self.parameters, probe)?);
+        let (probes, turns) = (
+            source::directions(self.parameters, probes.iter().copied())?,
+            self.parameters.turns(),
+        );
+        let trials = Vec::from_iter(
+            probes
+                .iter()
+                .flat_map(|own| turns.clone().map(move |steps| (own, steps))),
+        );
+        for some in trials.chunks(LANES) {
+            for (lane, &(probe, steps)) in some.iter().enumerate() {
+                let pool = self.pool(&direction::turned(self.parameters, probe, steps));
                 for ((costs, &own), &enrolled) in
                     costs.iter_mut().zip(pool.iter()).zip(enrolled.iter())
                 {
@@ -162,7 +178,10 @@ impl<'a> Planes<'a> {
             }
             all.extend(&least[..some.len()]);
         }
-        Ok(all)
+        Ok(all
+            .chunks(turns.count())
+            .filter_map(|own| own.iter().copied().min())
+            .collect())
     }
 }
 
@@ -174,6 +193,7 @@ fn block(number: usize, subset: &[u16], pool: &[f32]) -> Words {
     words
 }
 
+#[multiversion::multiversion(targets("x86_64+avx2"))]
 fn hadamard(pool: &mut [f32]) {
     // The first two stages are too short for a loop to pay.
     for four in pool.as_chunks_mut().0 {

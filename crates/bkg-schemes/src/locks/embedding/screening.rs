@@ -1,9 +1,8 @@
 //! Embeddings that would give a weak or an unusable key.
 
-use bkg_core::Refusal;
-use bkg_core::templates::EmbeddingParameters;
+use bkg_core::templates::{EmbeddingParameters, EmbeddingProfile};
+use bkg_core::{Refusal, Template, TemplateError};
 
-use super::EmbeddingLock;
 use super::direction::{Direction, dot, sum, unit};
 use crate::locks::mechanism::LEAST_UNCHECKED_BITS;
 use crate::locks::tails::cap_bits;
@@ -13,13 +12,24 @@ const ODD_SHARE: f64 = 0.35;
 /// From this threshold on, it may tell people apart even where they all lean one way.
 const STRICT_COSINE: f32 = 0.95;
 /// dlib's faces have a cosine of about 0.9 to their centre, and any other vector about 0.
-const DLIB_COSINE: f64 = 0.7;
+const DLIB_COSINE: f64 = 0.5;
+/// A few of its 128 numbers may be lost, or have others beside them.
+const DLIB_LENS: std::ops::RangeInclusive<usize> = 112..=160;
 /// The share of a vector's square that its mean may hold, and that a shifted copy of it may.
 const MOST_OFFSET: f64 = 0.25;
 const MOST_REPEATED: f64 = 0.9;
 /// With a centre this long, a population leans so far one way that a reading must too, to within the margin.
 const LEANING: f64 = 0.6;
 const LEANING_MARGIN: f64 = 0.35;
+
+/// It takes a table whatever its columns are called.
+pub(super) fn dlib_profile() -> Result<EmbeddingProfile, TemplateError> {
+    let fitted = EmbeddingProfile::from_bytes(include_bytes!("dlib-profile.bkg"))?;
+    EmbeddingProfile::new(EmbeddingParameters {
+        set: String::new(),
+        ..fitted.parameters().clone()
+    })
+}
 
 /// The indices of the odd directions, in order. The farthest is set aside first, and the search ends once most are odd.
 pub(super) fn odd_ones(parameters: &EmbeddingParameters, directions: &[Direction]) -> Vec<usize> {
@@ -68,13 +78,21 @@ fn along_centre(parameters: &EmbeddingParameters, own: &[f64]) -> (f64, f64) {
     (dot(own, &centre) / length, length)
 }
 
+/// Whether `own` is near dlib's centre, once the two are slid along each other.
+fn holds_dlib(dlib: &EmbeddingParameters, own: &[f64]) -> bool {
+    let centre = unit(dlib.centre.iter().map(|&own| f64::from(own)));
+    let is_near = |own: &[f64], centre: &[f64]| {
+        dot(&unit(own.iter().take(centre.len()).copied()), centre) > DLIB_COSINE
+    };
+    (0..=32).any(|shift| is_near(&own[shift..], &centre) || is_near(own, &centre[shift..]))
+}
+
 /// With no population, strangers must be taken to lie evenly on the sphere. This refuses what shows that they do not.
 fn check_alone(cosine: f32, own: &[f64]) -> Result<(), Refusal> {
     let (len, refusal) = (own.len() as f64, |text: &str| {
         Err(Refusal::Other(text.into()))
     });
-    let is_dlib = |lock: EmbeddingLock| along_centre(lock.profile(), own).0 > DLIB_COSINE;
-    if own.len() == 128 && EmbeddingLock::dlib().is_ok_and(is_dlib) {
+    if DLIB_LENS.contains(&own.len()) && dlib_profile().is_ok_and(|dlib| holds_dlib(&dlib, own)) {
         return refusal(
             "these look like dlib's or face_recognition's numbers, among which strangers have a cosine near 0.85; use the profile `dlib`",
         );

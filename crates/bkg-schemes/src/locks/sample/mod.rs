@@ -29,6 +29,7 @@ use zeroize::Zeroizing;
 pub use self::bit_model::BitModel;
 #[cfg(feature = "calibrate")]
 pub use self::guessing::SubsetGuessing;
+pub(super) use self::patterns::check_bits;
 #[cfg(feature = "calibrate")]
 pub use self::settings::SampleSettings;
 pub use self::subsets::Subsets;
@@ -39,7 +40,7 @@ use super::tester::{Tester, Verdict, fresh_witness};
 use super::{Estimate, Guarded, Mechanism};
 use crate::consensus::{Ties, consensus, vote};
 
-/// A lock for bit strings such as iris codes: the sample-then-lock construction of Canetti et al.
+/// A lock for bit strings such as a chip's read-out: the sample-then-lock construction of Canetti et al.
 ///
 /// w is 16 random bytes, locked many times, each time under another [subset](Subsets) of the bits:
 ///
@@ -50,20 +51,16 @@ use crate::consensus::{Ties, consensus, vote};
 /// Bits that are masked at enrolment are replaced by secret random ones, since many encoders fill
 /// them with a constant. At bit error rate e, a subset of k bits is read right with chance (1 − e)^k, so
 /// noisy codes need templates of megabytes. Key generation tries each locker at each rotation, and then its likeliest
-/// errors. [`SampleSettings`] fits a profile.
+/// errors. [`SampleSettings`] fits a profile. For codes that turn, the [`RingLock`](super::RingLock) is stronger.
 #[derive(Clone, Debug)]
 pub struct SampleLock {
     profile: SampleProfile,
 }
 
-/// The share of the bits in use that must be valid, and that each bit value must have.
-const LEAST_VALID: f64 = 0.5;
-const LEAST_MINORITY: f64 = 0.2;
 /// With fewer valid bits than this, the mask is blamed for readings that would not open.
 const MOSTLY_VALID: f64 = 0.9;
-/// The share of bits that must differ from the bit one period on, for each period up to this.
-const LEAST_CHANGES: f64 = 0.05;
-const MAX_PERIOD: usize = 256;
+/// The chance with which all zeros, or all ones, may open a template.
+const MOST_CONSTANT_OPENINGS: f64 = 1e-4;
 
 impl SampleLock {
     /// A lock that enrols with `profile`. It opens a template of any profile.
@@ -111,24 +108,7 @@ impl SampleLock {
             .flatten()
             .map(|&b| b.into())
             .collect();
-        let share = |holds: &dyn Fn(usize) -> bool| {
-            used.iter().filter(|&&bit| holds(bit)).count() as f64 / used.len() as f64
-        };
-        let valid = share(&|bit| enrolled.is_valid(bit));
-        if valid < LEAST_VALID {
-            return Err(EnrollError::Refused(Refusal::Masked));
-        }
-        // A short pattern, repeated, is as constant as all zeros are.
-        let ones = share(&|bit| enrolled.is_valid(bit) && enrolled.bit(bit)) / valid;
-        let changes = |period| {
-            share(&|bit| enrolled.bit(bit) != enrolled.bit((bit + period) % enrolled.bit_len()))
-        };
-        let mut periods = 1..=MAX_PERIOD.min(enrolled.bit_len() / 4);
-        if ones.min(1.0 - ones) < LEAST_MINORITY
-            || periods.any(|period| changes(period) < LEAST_CHANGES)
-        {
-            return Err(EnrollError::Refused(Refusal::Patterned));
-        }
+        let (valid, ones) = check_bits(&enrolled, &used).map_err(EnrollError::Refused)?;
         let opens = |reading: &&BitString| self.is_near(&enrolled, reading);
         if !readings.is_empty() && 2 * readings.iter().filter(opens).count() <= readings.len() {
             return Err(EnrollError::Refused(match valid < MOSTLY_VALID {
@@ -137,6 +117,15 @@ impl SampleLock {
             }));
         }
         let parameters = self.profile.parameters();
+        // With no population, nothing has shown that the tolerance leaves anything of a leaning reading to guess.
+        let constant = BitString::from_bits(&vec![ones > 0.5; enrolled.bit_len()])?;
+        let by_chance = f64::from(parameters.budget) * (-(parameters.groups.len() as f64)).exp2();
+        if parameters.provenance.subjects == 0
+            && Subsets::expected_openings(parameters, &enrolled, &constant)
+                > MOST_CONSTANT_OPENINGS.max(8.0 * by_chance)
+        {
+            return Err(EnrollError::Refused(Refusal::Patterned));
+        }
         // A reading that is more regular than its population's gets that much less of their figure.
         let by_pattern = parameters.provenance.checked.and_then(|checked| {
             Some(

@@ -1,9 +1,40 @@
 //! What one reading's own bits say against it.
 
-use bkg_core::BitString;
 use bkg_core::templates::SampleParameters;
+use bkg_core::{BitString, Refusal};
 
 const MAX_LAG: usize = 1024;
+/// The share of the bits in use that must be valid, and that each bit value must have.
+const LEAST_VALID: f64 = 0.5;
+const LEAST_MINORITY: f64 = 0.2;
+/// The share of bits that must differ from the bit one period on, for each period up to this.
+const LEAST_CHANGES: f64 = 0.05;
+const MAX_PERIOD: usize = 256;
+
+/// The share of the `used` bits that are valid, and the share of those that are ones, unless they are too few or too plain.
+pub(in crate::locks) fn check_bits(
+    reading: &BitString,
+    used: &[usize],
+) -> Result<(f64, f64), Refusal> {
+    let share = |holds: &dyn Fn(usize) -> bool| {
+        used.iter().filter(|&&bit| holds(bit)).count() as f64 / used.len() as f64
+    };
+    let valid = share(&|bit| reading.is_valid(bit));
+    if valid < LEAST_VALID {
+        return Err(Refusal::Masked);
+    }
+    // A short pattern, repeated, is as constant as all zeros are.
+    let ones = share(&|bit| reading.is_valid(bit) && reading.bit(bit)) / valid;
+    let changes =
+        |period| share(&|bit| reading.bit(bit) != reading.bit((bit + period) % reading.bit_len()));
+    let mut periods = 1..=MAX_PERIOD.min(reading.bit_len() / 4);
+    match ones.min(1.0 - ones) < LEAST_MINORITY
+        || periods.any(|period| changes(period) < LEAST_CHANGES)
+    {
+        true => Err(Refusal::Patterned),
+        false => Ok((valid, ones)),
+    }
+}
 
 /// The bits that it takes to describe each bit of `reading`, by its bias or by the best single lag.
 ///
