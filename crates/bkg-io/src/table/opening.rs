@@ -6,7 +6,7 @@ use crate::text::{Limit, decoded};
 use crate::{Layout, ReadError, Table, is_json_file, json};
 
 impl Layout {
-    /// Like [`Table::open`]. A name in `required_any` that is a [`Role`]'s stands for its other
+    /// Like [`Table::open`]. A name in `required_any` that is a [`Role`](crate::Role)'s stands for its other
     /// names too.
     ///
     /// # Errors
